@@ -1,0 +1,209 @@
+//! Reads `go.mod` and `go.work`, which share a syntax.
+
+use std::fmt;
+use std::sync::Arc;
+
+use anyhow::{Result, bail};
+use camino::{Utf8Path, Utf8PathBuf};
+
+use crate::paths;
+use crate::problem::Problem;
+use crate::source::{Location, Source, Span};
+
+#[derive(Clone, Debug, Eq, Hash, PartialEq)]
+pub struct ModuleVersion {
+    pub path: String,
+    pub version: String,
+}
+
+impl fmt::Display for ModuleVersion {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}@{}", self.path, self.version)
+    }
+}
+
+/// A Go version such as `v1.36.6`, in a form that can be compared.
+pub fn semver(version: &str) -> Option<semver::Version> {
+    version.strip_prefix('v')?.parse().ok()
+}
+
+/// Where a module's files come from.
+#[derive(Clone, Debug, Eq, PartialEq)]
+pub enum Origin {
+    Folder(Utf8PathBuf),
+    Published(ModuleVersion),
+}
+
+#[derive(Debug)]
+pub struct Requirement {
+    pub module: ModuleVersion,
+    pub location: Location,
+}
+
+#[derive(Debug)]
+pub struct Replacement {
+    pub path: String,
+    /// The one version that is replaced, if not all are.
+    pub version: Option<String>,
+    pub origin: Origin,
+}
+
+#[derive(Debug, Default)]
+pub struct GoMod {
+    pub path: Utf8PathBuf,
+    /// Empty in a `go.work`.
+    pub module: String,
+    pub requirements: Vec<Requirement>,
+    pub replacements: Vec<Replacement>,
+    /// The folders of a `go.work`.
+    pub uses: Vec<Utf8PathBuf>,
+}
+
+impl GoMod {
+    pub fn read(path: &Utf8Path) -> Result<Self> {
+        Self::parse(&Source::read(path)?)
+    }
+
+    /// The `go.mod` that governs `path`.
+    pub fn nearest(path: &Utf8Path) -> Option<Utf8PathBuf> {
+        path.ancestors().map(|folder| folder.join("go.mod")).find(|file| file.is_file())
+    }
+
+    pub fn parse(source: &Arc<Source>) -> Result<Self> {
+        if let Some(conflict) = source.conflict() {
+            bail!(conflict);
+        }
+        let mut file = Self { path: source.path.clone(), ..Self::default() };
+        let (mut block, mut offset): (Option<&str>, usize) = (None, 0);
+        for line in source.text.split_inclusive('\n') {
+            let indent = line.len() - line.trim_start().len();
+            let (words, length) = words(&line[indent..]);
+            let span: Span = offset + indent..offset + indent + length;
+            offset += line.len();
+            match (block, words.as_slice()) {
+                (_, [] | [_, "(", ")"]) => {}
+                (Some(_), [")"]) => block = None,
+                (None, [verb, "("]) => block = Some(verb),
+                (Some(verb), arguments) => file.directive(verb, arguments, source.at(span))?,
+                (None, [verb, arguments @ ..]) => file.directive(verb, arguments, source.at(span))?,
+            }
+        }
+        Ok(file)
+    }
+
+    fn directive(&mut self, verb: &str, arguments: &[&str], location: Location) -> Result<()> {
+        let module =
+            |path: &str, version: &str| ModuleVersion { path: path.to_owned(), version: version.to_owned() };
+        let mut replace = |path: &str, version: Option<&str>, origin: Origin| {
+            self.replacements.push(Replacement {
+                path: path.to_owned(),
+                version: version.map(str::to_owned),
+                origin,
+            });
+        };
+        let folder = |folder: &str| paths::join(paths::folder_of(&self.path), folder);
+        match (verb, arguments) {
+            ("module", [path]) => self.module = (*path).to_owned(),
+            ("require", [path, version]) => {
+                self.requirements.push(Requirement { module: module(path, version), location })
+            }
+            ("use", [member]) => self.uses.push(folder(member)),
+            ("replace", [old, "=>", new]) => replace(old, None, Origin::Folder(folder(new))),
+            ("replace", [old, only, "=>", new]) => replace(old, Some(only), Origin::Folder(folder(new))),
+            ("replace", [old, "=>", new, version]) => {
+                replace(old, None, Origin::Published(module(new, version)))
+            }
+            ("replace", [old, only, "=>", new, version]) => {
+                replace(old, Some(only), Origin::Published(module(new, version)))
+            }
+            ("module" | "require" | "use" | "replace", _) => {
+                let message = format!("cannot parse {}: malformed `{verb}`", paths::shown(&self.path));
+                bail!(
+                    Problem::new(message).at(location).help("correct the line; `go mod edit -fmt` checks it")
+                );
+            }
+            // A `tool` takes its version from `require`. The rest, and what a later Go adds, moves no file.
+            _ => {}
+        }
+        Ok(())
+    }
+
+    pub fn folder(&self) -> &Utf8Path {
+        paths::folder_of(&self.path)
+    }
+
+    pub fn requirement(&self, module: &str) -> Option<&Requirement> {
+        let listed = self.requirements.iter().filter(|required| required.module.path == module);
+        listed.max_by_key(|required| semver(&required.module.version))
+    }
+
+    /// What `replace` puts in the place of `module`. One for its very version wins.
+    pub fn replacement(&self, module: &ModuleVersion) -> Option<&Origin> {
+        let applies = |replacement: &&Replacement| {
+            replacement.path == module.path
+                && replacement.version.as_ref().is_none_or(|only| *only == module.version)
+        };
+        let replacement =
+            self.replacements.iter().filter(applies).max_by_key(|replacement| replacement.version.is_some());
+        replacement.map(|replacement| &replacement.origin)
+    }
+
+    /// The version of `module` that a build uses, unless a folder replaces it.
+    pub fn version_of(&self, module: &str) -> Option<&str> {
+        let required = &self.requirement(module)?.module;
+        match self.replacement(required) {
+            None => Some(&required.version),
+            Some(Origin::Published(replacement)) => Some(&replacement.version),
+            Some(Origin::Folder(_)) => None,
+        }
+    }
+}
+
+/// The words of a line without their quotes, and the length of the line without its comment.
+fn words(line: &str) -> (Vec<&str>, usize) {
+    let (mut words, mut rest, mut length) = (Vec::new(), line, 0);
+    while let Some(first) = rest.chars().next().filter(|_| !rest.starts_with("//")) {
+        let (word, after) = match first {
+            '"' | '`' => rest[1..].split_once(first).unwrap_or((&rest[1..], "")),
+            '(' | ')' => rest.split_at(1),
+            _ => {
+                let word = rest
+                    .split(|letter: char| letter.is_whitespace() || "()".contains(letter))
+                    .next()
+                    .unwrap_or(rest);
+                rest.split_at(word.find("//").unwrap_or(word.len()))
+            }
+        };
+        words.push(word);
+        (length, rest) = (line.len() - after.len(), after.trim_start());
+    }
+    (words, length)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parse(text: &str) -> GoMod {
+        GoMod::parse(&Source::new("/repo/go.mod", text.to_owned())).unwrap()
+    }
+
+    #[test]
+    fn blocks_quotes_and_comments_are_read() {
+        let file = parse(
+            "\u{feff}module \"a.b/c\"// x\r\nrequire(\r\n\td.e/f v1.2.3 // indirect\r\n)\r\nreplace d.e/f => \"../my f\"\r\n",
+        );
+        assert_eq!(file.module, "a.b/c");
+        let required = file.requirement("d.e/f").unwrap();
+        assert_eq!(required.location.source.slice(&required.location.span), "d.e/f v1.2.3");
+        assert_eq!(file.replacement(&required.module), Some(&Origin::Folder("/my f".into())));
+    }
+
+    #[test]
+    fn a_replacement_for_the_required_version_wins() {
+        let file = parse(
+            "require a.b/c v1.0.0\nreplace a.b/c v1.0.0 => a.b/c v1.0.1\nreplace a.b/c => a.b/c v1.0.2\nreplace a.b/c v0.9.0 => ./old",
+        );
+        assert_eq!(file.version_of("a.b/c"), Some("v1.0.1"));
+    }
+}

@@ -1,0 +1,22 @@
+//! Go as it is written: `go.mod` and where imports live, the headers of generated files, the types
+//! that packages declare, and how values flow into struct fields. Go need not be installed.
+
+mod constraints;
+mod file;
+mod flow;
+mod generated;
+mod gomod;
+mod modules;
+mod packages;
+mod recent_syntax;
+mod tracer;
+mod types;
+
+pub use constraints::can_build;
+pub use file::{GoFile, read_if_importing};
+pub use flow::{Construction, Flow, Guarded, Value, ValueId};
+pub use generated::{Header, embedded_descriptor, is_descriptor_line, split_preamble};
+pub use gomod::{GoMod, ModuleVersion, Origin, Requirement, semver};
+pub use modules::{Modules, cached, module_cache};
+pub use packages::{Locator, Packages};
+pub use types::{GoType, StructField, TypeName};

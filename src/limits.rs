@@ -1,0 +1,30 @@
+//! Bounds on input, far above real use. `docs/limits.md` states them.
+
+use std::time::Duration;
+
+pub const MIB: u64 = 1024 * 1024;
+
+/// A `.proto`, Go, `go.mod` or configuration file.
+pub const SOURCE_BYTES: u64 = 16 * MIB;
+/// A generated file, and all that one process prints.
+pub const OUTPUT_BYTES: u64 = 1024 * MIB;
+/// Messages within messages, or brackets within an option's value.
+pub const PROTO_DEPTH: usize = 100;
+/// Levels of a Go syntax tree, in which each `+` of a chain is one.
+pub const GO_DEPTH: usize = 2000;
+/// Go types within types, after aliases and type arguments are expanded.
+pub const GO_TYPE_DEPTH: usize = 32;
+pub const DOWNLOAD_BYTES: u64 = 64 * MIB;
+pub const UNPACKED_BYTES: u64 = 256 * MIB;
+
+/// One run of a plugin, unless its `timeout` says otherwise.
+pub const PLUGIN_TIME: Duration = Duration::from_secs(60);
+/// One run of `go`, `git` or protoc.
+pub const TOOL_TIME: Duration = Duration::from_secs(600);
+/// Parsing one Go file. Only recovery from syntax errors comes near it.
+pub const GO_PARSE_TIME: Duration = Duration::from_secs(20);
+/// Silence from a download server, unless `[protoc] timeout` says otherwise.
+pub const STALL_TIME: Duration = Duration::from_secs(20);
+
+/// Room for the recursion that the depth limits allow, in an unoptimised build.
+pub const STACK_BYTES: usize = 64 * MIB as usize;

@@ -1,0 +1,36 @@
+//! Comparing names, and putting them into sentences.
+
+use std::fmt::Display;
+
+/// The form in which `pod_bytes`, `podBytes` and `PodBytes` are one name.
+pub fn folded(name: &str) -> String {
+    name.chars().filter(|&letter| letter != '_').flat_map(char::to_lowercase).collect()
+}
+
+/// Up to `most` of `known`, the nearest to `wanted` first.
+pub fn nearest<T: AsRef<str>>(wanted: &str, known: impl IntoIterator<Item = T>, most: usize) -> Vec<T> {
+    let mut known: Vec<T> = known.into_iter().collect();
+    known.sort_by_cached_key(|name| {
+        let distance = strsim::osa_distance(&folded(wanted), &folded(name.as_ref()));
+        (distance, name.as_ref().to_owned())
+    });
+    known.dedup_by(|one, other| one.as_ref() == other.as_ref());
+    known.truncate(most);
+    known
+}
+
+/// A question that offers the nearest of `known`, if there is any.
+pub fn did_you_mean<T: AsRef<str>>(wanted: &str, known: impl IntoIterator<Item = T>) -> Option<String> {
+    let nearest = nearest(wanted, known, 1).pop()?;
+    Some(format!("did you mean `{}`?", nearest.as_ref()))
+}
+
+/// Names in backticks, between commas.
+pub fn quoted(names: impl IntoIterator<Item = impl Display>) -> String {
+    names.into_iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ")
+}
+
+/// `1 file`, `2 files`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,73 @@
+//! Version 1 of the JSON report. Keys may be added, and are never removed or changed.
+
+use anyhow::Result;
+use camino::Utf8Path;
+use serde::Serialize;
+
+use super::{Failure, Report};
+use crate::finding::Severity;
+use crate::paths;
+use crate::source::Location;
+
+#[derive(Serialize)]
+struct Document<'a> {
+    version: u32,
+    findings: Vec<JsonFinding<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    errors: Vec<JsonError<'a>>,
+}
+
+#[derive(Serialize)]
+struct JsonFinding<'a> {
+    rule: &'a str,
+    severity: Severity,
+    subject: &'a str,
+    message: &'a str,
+    help: &'a str,
+    #[serde(flatten)]
+    place: Place,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    diff: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+struct JsonError<'a> {
+    message: String,
+    help: &'a str,
+    #[serde(flatten)]
+    place: Option<Place>,
+}
+
+#[derive(Serialize)]
+struct Place {
+    path: String,
+    line: usize,
+    column: usize,
+}
+
+pub fn render(report: &Report, working_folder: &Utf8Path) -> Result<String> {
+    let place = |location: &Location| {
+        let (line, column) = location.start();
+        Place { path: paths::relative(location.path(), working_folder), line, column }
+    };
+    let findings = report.findings.iter().map(|finding| JsonFinding {
+        rule: finding.rule.id,
+        severity: finding.severity,
+        subject: &finding.subject,
+        message: &finding.message,
+        help: &finding.help,
+        place: place(&finding.location),
+        diff: finding.diff.as_deref(),
+    });
+    let failures = report.problems.iter().map(Failure::from);
+    let errors = failures.map(|Failure { message, location, help }| JsonError {
+        message,
+        help,
+        place: location.map(place),
+    });
+    Ok(serde_json::to_string_pretty(&Document {
+        version: 1,
+        findings: findings.collect(),
+        errors: errors.collect(),
+    })? + "\n")
+}

@@ -1,0 +1,90 @@
+//! SARIF 2.1.0, as code scanning reads it.
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+use camino::Utf8Path;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::{Value, json};
+
+use super::{Failure, Report, full_text};
+use crate::digest::Digest;
+use crate::finding::{Finding, Rule};
+use crate::paths;
+use crate::source::Location;
+
+const ESCAPED_IN_URI: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+
+pub fn render(report: &Report, repository: &Utf8Path) -> Result<String> {
+    let mut rules: Vec<&Rule> = report.findings.iter().map(|finding| finding.rule).collect();
+    rules.sort_by_key(|rule| rule.id);
+    rules.dedup_by_key(|rule| rule.id);
+
+    let mut repeats: HashMap<Digest, usize> = HashMap::new();
+    let result = |finding: &Finding| {
+        let identity = identity(finding, repository);
+        let occurrence = *repeats.entry(identity).and_modify(|count| *count += 1).or_insert(1);
+        json!({
+            "ruleId": finding.rule.id,
+            "ruleIndex": rules.partition_point(|rule| rule.id < finding.rule.id),
+            "level": finding.severity,
+            "message": { "text": literal(&full_text(finding)) },
+            "locations": [location(&finding.location, repository)],
+            "partialFingerprints": { "protowarden/v1": format!("{}:{occurrence}", identity.short()) },
+        })
+    };
+    let results: Vec<Value> = report.findings.iter().map(result).collect();
+    let notification = |failure: Failure<'_>| {
+        let locations = Vec::from_iter(failure.location.map(|place| location(place, repository)));
+        json!({ "level": "error", "message": { "text": literal(&failure.message) }, "locations": locations })
+    };
+    let log = json!({
+        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+        "version": "2.1.0",
+        "runs": [{
+            "tool": { "driver": {
+                "name": "protowarden",
+                "version": env!("CARGO_PKG_VERSION"),
+                "rules": rules.iter().copied().map(descriptor).collect::<Vec<_>>(),
+            }},
+            "columnKind": "unicodeCodePoints",
+            "invocations": [{
+                "executionSuccessful": report.problems.is_empty(),
+                "toolExecutionNotifications": report.problems.iter().map(Failure::from).map(notification).collect::<Vec<_>>(),
+            }],
+            "results": results,
+        }],
+    });
+    Ok(serde_json::to_string_pretty(&log)? + "\n")
+}
+
+/// Holds no line number and no working folder, so an alert survives edits around it.
+fn identity(finding: &Finding, repository: &Utf8Path) -> Digest {
+    let is_about_file = finding.subject == paths::shown(finding.location.path());
+    let subject = if is_about_file { "" } else { &finding.subject };
+    Digest::of_parts([finding.rule.id, &paths::relative(finding.location.path(), repository), subject])
+}
+
+fn descriptor(rule: &Rule) -> Value {
+    json!({
+        "id": rule.id,
+        "shortDescription": { "text": rule.summary },
+        "fullDescription": { "text": rule.summary },
+        "help": { "text": rule.text, "markdown": rule.text },
+        "defaultConfiguration": { "level": rule.severity },
+    })
+}
+
+fn location(location: &Location, repository: &Utf8Path) -> Value {
+    let ((line, column), (end_line, end_column)) = (location.start(), location.end());
+    let uri = utf8_percent_encode(&paths::relative(location.path(), repository), ESCAPED_IN_URI).to_string();
+    json!({ "physicalLocation": {
+        "artifactLocation": { "uri": uri, "uriBaseId": "%SRCROOT%" },
+        "region": { "startLine": line, "startColumn": column, "endLine": end_line, "endColumn": end_column },
+    }})
+}
+
+/// In a SARIF message, `[a](b)` is a link and `{0}` a placeholder.
+fn literal(text: &str) -> String {
+    text.replace('[', "\\[").replace(']', "\\]").replace('{', "{{").replace('}', "}}")
+}

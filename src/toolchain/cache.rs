@@ -1,0 +1,114 @@
+//! The cache folder. An installed entry appears all at once, and is replaced if its content changes.
+
+use std::env;
+use std::fs::{self, File};
+use std::io;
+
+use anyhow::{Context, Result};
+use camino::{Utf8Path, Utf8PathBuf};
+use etcetera::BaseStrategy;
+
+use crate::digest::Digest;
+use crate::problem::Problem;
+use crate::{limits, paths, source};
+
+/// Holds the digest of the other files in an entry.
+const SEAL: &str = "sha256";
+
+pub struct Cache {
+    /// `None` on an account without a home folder.
+    root: Option<Utf8PathBuf>,
+}
+
+impl Cache {
+    pub fn locate(working_folder: &Utf8Path) -> Self {
+        let chosen = env::var("PROTOWARDEN_CACHE").ok().filter(|folder| !folder.is_empty());
+        let standard = || {
+            Utf8PathBuf::try_from(etcetera::choose_base_strategy().ok()?.cache_dir().join("protowarden")).ok()
+        };
+        Self { root: chosen.map(|folder| paths::join(working_folder, folder)).or_else(standard) }
+    }
+
+    pub fn path(&self, entry: &str) -> Result<Utf8PathBuf> {
+        let unknown = || {
+            Problem::new("there is no home folder to keep a cache in")
+                .help("set PROTOWARDEN_CACHE to a folder")
+        };
+        Ok(self.root.as_ref().ok_or_else(unknown)?.join(entry))
+    }
+
+    /// The folder of `entry`, if it is there as it was installed.
+    pub fn installed(&self, entry: &str) -> Option<Utf8PathBuf> {
+        let folder = self.path(entry).ok()?;
+        let is_whole = fs::read_to_string(folder.join(SEAL)).ok()? == digest_of(&folder).ok()?.to_string();
+        is_whole.then_some(folder)
+    }
+
+    /// The folder of `entry`. If it is absent or damaged, one run calls `fill` while the others wait.
+    pub fn install(&self, entry: &str, fill: impl FnOnce(&Utf8Path) -> Result<()>) -> Result<Utf8PathBuf> {
+        if let Some(folder) = self.installed(entry) {
+            return Ok(folder);
+        }
+        let folder = self.path(entry)?;
+        let unwritable = |error: io::Error| {
+            Problem::new(format!("cannot write to the cache at {folder}: {error}"))
+                .help("free some space, or set PROTOWARDEN_CACHE to a writable folder")
+        };
+        let _lock = lock(&self.path(&format!("{entry}.lock"))?).map_err(unwritable)?;
+        if let Some(folder) = self.installed(entry) {
+            return Ok(folder);
+        }
+        let staging = self.path(&format!("{entry}.partial"))?;
+        remove(&staging).and_then(|()| fs::create_dir(&staging)).map_err(unwritable)?;
+        let outcome = fill(&staging).and_then(|()| Ok(seal_and_move(&staging, &folder).map_err(unwritable)?));
+        let _ = remove(&staging);
+        outcome.map(|()| folder)
+    }
+}
+
+/// A folder of the system's that is removed when the first value is dropped.
+pub fn scratch_folder() -> Result<(tempfile::TempDir, Utf8PathBuf)> {
+    let guard =
+        tempfile::tempdir().context("cannot create a temporary folder; check TMPDIR and its free space")?;
+    let path = Utf8PathBuf::try_from(guard.path().to_owned()).context("TMPDIR is not UTF-8")?;
+    Ok((guard, path))
+}
+
+/// The system releases the lock when its holder ends, however it ends.
+fn lock(path: &Utf8Path) -> io::Result<File> {
+    fs::create_dir_all(paths::folder_of(path))?;
+    let file = File::create(path)?;
+    file.lock()?;
+    Ok(file)
+}
+
+fn seal_and_move(staging: &Utf8Path, folder: &Utf8Path) -> io::Result<()> {
+    fs::write(staging.join(SEAL), digest_of(staging)?.to_string())?;
+    remove(folder)?;
+    fs::rename(staging, folder)
+}
+
+fn remove(path: &Utf8Path) -> io::Result<()> {
+    match path.symlink_metadata() {
+        Ok(metadata) if metadata.is_dir() => fs::remove_dir_all(path),
+        Ok(_) => fs::remove_file(path),
+        Err(_) => Ok(()),
+    }
+}
+
+fn digest_of(folder: &Utf8Path) -> io::Result<Digest> {
+    let mut parts: Vec<String> = Vec::new();
+    for entry in folder.read_dir_utf8()? {
+        let entry = entry?;
+        let digest = match entry.file_type()?.is_dir() {
+            true => digest_of(entry.path())?,
+            false if entry.file_name() == SEAL => continue,
+            false => Digest::of(source::read_bytes(entry.path(), limits::OUTPUT_BYTES)?),
+        };
+        // A program that lost its execute bit is as damaged as one that lost its bytes.
+        let is_runnable = entry.file_name().starts_with("protoc") && which::which(entry.path()).is_ok();
+        parts.push(format!("{} {digest} {is_runnable}", entry.file_name()));
+    }
+    parts.sort();
+    Ok(Digest::of_parts(parts))
+}

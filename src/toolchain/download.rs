@@ -1,0 +1,77 @@
+//! Fetches one file over HTTP, with retries. Proxies come from the usual variables.
+
+use std::io::Read;
+use std::thread;
+use std::time::Duration;
+
+use anyhow::{Error, Result, anyhow};
+use reqwest::StatusCode;
+use reqwest::blocking::Client;
+
+use super::Progress;
+use crate::limits;
+
+const ATTEMPTS: u32 = 3;
+const FIRST_PAUSE: Duration = Duration::from_millis(250);
+
+enum Failure {
+    /// Another attempt may succeed.
+    Passing(Error),
+    Final(Error),
+}
+
+/// `stall` bounds each wait for the server, not the whole transfer.
+pub fn download(url: &str, stall: Duration, progress: &dyn Progress) -> Result<Vec<u8>> {
+    let agent = concat!("protowarden/", env!("CARGO_PKG_VERSION"));
+    let client = Client::builder().user_agent(agent).connect_timeout(stall).timeout(stall).build()?;
+    let mut attempt = 1;
+    loop {
+        let outcome = fetch(&client, url, progress);
+        progress.transfer_ended();
+        match outcome {
+            Ok(body) => return Ok(body),
+            Err(Failure::Passing(error)) if attempt < ATTEMPTS => {
+                progress.step(&format!("{error}; trying again"))
+            }
+            Err(Failure::Passing(error) | Failure::Final(error)) => return Err(error),
+        }
+        thread::sleep(FIRST_PAUSE * attempt * attempt);
+        attempt += 1;
+    }
+}
+
+fn fetch(client: &Client, url: &str, progress: &dyn Progress) -> Result<Vec<u8>, Failure> {
+    let mut response = client.get(url).send().map_err(|error| match error.is_builder() {
+        true => Failure::Final(anyhow!("it is not a valid address")),
+        false => Failure::Passing(anyhow!("{}", Error::from(error).root_cause())),
+    })?;
+    let status = response.status();
+    if !status.is_success() {
+        let is_passing = status.is_server_error() || status == StatusCode::TOO_MANY_REQUESTS;
+        let error = anyhow!("the server answered {status}");
+        return Err(if is_passing { Failure::Passing(error) } else { Failure::Final(error) });
+    }
+
+    let total = response.content_length();
+    let (mut body, mut chunk) = (Vec::new(), vec![0; 64 * 1024]);
+    loop {
+        if total.unwrap_or(0).max(body.len() as u64) > limits::DOWNLOAD_BYTES {
+            return Err(Failure::Final(anyhow!(
+                "it is over the limit of {} MiB",
+                limits::DOWNLOAD_BYTES / limits::MIB
+            )));
+        }
+        progress.transferred(body.len() as u64, total);
+        match response.read(&mut chunk) {
+            Ok(0) => return Ok(body),
+            Ok(count) => body.extend(&chunk[..count]),
+            Err(error) => {
+                let cause = Error::from(error).root_cause().to_string();
+                return Err(Failure::Passing(anyhow!(
+                    "the transfer broke off after {} bytes: {cause}",
+                    body.len()
+                )));
+            }
+        }
+    }
+}

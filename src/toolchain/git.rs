@@ -1,0 +1,119 @@
+//! Reads committed files from git. No command here touches the work tree or runs a filter or a hook.
+
+use std::process::Command;
+
+use anyhow::{Context, Result, bail};
+use camino::{Utf8Path, Utf8PathBuf};
+
+use super::Toolchain;
+use crate::problem::Problem;
+use crate::process::{self, Failure};
+use crate::{limits, paths};
+
+/// One commit, seen from a folder of its checkout.
+pub struct Revision<'a> {
+    folder: &'a Utf8Path,
+    offline: bool,
+    commit: String,
+}
+
+pub struct Entry {
+    pub path: Utf8PathBuf,
+    object: String,
+}
+
+impl Toolchain {
+    pub fn revision<'a>(&self, folder: &'a Utf8Path, name: &str) -> Result<Revision<'a>> {
+        let mut revision = Revision { folder, offline: self.offline, commit: String::new() };
+        let commit = format!("{name}^{{commit}}");
+        match revision.git(&["rev-parse", "--verify", "--quiet", "--end-of-options", &commit], Vec::new()) {
+            Ok(id) => String::from_utf8_lossy(&id).trim().clone_into(&mut revision.commit),
+            Err(Failure::Exited { status, .. }) if status.code() == Some(1) => bail!(revision.unknown(name)),
+            Err(failure) => {
+                let message = format!("cannot look up `{name}`: `git` {failure}");
+                bail!(Problem::new(message).help("run this in a git checkout, with git on the PATH"));
+            }
+        }
+        Ok(revision)
+    }
+}
+
+impl Revision<'_> {
+    /// The regular files below the folder whose names end in `ending`.
+    pub fn list(&self, ending: &str) -> Result<Vec<Entry>> {
+        let listing =
+            self.git(&["ls-tree", "-r", "-z", &self.commit], Vec::new()).context("`git ls-tree`")?;
+        let entry = |line: &[u8]| {
+            let (about, path) = str::from_utf8(line).ok()?.split_once('\t')?;
+            let object = about.strip_prefix("100")?.rsplit(' ').next()?.to_owned();
+            Some(Entry { path: paths::join(self.folder, path), object })
+        };
+        Ok(listing
+            .split(|&byte| byte == 0)
+            .filter(|line| line.ends_with(ending.as_bytes()))
+            .filter_map(entry)
+            .collect())
+    }
+
+    /// The content of each entry.
+    pub fn read(&self, entries: &[Entry]) -> Result<Vec<Vec<u8>>> {
+        if entries.is_empty() {
+            return Ok(Vec::new());
+        }
+        let request: String = entries.iter().flat_map(|entry| [&entry.object, "\n"]).collect();
+        let answer =
+            self.git(&["cat-file", "--batch", "--buffer"], request.into_bytes()).context("`git cat-file`")?;
+        let mut rest = answer.as_slice();
+        let mut next = || {
+            let (about, body) = rest.split_at(memchr::memchr(b'\n', rest)? + 1);
+            let size: usize = str::from_utf8(about).ok()?.trim_end().rsplit(' ').next()?.parse().ok()?;
+            rest = body.get(size + 1..)?;
+            Some(body[..size].to_vec())
+        };
+        let lacking = |entry: &Entry| {
+            Problem::new(format!(
+                "this clone lacks the content of {} at {}",
+                paths::shown(&entry.path),
+                self.commit
+            ))
+            .help("run `git fetch --refetch`, then try again")
+        };
+        entries.iter().map(|entry| Ok(next().ok_or_else(|| lacking(entry))?)).collect()
+    }
+
+    fn unknown(&self, name: &str) -> Problem {
+        let answer = |arguments: &[&str]| {
+            String::from_utf8_lossy(&self.git(arguments, Vec::new()).unwrap_or_default()).into_owned()
+        };
+        let is_shallow = answer(&["rev-parse", "--is-shallow-repository"]).trim() == "true";
+        let remotes = answer(&["remote"]);
+        let base = name.split(['~', '^']).next().unwrap_or(name);
+        let tracked = remotes
+            .lines()
+            .chain(["origin"])
+            .find_map(|remote| Some((remote, base.strip_prefix(remote)?.strip_prefix('/')?)));
+        let is_object_id = base.len() >= 7 && base.chars().all(|digit| digit.is_ascii_hexdigit());
+        let (remote, refspec) = match tracked {
+            Some((remote, branch)) => (remote, Some(format!("{branch}:refs/remotes/{base}"))),
+            None if base == "HEAD" || is_object_id => ("origin", None),
+            None => ("origin", Some(format!("{base}:{base}"))),
+        };
+        let words =
+            ["git", "fetch"].into_iter().chain(is_shallow.then_some("--unshallow")).chain(["--tags", remote]);
+        let refspec = refspec.filter(|refspec| !refspec.starts_with('-'));
+        let command = shlex::try_join(words.chain(refspec.as_deref())).unwrap_or_default();
+        let clone = if is_shallow { "this shallow clone" } else { "this clone" };
+        Problem::new(format!("{clone} has no revision `{name}`"))
+            .help(format!("check its spelling, or run `{command}`"))
+    }
+
+    fn git(&self, arguments: &[&str], input: Vec<u8>) -> Result<Vec<u8>, Failure> {
+        let mut command = Command::new("git");
+        command.current_dir(self.folder).args(arguments).env("GIT_TERMINAL_PROMPT", "0");
+        if self.offline {
+            // A partial clone would fetch what it lacks. Allowing no protocol stops older gits too.
+            command.envs([("GIT_NO_LAZY_FETCH", "1"), ("GIT_ALLOW_PROTOCOL", "")]);
+        }
+        Ok(process::run(&mut command, input, limits::TOOL_TIME)?.stdout)
+    }
+}

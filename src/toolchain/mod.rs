@@ -1,0 +1,31 @@
+//! The programs that do work for us: protoc, Go, the plugins that Go builds, and git.
+//! Those that we install go into a cache, once, and are checked before each use.
+
+mod archive;
+mod cache;
+mod download;
+pub mod git;
+mod go;
+mod platform;
+mod protoc;
+mod version;
+
+pub use cache::{Cache, scratch_folder};
+pub use go::GoProgram;
+pub use platform::Platform;
+pub use protoc::ProtocPin;
+pub use version::{CompilerVersion, Release};
+
+/// Hears what the toolchain is busy with.
+pub trait Progress: Sync {
+    fn step(&self, text: &str);
+    /// `total` is `None` when the server does not say.
+    fn transferred(&self, bytes: u64, total: Option<u64>);
+    fn transfer_ended(&self);
+}
+
+pub struct Toolchain {
+    pub cache: Cache,
+    pub offline: bool,
+    pub progress: Box<dyn Progress>,
+}

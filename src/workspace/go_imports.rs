@@ -1,0 +1,92 @@
+//! Finds a file or a package by its Go import path, downloading its module if need be.
+
+use std::sync::Mutex;
+
+use anyhow::{Context, Result};
+use camino::{Utf8Path, Utf8PathBuf};
+
+use crate::golang::{self, ModuleVersion, Modules, Origin};
+use crate::paths;
+use crate::toolchain::Toolchain;
+
+pub struct GoImports<'a> {
+    modules: Vec<Modules>,
+    toolchain: &'a Toolchain,
+}
+
+pub enum Lookup {
+    Found(Utf8PathBuf),
+    /// The places that were tried.
+    Absent(Vec<Utf8PathBuf>),
+}
+
+impl<'a> GoImports<'a> {
+    /// Earlier `go_mods` win over later ones.
+    pub fn new(go_mods: &[Utf8PathBuf], toolchain: &'a Toolchain) -> Result<Self> {
+        Ok(Self {
+            modules: go_mods.iter().map(|path| Modules::read(path)).collect::<Result<_>>()?,
+            toolchain,
+        })
+    }
+
+    /// Adds modules to try last. One that cannot be read is someone else's concern.
+    pub fn with_fallbacks(mut self, go_mods: impl IntoIterator<Item = Utf8PathBuf>) -> Self {
+        self.modules.extend(go_mods.into_iter().filter_map(|path| Modules::read(&path).ok()));
+        self
+    }
+
+    /// The module that would hold `import`. Nothing is read or downloaded to tell.
+    pub fn module_of(&self, import: &str) -> Option<String> {
+        self.modules.iter().find_map(|modules| Some(modules.providers(import).first()?.module.to_owned()))
+    }
+
+    pub fn find(&self, import: &str) -> Result<Lookup> {
+        self.search(import, |module, modules| {
+            self.fetch(module, &modules.main.folder().join("go.sum")).map(Some)
+        })
+    }
+
+    pub fn find_on_disk(&self, import: &str) -> Option<Utf8PathBuf> {
+        match self.search(import, |module, _| Ok(golang::cached(module))) {
+            Ok(Lookup::Found(path)) => Some(path),
+            _ => None,
+        }
+    }
+
+    fn search(
+        &self,
+        import: &str,
+        obtain: impl Fn(&ModuleVersion, &Modules) -> Result<Option<Utf8PathBuf>>,
+    ) -> Result<Lookup> {
+        let mut tried = Vec::new();
+        for modules in self.modules.iter().filter(|_| paths::stays_inside(import)) {
+            for provider in modules.providers(import) {
+                let folder = match provider.origin {
+                    Origin::Folder(folder) => Some(folder),
+                    Origin::Published(module) => obtain(&module, modules)?,
+                };
+                match folder.map(|folder| paths::join(&folder, provider.rest)) {
+                    Some(path) if path.exists() => return Ok(Lookup::Found(path)),
+                    path => tried.extend(path),
+                }
+            }
+            // The first go.mod that knows the module decides its version.
+            if !tried.is_empty() {
+                break;
+            }
+        }
+        Ok(Lookup::Absent(tried))
+    }
+
+    fn fetch(&self, module: &ModuleVersion, sums: &Utf8Path) -> Result<Utf8PathBuf> {
+        // Targets load in parallel, and would each start the same download.
+        static DOWNLOADING: Mutex<()> = Mutex::new(());
+        let _one_at_a_time = DOWNLOADING.lock();
+        if golang::cached(module).is_none() {
+            self.toolchain.download_module(&module.to_string(), sums)?;
+        }
+        golang::cached(module).with_context(|| {
+            format!("Go downloaded {module}, but not into {}; set GOMODCACHE", golang::module_cache())
+        })
+    }
+}
