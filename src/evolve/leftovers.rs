@@ -45,7 +45,9 @@ pub fn find(
             };
             let mut named = retirees.iter().filter(is_named).peekable();
             let is_uncertain = match named.peek().map(|_| typing.of(&flow, mention.of)) {
-                Some(Typed::Unknown) => !member.starts_with("Get"),
+                Some(Typed::Unknown) if member.starts_with("Get") => false,
+                // What an RPC returns has a known type, so this is some other call's result.
+                Some(Typed::Unknown) if !flow.is_call_result(mention.of) => true,
                 Some(typed) if named.any(|retiree| typed.is_message(retiree.message)) => false,
                 _ => continue,
             };

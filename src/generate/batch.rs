@@ -54,6 +54,24 @@ impl<'a> Batch<'a> {
         self.own.iter().map(|input| input.name.as_str()).collect()
     }
 
+    /// Whether the plugins read no more of an imported file than its names and its Go package.
+    fn skims_imports(&self) -> bool {
+        self.target.plugins.iter().all(|plugin| plugin.known.is_some())
+    }
+
+    /// The files whose comments, defaults and options can reach the output.
+    pub fn read_in_full(&self) -> Vec<&'a Input> {
+        let mut names = self.own_names();
+        // protoc-gen-go copies from a public import.
+        let imports = self.all.iter().flat_map(|input| &input.file.imports);
+        names.extend(imports.filter(|import| import.is_public).map(|import| import.name.as_str()));
+        self.all
+            .iter()
+            .copied()
+            .filter(|input| !self.skims_imports() || names.contains(input.name.as_str()))
+            .collect()
+    }
+
     pub fn has_services(&self) -> bool {
         self.own.iter().any(|input| !input.file.services.is_empty())
     }

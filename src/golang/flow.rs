@@ -74,6 +74,19 @@ pub struct Flow {
     pub mentions: Vec<Mention>,
 }
 
+impl Flow {
+    /// A getter does not count, as it only reads a field.
+    pub fn is_call_result(&self, value: ValueId) -> bool {
+        match &self[value] {
+            Value::Returned { .. } => true,
+            Value::Member { arguments, .. } => {
+                arguments.as_ref().is_some_and(|arguments| !arguments.is_empty())
+            }
+            _ => false,
+        }
+    }
+}
+
 impl std::ops::Index<ValueId> for Flow {
     type Output = Value;
 

@@ -48,14 +48,17 @@ impl Header {
 /// The text before the "Code generated" line, and the text from that line on.
 pub fn split_preamble(text: &str) -> Option<(&str, &str)> {
     let text = text.trim_start_matches('\u{feff}');
-    let mut offset = 0;
+    let (mut offset, mut found) = (0, None);
     for line in text.split_inclusive('\n').take_while(|line| !line.starts_with("package ")) {
-        if line.starts_with("// Code generated ") {
-            return Some(text.split_at(offset));
+        // A generated source has such a line too, and a plugin copies it in front of its own.
+        match line.strip_prefix("// Code generated ") {
+            Some(rest) if rest.starts_with("by protoc-gen-") => return Some(text.split_at(offset)),
+            Some(_) => found = found.or(Some(offset)),
+            None => {}
         }
         offset += line.len();
     }
-    None
+    Some(text.split_at(found?))
 }
 
 /// Whether a line belongs to the descriptor that protoc-gen-go embeds, as a string or as bytes.

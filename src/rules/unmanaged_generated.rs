@@ -14,7 +14,7 @@ is neither checked nor overwritten, and may be stale. The usual causes:
 
 - its source, or one of the source's imports, is in another repository;
 - it was written by gogo, go-to-protobuf, another plugin, or a version that was never published;
-- buf's managed mode or protoc-go-inject-tag changed it.
+- buf's managed mode changed its options, or another tool renamed its fields or changed their tags.
 
 ## Example
 

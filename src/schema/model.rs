@@ -242,6 +242,10 @@ impl TypeRef {
         "sfixed32", "sfixed64", "bool", "string", "bytes",
     ];
 
+    pub fn is_scalar(&self) -> bool {
+        self.kind == TypeKind::Scalar
+    }
+
     pub(super) fn new(written: String, span: Span) -> Self {
         let kind =
             if Self::SCALARS.contains(&written.as_str()) { TypeKind::Scalar } else { TypeKind::Unknown };

@@ -5,6 +5,7 @@ mod fidelity;
 mod protoc;
 mod protox;
 mod repair;
+mod validity;
 
 use std::collections::HashSet;
 use std::sync::Mutex;
@@ -19,6 +20,8 @@ use super::batch::Batch;
 use super::protocol::Request;
 use crate::problem::Problem;
 use crate::toolchain::{CompilerVersion, ProtocPin, Toolchain};
+
+const CORRECT_THE_SCHEMA: &str = "correct the schema, then run the command again";
 
 #[derive(Clone, Copy, Debug, Default, Eq, PartialEq, clap::ValueEnum)]
 pub enum Compiler {
@@ -62,7 +65,7 @@ impl<'a> Compilers<'a> {
             Compiler::Protoc => protoc::compile(batch, &self.protoc()?)?,
             Compiler::Auto | Compiler::Protox => match protox::compile(batch) {
                 Ok(files) => files,
-                Err(Refusal::Mistake(problem)) => bail!(problem),
+                Err(Refusal::Mistake(problem)) => bail!(problem.help(CORRECT_THE_SCHEMA)),
                 Err(Refusal::Beyond(problem)) if self.choice == Compiler::Protox => {
                     bail!(problem.help("leave out --compiler, so that protoc can take this target"))
                 }

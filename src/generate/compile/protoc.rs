@@ -95,7 +95,5 @@ fn explain(failure: &Failure, batch: &Batch<'_>) -> Problem {
         }
         _ => None,
     };
-    first
-        .unwrap_or_else(|| Problem::new(format!("protoc {failure}")))
-        .help("correct the schema, then run the command again")
+    first.unwrap_or_else(|| Problem::new(format!("protoc {failure}"))).help(super::CORRECT_THE_SCHEMA)
 }

@@ -8,7 +8,7 @@ use prost_reflect::{DescriptorError, DescriptorPool};
 use prost_types::FileDescriptorProto;
 use protox::file::{File, FileResolver, GoogleFileResolver};
 
-use super::{Compiled, fidelity, repair};
+use super::{Compiled, fidelity, repair, validity};
 use crate::generate::batch::Batch;
 use crate::generate::inputs::Input;
 use crate::paths;
@@ -35,12 +35,16 @@ const PLAIN_MISTAKES: [&str; 9] = [
 ];
 
 pub fn compile(batch: &Batch<'_>) -> Result<Vec<Compiled>, Refusal> {
+    if let Some(problem) = batch.own.iter().find_map(|input| validity::broken_reservation(&input.file)) {
+        return Err(Refusal::Mistake(problem));
+    }
     if let Some(reason) = fidelity::before_compiling(batch) {
         return Err(Refusal::Beyond(Problem::new(reason)));
     }
     let pool = panic::catch_unwind(AssertUnwindSafe(|| link(batch)))
         .unwrap_or_else(|_| Err(Refusal::Beyond(Problem::new("protox failed on it"))))?;
-    if let Some(reason) = fidelity::after_compiling(batch, &pool) {
+    let doubt = || batch.own.iter().find_map(|input| validity::doubt(input, &pool));
+    if let Some(reason) = fidelity::after_compiling(batch, &pool).or_else(doubt) {
         return Err(Refusal::Beyond(Problem::new(reason)));
     }
     let encoded = pool.files().map(|file| (file.name().to_owned(), Bytes::from(file.encode_to_vec())));
@@ -48,37 +52,29 @@ pub fn compile(batch: &Batch<'_>) -> Result<Vec<Compiled>, Refusal> {
 }
 
 fn link(batch: &Batch<'_>) -> Result<DescriptorPool, Refusal> {
-    // The Go plugins read no comment of a file that is merely imported.
-    let reads_all_comments = batch.target.plugins.iter().any(|plugin| plugin.known.is_none());
-    let mut commented: HashSet<&str> = batch.own_names();
-    commented.extend(
-        batch
-            .all
-            .iter()
-            .flat_map(|input| &input.file.imports)
-            .filter(|import| import.is_public)
-            .map(|import| import.name.as_str()),
-    );
-
+    let in_full: HashSet<&str> = batch.read_in_full().iter().map(|input| input.name.as_str()).collect();
+    // protox loses its way in a chain of public imports.
+    let sees_all_names =
+        batch.all.iter().flat_map(|input| &input.file.imports).all(|import| !import.is_public);
     let mut pool = DescriptorPool::new();
     for input in &batch.all {
-        let mut descriptor = parse(input, reads_all_comments || commented.contains(input.name.as_str()))?;
+        let mut descriptor = parse(input, in_full.contains(input.name.as_str()))?;
         descriptor.dependency.iter().try_for_each(|import| add_well_known(&mut pool, import))?;
         repair::empty_method_options(&mut descriptor, &input.file);
-        pool.add_file_descriptor_proto(descriptor).map_err(|error| refusal(&error, input))?;
+        pool.add_file_descriptor_proto(descriptor).map_err(|error| refusal(&error, input, sees_all_names))?;
     }
     Ok(pool)
 }
 
-fn parse(input: &Input, with_comments: bool) -> Result<FileDescriptorProto, Refusal> {
+fn parse(input: &Input, is_read_in_full: bool) -> Result<FileDescriptorProto, Refusal> {
     let source = &input.file.source;
     let parsed = File::from_source(&input.name, &source.text);
     let mut descriptor: FileDescriptorProto = parsed
         .map_err(|error| Refusal::Beyond(Problem::new(format!("protox refuses {}: {error}", input.name))))?
         .into();
-    match descriptor.source_code_info.as_mut().filter(|_| with_comments) {
+    match descriptor.source_code_info.as_mut().filter(|_| is_read_in_full) {
         Some(info) => repair::source_info(info, source),
-        None => descriptor.source_code_info = None,
+        None => repair::skimmed(&mut descriptor),
     }
     Ok(descriptor)
 }
@@ -95,21 +91,20 @@ fn add_well_known(pool: &mut DescriptorPool, name: &str) -> Result<(), Refusal> 
     pool.add_file_descriptor_proto(descriptor).map_err(|_| beyond())
 }
 
-fn refusal(error: &DescriptorError, input: &Input) -> Refusal {
+fn refusal(error: &DescriptorError, input: &Input, sees_all_names: bool) -> Refusal {
     let (cause, source) = (error.to_string(), &input.file.source);
-    let is_unknown_type = cause
-        .strip_prefix("name '")
-        .and_then(|rest| rest.strip_suffix("' is not defined"))
-        .is_some_and(|name| !name.contains("google.protobuf."));
-    let is_mistake = is_unknown_type || PLAIN_MISTAKES.iter().any(|mistake| cause.contains(mistake));
+    let is_unknown_name = cause.starts_with("name '") && cause.ends_with("' is not defined");
+    // protox's well-known files are older, and it names the oneof of an optional field less carefully.
+    let may_be_protox = cause.contains("google.protobuf.")
+        || cause.contains("._")
+        || (!sees_all_names && cause.ends_with("not defined"));
+    let is_mistake =
+        !may_be_protox && (is_unknown_name || PLAIN_MISTAKES.iter().any(|mistake| cause.contains(mistake)));
     let lead = if is_mistake { "cannot compile" } else { "protox refuses" };
     let mut problem = Problem::new(format!("{lead} {}: {cause}", paths::shown(&source.path)));
     if let (Some(line), Some(column)) = (error.line(), error.column()) {
         let offset = repair::offset_of(source, line, column);
         problem = problem.at(source.at(offset..offset));
     }
-    match is_mistake {
-        true => Refusal::Mistake(problem.help("correct the schema, then run the command again")),
-        false => Refusal::Beyond(problem),
-    }
+    if is_mistake { Refusal::Mistake(problem) } else { Refusal::Beyond(problem) }
 }

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use prost_types::source_code_info::Location;
-use prost_types::{FileDescriptorProto, SourceCodeInfo};
+use prost_types::{DescriptorProto, FieldDescriptorProto, FileDescriptorProto, SourceCodeInfo};
 
 use super::comments;
 use crate::schema::ProtoFile;
@@ -18,6 +18,26 @@ pub fn empty_method_options(descriptor: &mut FileDescriptorProto, file: &ProtoFi
         if file.source.slice(&written.statement).ends_with('}') {
             compiled.options.get_or_insert_default();
         }
+    }
+}
+
+/// For a file that is only imported: drops its comments, and reads `packed` ahead of protox, which
+/// does so too late for the custom options that the file defines.
+pub fn skimmed(descriptor: &mut FileDescriptorProto) {
+    descriptor.source_code_info = None;
+    settle_packed(&mut descriptor.extension, &mut descriptor.message_type);
+}
+
+fn settle_packed(fields: &mut [FieldDescriptorProto], messages: &mut [DescriptorProto]) {
+    for options in fields.iter_mut().filter_map(|field| field.options.as_mut()) {
+        let mut packed = options.uninterpreted_option.extract_if(.., |option| {
+            matches!(option.name.as_slice(), [name] if name.name_part == "packed" && !name.is_extension)
+        });
+        options.packed = packed.next().map(|option| option.identifier_value() == "true");
+    }
+    for message in messages {
+        settle_packed(&mut message.field, &mut message.nested_type);
+        settle_packed(&mut message.extension, &mut []);
     }
 }
 

@@ -86,20 +86,10 @@ impl Reader<'_> {
                         transformed(self.combined(arguments.iter().copied().chain([*of])))
                     }
                     // A field of what a call returned need have nothing to do with the call's arguments.
-                    (None, None) if self.is_call_result(*of) => Vec::new(),
+                    (None, None) if self.flow.is_call_result(*of) => Vec::new(),
                     (None, _) => self.combined([*of].into_iter().chain(self.stored_in(value))),
                 }
             }
-        }
-    }
-
-    fn is_call_result(&self, value: ValueId) -> bool {
-        match &self.flow[value] {
-            Value::Returned { .. } => true,
-            Value::Member { arguments, .. } => {
-                arguments.as_ref().is_some_and(|arguments| !arguments.is_empty())
-            }
-            _ => false,
         }
     }
 

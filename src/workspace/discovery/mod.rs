@@ -32,7 +32,11 @@ pub struct Unmanaged {
 pub fn discover(workspace: &Workspace, toolchain: &Toolchain) -> Result<(Vec<TargetConfig>, Vec<Unmanaged>)> {
     let (root, inventory) = (workspace.root.as_path(), workspace.inventory());
     let modules = inventory.module_roots();
-    let candidates = Candidates::read(root, &inventory.all_protos().collect::<Vec<_>>(), &modules);
+    let is_test_data = |path: &Utf8Path| {
+        path.strip_prefix(root).is_ok_and(|path| path.iter().any(|part| part == "testdata"))
+    };
+    let protos: Vec<&Utf8PathBuf> = inventory.all_protos().filter(|path| !is_test_data(path)).collect();
+    let candidates = Candidates::read(root, &protos, &modules);
     let own = inventory.protos.iter().filter(|path| !is_hidden_from_go(root, path));
     let own: Vec<&Candidate> =
         own.filter_map(|path| candidates.get(path)).filter(|file| !file.is_generated).collect();
@@ -145,10 +149,7 @@ impl<'a> Discovery<'a> {
                 plugin == GoPlugin::Grpc && file.is_parsed && !file.has_service,
                 "its source no longer has a service",
             ),
-            (
-                plugin == GoPlugin::Messages && file.injects_tags,
-                "protoc-go-inject-tag edits it after it is generated",
-            ),
+            (output.is_reworked, "another tool renames its fields or changes their tags after protoc-gen-go"),
             (
                 file.is_parsed && output.is_from_managed_mode(file, self.root),
                 "it comes from buf's managed mode, which rewrites file options",

@@ -5,6 +5,7 @@ use prost_types::{FileDescriptorProto, FileOptions};
 
 use super::source::Candidate;
 use crate::golang::{self, Header};
+use crate::schema::go_name;
 use crate::toolchain::CompilerVersion;
 use crate::workspace::GoPlugin;
 use crate::{limits, source};
@@ -16,6 +17,8 @@ pub struct Output {
     pub is_deleted: bool,
     /// Whether its source had a service when it was generated.
     pub had_service: bool,
+    /// Another tool has renamed its fields or changed their tags.
+    pub is_reworked: bool,
     options: Vec<&'static str>,
     api_level: Option<&'static str>,
 }
@@ -33,14 +36,16 @@ impl Output {
             header,
             is_deleted,
             had_service: true,
+            is_reworked: false,
             options: Vec::new(),
             api_level: None,
         };
         match GoPlugin::from_program(&output.header.generator) {
             Some(GoPlugin::Messages) => {
                 output.had_service = !has("NumServices:   0,");
+                output.is_reworked = is_reworked(text);
                 let levels =
-                    [("protogen:\"hybrid.v1\"", "API_HYBRID"), ("protogen:\"opaque.v1\"", "API_OPAQUE")];
+                    [("//go:build !protoopaque", "API_HYBRID"), ("protogen:\"opaque.v1\"", "API_OPAQUE")];
                 output.api_level = levels.into_iter().find_map(|(mark, level)| has(mark).then_some(level));
             }
             Some(GoPlugin::Grpc) => {
@@ -115,6 +120,34 @@ impl Output {
             || managed_options(&recorded())
                 .any(|name| !source.option_names.iter().any(|written| written == name))
     }
+}
+
+/// The marks of the usual tools that run after protoc-gen-go: `ID` for `Id`, added tags, and no `omitempty`.
+fn is_reworked(text: &str) -> bool {
+    let (mut json_tags, mut omitting): (usize, usize) = (0, 0);
+    for at in memchr::memmem::find_iter(text.as_bytes(), b" `protobuf:\"") {
+        let field = text[..at]
+            .rsplit('\n')
+            .next()
+            .and_then(|line| line.split_whitespace().next())
+            .unwrap_or_default();
+        let tags = text[at + " `".len()..].split(['`', '\n']).next().unwrap_or_default();
+        let expected = tags
+            .split([',', '"'])
+            .find_map(|part| part.strip_prefix("name="))
+            .map(go_name)
+            .unwrap_or_default();
+        let mut keys = tags.split("\" ").filter_map(|tag| tag.split_once(":\"")).map(|(key, _)| key);
+        // A default's text could look like a tag.
+        let has_foreign_tag =
+            !tags.contains(",def=") && keys.any(|key| key != "json" && !key.starts_with("protobuf"));
+        if has_foreign_tag || (field != expected && field.eq_ignore_ascii_case(&expected)) {
+            return true;
+        }
+        json_tags += usize::from(tags.contains(" json:"));
+        omitting += usize::from(tags.contains(",omitempty"));
+    }
+    json_tags > 1 && omitting == 0
 }
 
 fn enables_managed_mode(template: &str) -> bool {

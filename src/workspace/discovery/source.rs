@@ -21,7 +21,6 @@ pub struct Candidate {
     pub option_names: Vec<String>,
     pub has_service: bool,
     pub sets_api_level: bool,
-    pub injects_tags: bool,
     pub is_generated: bool,
 }
 
@@ -36,7 +35,6 @@ impl Candidate {
                 .unwrap_or_default()
                 .replace(|letter: char| !letter.is_alphanumeric(), "_")
         };
-        let mut comments = file.comments.iter().map(|comment| file.source.slice(comment));
         Self {
             path: path.to_owned(),
             is_parsed: true,
@@ -46,8 +44,6 @@ impl Candidate {
             option_names: file.options.0.iter().map(|option| option.name.clone()).collect(),
             has_service: !file.services.is_empty(),
             sets_api_level: matches!(file.syntax, Syntax::Editions(year) if year > 2023 || file.source.text.contains("api_level")),
-            injects_tags: comments
-                .any(|comment| comment.contains("@gotags:") || comment.contains("@inject_tag:")),
             is_generated: file.is_go_to_protobuf_output(),
         }
     }
