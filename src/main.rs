@@ -9,6 +9,8 @@ mod finding;
 mod generate;
 mod golang;
 mod limits;
+#[cfg(test)]
+mod mangled;
 mod names;
 mod paths;
 mod problem;

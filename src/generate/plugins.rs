@@ -10,7 +10,9 @@ use camino::{Utf8Path, Utf8PathBuf};
 use prost::Message;
 
 use super::batch::Batch;
-use super::protocol::{FEATURE_EDITIONS, FEATURE_PROTO3_OPTIONAL, Request, Response, ResponseFile};
+use super::protocol::{
+    FEATURE_EDITIONS, FEATURE_PROTO3_OPTIONAL, Request, Response, ResponseFile, edition_number,
+};
 use super::rust;
 use crate::digest::Digest;
 use crate::problem::Problem;
@@ -123,14 +125,14 @@ impl<'a> Runners<'a> {
             problem("did not answer as a protoc plugin does")
                 .help("it must print a CodeGeneratorResponse and nothing else")
         })?;
-        if let Some(error) = response.error.filter(|error| !error.is_empty()) {
+        if let Some(error) = response.error.as_ref().filter(|error| !error.is_empty()) {
             bail!(
                 problem(&format!("reported an error: {error}"))
                     .help("correct the schema or the plugin's `options`; no file was changed")
             );
         }
         for input in &batch.own {
-            if let Some(feature) = unsupported_feature(&input.file, response.supported_features) {
+            if let Some(feature) = unsupported_feature(&input.file, &response) {
                 let what =
                     format!("does not support {feature}, which {} uses", paths::shown(input.file.path()));
                 bail!(problem(&what).help("use a later version of the plugin"));
@@ -172,12 +174,18 @@ fn find_program(program: &str, root: &Utf8Path) -> Result<Utf8PathBuf> {
 }
 
 /// A plugin that does not declare these would silently write wrong code, so protoc refuses it too.
-fn unsupported_feature(file: &ProtoFile, supported: u64) -> Option<&'static str> {
+fn unsupported_feature(file: &ProtoFile, response: &Response) -> Option<String> {
+    let lacks = |feature: u64| response.supported_features & feature == 0;
     match file.syntax {
-        Syntax::Editions(_) if supported & FEATURE_EDITIONS == 0 => Some("editions"),
-        Syntax::Proto3 if supported & FEATURE_PROTO3_OPTIONAL == 0 => {
-            file.fields().any(|(_, field)| field.label == Label::Optional).then_some("proto3 optional fields")
+        Syntax::Editions(year) => {
+            let is_in_range =
+                (response.minimum_edition..=response.maximum_edition).contains(&edition_number(year));
+            (lacks(FEATURE_EDITIONS) || !is_in_range).then(|| format!("edition {year}"))
         }
+        Syntax::Proto3 if lacks(FEATURE_PROTO3_OPTIONAL) => file
+            .fields()
+            .any(|(_, field)| field.label == Label::Optional)
+            .then(|| "proto3 optional fields".to_owned()),
         _ => None,
     }
 }

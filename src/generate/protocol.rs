@@ -7,6 +7,11 @@ use prost_types::compiler::Version;
 pub const FEATURE_PROTO3_OPTIONAL: u64 = 1;
 pub const FEATURE_EDITIONS: u64 = 2;
 
+/// The number that stands for an edition: 1000 for 2023, and one more for each year since.
+pub fn edition_number(year: u16) -> i32 {
+    i32::from(year) - 1023
+}
+
 #[derive(Clone, Message)]
 pub struct Request {
     #[prost(string, repeated, tag = "1")]
@@ -29,6 +34,10 @@ pub struct Response {
     pub error: Option<String>,
     #[prost(uint64, tag = "2")]
     pub supported_features: u64,
+    #[prost(int32, tag = "3")]
+    pub minimum_edition: i32,
+    #[prost(int32, tag = "4")]
+    pub maximum_edition: i32,
     #[prost(message, repeated, tag = "15")]
     pub file: Vec<ResponseFile>,
 }

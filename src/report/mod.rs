@@ -11,6 +11,7 @@ pub mod terminal;
 use anyhow::{Error, Result};
 use camino::{Utf8Path, Utf8PathBuf};
 
+pub use self::human::error as error_text;
 pub use self::table::drift_table;
 use crate::finding::{Finding, Severity};
 use crate::problem::Problem;
@@ -105,7 +106,7 @@ impl Report {
 }
 
 pub fn print_error(error: &Error) {
-    terminal::note(&human::error(error));
+    terminal::note(&error_text(error));
 }
 
 pub fn print_diff(diff: &str, format: Format) -> Result<()> {

@@ -14,7 +14,14 @@ pub static RULE: Rule = Rule {
 
 Types such as `Pod`, `Node` and `meta.v1.Time` come from Kubernetes' go-to-protobuf, not from
 protoc. From Kubernetes 1.35 (k8s.io/api v0.35) they have no `ProtoMessage()` method (KEP-5589).
-@@WHAT@@
+The code still compiles. Marshalling the message then panics, even while the field is unset:
+
+```text
+panic: message *v1.Pod is neither a v1 or v2 Message
+```
+
+The build tag `kubernetes_protomessage_one_more_release` brings the method back at v0.35. At v0.36
+the tag no longer helps.
 
 The rule covers the packages under `k8s.io.api`, `k8s.io.apimachinery` and their kin, and every
 imported output of go-to-protobuf, such as a CRD's. `--deny-k8s-rest-types` makes it an error.
@@ -128,7 +135,7 @@ fn finding(file: &ProtoFile, subject: &FullName, ty: &TypeRef, is_deprecated: bo
         if is_deprecated { (&k8s_rest_type_deprecated::RULE, "deprecated ") } else { (&RULE, "") };
     let message = format!("{lead}{fact} the Kubernetes REST type `{}`", ty.name);
     Finding::new(rule, subject, file.at(&ty.span), message)
-        .label("not a proto message from Kubernetes 1.35 on, so marshalling fails")
+        .label("not a proto message from Kubernetes 1.35 on, so marshalling panics")
 }
 
 fn new_peer(file: &ProtoFile, old: &Field, replacement: Replacement, name: String) -> NewField {

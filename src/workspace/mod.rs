@@ -17,8 +17,8 @@ use std::sync::{Arc, OnceLock};
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 
-pub use self::config::PairConfig;
-use self::config::{Config, TargetConfig};
+use self::config::TargetConfig;
+pub use self::config::{Config, PairConfig};
 pub use self::discovery::Unmanaged;
 pub use self::go_code::GoCode;
 pub use self::go_imports::{GoImports, Lookup};

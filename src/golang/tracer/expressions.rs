@@ -184,7 +184,7 @@ impl<'a> Tracer<'a> {
         if let (Some((operand, holder)), Some(field), &[value]) =
             (receiver, callee.strip_prefix("Set").filter(|field| !field.is_empty()), arguments)
         {
-            self.assign_field(holder, operand, field, value, call);
+            return self.assign_field(holder, operand, field, value, call);
         }
         // A call that starts with a string is there to print its arguments.
         if nodes.first().is_some_and(|first| first.kind().ends_with("string_literal")) {

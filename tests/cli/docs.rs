@@ -1,0 +1,119 @@
+//! The docs show what the binary prints. `UPDATE_DOCS=1 cargo test docs` rewrites the generated ones.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::support::{BINARY, Project, REPOSITORY};
+
+fn assert_current(path: &str, content: &str) {
+    let path = Path::new(REPOSITORY).join(path);
+    if std::env::var_os("UPDATE_DOCS").is_some() {
+        fs::write(&path, content).unwrap();
+    }
+    assert!(
+        fs::read_to_string(&path).is_ok_and(|text| text == content),
+        "{} is stale; run `UPDATE_DOCS=1 cargo test docs`",
+        path.display()
+    );
+}
+
+fn pages() -> Vec<(PathBuf, String)> {
+    let walk = ignore::Walk::new(REPOSITORY).map(|entry| entry.unwrap().into_path());
+    walk.filter(|path| path.extension().is_some_and(|extension| extension == "md"))
+        .map(|path| (path.clone(), fs::read_to_string(path).unwrap()))
+        .collect()
+}
+
+fn blocks<'a>(page: &'a str, language: &'a str) -> impl Iterator<Item = &'a str> {
+    page.split("```")
+        .skip(1)
+        .step_by(2)
+        .filter_map(move |block| block.strip_prefix(language)?.strip_prefix('\n'))
+}
+
+#[test]
+fn rule_pages_are_the_text_of_explain() {
+    let project = Project::new(&[]);
+    let mut index = String::from(
+        "# Rules\n\nEach page is what `protowarden explain RULE` prints. [Configuration](configuration.md#lint) says how to\nturn a rule off or silence one finding.\n\n| Rule | Default | Fires when |\n|---|---|---|\n",
+    );
+    let list = project.run("explain").exits(0).stdout;
+    for line in list.lines() {
+        let (id, rest) = line.split_once(' ').unwrap();
+        let (severity, summary) = rest.trim_start().split_once(' ').unwrap();
+        index += &format!("| [`{id}`](rules/{id}.md) | {severity} | {} |\n", summary.trim_start());
+        assert_current(
+            &format!("docs/rules/{id}.md"),
+            &project.run(&format!("explain {id}")).exits(0).stdout,
+        );
+    }
+    assert_current("docs/rules.md", &index);
+    assert_eq!(fs::read_dir(Path::new(REPOSITORY).join("docs/rules")).unwrap().count(), list.lines().count());
+    project.refuses("explain FIELD_SAME_NAME", "did you mean `field-same-name`?");
+}
+
+#[test]
+fn the_picture_is_real_output() {
+    let project = Project::copy_of("examples/scaler").env("CLICOLOR_FORCE", "1");
+    let output = project.run("drift --allow drift-orphan-field,drift-type-mismatch,drift-unassigned").stdout;
+    assert_current("docs/drift.svg", &anstyle_svg::Term::new().render_svg(output.trim_end()));
+}
+
+/// A line of `...` in a `console` block stands for any number of lines.
+#[test]
+fn console_examples_print_what_they_show() {
+    let mut count = 0;
+    for (path, page) in pages() {
+        let project = Project::new(&[]);
+        project.copy_in("examples", "examples");
+        project.commit();
+        for example in blocks(&page, "console").flat_map(|block| block.split("$ protowarden ").skip(1)) {
+            let (arguments, shown) = example.split_once('\n').unwrap();
+            let run = project.finished(
+                project
+                    .command("sh")
+                    .args(["-c", &format!("\"$0\" {arguments} 2>&1"), BINARY])
+                    .output()
+                    .unwrap(),
+            );
+            let mut rest = run.stdout.as_str();
+            for (index, part) in shown.split("...\n").enumerate() {
+                let found = rest.find(part.trim_end()).filter(|&at| index > 0 || at == 0);
+                rest = &rest[found.unwrap_or_else(|| {
+                    panic!("{}: `{arguments}` does not print\n{part}\nbut\n{run}", path.display())
+                }) + part.trim_end().len()..];
+            }
+            assert!(
+                shown.trim_end().ends_with("...") || rest.trim().is_empty(),
+                "{}: `{arguments}` also prints\n{rest}",
+                path.display()
+            );
+            count += 1;
+        }
+    }
+    assert!(count >= 5);
+}
+
+#[test]
+fn configuration_examples_open() {
+    let pages = pages();
+    let examples: Vec<&str> = pages.iter().flat_map(|(_, page)| blocks(page, "toml")).collect();
+    assert!(examples.len() >= 5);
+    for example in examples {
+        Project::new(&[("protowarden.toml", example)]).refuses("lint", "there is no .proto file to examine");
+    }
+}
+
+#[test]
+fn links_between_pages_lead_somewhere() {
+    for (path, page) in pages() {
+        for link in page
+            .split("](")
+            .skip(1)
+            .filter_map(|rest| rest.split([')', '#']).next())
+            .filter(|link| !link.contains("://"))
+        {
+            assert!(path.parent().unwrap().join(link).exists(), "{} links to {link}", path.display());
+        }
+    }
+}

@@ -1,0 +1,22 @@
+//! Tests through the command line. Those that need Go or protoc are ignored here and run by `.ci/run`.
+#![cfg(unix)]
+
+mod breaking;
+mod configuration;
+mod contracts;
+mod discovery;
+mod docs;
+mod download;
+mod drift;
+mod evolution_properties;
+mod faults;
+mod fidelity;
+mod fix;
+mod formats;
+mod generate;
+mod interop;
+mod limits;
+mod lint;
+mod retire;
+mod support;
+mod with_go;
