@@ -90,11 +90,13 @@ impl Change {
             |file: &FileChange| Staged::new(&file.path, &file.new).map_err(|error| unwritable(file, &error));
         let staged: Vec<Result<Staged, Problem>> = self.files.par_iter().map(stage).collect();
         let staged: Vec<Staged> = staged.into_iter().collect::<Result<_, _>>()?;
-        for (done, (staged, file)) in staged.into_iter().zip(&self.files).enumerate() {
-            if let Err(error) = staged.rename() {
-                self.files[..done].iter().for_each(restore);
-                bail!(unwritable(file, &error));
-            }
+        let renamed: Vec<io::Result<()>> = staged.into_par_iter().map(Staged::rename).collect();
+        let outcomes = || self.files.iter().zip(&renamed);
+        if let Some(problem) =
+            outcomes().find_map(|(file, outcome)| Some(unwritable(file, outcome.as_ref().err()?)))
+        {
+            outcomes().filter(|(_, outcome)| outcome.is_ok()).for_each(|(file, _)| restore(file));
+            bail!(problem);
         }
         Ok(())
     }

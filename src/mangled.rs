@@ -86,7 +86,7 @@ impl Locator for Nowhere {
         Ok(None)
     }
 
-    fn on_disk(&self, _: &str) -> Option<Utf8PathBuf> {
+    fn local(&self, _: &str) -> Option<Utf8PathBuf> {
         None
     }
 }

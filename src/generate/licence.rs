@@ -61,7 +61,7 @@ fn committed(
 
 /// What comes before the "Code generated" line, with LF endings and only our side of a conflict.
 fn preamble(content: &[u8]) -> Option<String> {
-    let text = content.utf8_chunks().next()?.valid();
+    let text = str::from_utf8(content).ok()?;
     let (mut kept, mut is_theirs) = (String::new(), false);
     for line in split_preamble(text)?.0.lines() {
         match line.get(..7) {

@@ -164,7 +164,6 @@ fn is_past_imports(head: &[u8]) -> bool {
     let declares = |(_, line): &(&[u8], &[u8])| {
         ["func ", "type ", "var ", "const "].iter().any(|word| line.starts_with(word.as_bytes()))
     };
-    lines
-        .rfind(declares)
-        .is_some_and(|(before, _)| memmem::rfind(before, b"/*") <= memmem::rfind(before, b"*/"))
+    let last = |text: &[u8], mark: &str| memmem::find_iter(text, mark).last();
+    lines.rfind(declares).is_some_and(|(before, _)| last(before, "/*") <= last(before, "*/"))
 }

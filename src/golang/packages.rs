@@ -19,7 +19,8 @@ use crate::{limits, source};
 pub trait Locator {
     /// May download its module. `None` for the standard library.
     fn fetch(&self, package: &str) -> Result<Option<Utf8PathBuf>>;
-    fn on_disk(&self, package: &str) -> Option<Utf8PathBuf>;
+    /// Leaves out the module cache, whose content differs from one machine to the next.
+    fn local(&self, package: &str) -> Option<Utf8PathBuf>;
 }
 
 pub struct Declaration {
@@ -27,16 +28,26 @@ pub struct Declaration {
     pub is_alias: bool,
 }
 
+/// A file that cannot be read has no bytes.
+type Unparsed = (Utf8PathBuf, Vec<u8>);
+
 pub struct Packages<'a> {
     locator: &'a dyn Locator,
+    homes: RefCell<HashMap<String, Option<Utf8PathBuf>>>,
     names: RefCell<HashMap<String, Option<String>>>,
-    folders: RefCell<HashMap<Utf8PathBuf, Rc<[(Utf8PathBuf, Vec<u8>)]>>>,
+    folders: RefCell<HashMap<Utf8PathBuf, Rc<[Unparsed]>>>,
     files: RefCell<HashMap<Utf8PathBuf, Rc<GoFile>>>,
 }
 
 impl<'a> Packages<'a> {
     pub fn new(locator: &'a dyn Locator) -> Self {
-        Self { locator, names: RefCell::default(), folders: RefCell::default(), files: RefCell::default() }
+        Self {
+            locator,
+            homes: RefCell::default(),
+            names: RefCell::default(),
+            folders: RefCell::default(),
+            files: RefCell::default(),
+        }
     }
 
     /// Gives the name of a package that may not have been generated yet.
@@ -46,7 +57,7 @@ impl<'a> Packages<'a> {
 
     pub(super) fn name_of(&self, package: &str) -> Option<String> {
         let read = || {
-            let mut sources = go_files(&self.locator.on_disk(package)?)
+            let mut sources = go_files(&self.folder_at_hand(package)?)
                 .into_iter()
                 .filter_map(|path| Source::read(&path).ok());
             let source = sources.find(|source| can_build(source))?;
@@ -69,20 +80,20 @@ impl<'a> Packages<'a> {
 
     /// `None` if the package is the standard library's or has no such type.
     pub fn declaration(&self, name: &TypeName, arguments: &[GoType]) -> Result<Option<Declaration>> {
-        self.locator
-            .fetch(&name.package)?
-            .map_or(Ok(None), |folder| self.declaration_in(&folder, name, arguments))
+        let folder = self.locator.fetch(&name.package)?;
+        self.homes.borrow_mut().insert(name.package.clone(), folder.clone());
+        folder.map_or(Ok(None), |folder| self.declaration_in(&folder, name, arguments))
     }
 
     /// For knowledge that only refines an answer: nothing is downloaded, and an error means "not known".
     pub fn declaration_at_hand(&self, name: &TypeName) -> Option<Declaration> {
-        self.declaration_in(&self.locator.on_disk(&name.package)?, name, &[]).ok()?
+        self.declaration_in(&self.folder_at_hand(&name.package)?, name, &[]).ok()?
     }
 
     /// The type that `name` is another name for, or `name` itself.
     pub fn unaliased(&self, name: &TypeName) -> TypeName {
         let target = |name: &TypeName| {
-            let folder = self.locator.on_disk(&name.package)?;
+            let folder = self.folder_at_hand(&name.package)?;
             let alias = format!("{} = ", name.name);
             self.sources_in(&folder)
                 .iter()
@@ -96,20 +107,28 @@ impl<'a> Packages<'a> {
     }
 
     pub(super) fn declares(&self, package: &str, name: &str) -> bool {
-        self.locator
-            .on_disk(package)
+        self.folder_at_hand(package)
             .is_some_and(|folder| matches!(self.file_declaring(&folder, name), Ok(Some(_))))
     }
 
     /// The types of a package, to offer in place of one that it lacks.
     pub fn type_names(&self, package: &str) -> Vec<String> {
-        let paths = self.locator.on_disk(package).map(|folder| go_files(&folder)).unwrap_or_default();
+        let paths = self.folder_at_hand(package).map(|folder| go_files(&folder)).unwrap_or_default();
         let files = paths.iter().filter_map(|path| GoFile::parse(Source::read(path).ok()?).ok());
         files
             .flat_map(|file| {
                 type_specs(&file).map(|spec| file.field_text(spec, "name").to_owned()).collect::<Vec<_>>()
             })
             .collect()
+    }
+
+    /// The folder of a package that is local, or that had to be fetched anyway.
+    fn folder_at_hand(&self, package: &str) -> Option<Utf8PathBuf> {
+        self.homes
+            .borrow_mut()
+            .entry(package.to_owned())
+            .or_insert_with(|| self.locator.local(package))
+            .clone()
     }
 
     fn declaration_in(
@@ -141,7 +160,8 @@ impl<'a> Packages<'a> {
             .filter(|(_, bytes)| bytes.is_empty() || memchr::memmem::find(bytes, name.as_bytes()).is_some());
         let (mut candidates, mut first_error): (Vec<Arc<Source>>, Option<anyhow::Error>) = (Vec::new(), None);
         for (path, _) in mentioning {
-            match Source::read(path) {
+            let known = self.files.borrow().get(path).map(|file| Arc::clone(&file.source));
+            match known.map_or_else(|| Source::read(path), Ok) {
                 Ok(source) => candidates.push(source),
                 Err(error) => drop(first_error.get_or_insert(error)),
             }
@@ -166,8 +186,7 @@ impl<'a> Packages<'a> {
         first_error.map_or(Ok(None), Err)
     }
 
-    /// A file that cannot be read is listed as empty.
-    fn sources_in(&self, folder: &Utf8Path) -> Rc<[(Utf8PathBuf, Vec<u8>)]> {
+    fn sources_in(&self, folder: &Utf8Path) -> Rc<[Unparsed]> {
         let read = |path: Utf8PathBuf| {
             let bytes = source::read_bytes(&path, limits::SOURCE_BYTES).unwrap_or_default();
             (path, bytes)

@@ -92,7 +92,10 @@ impl Report {
             Format::Github => github::render(&self, &folders.repository),
             Format::Sarif => sarif::render(&self, &folders.repository)?,
         })?;
-        self.problems.iter().for_each(print_error);
+        // GitHub reads commands from stderr too, where nothing is escaped. It has the errors already.
+        if format != Format::Github {
+            self.problems.iter().for_each(print_error);
+        }
         if !self.findings.is_empty() {
             terminal::note(&human::summary(self.count(Severity::Error), self.count(Severity::Warning)));
         }
@@ -110,8 +113,12 @@ pub fn print_error(error: &Error) {
 }
 
 pub fn print_diff(diff: &str, format: Format) -> Result<()> {
+    if format == Format::Human {
+        return terminal::out(&human::diff(diff));
+    }
     // Other formats own stdout.
-    if format == Format::Human { terminal::out(&human::diff(diff)) } else { Ok(terminal::note(diff)) }
+    terminal::note(diff);
+    Ok(())
 }
 
 fn order(finding: &Finding) -> (&Utf8Path, usize, &str, &str) {

@@ -86,5 +86,5 @@ fn location(location: &Location, repository: &Utf8Path) -> Value {
 
 /// In a SARIF message, `[a](b)` is a link and `{0}` a placeholder.
 fn literal(text: &str) -> String {
-    text.replace('[', "\\[").replace(']', "\\]").replace('{', "{{").replace('}', "}}")
+    text.replace("](", "] (").replace('{', "{{").replace('}', "}}")
 }

@@ -63,17 +63,24 @@ impl<'a> ImportIndex<'a> {
             |file: &&Utf8Path| (paths::shared_depth(file, importer), std::cmp::Reverse(file.as_str().len()));
         let others = self.ending_in(import.into()).filter(|file| *file != importer);
         others.max_by_key(nearness).or_else(|| {
-            self.modules.iter().find_map(|module| {
-                let file = module.folder.join(paths::below(import, &module.path)?);
-                self.ending_in(file.strip_prefix(self.root).ok()?).find(|known| *known == file)
-            })
+            self.modules
+                .iter()
+                .find_map(|module| self.listed(&module.folder.join(paths::below(import, &module.path)?)))
         })
+    }
+
+    fn listed(&self, file: &Utf8Path) -> Option<&'a Utf8Path> {
+        self.ending_in(file.strip_prefix(self.root).ok()?).find(|known| *known == file)
     }
 
     /// Like `find`, but also looks into the `vendor/` folders above `importer`, which no walk enters.
     pub fn find_or_vendored(&self, importer: &Utf8Path, import: &str) -> Option<Utf8PathBuf> {
-        if well_known::is_file(import) || !paths::stays_inside(import) {
+        if well_known::is_file(import) {
             return None;
+        }
+        if !paths::stays_inside(import) {
+            // protoc refuses `..`, but what it means is plain.
+            return self.listed(&paths::join(paths::folder_of(importer), import)).map(Utf8Path::to_owned);
         }
         self.find(importer, import).map(Utf8Path::to_owned).or_else(|| {
             let folders = importer.ancestors().skip(1).take_while(|folder| folder.starts_with(self.root));

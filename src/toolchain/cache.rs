@@ -2,18 +2,17 @@
 
 use std::env;
 use std::fs::{self, File};
-use std::io;
+use std::io::{self, Read};
 
 use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
 use etcetera::BaseStrategy;
 
-use crate::digest::Digest;
+use crate::paths;
 use crate::problem::Problem;
-use crate::{limits, paths, source};
 
-/// Holds the digest of the other files in an entry.
-const SEAL: &str = "sha256";
+/// Lists the other files of an entry, with their checksums.
+const SEAL: &str = "contents";
 
 pub struct Cache {
     /// `None` on an account without a home folder.
@@ -40,7 +39,7 @@ impl Cache {
     /// The folder of `entry`, if it is there as it was installed.
     pub fn installed(&self, entry: &str) -> Option<Utf8PathBuf> {
         let folder = self.path(entry).ok()?;
-        let is_whole = fs::read_to_string(folder.join(SEAL)).ok()? == digest_of(&folder).ok()?.to_string();
+        let is_whole = fs::read_to_string(folder.join(SEAL)).ok()? == listing(&folder).ok()?;
         is_whole.then_some(folder)
     }
 
@@ -83,7 +82,7 @@ fn lock(path: &Utf8Path) -> io::Result<File> {
 }
 
 fn seal_and_move(staging: &Utf8Path, folder: &Utf8Path) -> io::Result<()> {
-    fs::write(staging.join(SEAL), digest_of(staging)?.to_string())?;
+    fs::write(staging.join(SEAL), listing(staging)?)?;
     remove(folder)?;
     fs::rename(staging, folder)
 }
@@ -96,19 +95,30 @@ fn remove(path: &Utf8Path) -> io::Result<()> {
     }
 }
 
-fn digest_of(folder: &Utf8Path) -> io::Result<Digest> {
-    let mut parts: Vec<String> = Vec::new();
+/// A line for each file. A CRC finds damage at a fraction of a SHA-256's cost, which every run would pay.
+fn listing(folder: &Utf8Path) -> io::Result<String> {
+    let mut lines: Vec<String> = Vec::new();
     for entry in folder.read_dir_utf8()? {
         let entry = entry?;
-        let digest = match entry.file_type()?.is_dir() {
-            true => digest_of(entry.path())?,
-            false if entry.file_name() == SEAL => continue,
-            false => Digest::of(source::read_bytes(entry.path(), limits::OUTPUT_BYTES)?),
-        };
-        // A program that lost its execute bit is as damaged as one that lost its bytes.
-        let is_runnable = entry.file_name().starts_with("protoc") && which::which(entry.path()).is_ok();
-        parts.push(format!("{} {digest} {is_runnable}", entry.file_name()));
+        let name = entry.file_name();
+        if entry.file_type()?.is_dir() {
+            lines.extend(listing(entry.path())?.lines().map(|line| format!("{name}/{line}\n")));
+        } else if name != SEAL {
+            // A program that lost its execute bit is as damaged as one that lost its bytes.
+            let mode = if which::which(entry.path()).is_ok() { "runs" } else { "data" };
+            lines.push(format!("{name} {mode} {:08x}\n", crc_of(entry.path())?));
+        }
     }
-    parts.sort();
-    Ok(Digest::of_parts(parts))
+    lines.sort();
+    Ok(lines.concat())
+}
+
+fn crc_of(path: &Utf8Path) -> io::Result<u32> {
+    let (mut file, mut hasher, mut chunk) = (File::open(path)?, crc32fast::Hasher::new(), vec![0; 64 * 1024]);
+    loop {
+        match file.read(&mut chunk)? {
+            0 => return Ok(hasher.finalize()),
+            count => hasher.update(&chunk[..count]),
+        }
+    }
 }

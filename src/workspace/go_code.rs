@@ -75,7 +75,7 @@ impl<'a> GoCode<'a> {
     ) -> Vec<Result<GoFile>> {
         let finders: Vec<Finder<'_>> = packages.iter().map(Finder::new).collect();
         let homes: Vec<Utf8PathBuf> =
-            packages.iter().filter_map(|package| self.imports.find_on_disk(package)).collect();
+            packages.iter().filter_map(|package| self.imports.find_local(package)).collect();
         let user = |path: &&Utf8PathBuf| {
             let is_inside = homes.iter().any(|home| paths::folder_of(path).as_str() == home.as_str());
             let source = if is_inside {
@@ -116,7 +116,7 @@ impl Locator for GoCode<'_> {
         }
     }
 
-    fn on_disk(&self, package: &str) -> Option<Utf8PathBuf> {
-        self.imports.find_on_disk(package)
+    fn local(&self, package: &str) -> Option<Utf8PathBuf> {
+        self.imports.find_local(package)
     }
 }

@@ -46,8 +46,9 @@ impl<'a> GoImports<'a> {
         })
     }
 
-    pub fn find_on_disk(&self, import: &str) -> Option<Utf8PathBuf> {
-        match self.search(import, |module, _| Ok(golang::cached(module))) {
+    /// Looks in folders only, and not in the module cache.
+    pub fn find_local(&self, import: &str) -> Option<Utf8PathBuf> {
+        match self.search(import, |_, _| Ok(None)) {
             Ok(Lookup::Found(path)) => Some(path),
             _ => None,
         }

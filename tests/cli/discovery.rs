@@ -96,12 +96,15 @@ fn a_header_copied_from_a_generated_source_is_looked_past() {
 }
 
 #[test]
-fn a_deleted_output_is_remembered_from_git() {
+fn an_output_that_is_deleted_or_has_lost_its_header_is_remembered_from_git() {
     let project = Project::new(&[
         ("a.proto", &proto("example.com/app", "")),
         ("a.pb.go", &messages("v1.31.0", "v4.23.4", "a.proto", "")),
     ]);
     project.commit();
+    project.write("a.pb.go", "package pb\n");
+    assert!(discovered(&project).contains("version = \"v1.31.0\""));
+    project.remove("protowarden.toml");
     project.remove("a.pb.go");
     assert!(discovered(&project).contains("version = \"v1.31.0\""));
 }

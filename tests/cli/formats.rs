@@ -20,7 +20,7 @@ fn json_gives_paths_from_the_working_folder() {
 
 #[test]
 fn annotations_are_escaped_and_give_paths_from_the_repository_root() {
-    assert_snapshot!(project().run("-C other lint --format github").exits(2).stdout);
+    assert_snapshot!(project().run("-C other lint --format github"));
 }
 
 #[test]

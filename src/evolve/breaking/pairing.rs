@@ -17,7 +17,8 @@ pub fn pairs<'a, T>(
         (name, file.path().as_str())
     };
     let old_places: HashSet<(&str, &str)> = old.iter().map(place).collect();
-    let (mut stayed, mut arrived): (HashMap<(&str, &str), &T>, HashMap<&str, Vec<&T>>) = Default::default();
+    let mut stayed: HashMap<(&str, &str), &T> = HashMap::new();
+    let mut arrived: HashMap<&str, Vec<&T>> = HashMap::new();
     for element in new {
         match place(element) {
             place if old_places.contains(&place) => drop(stayed.insert(place, element)),

@@ -46,7 +46,7 @@ pub fn discover(workspace: &Workspace, toolchain: &Toolchain) -> Result<(Vec<Tar
     let mut discovery = Discovery::new(root, &candidates);
     discovery.learn_from(&on_disk);
     if own.iter().any(|file| discovery.lacks_output(file)) {
-        deleted = deleted_outputs(workspace, toolchain).unwrap_or_default();
+        deleted = deleted_outputs(workspace, &on_disk, toolchain).unwrap_or_default();
         discovery.learn_from(&deleted);
     }
     if on_disk.is_empty() && discovery.sources.is_empty() {
@@ -57,14 +57,15 @@ pub fn discover(workspace: &Workspace, toolchain: &Toolchain) -> Result<(Vec<Tar
     discovery.into_targets(toolchain)
 }
 
-/// The generated files of the last commit that the work tree has lost. Without git there are none.
-fn deleted_outputs(workspace: &Workspace, toolchain: &Toolchain) -> Result<Vec<Output>> {
+/// The generated files of the last commit that are gone, or have lost their header.
+fn deleted_outputs(workspace: &Workspace, on_disk: &[Output], toolchain: &Toolchain) -> Result<Vec<Output>> {
     let head = toolchain.revision(&workspace.root, "HEAD")?;
+    let present: HashSet<&Utf8PathBuf> = on_disk.iter().map(|output| &output.path).collect();
     let mut entries = head.list(".pb.go")?;
     entries.retain(|entry| {
         workspace.owns(&entry.path)
             && !is_hidden_from_go(&workspace.root, &entry.path)
-            && !entry.path.exists()
+            && !present.contains(&entry.path)
     });
     let outputs = entries.iter().zip(head.read(&entries)?);
     Ok(outputs
