@@ -42,6 +42,11 @@ impl Source {
 
     pub fn decode(path: &Utf8Path, bytes: Vec<u8>) -> Result<Arc<Self>> {
         match String::from_utf8(bytes) {
+            // To protoc and to Go such a file is one line, which a first comment would hide whole.
+            Ok(text) if !text.contains('\n') && text.contains('\r') => {
+                let message = format!("{} ends its lines with CR alone", paths::shown(path));
+                bail!(Problem::new(message).help("save the file with LF or CRLF line endings"))
+            }
             Ok(text) => Ok(Self::new(path, text)),
             Err(error) => {
                 let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];

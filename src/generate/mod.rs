@@ -22,6 +22,7 @@ use self::memo::Memo;
 use self::output::Output;
 use self::plugins::Runners;
 use crate::change::Change;
+use crate::limits;
 use crate::problem::Problem;
 use crate::toolchain::Toolchain;
 use crate::workspace::{Target, Workspace};
@@ -56,9 +57,14 @@ pub fn plan(
         .map(|(stale, _)| stale)
         .collect();
 
-    let mut outputs: Vec<Vec<Output<'_>>> = all_or_first_error(&stale, |(batch, _)| {
-        let request = compilers.compile(batch)?;
-        output::assemble(runners.run(batch, &request)?)
+    // A thread mostly waits for its plugins, so with twice as many the next batch compiles meanwhile.
+    let threads = stale.len().clamp(1, 2 * rayon::current_num_threads());
+    let pool =
+        rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(limits::STACK_BYTES).build()?;
+    let mut outputs: Vec<Vec<Output<'_>>> = pool.install(|| {
+        all_or_first_error(&stale, |(batch, _)| {
+            output::assemble(runners.run(batch, &compilers.compile(batch)?)?)
+        })
     })?;
     licence::keep(&mut outputs, &workspace.root, toolchain);
     outputs.par_iter_mut().flatten().for_each(Output::keep_line_endings);

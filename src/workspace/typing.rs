@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::GoCode;
 use crate::golang::{Flow, GoType, Packages, TypeName, Value, ValueId};
 use crate::limits;
+use crate::names::folded;
 use crate::schema::{Field, Message, ProtoFile, Schema, TypeRef, go_name};
 
 #[derive(Clone, Debug)]
@@ -149,8 +150,11 @@ impl<'a> Typing<'a> {
 }
 
 /// The field that a Go member of a generated struct stands for: `Name`, `GetName` or `SetName`.
+/// Case does not count, as some projects rewrite `Id` to `ID` in generated code.
 pub fn field_called<'a>(message: &'a Message, member: &str) -> Option<&'a Field> {
     let accessed =
         ["", "Get", "Set", "Has", "Clear"].into_iter().filter_map(|verb| member.strip_prefix(verb));
-    accessed.into_iter().find_map(|name| message.fields.iter().find(|field| field.go_name() == name))
+    accessed
+        .into_iter()
+        .find_map(|name| message.fields.iter().find(|field| folded(field.name()) == folded(name)))
 }

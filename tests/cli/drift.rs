@@ -167,6 +167,7 @@ fn what_is_right_or_cannot_be_traced_is_silent() {
         "func f(m *apiv1.Options) any { o := &cfg.Options{Low: m.Low}; elsewhere.Fill(o, m); return o }".to_owned(),
         "func f(m *apiv1.Options) any { o := cfg.Options{Low: m.Low, High: m.High}; parse(m.WaitDuration, &o.WaitTime); return o }".to_owned(),
         "func f(m *apiv1.Options) any { var o cfg.Options; d := m.Low; o.Low = d; d = m.High; o.High = d; o.WaitTime = waitFor(m.Low); return o }".to_owned(),
+        "func f(o cfg.Options) any { return &apiv1.Options{Low: o.Low, HIGH: o.High, WaitDuration: nil} }".to_owned(),
         whole("", "max(m.Low, m.High)"),
         whole("x := m.High\nif x == 0 { x = m.Low }", "x"),
         whole("x := m.High\n{ x := m.Low; use(x) }", "x"),

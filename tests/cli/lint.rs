@@ -89,6 +89,12 @@ fn a_file_that_does_not_parse_does_not_stop_the_others() {
 }
 
 #[test]
+fn lines_that_end_in_cr_alone_are_refused_and_not_read_as_one_comment() {
+    Project::new(&[("a.proto", "// Licence\rmessage M {}\r")])
+        .refuses("lint", "ends its lines with CR alone");
+}
+
+#[test]
 fn an_empty_checkout_never_passes() {
     Project::new(&[]).refuses("lint", "there is no .proto file to examine");
 }

@@ -12,7 +12,7 @@ use crate::schema::{Message, ProtoFile, Schema};
 use crate::toolchain::Toolchain;
 use crate::workspace::{GoCode, Typed, Typing, Workspace};
 
-/// Full names of structs and messages that have a conversion in each direction.
+/// Full names of structs and messages that mostly match, and have a conversion in each direction.
 pub fn propose(
     workspace: &Workspace,
     schema: &Schema,
@@ -59,6 +59,11 @@ pub fn propose(
         };
         let home = schema.messages().find(|(_, other)| std::ptr::eq(*other, message))?;
         let comparison = Comparison::new(name.clone(), &fields, home, &[], (schema, &packages)).ok()?;
+        // A request that merely carries a struct's few fields is not its counterpart.
+        let matched = comparison.options.iter().filter(|option| option.field.is_some()).count();
+        if 2 * matched <= comparison.options.len().max(message.live_fields().count()) {
+            return None;
+        }
         let conversions = conversion::find(&comparison, &flows, &typing);
         Some(
             [Direction::ToGo, Direction::ToProto]
