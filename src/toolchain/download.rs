@@ -2,7 +2,7 @@
 
 use std::io::Read;
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Error, Result, anyhow};
 use reqwest::StatusCode;
@@ -20,7 +20,7 @@ enum Failure {
     Final(Error),
 }
 
-/// `stall` bounds each wait for the server, not the whole transfer.
+/// `stall` bounds each wait for the server.
 pub fn download(url: &str, stall: Duration, progress: &dyn Progress) -> Result<Vec<u8>> {
     let agent = concat!("protowarden/", env!("CARGO_PKG_VERSION"));
     let client = Client::builder().user_agent(agent).connect_timeout(stall).timeout(stall).build()?;
@@ -52,13 +52,19 @@ fn fetch(client: &Client, url: &str, progress: &dyn Progress) -> Result<Vec<u8>,
         return Err(if is_passing { Failure::Passing(error) } else { Failure::Final(error) });
     }
 
-    let total = response.content_length();
+    let (total, started) = (response.content_length(), Instant::now());
     let (mut body, mut chunk) = (Vec::new(), vec![0; 64 * 1024]);
     loop {
         if total.unwrap_or(0).max(body.len() as u64) > limits::DOWNLOAD_BYTES {
             return Err(Failure::Final(anyhow!(
                 "it is over the limit of {} MiB",
                 limits::DOWNLOAD_BYTES / limits::MIB
+            )));
+        }
+        if started.elapsed() > limits::TOOL_TIME {
+            return Err(Failure::Final(anyhow!(
+                "it took over the limit of {} s",
+                limits::TOOL_TIME.as_secs()
             )));
         }
         progress.transferred(body.len() as u64, total);
