@@ -52,14 +52,14 @@ impl Memo {
         Ok(Self { entry, inputs: Digest::of_parts(inputs) })
     }
 
-    /// How many files the batch has on disk, if they are exactly what these inputs give.
-    pub fn proven_files(&self) -> Option<usize> {
+    /// The files that the batch has on disk, if they are exactly what these inputs give.
+    pub fn proven_files(&self) -> Option<Vec<Utf8PathBuf>> {
         let entry = source::read_bytes(self.entry.as_ref()?, limits::SOURCE_BYTES).ok()?;
         let (proof, paths): (Digest, Vec<Utf8PathBuf>) = serde_json::from_slice(&entry).ok()?;
         let files = paths.iter().map(|path| {
             Some((path.as_path(), Digest::of(source::read_bytes(path, limits::OUTPUT_BYTES).ok()?)))
         });
-        (self.proof(files.collect::<Option<Vec<_>>>()?) == proof).then_some(paths.len())
+        (self.proof(files.collect::<Option<Vec<_>>>()?) == proof).then_some(paths)
     }
 
     pub fn record(&self, outputs: &[Output<'_>]) {

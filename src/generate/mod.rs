@@ -11,7 +11,12 @@ mod plugins;
 mod protocol;
 mod rust;
 
+use std::collections::HashSet;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+
 use anyhow::Result;
+use camino::Utf8PathBuf;
 use rayon::prelude::*;
 
 use self::batch::Batch;
@@ -48,7 +53,7 @@ pub fn plan(
 
     let memos =
         all_or_first_error(&batches, |batch| Memo::new(batch, &compilers, &runners, &toolchain.cache))?;
-    let proven: Vec<Option<usize>> = memos.par_iter().map(Memo::proven_files).collect();
+    let proven: Vec<Option<Vec<Utf8PathBuf>>> = memos.par_iter().map(Memo::proven_files).collect();
     let stale: Vec<(&Batch<'_>, &Memo)> = batches
         .iter()
         .zip(&memos)
@@ -70,9 +75,10 @@ pub fn plan(
     outputs.par_iter_mut().flatten().for_each(Output::keep_line_endings);
     stale.par_iter().zip(&outputs).for_each(|((_, memo), outputs)| memo.record(outputs));
 
-    let outputs = output::distinct(outputs.into_iter().flatten().collect())?;
+    let proven: HashSet<Utf8PathBuf> = proven.into_iter().flatten().flatten().collect();
+    let outputs = output::distinct(outputs.into_iter().flatten().collect(), &proven)?;
     let refusal = outputs.iter().find_map(Output::refusal);
-    let total = outputs.len() + proven.iter().flatten().sum::<usize>();
+    let total = outputs.len() + proven.len();
     let change: Change = outputs.into_iter().map(|output| output.file).collect();
     Ok(Plan { current: total - change.files().len(), change, refusal })
 }
@@ -82,9 +88,8 @@ fn all_or_first_error<'a, T: Sync, R: Send>(
     items: &'a [T],
     work: impl Fn(&'a T) -> Result<R> + Send + Sync,
 ) -> Result<Vec<R>> {
-    let first_failure = std::sync::atomic::AtomicUsize::new(usize::MAX);
+    let first_failure = AtomicUsize::new(usize::MAX);
     let attempt = |(index, item): (usize, &'a T)| {
-        use std::sync::atomic::Ordering::Relaxed;
         // What follows a failure is not wanted, and may take as long to fail.
         (index < first_failure.load(Relaxed))
             .then(|| work(item).inspect_err(|_| _ = first_failure.fetch_min(index, Relaxed)))

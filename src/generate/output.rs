@@ -1,6 +1,6 @@
 //! Turns what the plugins returned into files: their paths, their insertions, and what they would replace.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::io;
 
 use anyhow::{Context, Result, bail};
@@ -54,15 +54,22 @@ pub fn assemble(responses: Vec<(&Plugin, Vec<ResponseFile>)>) -> Result<Vec<Outp
     Ok(outputs)
 }
 
-/// Two targets may write one file only if they agree on it.
-pub fn distinct(mut outputs: Vec<Output<'_>>) -> Result<Vec<Output<'_>>> {
+/// Two targets may write one file only if they agree on it. `proven` are the files of skipped batches.
+pub fn distinct<'a>(mut outputs: Vec<Output<'a>>, proven: &HashSet<Utf8PathBuf>) -> Result<Vec<Output<'a>>> {
     outputs.sort_by(|one, other| one.file.path.as_str().cmp(other.file.path.as_str()));
     outputs.dedup_by(|one, other| one.file.path == other.file.path && one.file.new == other.file.new);
-    if let Some([one, other]) = outputs.array_windows().find(|[one, other]| one.file.path == other.file.path)
+    outputs
+        .retain(|Output { file, .. }| !proven.contains(&file.path) || file.old.as_ref() != Some(&file.new));
+    let repeated =
+        outputs.array_windows().find(|[one, other]| one.file.path == other.file.path).map(|[_, other]| other);
+    if let Some(Output { plugin, file }) =
+        repeated.or(outputs.iter().find(|output| proven.contains(&output.file.path)))
     {
-        let path = paths::shown(&one.file.path);
-        let message =
-            format!("`{}` and `{}` write different code to {path}", one.plugin.name, other.plugin.name);
+        let message = format!(
+            "`{}` and another plugin run write different code to {}",
+            plugin.name,
+            paths::shown(&file.path)
+        );
         bail!(
             Problem::new(message)
                 .help("give them different `out` folders, or list each source in one target only")

@@ -75,7 +75,7 @@ impl Platform {
     }
 
     /// The platform's part of the archive's name.
-    pub fn asset(self) -> &'static str {
+    fn asset(self) -> &'static str {
         match self {
             Self::LinuxX86_64 => "linux-x86_64",
             Self::LinuxX86 => "linux-x86_32",

@@ -63,7 +63,7 @@ impl TargetConfig {
         paths::join(base, self.root.as_deref().unwrap_or("."))
     }
 
-    pub fn display_name(&self) -> &str {
+    fn display_name(&self) -> &str {
         let first_file =
             || self.files.first().map_or("", |file| Utf8Path::new(file).file_stem().unwrap_or(file));
         self.name.as_deref().unwrap_or_else(first_file)

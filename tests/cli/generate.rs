@@ -104,6 +104,18 @@ fn a_later_plugin_inserts_into_an_earlier_ones_file() {
 }
 
 #[test]
+fn two_targets_may_not_fight_over_a_file_even_when_one_is_cached() {
+    let project = project();
+    project.run("generate").exits(0);
+    project.plugin("second", vec![file("out/a.txt", &format!("{HEADER}two\n"))]);
+    let second = "[[generate]]\nfiles = [\"b.proto\"]\nplugins = [{ program = \"./second\" }]\n";
+    project.write("protowarden.toml", project.read("protowarden.toml") + second);
+    project.refuses("generate", "write different code to out/a.txt");
+    project.remove("out/a.txt");
+    project.refuses("generate", "write different code to out/a.txt");
+}
+
+#[test]
 fn a_handwritten_file_is_replaced_only_by_force() {
     let project = project();
     project.write("out/a.txt", "mine\n");
