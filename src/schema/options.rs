@@ -49,6 +49,12 @@ impl Options {
 }
 
 impl Value {
+    /// A whole number in any base, a decimal, `inf` or `nan`.
+    pub fn float(&self) -> Option<f64> {
+        let (Self::Number(text) | Self::Word(text)) = self else { return None };
+        self.integer().map(|whole| whole as f64).or(text.parse().ok())
+    }
+
     pub fn integer(&self) -> Option<i128> {
         let Self::Number(written) = self else { return None };
         let (sign, digits) = written.strip_prefix('-').map_or((1, written.as_str()), |rest| (-1, rest));

@@ -111,7 +111,7 @@ impl<'a> View<'a> {
     }
 
     fn resolve(&self, ty: &mut TypeRef, scope: &FullName) {
-        if ty.kind == TypeKind::Scalar {
+        if ty.is_scalar() {
             return;
         }
         if !ty.written.starts_with('.') {

@@ -137,8 +137,12 @@ pub fn is_borrowed(root: &Utf8Path, file: &Utf8Path) -> bool {
     parts(root, file).any(|part| part == "third_party" || part == "vendor")
 }
 
+pub fn is_test_data(root: &Utf8Path, file: &Utf8Path) -> bool {
+    parts(root, file).any(|part| part == "testdata")
+}
+
 pub fn is_hidden_from_go(root: &Utf8Path, file: &Utf8Path) -> bool {
-    parts(root, file).any(|part| part == "testdata" || part.starts_with(['.', '_']))
+    is_test_data(root, file) || parts(root, file).any(|part| part.starts_with(['.', '_']))
 }
 
 fn parts<'a>(root: &Utf8Path, file: &'a Utf8Path) -> impl Iterator<Item = &'a str> {

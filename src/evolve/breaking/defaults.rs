@@ -36,12 +36,7 @@ impl DefaultValue {
                 )
             }
             (kind @ ("float" | "double"), _) => {
-                let value = written.map_or(Some(0.0), |written| match written {
-                    Value::Number(text) | Value::Word(text) => {
-                        written.integer().map(|whole| whole as f64).or(text.parse().ok())
-                    }
-                    _ => None,
-                })?;
+                let value = written.map_or(Some(0.0), Value::float)?;
                 Self::Float {
                     value: if kind == "float" { f64::from(value as f32) } else { value },
                     is_single: kind == "float",

@@ -13,7 +13,8 @@ use crate::workspace::Generator;
 
 const DESCRIPTOR_FILE: &str = "google/protobuf/descriptor.proto";
 
-pub fn before_compiling(batch: &Batch<'_>) -> Option<String> {
+/// `read_in_full` is what the batch's method of that name returns.
+pub fn before_compiling(batch: &Batch<'_>, read_in_full: &[&Input]) -> Option<String> {
     let is_built_in = |generator: &Generator| matches!(generator, Generator::Prost | Generator::Tonic);
     let foreign =
         batch.target.plugins.iter().find(|plugin| plugin.known.is_none() && !is_built_in(&plugin.generator));
@@ -29,11 +30,11 @@ pub fn before_compiling(batch: &Batch<'_>) -> Option<String> {
         }),
     };
     first_reason(&batch.all, in_any_file)
-        .or_else(|| first_reason(&batch.read_in_full(), |input| seen_in_code(&input.file).map(str::to_owned)))
+        .or_else(|| first_reason(read_in_full, |input| seen_in_code(&input.file).map(str::to_owned)))
 }
 
-pub fn after_compiling(batch: &Batch<'_>, pool: &DescriptorPool) -> Option<String> {
-    first_reason(&batch.read_in_full(), |input| {
+pub fn after_compiling(read_in_full: &[&Input], pool: &DescriptorPool) -> Option<String> {
+    first_reason(read_in_full, |input| {
         let file = pool.get_file_by_name(&input.name)?;
         let messages = all_messages(&file);
         if messages
@@ -83,12 +84,11 @@ fn has_unusual_float_default(field: &Field) -> bool {
         "double" => 15,
         _ => return false,
     };
-    let Some(written @ schema::Value::Number(text)) =
-        field.options.get("default").map(|setting| &setting.value)
+    let Some(written @ schema::Value::Number(_)) = field.options.get("default").map(|setting| &setting.value)
     else {
         return false;
     };
-    let value = written.integer().map(|whole| whole as f64).or(text.parse().ok()).map_or(f64::NAN, f64::abs);
+    let value = written.float().map_or(f64::NAN, f64::abs);
     let significant = value.to_string().replace('.', "").trim_start_matches('0').len();
     !(value == 0.0 || (value >= 1e-4 && significant <= digits))
 }

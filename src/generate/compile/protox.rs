@@ -38,21 +38,22 @@ pub fn compile(batch: &Batch<'_>) -> Result<Vec<Compiled>, Refusal> {
     if let Some(problem) = batch.own.iter().find_map(|input| validity::broken_reservation(&input.file)) {
         return Err(Refusal::Mistake(problem));
     }
-    if let Some(reason) = fidelity::before_compiling(batch) {
+    let read_in_full = batch.read_in_full();
+    if let Some(reason) = fidelity::before_compiling(batch, &read_in_full) {
         return Err(Refusal::Beyond(Problem::new(reason)));
     }
-    let pool = panic::catch_unwind(AssertUnwindSafe(|| link(batch)))
+    let pool = panic::catch_unwind(AssertUnwindSafe(|| link(batch, &read_in_full)))
         .unwrap_or_else(|_| Err(Refusal::Beyond(Problem::new("protox failed on it"))))?;
     let doubt = || batch.own.iter().find_map(|input| validity::doubt(input, &pool));
-    if let Some(reason) = fidelity::after_compiling(batch, &pool).or_else(doubt) {
+    if let Some(reason) = fidelity::after_compiling(&read_in_full, &pool).or_else(doubt) {
         return Err(Refusal::Beyond(Problem::new(reason)));
     }
     let encoded = pool.files().map(|file| (file.name().to_owned(), Bytes::from(file.encode_to_vec())));
     Ok(encoded.map(|(name, bytes)| Compiled { name, whole: bytes.clone(), for_runtime: bytes }).collect())
 }
 
-fn link(batch: &Batch<'_>) -> Result<DescriptorPool, Refusal> {
-    let in_full: HashSet<&str> = batch.read_in_full().iter().map(|input| input.name.as_str()).collect();
+fn link(batch: &Batch<'_>, read_in_full: &[&Input]) -> Result<DescriptorPool, Refusal> {
+    let in_full: HashSet<&str> = read_in_full.iter().map(|input| input.name.as_str()).collect();
     // protox loses its way in a chain of public imports.
     let sees_all_names =
         batch.all.iter().flat_map(|input| &input.file.imports).all(|import| !import.is_public);

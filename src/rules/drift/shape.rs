@@ -136,7 +136,7 @@ impl Shape {
             }
             (Self::List(element), None) if field.is_repeated() => element.fit_one(&field.ty, schema),
             // A map whose key protobuf does not allow travels as a list of entries.
-            (Self::Map(..), None) if field.is_repeated() && field.ty.kind != TypeKind::Scalar => Fit::Unknown,
+            (Self::Map(..), None) if field.is_repeated() && !field.ty.is_scalar() => Fit::Unknown,
             (_, None) if !field.is_repeated() => self.fit_one(&field.ty, schema),
             _ => Fit::No,
         }
@@ -170,7 +170,7 @@ impl Shape {
                 _,
             ) => Fit::Unknown,
             (_, well_known::DURATION | well_known::TIMESTAMP, _) => verdict(self.proto_type() == Some(name)),
-            _ if ty.kind == TypeKind::Scalar || name == "string" => verdict(self.fits_scalar(name)),
+            _ if ty.is_scalar() || name == "string" => verdict(self.fits_scalar(name)),
             _ if wrapped.is_some() => verdict(self.fits_scalar(&wrapped.unwrap_or_default())),
             _ if ty.kind == TypeKind::Enum => verdict(
                 matches!(self, Self::Integer { is_named: true, .. } | Self::Text { is_named: true })
@@ -182,7 +182,7 @@ impl Shape {
             }
             // A message of one field is a wrapper, as around a list within a list.
             (_, _, Some((_, message))) => match message.fields.as_slice() {
-                [only] if only.ty.kind == TypeKind::Scalar => self.fit(only, schema),
+                [only] if only.ty.is_scalar() => self.fit(only, schema),
                 [_] => Fit::Unknown,
                 _ => Fit::No,
             },

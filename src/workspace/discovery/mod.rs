@@ -16,7 +16,7 @@ use self::output::Output;
 use self::recipe::{ImportRoot, Layout, Recipe, Step};
 use self::source::{Candidate, Candidates};
 use super::config::TargetConfig;
-use super::inventory::is_hidden_from_go;
+use super::inventory::{is_hidden_from_go, is_test_data};
 use super::{GoPlugin, Workspace};
 use crate::golang::GoMod;
 use crate::paths;
@@ -32,10 +32,7 @@ pub struct Unmanaged {
 pub fn discover(workspace: &Workspace, toolchain: &Toolchain) -> Result<(Vec<TargetConfig>, Vec<Unmanaged>)> {
     let (root, inventory) = (workspace.root.as_path(), workspace.inventory());
     let modules = inventory.module_roots();
-    let is_test_data = |path: &Utf8Path| {
-        path.strip_prefix(root).is_ok_and(|path| path.iter().any(|part| part == "testdata"))
-    };
-    let protos: Vec<&Utf8PathBuf> = inventory.all_protos().filter(|path| !is_test_data(path)).collect();
+    let protos: Vec<&Utf8PathBuf> = inventory.all_protos().filter(|path| !is_test_data(root, path)).collect();
     let candidates = Candidates::read(root, &protos, &modules);
     let own = inventory.protos.iter().filter(|path| !is_hidden_from_go(root, path));
     let own: Vec<&Candidate> =
