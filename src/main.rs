@@ -1,24 +1,17 @@
 //! protowarden keeps a Go repository's protobuf contracts honest. `ARCHITECTURE.md` maps the modules.
 
-mod change;
+mod base;
 mod cli;
-mod digest;
-mod escapes;
-mod evolve;
-mod finding;
+mod drift;
+mod edit;
+mod engine;
 mod generate;
 mod golang;
-mod limits;
-#[cfg(test)]
-mod mangled;
-mod names;
-mod paths;
-mod problem;
-mod process;
+mod kubernetes;
 mod report;
 mod rules;
 mod schema;
-mod source;
+mod targets;
 mod toolchain;
 mod workspace;
 

@@ -2,12 +2,11 @@ use anyhow::{Result, bail};
 
 use super::Context;
 use super::options::Reporting;
-use crate::evolve::breaking::{self, Level};
-use crate::names;
-use crate::problem::Problem;
+use crate::base::names;
+use crate::base::problem::Problem;
+use crate::engine::Run;
 use crate::report::{Report, terminal};
-use crate::rules::Policy;
-use crate::rules::allow::Allows;
+use crate::rules::breaking::Level;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -22,33 +21,30 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Report> {
-    let Some(report) = compare(context, &args.against, args.level, &args.reporting.policy(context, &[])?)?
-    else {
+    let policy = args.reporting.policy(context)?;
+    let mut run = context.run(&policy);
+    if !compare(context, &mut run, &args.against, args.level)? {
         bail!(
             Problem::new(format!("`{}` has no .proto file to compare with", args.against))
                 .help("name a revision that has the schema")
         );
-    };
-    Ok(report)
+    }
+    Ok(run.finish(None).into())
 }
 
-/// `None` if the revision has no schema.
-pub fn compare(context: &Context, revision: &str, level: Level, policy: &Policy) -> Result<Option<Report>> {
-    let (old, new) = breaking::load(&context.workspace, revision, &context.toolchain)?;
+/// Returns whether the revision has a schema to compare with.
+pub fn compare(context: &Context, run: &mut Run<'_>, revision: &str, level: Level) -> Result<bool> {
+    let (old, new) = context.workspace.schemas_since(revision, &context.toolchain)?;
     context.require_files(&new)?;
     let count = old.own_files().len();
     if count == 0 && old.problems.is_empty() {
-        return Ok(None);
+        return Ok(false);
     }
-    let mut allows = Allows::default();
-    new.own_files().iter().for_each(|file| allows.read(&file.source, &file.comments));
-    let findings = policy.apply(allows.silence(breaking::check(&old, &new, level)));
-    let problems: Vec<anyhow::Error> = new.problems.into_iter().chain(old.problems).collect();
-    if findings.is_empty() && problems.is_empty() {
+    if run.breaking(old, new, level) {
         terminal::note(&format!(
             "no breaking change to the {} of {revision}",
             names::counted(count, ".proto file")
         ));
     }
-    Ok(Some(Report { problems, ..findings.into() }))
+    Ok(true)
 }

@@ -1,12 +1,10 @@
 use anyhow::Result;
 
 use super::options::Reporting;
-use super::{Context, breaking, generate, lint};
-use crate::evolve::breaking::Level;
+use super::{Context, breaking, generate};
 use crate::generate::Compiler;
 use crate::report::{Report, terminal};
-use crate::rules;
-use crate::workspace::Targets;
+use crate::rules::breaking::Level;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -25,25 +23,21 @@ pub struct Args {
 
 /// A step that cannot run does not keep the others from reporting.
 pub fn run(args: &Args, context: &Context) -> Result<Report> {
-    let policy = args.reporting.policy(context, &rules::KUBERNETES)?;
+    let policy = args.reporting.policy_with(context, true)?;
     let mut schema = context.schema()?;
-    let mut report = Report::default();
-
-    let targets: Targets = context
-        .workspace
-        .targets(&context.toolchain)
-        .map_err(|problem| report.problems.push(problem))
-        .unwrap_or_default();
-    report.absorb(generate::check(context, &targets, args.compiler, &policy).unwrap_or_else(Report::from));
-
-    report.absorb(lint::lint(context, &schema, &targets.managed, &policy));
-    report.problems.append(&mut schema.problems);
-
+    let mut run = context.run(&policy);
+    if let Some(targets) = run.targets() {
+        let checked = generate::check(context, &mut run, &targets, args.compiler);
+        run.attempt(checked);
+    }
+    run.lint(&schema);
     if let Some(revision) = &args.against {
-        match breaking::compare(context, revision, args.level, &policy).transpose() {
-            Some(outcome) => report.absorb(outcome.unwrap_or_else(Report::from)),
-            None => terminal::note(&format!("{revision} has no .proto file, so nothing can have broken")),
+        let has_schema = breaking::compare(context, &mut run, revision, args.level);
+        if run.attempt(has_schema) == Some(false) {
+            terminal::note(&format!("{revision} has no .proto file, so nothing can have broken"));
         }
     }
-    Ok(report)
+    let mut outcome = run.finish(Some(&schema));
+    outcome.problems.append(&mut schema.problems);
+    Ok(outcome.into())
 }

@@ -3,8 +3,9 @@
 use anyhow::{Context as _, Result, bail};
 
 use super::Global;
-use crate::paths;
-use crate::problem::Problem;
+use crate::base::paths;
+use crate::base::problem::Problem;
+use crate::engine::{Policy, Run};
 use crate::report::{Folders, terminal};
 use crate::schema::Schema;
 use crate::toolchain::{Cache, Toolchain};
@@ -40,6 +41,10 @@ impl Context {
             repository: crate::workspace::repository_root(root).unwrap_or(root).to_owned(),
             working,
         })
+    }
+
+    pub fn run<'a>(&'a self, policy: &'a Policy) -> Run<'a> {
+        Run::new(&self.workspace, &self.toolchain, policy)
     }
 
     /// The project's schema. A run that has nothing to examine never passes.

@@ -1,10 +1,8 @@
 use anyhow::Result;
 
-use super::options::catalogue;
-use crate::evolve::breaking::Level;
-use crate::finding::Rule;
+use crate::engine::catalogue;
 use crate::report::terminal;
-use crate::rules;
+use crate::rules::{Check, Rule};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -13,13 +11,11 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let catalogue = catalogue();
     terminal::out(&match &args.rule {
-        Some(id) => page(rules::find(id, &catalogue)?),
+        Some(id) => page(catalogue::find(id)?),
         None => {
-            let width = catalogue.iter().map(|rule| rule.id.len()).max().unwrap_or(0);
-            catalogue
-                .iter()
+            let width = catalogue::rules().map(|rule| rule.id.len()).max().unwrap_or(0);
+            catalogue::rules()
                 .map(|rule| format!("{:width$}  {:7}  {}\n", rule.id, rule.severity.name(), rule.summary))
                 .collect()
         }
@@ -28,11 +24,9 @@ pub fn run(args: &Args) -> Result<()> {
 
 /// Markdown, and so also the rule's page in `docs/rules/`.
 fn page(rule: &Rule) -> String {
-    let levels = match (Level::Wire.has(rule), Level::WireJson.has(rule)) {
-        (true, true) => ", from `breaking` at both levels",
-        (true, false) => ", from `breaking --level wire`",
-        (false, true) => ", from `breaking --level wire-json`",
-        (false, false) => "",
+    let levels = match &rule.check {
+        Check::Breaking(check) => format!(", from {}", check.reported_by()),
+        _ => String::new(),
     };
     format!(
         "# {}\n\n{}\n\nDefault: {}{levels}.\n\n{}",

@@ -2,12 +2,13 @@ use anyhow::{Result, bail};
 
 use super::Context;
 use super::options::Reporting;
+use crate::base::change::Change;
+use crate::base::problem::Problem;
+use crate::base::{names, paths};
+use crate::engine::Run;
 use crate::generate::{self, Compiler};
-use crate::problem::Problem;
 use crate::report::{Report, terminal};
-use crate::rules::{Policy, stale_generated, unmanaged_generated};
-use crate::workspace::Targets;
-use crate::{names, paths};
+use crate::targets::Targets;
 
 /// More files than this are counted, not listed.
 const LISTED_FILES: usize = 20;
@@ -31,20 +32,24 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Report> {
-    let policy = args.reporting.policy(context, &[])?;
-    let targets = select(context.workspace.targets(&context.toolchain)?, &args.targets)?;
+    let policy = args.reporting.policy(context)?;
+    let targets = select(Targets::of(&context.workspace, &context.toolchain)?, &args.targets)?;
+    let mut run = context.run(&policy);
     if targets.managed.is_empty() {
         let message = format!("there is nothing to generate in {}", context.workspace.root);
         let help = "no .pb.go file there can be reproduced from a .proto beside it; add a `[[generate]]` target to protowarden.toml";
-        return Ok(Report {
-            problems: vec![Problem::new(message).help(help).into()],
-            ..unmanaged(&targets, &policy)
-        });
+        run.attempt::<()>(Err(Problem::new(message).help(help).into()));
+        run.generated(&targets, &Change::default());
+    } else if args.check {
+        check(context, &mut run, &targets, args.compiler)?;
+    } else {
+        write(args, context, &targets)?;
+        run.generated(&targets, &Change::default());
     }
-    if args.check {
-        return check(context, &targets, args.compiler, &policy);
-    }
+    Ok(run.finish(None).into())
+}
 
+fn write(args: &Args, context: &Context, targets: &Targets) -> Result<()> {
     let plan = generate::plan(&context.workspace, &targets.managed, args.compiler, &context.toolchain)?;
     if let Some(refusal) = plan.refusal.filter(|_| !args.force) {
         bail!(refusal);
@@ -53,27 +58,26 @@ pub fn run(args: &Args, context: &Context) -> Result<Report> {
     match plan.change.files() {
         [] => note_current(plan.current),
         files if files.len() > LISTED_FILES => terminal::note(&format!("wrote {} files", files.len())),
-        files => files.iter().for_each(|file| terminal::note(&format!("wrote {}", paths::shown(&file.path)))),
+        files => {
+            for file in files {
+                terminal::note(&format!("wrote {}", paths::shown(&file.path)));
+            }
+        }
     }
-    Ok(unmanaged(&targets, &policy))
+    Ok(())
 }
 
-pub fn check(context: &Context, targets: &Targets, compiler: Compiler, policy: &Policy) -> Result<Report> {
+pub fn check(context: &Context, run: &mut Run<'_>, targets: &Targets, compiler: Compiler) -> Result<()> {
     let plan = generate::plan(&context.workspace, &targets.managed, compiler, &context.toolchain)?;
     if plan.change.files().is_empty() {
         note_current(plan.current);
     }
-    let mut report = unmanaged(targets, policy);
-    report.findings.extend(policy.apply(stale_generated::check(&plan.change)));
-    Ok(report)
+    run.generated(targets, &plan.change);
+    Ok(())
 }
 
 fn note_current(count: usize) {
     terminal::note(&format!("{} up to date", names::counted(count, "generated file")));
-}
-
-fn unmanaged(targets: &Targets, policy: &Policy) -> Report {
-    policy.apply(unmanaged_generated::check(&targets.unmanaged)).into()
 }
 
 fn select(mut targets: Targets, wanted: &[String]) -> Result<Targets> {

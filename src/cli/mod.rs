@@ -6,9 +6,13 @@ mod completions;
 mod context;
 mod drift;
 mod explain;
+mod fix;
+mod fixing;
 mod generate;
 mod init;
 mod lint;
+#[cfg(test)]
+mod mangled;
 mod options;
 mod protoc;
 mod retire;
@@ -21,7 +25,7 @@ use camino::Utf8PathBuf;
 use clap::{Parser, Subcommand};
 
 use self::context::Context;
-use crate::limits;
+use crate::base::limits;
 use crate::report::{self, Format, Report, Verdict};
 
 /// Keeps a Go repository's protobuf contracts honest
@@ -56,6 +60,8 @@ enum Command {
     Lint(lint::Args),
     /// Compare each Go struct with its message and its conversions
     Drift(drift::Args),
+    /// Cure what `lint` finds, in the schema and in Go. It regenerates, and so runs the plugins
+    Fix(fix::Args),
     /// Remove deprecated fields, and reserve their numbers and names
     Retire(retire::Args),
     /// Find changes that break peers built from an earlier revision
@@ -104,6 +110,7 @@ fn run(Cli { command, global }: Cli) -> Result<Verdict> {
         Command::Generate(args) => reporting(args.reporting.format, &|context| generate::run(&args, context)),
         Command::Lint(args) => reporting(args.reporting.format, &|context| lint::run(&args, context)),
         Command::Drift(args) => reporting(args.reporting.format, &|context| drift::run(&args, context)),
+        Command::Fix(args) => reporting(args.reporting.format, &|context| fix::run(&args, context)),
         Command::Retire(args) => reporting(args.format, &|context| retire::run(&args, context)),
         Command::Breaking(args) => reporting(args.reporting.format, &|context| breaking::run(&args, context)),
         Command::Check(args) => reporting(args.reporting.format, &|context| check::run(&args, context)),

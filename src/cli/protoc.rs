@@ -1,7 +1,7 @@
 use anyhow::Result;
 
 use super::Context;
-use crate::problem::Problem;
+use crate::base::problem::Problem;
 use crate::report::terminal;
 use crate::toolchain::Platform;
 

@@ -1,9 +1,9 @@
 use anyhow::Result;
 
 use super::Context;
-use crate::evolve::leftovers::{self, Leftover};
-use crate::evolve::retire;
-use crate::names;
+use crate::base::names;
+use crate::edit::leftovers::{self, Leftover};
+use crate::edit::retire;
 use crate::report::{self, Format, Report, terminal};
 
 #[derive(clap::Args)]

@@ -5,9 +5,9 @@ use std::collections::{HashMap, HashSet};
 use camino::Utf8Path;
 
 use super::inputs::{Input, Inputs};
-use crate::paths;
+use crate::base::paths;
 use crate::schema::FullName;
-use crate::workspace::Target;
+use crate::targets::Target;
 
 /// Enough files that starting the plugins costs little beside running them.
 const FILES_PER_BATCH: usize = 25;

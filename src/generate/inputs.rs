@@ -6,13 +6,14 @@ use anyhow::{Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
 use rayon::prelude::*;
 
-use crate::digest::Digest;
-use crate::paths;
-use crate::problem::Problem;
+use crate::base::digest::Digest;
+use crate::base::paths;
+use crate::base::problem::Problem;
+use crate::base::source::Source;
 use crate::schema::{self, Import, ProtoFile, well_known};
-use crate::source::Source;
+use crate::targets::Target;
 use crate::toolchain::Toolchain;
-use crate::workspace::{GoImports, Lookup, Target};
+use crate::workspace::{GoImports, Lookup};
 
 pub struct Input {
     /// The name under which the compiler sees it.

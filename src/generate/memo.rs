@@ -10,9 +10,9 @@ use super::batch::Batch;
 use super::compile::Compilers;
 use super::output::Output;
 use super::plugins::Runners;
-use crate::digest::Digest;
+use crate::base::digest::Digest;
+use crate::base::{change, limits, source};
 use crate::toolchain::Cache;
-use crate::{change, limits, source};
 
 pub struct Memo {
     /// `None` for a batch that is not cached.

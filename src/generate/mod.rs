@@ -26,11 +26,12 @@ use self::inputs::Inputs;
 use self::memo::Memo;
 use self::output::Output;
 use self::plugins::Runners;
-use crate::change::Change;
-use crate::limits;
-use crate::problem::Problem;
+use crate::base::change::Change;
+use crate::base::limits;
+use crate::base::problem::Problem;
+use crate::targets::Target;
 use crate::toolchain::Toolchain;
-use crate::workspace::{Target, Workspace};
+use crate::workspace::Workspace;
 
 pub struct Plan {
     pub change: Change,
@@ -79,7 +80,7 @@ pub fn plan(
     let outputs = output::distinct(outputs.into_iter().flatten().collect(), &proven)?;
     let refusal = outputs.iter().find_map(Output::refusal);
     let total = outputs.len() + proven.len();
-    let change: Change = outputs.into_iter().map(|output| output.file).collect();
+    let change: Change = outputs.into_iter().map(|output| output.file.into()).collect();
     Ok(Plan { current: total - change.files().len(), change, refusal })
 }
 

@@ -8,14 +8,26 @@ use camino::Utf8PathBuf;
 use memchr::memmem;
 
 use super::protocol::ResponseFile;
-use crate::change::FileChange;
-use crate::problem::Problem;
-use crate::workspace::Plugin;
-use crate::{limits, paths, source};
+use crate::base::change::FileChange;
+use crate::base::problem::Problem;
+use crate::base::{limits, paths, source};
+use crate::targets::Plugin;
 
 pub struct Output<'a> {
     pub plugin: &'a Plugin,
-    pub file: FileChange,
+    pub file: OutputFile,
+}
+
+pub struct OutputFile {
+    pub path: Utf8PathBuf,
+    pub old: Option<Vec<u8>>,
+    pub new: Vec<u8>,
+}
+
+impl From<OutputFile> for FileChange {
+    fn from(OutputFile { path, old, new }: OutputFile) -> Self {
+        Self { path, old, new: Some(new) }
+    }
 }
 
 /// `responses` come in the order of the target's plugins, as a later one may insert into an earlier one's file.
@@ -37,7 +49,7 @@ pub fn assemble(responses: Vec<(&Plugin, Vec<ResponseFile>)>) -> Result<Vec<Outp
             if insertion_point.is_empty() {
                 slots.insert(path.clone(), outputs.len());
                 outputs
-                    .push(Output { plugin, file: FileChange { old: existing(&path)?, path, new: content } });
+                    .push(Output { plugin, file: OutputFile { old: existing(&path)?, path, new: content } });
             } else if !slots
                 .get(&path)
                 .is_some_and(|&slot| insert(&mut outputs[slot].file.new, &insertion_point, &content))

@@ -14,13 +14,14 @@ use super::protocol::{
     FEATURE_EDITIONS, FEATURE_PROTO3_OPTIONAL, Request, Response, ResponseFile, edition_number,
 };
 use super::rust;
-use crate::digest::Digest;
-use crate::problem::Problem;
-use crate::process::{self, Failure};
+use crate::base::digest::Digest;
+use crate::base::problem::Problem;
+use crate::base::process::{self, Failure};
+use crate::base::{limits, paths, source};
+use crate::golang;
 use crate::schema::{Label, ProtoFile, Syntax};
+use crate::targets::{Generator, GoPlugin, Plugin, Target};
 use crate::toolchain::{GoProgram, Toolchain};
-use crate::workspace::{Generator, GoPlugin, Plugin, Target};
-use crate::{golang, limits, paths, source};
 
 pub struct Runners<'a> {
     toolchain: &'a Toolchain,

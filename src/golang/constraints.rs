@@ -1,7 +1,7 @@
 //! Build constraints, judged for linux/amd64 so that every machine gives the same answer.
 
-use crate::limits;
-use crate::source::Source;
+use crate::base::limits;
+use crate::base::source::Source;
 
 const HOLDING: [&str; 5] = ["linux", "amd64", "unix", "gc", "cgo"];
 const SYSTEMS: [&str; 18] = [

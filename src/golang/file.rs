@@ -10,9 +10,9 @@ use memchr::memmem;
 use tree_sitter::{Node, Tree};
 
 use super::recent_syntax;
-use crate::problem::Problem;
-use crate::source::{Location, Source, Span};
-use crate::{limits, paths};
+use crate::base::problem::Problem;
+use crate::base::source::{Location, Source, Span};
+use crate::base::{limits, paths};
 
 pub struct GoFile {
     pub source: Arc<Source>,

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::types::TypeName;
-use crate::source::Location;
+use crate::base::source::Location;
 
 #[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
 pub struct ValueId(pub(super) usize);

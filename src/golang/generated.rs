@@ -3,7 +3,7 @@
 use prost::Message;
 use prost_types::FileDescriptorProto;
 
-use crate::escapes::unescape;
+use crate::base::escapes::unescape;
 
 #[derive(Debug, Default, Eq, PartialEq)]
 pub struct Header {

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
 
-use crate::paths;
-use crate::problem::Problem;
-use crate::source::{Location, Source, Span};
+use crate::base::paths;
+use crate::base::problem::Problem;
+use crate::base::source::{Location, Source, Span};
 
 #[derive(Clone, Debug, Eq, Hash, PartialEq)]
 pub struct ModuleVersion {

@@ -7,7 +7,7 @@ use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::gomod::{GoMod, ModuleVersion, Origin, semver};
-use crate::paths;
+use crate::base::paths;
 
 /// The modules that one `go.mod` can import from.
 pub struct Modules {

@@ -12,8 +12,8 @@ use tree_sitter::Node;
 use super::constraints::{builds_by_default, can_build};
 use super::file::{GoFile, children, fields};
 use super::types::{GoType, Scope, TypeName};
-use crate::source::Source;
-use crate::{limits, source};
+use crate::base::source::Source;
+use crate::base::{limits, source};
 
 /// Says where a package is.
 pub trait Locator {

@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use tree_sitter::{ParseOptions, ParseState, Parser, Tree};
 
-use crate::limits;
+use crate::base::limits;
 
 /// `None` if time ran out.
 pub fn parse(text: &str) -> Option<Tree> {

@@ -8,7 +8,7 @@ use tree_sitter::Node;
 
 use super::file::{GoFile, children, fields};
 use super::packages::Packages;
-use crate::source::Location;
+use crate::base::source::Location;
 
 const BASIC_TYPES: [&str; 19] = [
     "bool",

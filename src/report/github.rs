@@ -2,20 +2,21 @@
 
 use camino::Utf8Path;
 
-use super::{Failure, Report, full_text};
-use crate::finding::Severity;
-use crate::paths;
-use crate::source::Location;
+use super::{ErrorParts, Report, full_text};
+use crate::base::finding::Severity;
+use crate::base::paths;
+use crate::base::source::Location;
+use crate::engine::Diagnostic;
 
 pub fn render(report: &Report, repository: &Utf8Path) -> String {
     let command = |severity: Severity, title: &str, location: Option<&Location>, text: &str| {
         let place = location.map(|location| place(location, repository)).unwrap_or_default();
         format!("::{} {place}title={}::{}\n", severity.name(), property(title), data(text))
     };
-    let findings = report.findings.iter().map(|finding| {
-        command(finding.severity, finding.rule.id, Some(&finding.location), &full_text(finding))
+    let findings = report.diagnostics.iter().map(|Diagnostic { rule, severity, finding }| {
+        command(*severity, rule.id, Some(&finding.location), &full_text(finding))
     });
-    let failures = report.problems.iter().map(Failure::from);
+    let failures = report.problems.iter().map(ErrorParts::from);
     let errors = failures.map(|failure| {
         command(
             Severity::Error,

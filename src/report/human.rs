@@ -4,17 +4,18 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 use anstyle::{AnsiColor, Style};
 use anyhow::Error;
 
-use super::Failure;
-use crate::finding::{Finding, Severity};
-use crate::source::Location;
-use crate::{names, paths};
+use super::ErrorParts;
+use crate::base::finding::Severity;
+use crate::base::source::Location;
+use crate::base::{names, paths};
+use crate::engine::Diagnostic;
 
-pub fn finding(finding: &Finding) -> String {
-    let level = match finding.severity {
+pub fn finding(Diagnostic { rule, severity, finding }: &Diagnostic) -> String {
+    let level = match severity {
         Severity::Error => Level::ERROR,
         Severity::Warning => Level::WARNING,
     };
-    let group = Group::with_title(level.primary_title(&finding.message).id(finding.rule.id));
+    let group = Group::with_title(level.primary_title(&finding.message).id(rule.id));
     // A finding without a label is about a whole file, which its message names.
     let group =
         if finding.label.is_empty() { group } else { with_source(group, &finding.location, &finding.label) };
@@ -22,7 +23,7 @@ pub fn finding(finding: &Finding) -> String {
 }
 
 pub fn error(error: &Error) -> String {
-    let Failure { message, location, help } = error.into();
+    let ErrorParts { message, location, help } = error.into();
     let (title, details) = message.split_once('\n').unwrap_or((&message, ""));
     let mut group = Group::with_title(Level::ERROR.primary_title(title));
     if let Some(location) = location {

@@ -4,10 +4,11 @@ use anyhow::Result;
 use camino::Utf8Path;
 use serde::Serialize;
 
-use super::{Failure, Report};
-use crate::finding::Severity;
-use crate::paths;
-use crate::source::Location;
+use super::{ErrorParts, Report};
+use crate::base::finding::Severity;
+use crate::base::paths;
+use crate::base::source::Location;
+use crate::engine::Diagnostic;
 
 #[derive(Serialize)]
 struct Document<'a> {
@@ -21,7 +22,7 @@ struct Document<'a> {
 struct JsonFinding<'a> {
     rule: &'a str,
     severity: Severity,
-    subject: &'a str,
+    subject: String,
     message: &'a str,
     help: &'a str,
     #[serde(flatten)]
@@ -50,17 +51,17 @@ pub fn render(report: &Report, working_folder: &Utf8Path) -> Result<String> {
         let (line, column) = location.start();
         Place { path: paths::relative(location.path(), working_folder), line, column }
     };
-    let findings = report.findings.iter().map(|finding| JsonFinding {
-        rule: finding.rule.id,
-        severity: finding.severity,
-        subject: &finding.subject,
+    let findings = report.diagnostics.iter().map(|Diagnostic { rule, severity, finding }| JsonFinding {
+        rule: rule.id,
+        severity: *severity,
+        subject: finding.subject.to_string(),
         message: &finding.message,
         help: &finding.help,
         place: place(&finding.location),
         diff: finding.diff.as_deref(),
     });
-    let failures = report.problems.iter().map(Failure::from);
-    let errors = failures.map(|Failure { message, location, help }| JsonError {
+    let failures = report.problems.iter().map(ErrorParts::from);
+    let errors = failures.map(|ErrorParts { message, location, help }| JsonError {
         message,
         help,
         place: location.map(place),

@@ -5,17 +5,17 @@ mod github;
 mod human;
 mod json;
 mod sarif;
-mod table;
+pub mod table;
 pub mod terminal;
 
 use anyhow::{Error, Result};
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8PathBuf;
 
 pub use self::human::error as error_text;
-pub use self::table::drift_table;
-use crate::finding::{Finding, Severity};
-use crate::problem::Problem;
-use crate::source::Location;
+use crate::base::finding::{Finding, Severity};
+use crate::base::problem::Problem;
+use crate::base::source::Location;
+use crate::engine::{Diagnostic, Outcome};
 
 #[derive(Clone, Copy, Debug, Default, Eq, PartialEq, clap::ValueEnum)]
 pub enum Format {
@@ -32,7 +32,7 @@ pub enum Format {
 /// What a run found, and what it could not examine.
 #[derive(Default)]
 pub struct Report {
-    pub findings: Vec<Finding>,
+    pub diagnostics: Vec<Diagnostic>,
     pub problems: Vec<Error>,
     /// Lines for stderr that belong after the findings, where they are seen.
     pub closing: Vec<String>,
@@ -40,9 +40,9 @@ pub struct Report {
     pub is_silent: bool,
 }
 
-impl From<Vec<Finding>> for Report {
-    fn from(findings: Vec<Finding>) -> Self {
-        Self { findings, ..Self::default() }
+impl From<Outcome> for Report {
+    fn from(Outcome { diagnostics, problems }: Outcome) -> Self {
+        Self { diagnostics, problems, ..Self::default() }
     }
 }
 
@@ -66,11 +66,6 @@ pub enum Verdict {
 }
 
 impl Report {
-    pub fn absorb(&mut self, other: Self) {
-        self.findings.extend(other.findings);
-        self.problems.extend(other.problems);
-    }
-
     pub fn verdict(&self) -> Verdict {
         match self.count(Severity::Error) {
             _ if !self.problems.is_empty() => Verdict::CouldNotRun,
@@ -80,31 +75,34 @@ impl Report {
     }
 
     pub fn print(mut self, format: Format, folders: &Folders) -> Result<Verdict> {
-        self.findings.sort_by(|one, other| order(one).cmp(&order(other)));
         // Several jobs may trip over one file.
         let mut seen = std::collections::HashSet::new();
         self.problems.retain(|problem| seen.insert(format!("{problem:#}")));
 
         terminal::out(&match format {
             Format::Human if self.is_silent => String::new(),
-            Format::Human => self.findings.iter().map(human::finding).collect(),
+            Format::Human => self.diagnostics.iter().map(human::finding).collect(),
             Format::Json => json::render(&self, &folders.working)?,
             Format::Github => github::render(&self, &folders.repository),
             Format::Sarif => sarif::render(&self, &folders.repository)?,
         })?;
         // GitHub reads commands from stderr too, where nothing is escaped. It has the errors already.
         if format != Format::Github {
-            self.problems.iter().for_each(print_error);
+            for problem in &self.problems {
+                print_error(problem);
+            }
         }
-        if !self.findings.is_empty() {
+        if !self.diagnostics.is_empty() {
             terminal::note(&human::summary(self.count(Severity::Error), self.count(Severity::Warning)));
         }
-        self.closing.iter().for_each(|line| terminal::note(line));
+        for line in &self.closing {
+            terminal::note(line);
+        }
         Ok(self.verdict())
     }
 
     fn count(&self, severity: Severity) -> usize {
-        self.findings.iter().filter(|finding| finding.severity == severity).count()
+        self.diagnostics.iter().filter(|diagnostic| diagnostic.severity == severity).count()
     }
 }
 
@@ -121,18 +119,14 @@ pub fn print_diff(diff: &str, format: Format) -> Result<()> {
     Ok(())
 }
 
-fn order(finding: &Finding) -> (&Utf8Path, usize, &str, &str) {
-    (finding.location.path(), finding.location.span.start, finding.rule.id, &finding.subject)
-}
-
 /// An error in the parts that every format shows.
-struct Failure<'a> {
+struct ErrorParts<'a> {
     message: String,
     location: Option<&'a Location>,
     help: &'a str,
 }
 
-impl<'a> From<&'a Error> for Failure<'a> {
+impl<'a> From<&'a Error> for ErrorParts<'a> {
     fn from(error: &'a Error) -> Self {
         let problem = error.downcast_ref::<Problem>();
         Self {

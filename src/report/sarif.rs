@@ -7,34 +7,36 @@ use camino::Utf8Path;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use super::{Failure, Report, full_text};
-use crate::digest::Digest;
-use crate::finding::{Finding, Rule};
-use crate::paths;
-use crate::source::Location;
+use super::{ErrorParts, Report, full_text};
+use crate::base::digest::Digest;
+use crate::base::finding::{Finding, Subject};
+use crate::base::paths;
+use crate::base::source::Location;
+use crate::engine::Diagnostic;
+use crate::rules::Rule;
 
 const ESCAPED_IN_URI: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
 pub fn render(report: &Report, repository: &Utf8Path) -> Result<String> {
-    let mut rules: Vec<&Rule> = report.findings.iter().map(|finding| finding.rule).collect();
+    let mut rules: Vec<&Rule> = report.diagnostics.iter().map(|diagnostic| diagnostic.rule).collect();
     rules.sort_by_key(|rule| rule.id);
     rules.dedup_by_key(|rule| rule.id);
 
     let mut repeats: HashMap<Digest, usize> = HashMap::new();
-    let result = |finding: &Finding| {
-        let identity = identity(finding, repository);
+    let result = |Diagnostic { rule, severity, finding }: &Diagnostic| {
+        let identity = identity(rule, finding, repository);
         let occurrence = *repeats.entry(identity).and_modify(|count| *count += 1).or_insert(1);
         json!({
-            "ruleId": finding.rule.id,
-            "ruleIndex": rules.partition_point(|rule| rule.id < finding.rule.id),
-            "level": finding.severity,
+            "ruleId": rule.id,
+            "ruleIndex": rules.partition_point(|other| other.id < rule.id),
+            "level": severity,
             "message": { "text": literal(&full_text(finding)) },
             "locations": [location(&finding.location, repository)],
             "partialFingerprints": { "protowarden/v1": format!("{}:{occurrence}", identity.short()) },
         })
     };
-    let results: Vec<Value> = report.findings.iter().map(result).collect();
-    let notification = |failure: Failure<'_>| {
+    let results: Vec<Value> = report.diagnostics.iter().map(result).collect();
+    let notification = |failure: ErrorParts<'_>| {
         let locations = Vec::from_iter(failure.location.map(|place| location(place, repository)));
         json!({ "level": "error", "message": { "text": literal(&failure.message) }, "locations": locations })
     };
@@ -50,7 +52,7 @@ pub fn render(report: &Report, repository: &Utf8Path) -> Result<String> {
             "columnKind": "unicodeCodePoints",
             "invocations": [{
                 "executionSuccessful": report.problems.is_empty(),
-                "toolExecutionNotifications": report.problems.iter().map(Failure::from).map(notification).collect::<Vec<_>>(),
+                "toolExecutionNotifications": report.problems.iter().map(ErrorParts::from).map(notification).collect::<Vec<_>>(),
             }],
             "results": results,
         }],
@@ -59,10 +61,12 @@ pub fn render(report: &Report, repository: &Utf8Path) -> Result<String> {
 }
 
 /// Holds no line number and no working folder, so an alert survives edits around it.
-fn identity(finding: &Finding, repository: &Utf8Path) -> Digest {
-    let is_about_file = finding.subject == paths::shown(finding.location.path());
-    let subject = if is_about_file { "" } else { &finding.subject };
-    Digest::of_parts([finding.rule.id, &paths::relative(finding.location.path(), repository), subject])
+fn identity(rule: &Rule, finding: &Finding, repository: &Utf8Path) -> Digest {
+    let subject = match &finding.subject {
+        Subject::File(_) => String::new(),
+        other => other.to_string(),
+    };
+    Digest::of_parts([rule.id, &paths::relative(finding.location.path(), repository), &subject])
 }
 
 fn descriptor(rule: &Rule) -> Value {

@@ -3,7 +3,7 @@
 use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 
-use crate::rules::drift::{Comparison, Direction, Fit, GoOption, Outcome};
+use crate::drift::{Comparison, Direction, Fit, GoOption, Outcome};
 use crate::schema::Field;
 
 const PLAIN: Style = Style::new();

@@ -1,7 +1,8 @@
-use super::allow::{Allow, MARKER};
-use super::policy;
-use crate::finding::{Finding, Rule, Severity};
-use crate::source::Location;
+use crate::base::allow::{Allow, MARKER};
+use crate::base::finding::{Finding, Severity, Subject};
+use crate::base::problem::Problem;
+use crate::base::source::Location;
+use crate::rules::{Check, Rule};
 
 pub static RULE: Rule = Rule {
     id: "unused-allow",
@@ -25,24 +26,38 @@ Remove the comment or the `ignore` entry, or correct it. The form is
 `// protowarden:allow RULE: reason`, on the line of the declaration or above it, in proto or in Go.
 One comment silences one finding. Where a line has several, name the field in the reason.
 "#,
+    check: Check::Unused(check),
 };
 
-pub fn check(allow: &Allow, ran: &[&Rule], catalogue: &[&'static Rule]) -> Option<Finding> {
-    let id = allow.rule.split_whitespace().next().unwrap_or_default();
-    let (message, help) = match policy::find(id, catalogue) {
-        Err(problem) => (problem.to_string(), problem.help.unwrap_or_default()),
-        Ok(rule) if !ran.iter().any(|other| other.id == rule.id) => return None,
-        Ok(_) if allow.reason.is_empty() || id != allow.rule => {
-            (format!("this allow of `{id}` gives no reason"), format!("write it as `// {MARKER} {id}: why`"))
-        }
-        Ok(_) => (format!("there is no `{id}` finding here to allow"), "remove the comment".to_owned()),
-    };
-    Some(Finding::new(&RULE, id, allow.location.clone(), message).label("silences nothing").help(help))
+pub enum Unused {
+    /// A comment for a rule that ran.
+    Comment(Allow),
+    /// A comment for no rule, and what looking it up said.
+    UnknownRule(Allow, Problem),
+    /// A key under a drift pair's `ignore`.
+    Ignore(String, Location),
 }
 
-pub fn unused_ignore(name: &str, location: Location) -> Finding {
-    let message = format!("there is no drift finding about `{name}` to ignore");
-    Finding::new(&RULE, super::drift_missing_field::RULE.id, location, message)
+fn check(unused: &Unused) -> Finding {
+    let (rule, location, message, help) = match unused {
+        Unused::UnknownRule(allow, problem) => {
+            (allow.id(), &allow.location, problem.to_string(), problem.help.clone().unwrap_or_default())
+        }
+        Unused::Comment(allow) if allow.reason.is_empty() || allow.id() != allow.rule => {
+            let id = allow.id();
+            let help = format!("write it as `// {MARKER} {id}: why`");
+            (id, &allow.location, format!("this allow of `{id}` gives no reason"), help)
+        }
+        Unused::Comment(allow) => {
+            let message = format!("there is no `{}` finding here to allow", allow.id());
+            (allow.id(), &allow.location, message, "remove the comment".to_owned())
+        }
+        Unused::Ignore(name, location) => {
+            let message = format!("there is no drift finding about `{name}` to ignore");
+            ("drift-missing-field", location, message, "remove the entry, or correct its name".to_owned())
+        }
+    };
+    Finding::new(Subject::Named(rule.to_owned()), location.clone(), message)
         .label("silences nothing")
-        .help("remove the entry, or correct its name")
+        .help(help)
 }

@@ -5,32 +5,17 @@ use std::collections::HashMap;
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::well_known;
-use crate::paths;
+use crate::base::paths;
 
-/// A Go module in the checkout. Its files can be imported by its path.
-pub struct ModuleRoot {
-    pub path: String,
+/// A folder whose files are imported with `prefix` in front of their paths.
+pub struct ImportPrefix {
+    pub prefix: String,
     pub folder: Utf8PathBuf,
-}
-
-impl ModuleRoot {
-    /// The innermost of `modules` that holds `file`.
-    pub fn around<'a>(modules: &'a [Self], file: &Utf8Path) -> Option<&'a Self> {
-        modules
-            .iter()
-            .filter(|module| file.starts_with(&module.folder))
-            .max_by_key(|module| module.folder.as_str().len())
-    }
-
-    /// The Go import path of the package that `file` is in.
-    pub fn import_path(&self, file: &Utf8Path) -> String {
-        paths::slashed(&self.path, &paths::relative(paths::folder_of(file), &self.folder))
-    }
 }
 
 pub struct ImportIndex<'a> {
     root: &'a Utf8Path,
-    modules: &'a [ModuleRoot],
+    prefixes: Vec<ImportPrefix>,
     /// Each file under every ending of its path from the root.
     by_ending: HashMap<&'a Utf8Path, Vec<&'a Utf8Path>>,
 }
@@ -39,7 +24,7 @@ impl<'a> ImportIndex<'a> {
     pub fn new(
         root: &'a Utf8Path,
         files: impl IntoIterator<Item = &'a Utf8PathBuf>,
-        modules: &'a [ModuleRoot],
+        prefixes: impl IntoIterator<Item = ImportPrefix>,
     ) -> Self {
         let mut by_ending: HashMap<&Utf8Path, Vec<&Utf8Path>> = HashMap::new();
         for file in files {
@@ -49,7 +34,7 @@ impl<'a> ImportIndex<'a> {
                 parts.next();
             }
         }
-        Self { root, modules, by_ending }
+        Self { root, prefixes: prefixes.into_iter().collect(), by_ending }
     }
 
     /// The files whose path ends in `name`.
@@ -57,15 +42,15 @@ impl<'a> ImportIndex<'a> {
         self.by_ending.get(name).cloned().unwrap_or_default().into_iter()
     }
 
-    /// The nearest file whose path ends in `import`, else the one that it names by a module's path.
+    /// The nearest file whose path ends in `import`, else the one that it names by a prefix.
     pub fn find(&self, importer: &Utf8Path, import: &str) -> Option<&'a Utf8Path> {
         let nearness =
             |file: &&Utf8Path| (paths::shared_depth(file, importer), std::cmp::Reverse(file.as_str().len()));
         let others = self.ending_in(import.into()).filter(|file| *file != importer);
         others.max_by_key(nearness).or_else(|| {
-            self.modules
+            self.prefixes
                 .iter()
-                .find_map(|module| self.listed(&module.folder.join(paths::below(import, &module.path)?)))
+                .find_map(|known| self.listed(&known.folder.join(paths::below(import, &known.prefix)?)))
         })
     }
 

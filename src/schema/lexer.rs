@@ -2,7 +2,7 @@
 
 use logos::{Lexer, Logos};
 
-use crate::source::Span;
+use crate::base::source::Span;
 
 #[derive(Clone, Copy, Debug, Eq, Logos, PartialEq)]
 #[logos(skip r"[ \t\r\n\x0b\x0c]+")]

@@ -8,15 +8,18 @@ use camino::{Utf8Path, Utf8PathBuf};
 use rayon::prelude::*;
 
 use super::imports::ImportIndex;
-use super::model::{Enum, Message, ProtoFile, TypeRef};
+use super::model::{Enum, Message, ProtoFile};
 use super::parser::parse;
 use super::resolve::{Symbols, View};
-use crate::source::Source;
+use super::type_ref::{FileHead, TypeRef};
+use crate::base::source::Source;
 
 pub struct Schema {
     /// The project's own files come first, then those that are only imported.
     files: Vec<ProtoFile>,
     own_count: usize,
+    /// For each own file, whether a tool wrote it.
+    is_generated: Vec<bool>,
     /// Why files are missing from `files`.
     pub problems: Vec<anyhow::Error>,
 }
@@ -69,12 +72,22 @@ impl Schema {
             .map(|(file, paths)| Symbols::new(file, paths.iter().map(slot_of)))
             .collect();
         files.par_iter_mut().enumerate().for_each(|(slot, file)| View::new(&symbols, slot).link(file));
-        Self { files, own_count, problems }
+        Self { files, own_count, is_generated: vec![false; own_count], problems }
     }
 
-    /// The project's own files, but for go-to-protobuf's, which nobody edits.
+    /// Takes the files that a tool wrote out of [`Self::files`].
+    pub fn setting_aside(mut self, is_generated: impl Fn(&FileHead) -> bool) -> Self {
+        self.is_generated = self.own_files().iter().map(|file| is_generated(&file.head())).collect();
+        self
+    }
+
+    /// The files that the project's people edit.
     pub fn files(&self) -> impl Iterator<Item = &ProtoFile> {
-        self.own_files().iter().filter(|file| !file.is_go_to_protobuf_output())
+        self.own_files()
+            .iter()
+            .zip(&self.is_generated)
+            .filter(|(_, is_generated)| !**is_generated)
+            .map(|(file, _)| file)
     }
 
     pub fn own_files(&self) -> &[ProtoFile] {
@@ -86,12 +99,12 @@ impl Schema {
     }
 
     pub fn message_of(&self, ty: &TypeRef) -> Option<(&ProtoFile, &Message)> {
-        let file = self.files.get(ty.file?)?;
+        let file = self.files.get(ty.slot()?)?;
         Some((file, file.message(ty.name.as_str())?))
     }
 
     pub fn enum_of(&self, ty: &TypeRef) -> Option<&Enum> {
-        self.files.get(ty.file?)?.enums.iter().find(|declared| declared.name == ty.name)
+        self.files.get(ty.slot()?)?.enums.iter().find(|declared| declared.name == ty.name)
     }
 
     /// The schema, if every file of it could be read.
@@ -110,6 +123,6 @@ impl Schema {
             let (_, text) = files.iter().find(|(name, _)| root.join(name) == path).unwrap();
             Ok(Source::new(path, text.to_string()))
         };
-        Self::load(&paths, &ImportIndex::new(root, &paths, &[]), read).complete().unwrap()
+        Self::load(&paths, &ImportIndex::new(root, &paths, []), read).complete().unwrap()
     }
 }

@@ -2,8 +2,8 @@
 //! editions, and type names resolved by protobuf's scoping rules. Nothing here needs an imported
 //! file to be present.
 
+pub mod history;
 mod imports;
-mod kubernetes;
 mod lexer;
 mod link;
 mod model;
@@ -11,15 +11,17 @@ mod name;
 mod numbering;
 mod options;
 mod parser;
-mod peer;
 mod resolve;
+mod scalar;
+mod type_ref;
 pub mod well_known;
 
-pub use imports::{ImportIndex, ModuleRoot};
-pub use kubernetes::Replacement;
+pub use imports::{ImportIndex, ImportPrefix};
 pub use lexer::{Token, tokens};
 pub use link::Schema;
 pub use model::*;
-pub use name::{FullName, go_name, json_name};
+pub use name::{FullName, json_name};
 pub use options::{Options, Value};
 pub use parser::parse;
+pub use scalar::Scalar;
+pub use type_ref::{FileHead, Home, TypeKind, TypeRef};

@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use camino::Utf8Path;
 
-use super::name::{FullName, go_name, json_name};
+use super::name::{FullName, json_name};
 use super::options::Options;
-use crate::source::{Location, Source, Span};
+use super::type_ref::{FileHead, TypeRef};
+use crate::base::source::{Location, Source, Span};
 
 pub const MAX_FIELD_NUMBER: i32 = (1 << 29) - 1;
 
@@ -71,10 +72,12 @@ impl ProtoFile {
         above.iter().chain(beside).map(|comment| self.source.slice(comment))
     }
 
-    /// The import path in `go_package`, and the package name if it gives one.
-    pub fn go_package(&self) -> Option<(&str, Option<&str>)> {
-        let option = self.options.text("go_package")?;
-        Some(option.split_once(';').map_or((option, None), |(path, name)| (path, Some(name))))
+    pub fn head(&self) -> FileHead {
+        let first_statement = self.syntax_statement.as_ref().or(self.package_statement.as_ref());
+        let code_start = first_statement.map_or(0, |span| span.start);
+        let above = self.comments.iter().take_while(|comment| comment.start < code_start);
+        let comments = above.flat_map(|comment| [self.source.slice(comment), "\n"]).collect();
+        FileHead { path: self.path().to_owned(), package: self.package.clone(), comments }
     }
 
     /// How to write a scalar or a well-known type here, where a local `google` could hide it.
@@ -88,11 +91,6 @@ impl ProtoFile {
     /// How `reserved` writes a name here.
     pub fn reserved_name(&self, name: &str) -> String {
         if matches!(self.syntax, Syntax::Editions(_)) { name.to_owned() } else { format!("\"{name}\"") }
-    }
-
-    /// The name of the Go struct that protoc-gen-go writes for `message`.
-    pub fn go_type(&self, message: &Message) -> String {
-        go_name(message.name.within(self.package.as_str()).unwrap_or_default())
     }
 }
 
@@ -167,7 +165,7 @@ pub struct Field {
     pub number: i32,
     pub number_span: Span,
     pub label: Label,
-    pub map_key: Option<String>,
+    pub map_key: Option<TypeRef>,
     /// For a map, the type of its values.
     pub ty: TypeRef,
     pub is_group: bool,
@@ -180,10 +178,6 @@ pub struct Field {
 impl Field {
     pub fn name(&self) -> &str {
         self.full_name.last()
-    }
-
-    pub fn go_name(&self) -> String {
-        go_name(self.name())
     }
 
     pub fn json_name(&self) -> String {
@@ -206,51 +200,10 @@ impl Field {
     /// `element`, repeated or in a map as this field's type is.
     pub fn shaped(&self, element: &str) -> String {
         match &self.map_key {
-            Some(key) => format!("map<{key}, {element}>"),
+            Some(key) => format!("map<{}, {element}>", key.written),
             None if self.is_repeated() => format!("repeated {element}"),
             None => element.to_owned(),
         }
-    }
-}
-
-#[derive(Clone, Copy, Debug, Eq, PartialEq)]
-pub enum TypeKind {
-    Scalar,
-    Message,
-    Enum,
-    /// Defined in no file at hand.
-    Unknown,
-}
-
-/// A type's name where it is used. The parser sets how it is written, and linking sets the rest.
-#[derive(Debug)]
-pub struct TypeRef {
-    pub written: String,
-    pub span: Span,
-    pub name: FullName,
-    pub kind: TypeKind,
-    pub is_kubernetes_rest: bool,
-    /// The schema's index of the file that defines it.
-    pub(super) file: Option<usize>,
-    /// Indices of this file's imports that provide it or, for absent files, that may.
-    pub imports: Vec<usize>,
-}
-
-impl TypeRef {
-    const SCALARS: [&str; 15] = [
-        "double", "float", "int32", "int64", "uint32", "uint64", "sint32", "sint64", "fixed32", "fixed64",
-        "sfixed32", "sfixed64", "bool", "string", "bytes",
-    ];
-
-    pub fn is_scalar(&self) -> bool {
-        self.kind == TypeKind::Scalar
-    }
-
-    pub(super) fn new(written: String, span: Span) -> Self {
-        let kind =
-            if Self::SCALARS.contains(&written.as_str()) { TypeKind::Scalar } else { TypeKind::Unknown };
-        let name = FullName::new(written.trim_start_matches('.'));
-        Self { written, span, name, kind, is_kubernetes_rest: false, file: None, imports: Vec::new() }
     }
 }
 

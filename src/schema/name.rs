@@ -1,7 +1,9 @@
-//! Dotted protobuf names, and the names that generators derive from a field's.
+//! Dotted protobuf names, and the JSON name of a field.
 
 use std::borrow::Borrow;
 use std::fmt;
+
+use crate::base::finding::Subject;
 
 /// A name from the root, without a leading dot. The empty one is the root itself.
 #[derive(Clone, Debug, Default, Eq, Hash, Ord, PartialEq, PartialOrd)]
@@ -54,6 +56,15 @@ impl fmt::Display for FullName {
     }
 }
 
+impl From<&FullName> for Subject {
+    fn from(name: &FullName) -> Self {
+        match name.parent() {
+            "" => Self::Named(name.to_string()),
+            owner => Self::member(owner, name.last()),
+        }
+    }
+}
+
 /// The JSON name of a field that declares none.
 pub fn json_name(field: &str) -> String {
     let mut json = String::new();
@@ -65,35 +76,4 @@ pub fn json_name(field: &str) -> String {
         after_underscore = letter == '_';
     }
     json
-}
-
-/// The identifier that protoc-gen-go gives a field, or a type named from its package down.
-pub fn go_name(name: &str) -> String {
-    let mut go = String::new();
-    let mut previous = '.';
-    let mut letters = name.chars().peekable();
-    while let Some(letter) = letters.next() {
-        let lowercase_follows = letters.peek().is_some_and(char::is_ascii_lowercase);
-        match letter {
-            '_' if previous == '.' => go.push('X'),
-            '.' | '_' if lowercase_follows => {}
-            '.' => go.push('_'),
-            _ if previous.is_ascii_alphabetic() => go.push(letter),
-            _ => go.push(letter.to_ascii_uppercase()),
-        }
-        previous = letter;
-    }
-    go
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn go_names_follow_protoc_gen_go() {
-        let names = ["pod_bytes", "providerID", "_hidden", "ipv4addr", "a_1", "Outer.Inner", "Outer.inner"];
-        let expected = ["PodBytes", "ProviderID", "XHidden", "Ipv4Addr", "A_1", "Outer_Inner", "OuterInner"];
-        assert_eq!(names.map(go_name), expected);
-    }
 }

@@ -1,12 +1,25 @@
-//! The numbers that new fields of a message take.
+//! The numbers and names that are free for new fields of a message.
 
 use std::ops::RangeInclusive;
 
-use super::model::{MAX_FIELD_NUMBER, Message};
+use super::model::{Field, MAX_FIELD_NUMBER, Message};
+use crate::base::names::folded;
 
 const KEPT_BY_PROTOBUF: RangeInclusive<i32> = 19_000..=19_999;
 
 impl Message {
+    pub fn has_field_like(&self, name: &str) -> bool {
+        self.fields.iter().any(|field| folded(field.name()) == folded(name))
+    }
+
+    /// Whether a new field of this name would clash with a field, a oneof or a reservation.
+    pub fn has_name_like(&self, name: &str) -> bool {
+        let members =
+            self.fields.iter().map(Field::name).chain(self.oneofs.iter().map(|oneof| oneof.name.as_str()));
+        let name = folded(name);
+        members.chain(self.reserved.names.iter().map(String::as_str)).any(|taken| folded(taken) == name)
+    }
+
     /// The numbers above every used and reserved one. Never a gap: it may be a field that was removed.
     pub fn fresh_numbers(&self) -> impl Iterator<Item = i32> {
         let used = self.fields.iter().map(|field| field.number);

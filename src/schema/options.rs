@@ -1,6 +1,6 @@
 //! Options and their values.
 
-use crate::source::Span;
+use crate::base::source::Span;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Value {

@@ -1,17 +1,18 @@
-//! Protobuf's scoping rules. An absent import is taken to hold the package that its path spells.
+//! Protobuf's scoping rules. Of an import that is not at hand, only the path is known, so its folder is
+//! taken for its package: `a/b/c.proto` declares the types under `a.b`.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
-use super::kubernetes::{GENERATED_FILE, is_in_rest_package};
-use super::model::{ProtoFile, TypeKind, TypeRef};
+use super::model::ProtoFile;
 use super::name::FullName;
+use super::type_ref::{FileHead, Home, TypeKind, TypeRef};
 use super::well_known;
 
 /// What one file offers to the files that import it.
 pub struct Symbols {
-    package: FullName,
+    head: Arc<FileHead>,
     types: HashMap<FullName, TypeKind>,
-    is_rest: bool,
     imports: Vec<Edge>,
 }
 
@@ -28,9 +29,8 @@ impl Symbols {
         let enums = file.enums.iter().map(|declared| (declared.name.clone(), TypeKind::Enum));
         let imports = file.imports.iter().zip(slots);
         Self {
-            package: file.package.clone(),
+            head: Arc::new(file.head()),
             types: messages.chain(enums).collect(),
-            is_rest: file.is_go_to_protobuf_output(),
             imports: imports
                 .map(|(import, slot)| Edge { name: import.name.clone(), is_public: import.is_public, slot })
                 .collect(),
@@ -57,12 +57,6 @@ struct Absent<'a> {
 }
 
 impl Absent<'_> {
-    /// go-to-protobuf always uses one file name, and names the package after the import path.
-    fn is_rest(&self) -> bool {
-        let has_domain = self.name.split('/').next().is_some_and(|first| first.contains('.'));
-        has_domain && self.name.rsplit_once('/').is_some_and(|(_, file)| file == GENERATED_FILE)
-    }
-
     fn may_define(&self, name: &FullName) -> bool {
         match well_known::file_of(name.as_str()) {
             Some(file) => file == self.name,
@@ -120,18 +114,17 @@ impl<'a> View<'a> {
         let mut homes =
             self.present.iter().filter(|file| file.symbols.types.contains_key(&ty.name)).peekable();
         if let Some(home) = homes.peek() {
-            (ty.kind, ty.file, ty.is_kubernetes_rest) =
-                (home.symbols.types[&ty.name], Some(home.slot), home.symbols.is_rest);
+            ty.kind = home.symbols.types[&ty.name];
+            ty.home = Home::File { slot: home.slot, head: Arc::clone(&home.symbols.head) };
             ty.imports = homes.filter_map(|home| home.import).collect();
             return;
         }
         let mut homes: Vec<&Absent<'_>> =
             self.absent.iter().filter(|file| file.may_define(&ty.name)).collect();
-        ty.is_kubernetes_rest = is_in_rest_package(&ty.name) || homes.iter().any(|home| home.is_rest());
-        if homes.is_empty() && !ty.is_kubernetes_rest {
-            // A hand-written file may declare any package.
-            homes
-                .extend(self.absent.iter().filter(|file| !file.is_rest() && !well_known::is_file(file.name)));
+        ty.home = Home::Absent(homes.iter().map(|home| home.name.to_owned()).collect());
+        if homes.is_empty() {
+            // A file need not lie in the folder that its package spells.
+            homes.extend(self.absent.iter().filter(|file| !well_known::is_file(file.name)));
         }
         ty.imports = homes.iter().map(|home| home.import).collect();
     }
@@ -147,7 +140,7 @@ impl<'a> View<'a> {
         });
         let assumed =
             || scope.scopes().find(|scope| self.absent.iter().any(|file| file.package.as_str() == *scope));
-        let own_package = self.present.first().map_or("", |own| own.symbols.package.as_str());
+        let own_package = self.present.first().map_or("", |own| own.symbols.head.package.as_str());
         let looks_like_type = first.starts_with(char::is_uppercase);
         let fallback = || {
             if looks_like_type {
@@ -164,7 +157,7 @@ impl<'a> View<'a> {
     }
 
     fn has_package(&self, name: &FullName) -> bool {
-        let present = self.present.iter().map(|file| &file.symbols.package);
+        let present = self.present.iter().map(|file| &file.symbols.head.package);
         let mut packages = present.chain(self.absent.iter().map(|file| &file.package));
         packages.any(|package| package == name || package.within(name.as_str()).is_some())
     }

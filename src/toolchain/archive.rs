@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use camino::Utf8Path;
 use zip::ZipArchive;
 
-use crate::{limits, paths};
+use crate::base::{limits, paths};
 
 pub fn unpack(archive: &[u8], folder: &Utf8Path) -> Result<()> {
     let mut archive = ZipArchive::new(Cursor::new(archive))?;

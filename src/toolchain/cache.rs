@@ -8,8 +8,8 @@ use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
 use etcetera::BaseStrategy;
 
-use crate::paths;
-use crate::problem::Problem;
+use crate::base::paths;
+use crate::base::problem::Problem;
 
 /// Lists the other files of an entry, with their checksums.
 const SEAL: &str = "contents";

@@ -9,7 +9,7 @@ use reqwest::StatusCode;
 use reqwest::blocking::Client;
 
 use super::Progress;
-use crate::limits;
+use crate::base::limits;
 
 const ATTEMPTS: u32 = 3;
 const FIRST_PAUSE: Duration = Duration::from_millis(250);
@@ -22,8 +22,19 @@ enum Failure {
 
 /// `stall` bounds each wait for the server.
 pub fn download(url: &str, stall: Duration, progress: &dyn Progress) -> Result<Vec<u8>> {
+    // Fails only if an earlier download has done the same.
+    #[expect(
+        deprecated,
+        reason = "ring has no post-quantum key exchange; what we fetch is public, and pinned"
+    )]
+    let _ = rustls::crypto::ring::default_provider().install_default();
     let agent = concat!("protowarden/", env!("CARGO_PKG_VERSION"));
-    let client = Client::builder().user_agent(agent).connect_timeout(stall).timeout(stall).build()?;
+    let builder = || Client::builder().user_agent(agent).connect_timeout(stall).timeout(stall);
+    let client = match builder().build() {
+        // A slim image has no certificates, and an http mirror needs none.
+        Err(_) if url.starts_with("http://") => builder().tls_certs_only([]).build()?,
+        built => built?,
+    };
     let mut attempt = 1;
     loop {
         let outcome = fetch(&client, url, progress);

@@ -6,9 +6,9 @@ use anyhow::{Context, Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::Toolchain;
-use crate::problem::Problem;
-use crate::process::{self, Failure};
-use crate::{limits, paths};
+use crate::base::problem::Problem;
+use crate::base::process::{self, Failure};
+use crate::base::{limits, paths};
 
 /// One commit, seen from a folder of its checkout.
 pub struct Revision<'a> {

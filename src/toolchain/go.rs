@@ -8,10 +8,10 @@ use camino::{Utf8Path, Utf8PathBuf};
 use reqwest::Url;
 
 use super::{Toolchain, scratch_folder};
-use crate::digest::Digest;
-use crate::limits;
-use crate::problem::Problem;
-use crate::process::{self, Failure};
+use crate::base::digest::Digest;
+use crate::base::limits;
+use crate::base::problem::Problem;
+use crate::base::process::{self, Failure};
 
 /// A main package, and all that decides which code it is built from.
 #[derive(Clone, Debug, Default, Eq, Hash, PartialEq)]

@@ -4,7 +4,7 @@ use std::{env, fmt};
 
 use serde::Deserialize;
 
-use crate::problem::Problem;
+use crate::base::problem::Problem;
 
 #[derive(Clone, Copy, Debug, Deserialize, Eq, Hash, PartialEq)]
 #[serde(try_from = "String")]
@@ -96,7 +96,7 @@ impl TryFrom<String> for Platform {
     fn try_from(asset: String) -> Result<Self, String> {
         let known = Self::ALL.into_iter().find(|platform| platform.asset() == asset);
         known.ok_or_else(|| {
-            format!("unknown platform `{asset}`, expected one of {}", crate::names::quoted(Self::ALL))
+            format!("unknown platform `{asset}`, expected one of {}", crate::base::names::quoted(Self::ALL))
         })
     }
 }

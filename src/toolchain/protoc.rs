@@ -10,9 +10,9 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde::Deserialize;
 
 use super::{Platform, Release, Toolchain, archive, download};
-use crate::digest::Digest;
-use crate::problem::Problem;
-use crate::{limits, process};
+use crate::base::digest::Digest;
+use crate::base::problem::Problem;
+use crate::base::{limits, process};
 
 const RELEASES: &str = "https://github.com/protocolbuffers/protobuf/releases/download";
 

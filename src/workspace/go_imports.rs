@@ -5,8 +5,8 @@ use std::sync::Mutex;
 use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
 
+use crate::base::paths;
 use crate::golang::{self, ModuleVersion, Modules, Origin};
-use crate::paths;
 use crate::toolchain::Toolchain;
 
 pub struct GoImports<'a> {

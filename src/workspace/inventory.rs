@@ -7,9 +7,9 @@ use camino::{Utf8Path, Utf8PathBuf};
 use globset::{GlobBuilder, GlobSet};
 use ignore::{DirEntry, WalkBuilder, WalkState};
 
+use crate::base::problem::Problem;
 use crate::golang::GoMod;
-use crate::problem::Problem;
-use crate::schema::ModuleRoot;
+use crate::golang::ModuleRoot;
 
 /// Path patterns, as in `exclude`: `*` stays within a folder and `**` crosses them.
 #[derive(Clone)]
@@ -60,6 +60,8 @@ pub struct Inventory {
     pub go_files: Vec<Utf8PathBuf>,
     pub go_tests: Vec<Utf8PathBuf>,
     pub go_mods: Vec<Utf8PathBuf>,
+    /// YAML and JSON files, among which are buf's configuration and OpenAPI documents.
+    pub data_files: Vec<Utf8PathBuf>,
 }
 
 impl Inventory {
@@ -99,6 +101,7 @@ impl Inventory {
         let list = match name {
             _ if name.ends_with(".proto") && is_borrowed(root, &file) => &mut self.borrowed_protos,
             _ if name.ends_with(".proto") => &mut self.protos,
+            _ if is_data(name) => &mut self.data_files,
             _ if is_hidden_from_go(root, &file) => return,
             _ if name.ends_with("_test.go") => &mut self.go_tests,
             "go.mod" => &mut self.go_mods,
@@ -125,11 +128,15 @@ impl Inventory {
 
 fn file_of_interest(entry: DirEntry) -> Option<Utf8PathBuf> {
     let name = entry.file_name().to_str()?;
-    let matters = name.ends_with(".go") || name.ends_with(".proto") || name == "go.mod";
+    let matters = name.ends_with(".go") || name.ends_with(".proto") || name == "go.mod" || is_data(name);
     let is_file = || {
         entry.file_type().is_some_and(|kind| kind.is_file() || (kind.is_symlink() && entry.path().is_file()))
     };
     (matters && is_file()).then(|| Utf8PathBuf::try_from(entry.into_path()).ok())?
+}
+
+fn is_data(name: &str) -> bool {
+    [".yaml", ".yml", ".json"].iter().any(|ending| name.ends_with(ending))
 }
 
 /// Whether a file is a copy of another project's.

@@ -18,5 +18,6 @@ mod interop;
 mod limits;
 mod lint;
 mod retire;
+mod style;
 mod support;
 mod with_go;

@@ -3,8 +3,8 @@
 
 use std::collections::HashMap;
 
+use crate::base::source::Span;
 use crate::schema::{Token, tokens};
-use crate::source::Span;
 
 #[derive(Debug, Default)]
 pub struct Comments {

@@ -9,7 +9,7 @@ use prost_types::FieldDescriptorProto;
 use crate::generate::batch::Batch;
 use crate::generate::inputs::Input;
 use crate::schema::{self, Field, ProtoFile, Syntax, Token, well_known};
-use crate::workspace::Generator;
+use crate::targets::Generator;
 
 const DESCRIPTOR_FILE: &str = "google/protobuf/descriptor.proto";
 

@@ -18,7 +18,7 @@ use prost_types::compiler::Version;
 use self::protox::Refusal;
 use super::batch::Batch;
 use super::protocol::Request;
-use crate::problem::Problem;
+use crate::base::problem::Problem;
 use crate::toolchain::{CompilerVersion, ProtocPin, Toolchain};
 
 const CORRECT_THE_SCHEMA: &str = "correct the schema, then run the command again";

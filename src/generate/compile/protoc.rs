@@ -9,12 +9,12 @@ use prost::Message;
 
 use super::Compiled;
 use super::repair::offset_of;
+use crate::base::problem::Problem;
+use crate::base::process::{self, Failure};
+use crate::base::{limits, paths};
 use crate::generate::batch::Batch;
 use crate::generate::protocol::{DescriptorSet, Named};
-use crate::problem::Problem;
-use crate::process::{self, Failure};
 use crate::toolchain::scratch_folder;
-use crate::{limits, paths};
 
 pub fn compile(batch: &Batch<'_>, protoc: &Utf8Path) -> Result<Vec<Compiled>> {
     let (_guard, folder) = scratch_folder()?;

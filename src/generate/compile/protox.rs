@@ -9,10 +9,10 @@ use prost_types::FileDescriptorProto;
 use protox::file::{File, FileResolver, GoogleFileResolver};
 
 use super::{Compiled, fidelity, repair, validity};
+use crate::base::paths;
+use crate::base::problem::Problem;
 use crate::generate::batch::Batch;
 use crate::generate::inputs::Input;
-use crate::paths;
-use crate::problem::Problem;
 
 pub enum Refusal {
     /// The schema is wrong, and protoc would say so too.

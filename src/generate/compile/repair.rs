@@ -6,8 +6,8 @@ use prost_types::source_code_info::Location;
 use prost_types::{DescriptorProto, FieldDescriptorProto, FileDescriptorProto, SourceCodeInfo};
 
 use super::comments;
+use crate::base::source::{Source, Span};
 use crate::schema::ProtoFile;
-use crate::source::{Source, Span};
 
 const TAB_WIDTH: usize = 8;
 

@@ -7,12 +7,12 @@ use heck::ToUpperCamelCase;
 use prost_reflect::{DescriptorPool, FieldDescriptor, Kind};
 
 use super::fidelity::all_messages;
+use crate::base::names::folded;
+use crate::base::paths;
+use crate::base::problem::Problem;
+use crate::base::source::Span;
 use crate::generate::inputs::Input;
-use crate::names::folded;
-use crate::paths;
-use crate::problem::Problem;
 use crate::schema::{Enum, Field, Options, ProtoFile, Reserved, Syntax, well_known};
-use crate::source::Span;
 
 /// Faults in reservations, which are common enough to report without protoc.
 pub fn broken_reservation(file: &ProtoFile) -> Option<Problem> {

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use crate::escapes::unescape;
-use crate::problem::Problem;
+use crate::base::escapes::unescape;
+use crate::base::problem::Problem;
+use crate::base::source::{Source, Span};
+use crate::base::{limits, paths};
 use crate::schema::lexer::{Token, tokens};
 use crate::schema::options::{Setting, Value};
-use crate::source::{Source, Span};
-use crate::{limits, paths};
 
 pub type Parsed<T> = Result<T, Problem>;
 

@@ -10,8 +10,9 @@ use super::lexer::Token;
 use super::model::*;
 use super::name::FullName;
 use super::options::Options;
-use crate::problem::Problem;
-use crate::source::{Source, Span};
+use super::type_ref::TypeRef;
+use crate::base::problem::Problem;
+use crate::base::source::{Source, Span};
 
 pub fn parse(source: &Arc<Source>) -> Result<ProtoFile, Problem> {
     let (cursor, comments) = Cursor::new(source);
@@ -220,13 +221,13 @@ impl Parser<'_> {
     }
 
     /// A map's key type, and the type of the field or of the map's values.
-    fn field_type(&mut self) -> Parsed<(Option<String>, TypeRef)> {
+    fn field_type(&mut self) -> Parsed<(Option<TypeRef>, TypeRef)> {
         if (self.cursor.peek(0), self.cursor.peek(1)) != ("map", "<") {
             return Ok((None, self.type_ref()?));
         }
         self.cursor.advance();
         self.cursor.advance();
-        let key = self.cursor.dotted_name()?;
+        let key = self.type_ref()?;
         self.cursor.expect(",")?;
         let value = self.type_ref()?;
         self.cursor.expect(">")?;

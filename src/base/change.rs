@@ -1,0 +1,275 @@
+//! A set of files to write and delete, planned in memory and then written all or not at all.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+
+use anyhow::Result;
+use camino::{Utf8Path, Utf8PathBuf};
+use rayon::prelude::*;
+use similar::TextDiff;
+use tempfile::TempPath;
+
+use crate::base::paths;
+use crate::base::problem::Problem;
+
+/// Starts the name of a file that waits to be renamed into place.
+const STAGED_PREFIX: &str = ".protowarden-staged-";
+
+#[derive(Debug)]
+pub struct FileChange {
+    pub path: Utf8PathBuf,
+    /// `None` if the file does not exist yet.
+    pub old: Option<Vec<u8>>,
+    /// `None` deletes the file.
+    pub new: Option<Vec<u8>>,
+}
+
+impl FileChange {
+    pub fn diff(&self) -> String {
+        let old = String::from_utf8_lossy(self.old.as_deref().unwrap_or_default());
+        let new = String::from_utf8_lossy(self.new.as_deref().unwrap_or_default());
+        let path = paths::shown(&self.path);
+        let before = if self.old.is_some() { format!("a/{path}") } else { "/dev/null".to_owned() };
+        let after = if self.new.is_some() { format!("b/{path}") } else { "/dev/null".to_owned() };
+        // Past the timeout the diff is still right, only longer than it need be.
+        let diff = TextDiff::configure()
+            .timeout(std::time::Duration::from_secs(2))
+            .diff_lines(old.as_ref(), new.as_ref());
+        diff.unified_diff().header(&before, &after).to_string()
+    }
+}
+
+/// Holds only files that differ, so that the others keep their time.
+#[derive(Debug, Default)]
+pub struct Change {
+    files: Vec<FileChange>,
+}
+
+impl FromIterator<FileChange> for Change {
+    fn from_iter<I: IntoIterator<Item = FileChange>>(files: I) -> Self {
+        let differs = |file: &FileChange| file.old != file.new;
+        let mut files: Vec<FileChange> = files.into_iter().filter(differs).collect();
+        files.sort_by(|one, other| one.path.cmp(&other.path));
+        Self { files }
+    }
+}
+
+impl Change {
+    pub fn files(&self) -> &[FileChange] {
+        &self.files
+    }
+
+    pub fn diff(&self) -> String {
+        self.files.iter().map(FileChange::diff).collect()
+    }
+
+    /// Writes every file beside its destination first, so that nothing is replaced until all fit.
+    pub fn apply(&self, root: &Utf8Path) -> Result<()> {
+        if self.files.is_empty() {
+            return Ok(());
+        }
+        // Where a folder can be locked, any staged file that the holder sees is a killed run's.
+        let lock = File::open(root).and_then(|folder| folder.lock().map(|()| folder));
+        let mut folders: Vec<&Utf8Path> =
+            self.files.iter().map(|file| paths::folder_of(&file.path)).collect();
+        folders.dedup();
+        if lock.is_ok() {
+            for folder in &folders {
+                remove_staged(folder);
+            }
+        }
+
+        let absent =
+            folders.iter().flat_map(|folder| folder.ancestors().take_while(|folder| !folder.exists()));
+        let mut new_folders: Vec<&Utf8Path> = absent.collect();
+        let outcome = self.stage_and_rename();
+        if outcome.is_err() {
+            new_folders.sort_unstable_by(|one, other| other.cmp(one));
+            for folder in new_folders {
+                // One that is not empty is no longer ours alone.
+                let _ = fs::remove_dir(folder);
+            }
+        }
+        outcome
+    }
+
+    fn stage_and_rename(&self) -> Result<()> {
+        let steps: Vec<Result<Step, Problem>> = self.files.par_iter().map(Step::prepare).collect();
+        Ok(self.commit(steps.into_iter().collect::<Result<_, _>>()?)?)
+    }
+
+    /// Takes one step for each file. If any fails, undoes the others.
+    fn commit(&self, steps: Vec<Step>) -> Result<(), Problem> {
+        let outcomes: Vec<io::Result<()>> = steps.into_par_iter().map(Step::take).collect();
+        let (mut done, mut first_failure) = (Vec::new(), None);
+        for (file, outcome) in self.files.iter().zip(outcomes) {
+            match outcome {
+                Ok(()) => done.push(file),
+                Err(error) => first_failure = first_failure.or(Some(unwritable(file, &error))),
+            }
+        }
+        let Some(problem) = first_failure else { return Ok(()) };
+        let not_restored = |file: &FileChange| {
+            restore(file).err().map(|error| format!("{} ({error})", paths::shown(&file.path)))
+        };
+        let left_changed: Vec<String> = done.into_iter().filter_map(not_restored).collect();
+        if left_changed.is_empty() {
+            return Err(problem);
+        }
+        let files = left_changed.join(", ");
+        Err(problem.help(format!(
+            "these files were changed and could not be put back: {files}; restore them from git"
+        )))
+    }
+}
+
+/// What is left to do to one file once all that can fail early has been done.
+enum Step {
+    Rename(Staged),
+    Delete(Utf8PathBuf),
+}
+
+impl Step {
+    fn prepare(file: &FileChange) -> Result<Self, Problem> {
+        match &file.new {
+            Some(new) => {
+                Staged::new(&file.path, new).map(Self::Rename).map_err(|error| unwritable(file, &error))
+            }
+            None => Ok(Self::Delete(file.path.clone())),
+        }
+    }
+
+    fn take(self) -> io::Result<()> {
+        match self {
+            Self::Rename(staged) => staged.rename(),
+            Self::Delete(path) => fs::remove_file(path),
+        }
+    }
+}
+
+/// Replaces one file so that a reader sees all of its old content or all of the new.
+pub fn write_atomically(path: &Utf8Path, content: &[u8]) -> io::Result<()> {
+    Staged::new(path, content)?.rename()
+}
+
+struct Staged {
+    temporary: TempPath,
+    destination: Utf8PathBuf,
+}
+
+impl Staged {
+    fn new(path: &Utf8Path, content: &[u8]) -> io::Result<Self> {
+        // A link stays a link: the file that it points to is the one replaced.
+        let destination = if path.is_symlink() { path.canonicalize_utf8()? } else { path.to_owned() };
+        let permissions = destination.metadata().ok().map(|metadata| metadata.permissions());
+        let folder = paths::folder_of(&destination);
+        fs::create_dir_all(folder)?;
+        if permissions.as_ref().is_some_and(fs::Permissions::readonly) {
+            return Err(io::Error::other("it is read-only"));
+        }
+        // Created as any new file is, not with the private mode of a temporary one.
+        let (mut file, temporary) = tempfile::Builder::new()
+            .prefix(STAGED_PREFIX)
+            .make_in(folder, |path| File::create_new(path))?
+            .into_parts();
+        file.write_all(content)?;
+        if let Some(permissions) = permissions {
+            file.set_permissions(permissions)?;
+        }
+        Ok(Self { temporary, destination })
+    }
+
+    fn rename(self) -> io::Result<()> {
+        Ok(self.temporary.persist(self.destination)?)
+    }
+}
+
+fn restore(file: &FileChange) -> io::Result<()> {
+    match &file.old {
+        Some(old) => write_atomically(&file.path, old),
+        None => fs::remove_file(&file.path),
+    }
+}
+
+fn remove_staged(folder: &Utf8Path) {
+    for entry in folder.read_dir_utf8().into_iter().flatten().flatten() {
+        if entry.file_name().starts_with(STAGED_PREFIX) {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
+}
+
+fn unwritable(file: &FileChange, error: &io::Error) -> Problem {
+    let verb = if file.new.is_some() { "write" } else { "delete" };
+    Problem::new(format!("cannot {verb} {}: {error}", paths::shown(&file.path)))
+        .help("no file was changed; check its permissions and the free space, then run the command again")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Replaces `a`, creates `b`, deletes `c` and replaces `d`.
+    fn change_in(root: &Utf8Path) -> Change {
+        let file = |name: &str, old: Option<&str>, new: Option<&str>| {
+            if let Some(old) = old {
+                fs::write(root.join(name), old).unwrap();
+            }
+            FileChange { path: root.join(name), old: old.map(Vec::from), new: new.map(Vec::from) }
+        };
+        Change::from_iter([
+            file("a", Some("old a"), Some("new a")),
+            file("b", None, Some("new b")),
+            file("c", Some("old c"), None),
+            file("d", Some("old d"), Some("new d")),
+        ])
+    }
+
+    fn contents(root: &Utf8Path) -> [String; 3] {
+        ["a", "b", "c"].map(|name| fs::read_to_string(root.join(name)).unwrap_or("absent".to_owned()))
+    }
+
+    /// The steps, prepared before a folder takes the place of `d`.
+    fn steps_of_which_the_last_fails(change: &Change, root: &Utf8Path) -> Vec<Step> {
+        let steps = change.files.iter().map(|file| Step::prepare(file).unwrap()).collect();
+        fs::remove_file(root.join("d")).unwrap();
+        fs::create_dir(root.join("d")).unwrap();
+        steps
+    }
+
+    #[test]
+    fn a_change_writes_and_deletes() {
+        let folder = tempfile::tempdir().unwrap();
+        let root = Utf8Path::from_path(folder.path()).unwrap();
+        let change = change_in(root);
+        assert!(change.files[2].diff().contains("+++ /dev/null"));
+        change.apply(root).unwrap();
+        assert_eq!(contents(root), ["new a", "new b", "absent"]);
+    }
+
+    #[test]
+    fn a_late_failure_puts_the_other_files_back() {
+        let folder = tempfile::tempdir().unwrap();
+        let root = Utf8Path::from_path(folder.path()).unwrap();
+        let change = change_in(root);
+        let problem = change.commit(steps_of_which_the_last_fails(&change, root)).unwrap_err();
+        assert!(problem.help.unwrap().starts_with("no file was changed"));
+        assert_eq!(contents(root), ["old a", "absent", "old c"]);
+    }
+
+    #[test]
+    fn a_file_that_cannot_be_put_back_is_named() {
+        let folder = tempfile::tempdir().unwrap();
+        let root = Utf8Path::from_path(folder.path()).unwrap();
+        let change = change_in(root);
+        let steps = steps_of_which_the_last_fails(&change, root);
+        let Step::Rename(Staged { temporary, .. }) = &steps[0] else { panic!("`a` is written") };
+        let mut permissions = temporary.metadata().unwrap().permissions();
+        permissions.set_readonly(true);
+        fs::set_permissions(temporary, permissions).unwrap();
+
+        let help = change.commit(steps).unwrap_err().help.unwrap();
+        assert!(help.contains("could not be put back") && help.contains("a (it is read-only)"), "{help}");
+        assert_eq!(contents(root), ["new a", "absent", "old c"]);
+    }
+}

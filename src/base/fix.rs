@@ -1,0 +1,51 @@
+//! The cures that findings carry. They are data: `edit/` turns them into a `Change`.
+
+use camino::Utf8PathBuf;
+
+use super::source::Location;
+
+#[derive(Debug)]
+pub enum Fix {
+    Field(FieldFix),
+    /// Puts `text` in the place of what stands at `location` in a `.proto` file.
+    Replace {
+        location: Location,
+        text: String,
+    },
+}
+
+/// An addition to one message.
+#[derive(Debug)]
+pub struct FieldFix {
+    pub file: Utf8PathBuf,
+    /// The message's full name.
+    pub message: String,
+    pub add: Option<NewField>,
+    pub supersede: Option<Supersession>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct NewField {
+    /// The label and the type, as written: `repeated bytes`, `map<string, bytes>`.
+    pub shape: String,
+    pub name: String,
+    /// It depends on the other fixes to the message, so a rule leaves it to `edit::numbering`.
+    pub number: Option<i32>,
+    pub comment: Vec<String>,
+    pub import: Option<&'static str>,
+    /// How the finding's help goes on after "add `declaration`".
+    pub advice: String,
+}
+
+impl NewField {
+    pub fn declaration(&self) -> Option<String> {
+        Some(format!("{} {} = {};", self.shape, self.name, self.number?))
+    }
+}
+
+/// A field to deprecate, and the peer that takes its place.
+#[derive(Debug)]
+pub struct Supersession {
+    pub field: String,
+    pub peer: String,
+}

@@ -1,0 +1,14 @@
+//! The values and the plumbing that every other folder uses. Nothing here knows protobuf or Go.
+
+pub mod allow;
+pub mod change;
+pub mod digest;
+pub mod escapes;
+pub mod finding;
+pub mod fix;
+pub mod limits;
+pub mod names;
+pub mod paths;
+pub mod problem;
+pub mod process;
+pub mod source;

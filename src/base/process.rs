@@ -1,0 +1,87 @@
+//! The one way to run another program: with its input, a deadline and a bound on its output.
+
+use std::io::{self, Read, Write};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::mpsc::{self, Receiver};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use crate::base::limits;
+
+pub struct Finished {
+    pub stdout: Vec<u8>,
+    pub stderr: String,
+}
+
+/// Reads as the end of a sentence that starts with the program's name.
+#[derive(Debug, thiserror::Error)]
+pub enum Failure {
+    #[error("was not found")]
+    NotFound,
+    #[error("could not run: {0}")]
+    Io(io::Error),
+    #[error("did not finish in {} s and was stopped", .0.as_secs())]
+    TimedOut(Duration),
+    #[error("printed more than the limit of {} MiB", limits::OUTPUT_BYTES / limits::MIB)]
+    TooMuchOutput,
+    #[error("failed ({status}){}{stderr}", if stderr.is_empty() { "" } else { ":\n" })]
+    Exited { status: ExitStatus, stdout: Vec<u8>, stderr: String },
+}
+
+pub fn run(command: &mut Command, input: Vec<u8>, time: Duration) -> Result<Finished, Failure> {
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = command.spawn().map_err(|error| match error.kind() {
+        io::ErrorKind::NotFound => Failure::NotFound,
+        _ => Failure::Io(error),
+    })?;
+    let outcome = converse(&mut child, input, time);
+    // Both do nothing to a child that has already ended.
+    let _ = child.kill();
+    let _ = child.wait();
+    outcome
+}
+
+fn converse(child: &mut Child, input: Vec<u8>, time: Duration) -> Result<Finished, Failure> {
+    let started = Instant::now();
+    let time_left = || time.saturating_sub(started.elapsed());
+
+    // The threads are never joined: a grandchild may hold a pipe open long after the deadline.
+    if let Some(mut stdin) = child.stdin.take() {
+        // A program that stops reading explains itself through its exit status.
+        thread::spawn(move || stdin.write_all(&input));
+    }
+    let stdout = collect(child.stdout.take(), limits::OUTPUT_BYTES + 1);
+    let stderr = collect(child.stderr.take(), limits::MIB);
+    let receive = |pipe: Receiver<io::Result<Vec<u8>>>| {
+        pipe.recv_timeout(time_left()).map_err(|_| Failure::TimedOut(time))?.map_err(Failure::Io)
+    };
+
+    let stdout = receive(stdout)?;
+    if stdout.len() as u64 > limits::OUTPUT_BYTES {
+        return Err(Failure::TooMuchOutput);
+    }
+    let stderr = String::from_utf8_lossy(&receive(stderr)?).trim_end().to_owned();
+    loop {
+        match child.try_wait().map_err(Failure::Io)? {
+            Some(status) if status.success() => return Ok(Finished { stdout, stderr }),
+            Some(status) => return Err(Failure::Exited { status, stdout, stderr }),
+            None if time_left().is_zero() => return Err(Failure::TimedOut(time)),
+            // Its pipes are closed, so it is as good as always about to exit.
+            None => thread::sleep(Duration::from_micros(200)),
+        }
+    }
+}
+
+/// Delivers the first `limit` bytes of a pipe, and drains the rest so that the writer never blocks.
+fn collect(pipe: Option<impl Read + Send + 'static>, limit: u64) -> Receiver<io::Result<Vec<u8>>> {
+    let (sender, receiver) = mpsc::channel();
+    if let Some(mut pipe) = pipe {
+        thread::spawn(move || {
+            let mut bytes = Vec::new();
+            let read = pipe.by_ref().take(limit).read_to_end(&mut bytes);
+            let _ = sender.send(read.map(|_| bytes));
+            io::copy(&mut pipe, &mut io::sink())
+        });
+    }
+    receiver
+}

@@ -1,0 +1,47 @@
+//! `--fix` and `--diff`, which `lint` and `drift` share.
+
+use anyhow::Result;
+
+use super::Context;
+use super::options::Fixing;
+use crate::base::{names, paths};
+use crate::edit::fix;
+use crate::engine::Outcome;
+use crate::report::{self, Format, Report, terminal};
+use crate::schema::Schema;
+
+/// Runs `examine` and, if asked, fixes what it finds and runs it again. It is told which run is the last.
+pub fn examine_and_fix(
+    context: &Context,
+    fixing: &Fixing,
+    format: Format,
+    examine: impl Fn(&Schema, bool) -> Result<Outcome>,
+) -> Result<Report> {
+    let examined = |is_last: bool| -> Result<(Schema, Outcome)> {
+        let mut schema = context.schema()?;
+        let mut outcome = examine(&schema, is_last)?;
+        outcome.problems.splice(0..0, schema.problems.drain(..));
+        Ok((schema, outcome))
+    };
+    let (schema, outcome) = examined(!fixing.fix && !fixing.diff)?;
+    // A run that fails changes nothing.
+    if !(fixing.fix || fixing.diff) || !outcome.problems.is_empty() {
+        return Ok(outcome.into());
+    }
+
+    let change = fix::plan(&schema, outcome.findings())?;
+    if fixing.diff {
+        report::print_diff(&change.diff(), format)?;
+        terminal::note(&format!("--fix would change {}", names::counted(change.files().len(), "file")));
+        return Ok(Report { is_silent: format == Format::Human, ..outcome.into() });
+    }
+    change.apply(&context.workspace.root)?;
+    let mut report = Report::from(examined(true)?.1);
+    report.closing.extend(change.files().iter().map(|file| format!("fixed {}", paths::shown(&file.path))));
+    if !change.files().is_empty() {
+        report
+            .closing
+            .push("next, run `protowarden generate`, and set and read the new fields in Go".to_owned());
+    }
+    Ok(report)
+}

@@ -1,0 +1,93 @@
+//! Applies the fixes that findings carry to the `.proto` files.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use anyhow::Result;
+use camino::Utf8Path;
+
+use super::proto::Editor;
+use crate::base::change::Change;
+use crate::base::finding::Finding;
+use crate::base::fix::{FieldFix, Fix};
+use crate::schema::{Field, Message, ProtoFile, Schema};
+
+/// The new fields must have been numbered.
+pub fn plan<'a>(schema: &Schema, findings: impl IntoIterator<Item = &'a Finding>) -> Result<Change> {
+    let mut by_file: HashMap<&Utf8Path, Vec<&Fix>> = HashMap::new();
+    for fix in findings.into_iter().flat_map(|finding| &finding.fixes) {
+        let file: &Utf8Path = match fix {
+            Fix::Field(fix) => &fix.file,
+            Fix::Replace { location, .. } => location.path(),
+        };
+        by_file.entry(file).or_default().push(fix);
+    }
+    let files = schema.files().filter_map(|file| Some((file, by_file.get(file.path())?)));
+    files.map(|(file, fixes)| edited(file, fixes).finish()).collect()
+}
+
+fn edited<'a>(file: &'a ProtoFile, fixes: &[&Fix]) -> Editor<'a> {
+    let mut editor = Editor::new(file);
+    let mut by_message: HashMap<&str, Vec<&FieldFix>> = HashMap::new();
+    for fix in fixes {
+        match fix {
+            Fix::Field(fix) => by_message.entry(&fix.message).or_default().push(fix),
+            Fix::Replace { location, text } => editor.replace(location.span.clone(), text),
+        }
+    }
+    let mut imports: BTreeSet<&str> = BTreeSet::new();
+    for message in &file.messages {
+        if let Some(fixes) = by_message.remove(message.name.as_str()) {
+            imports.extend(apply(&mut editor, message, fixes));
+        }
+    }
+    for import in imports {
+        editor.add_import(import);
+    }
+    editor
+}
+
+/// Returns the imports that the new fields need.
+fn apply(editor: &mut Editor<'_>, message: &Message, mut fixes: Vec<&FieldFix>) -> Vec<&'static str> {
+    fixes.sort_by_key(|fix| fix.add.as_ref().map(|field| field.number));
+    let (mut added, mut imports) = (BTreeSet::new(), Vec::new());
+    let mut additions: BTreeMap<Option<usize>, Vec<Vec<String>>> = BTreeMap::new();
+    for fix in fixes {
+        let old = fix
+            .supersede
+            .as_ref()
+            .and_then(|supersession| Some((message.field(&supersession.field)?, &supersession.peer)));
+        if let Some(field) = &fix.add {
+            let Some(declaration) = field.declaration().filter(|_| added.insert(field.number)) else {
+                continue;
+            };
+            let comment = field.comment.iter().map(|line| format!("// {line}").trim_end().to_owned());
+            // A peer is one more choice of the old field's oneof.
+            let oneof = old.and_then(|(old, _)| old.oneof);
+            additions.entry(oneof).or_default().push(comment.chain([declaration]).collect());
+            imports.extend(field.import);
+        }
+        if let Some((old, peer)) = old {
+            deprecate(editor, old, peer);
+        }
+    }
+    for (oneof, groups) in additions {
+        editor.append(
+            message,
+            oneof.map_or(&message.body, |index| &message.oneofs[index].statement),
+            &groups,
+        );
+    }
+    imports
+}
+
+fn deprecate(editor: &mut Editor<'_>, field: &Field, peer: &str) {
+    editor.comment_above(
+        field.statement.start,
+        &format!("Deprecated: use {peer}. This type cannot be sent from Kubernetes 1.35 on."),
+    );
+    match (field.options.get("deprecated"), field.options.0.last()) {
+        (Some(setting), _) => editor.replace(setting.value_span.clone(), "true"),
+        (None, Some(last)) => editor.replace(last.value_span.end..last.value_span.end, ", deprecated = true"),
+        (None, None) => editor.replace(field.number_span.end..field.number_span.end, " [deprecated = true]"),
+    }
+}

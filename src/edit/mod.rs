@@ -1,0 +1,7 @@
+//! Changes to the files that people write: `fix` only adds, and `retire` removes and reserves.
+
+pub mod fix;
+pub mod leftovers;
+pub mod numbering;
+mod proto;
+pub mod retire;

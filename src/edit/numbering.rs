@@ -1,0 +1,46 @@
+//! Numbers the fields that findings propose, so that their help and `--fix` say the same.
+
+use std::collections::HashMap;
+
+use camino::Utf8PathBuf;
+
+use crate::base::finding::Finding;
+use crate::base::fix::{FieldFix, Fix};
+use crate::base::names::folded;
+use crate::schema::Schema;
+
+/// In each message peers come first, then missing options, each kind in the order given.
+pub fn number_new_fields<'a>(schema: &Schema, findings: impl IntoIterator<Item = &'a mut Finding>) {
+    let mut by_message: HashMap<(Utf8PathBuf, String), Vec<(&mut FieldFix, &mut String)>> = HashMap::new();
+    for Finding { fixes, help, .. } in findings {
+        let addition = fixes.iter_mut().find_map(|fix| match fix {
+            Fix::Field(fix) if fix.add.is_some() => Some(fix),
+            _ => None,
+        });
+        if let Some(fix) = addition {
+            by_message.entry((fix.file.clone(), fix.message.clone())).or_default().push((fix, help));
+        }
+    }
+    if by_message.is_empty() {
+        return;
+    }
+    for (file, message) in schema.messages() {
+        let key = (file.path().to_owned(), message.name.to_string());
+        let Some(mut additions) = by_message.remove(&key) else { continue };
+        additions.sort_by_key(|(fix, _)| fix.supersede.is_none());
+        let mut fresh = message.fresh_numbers();
+        // Two structs may lack the same field of one message.
+        let mut by_name: HashMap<String, Option<i32>> = HashMap::new();
+        for (fix, help) in additions {
+            let Some(field) = &mut fix.add else { continue };
+            field.number = *by_name.entry(folded(&field.name)).or_insert_with(|| fresh.next());
+            *help = match field.declaration() {
+                Some(declaration) => format!("add `{declaration}`{}", field.advice),
+                None => format!(
+                    "add a `{}` field by hand: no number is free above the reserved ones",
+                    field.shape
+                ),
+            };
+        }
+    }
+}

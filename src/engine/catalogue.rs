@@ -1,0 +1,21 @@
+//! Every rule, in the order that `explain` lists them.
+
+use crate::base::names;
+use crate::base::problem::Problem;
+use crate::rules::{Rule, breaking, drift, generated, kubernetes, unused_allow};
+
+static FAMILIES: &[&[&Rule]] =
+    &[kubernetes::RULES, drift::RULES, generated::RULES, &[&unused_allow::RULE], breaking::RULES];
+
+pub fn rules() -> impl Iterator<Item = &'static Rule> {
+    FAMILIES.iter().copied().flatten().copied()
+}
+
+pub fn find(id: &str) -> Result<&'static Rule, Problem> {
+    rules().find(|rule| rule.id == id).ok_or_else(|| {
+        let question =
+            names::did_you_mean(&id.replace('_', "-"), rules().map(|rule| rule.id)).unwrap_or_default();
+        Problem::new(format!("there is no rule `{id}`"))
+            .help(format!("{question} `protowarden explain` lists them all"))
+    })
+}

@@ -1,0 +1,44 @@
+//! The steps that look at generated code and its tools.
+
+use std::rc::Rc;
+
+use super::{Run, rules_for};
+use crate::base::change::Change;
+use crate::rules::Check;
+use crate::rules::generated::Generation;
+use crate::schema::Schema;
+use crate::targets::Targets;
+
+impl Run<'_> {
+    /// Worked out once. `None` if that failed, and then the run has the reason.
+    pub fn targets(&mut self) -> Option<Rc<Targets>> {
+        if self.targets.is_none() {
+            self.targets = Some(self.attempt(Targets::of(self.workspace, self.toolchain)).map(Rc::new));
+        }
+        self.targets.clone().flatten()
+    }
+
+    pub(super) fn tool_versions(&mut self, schema: &Schema) {
+        let rules = rules_for(|check| if let Check::Targets(check) = check { Some(check) } else { None });
+        if !self.is_any_on(&rules) {
+            return;
+        }
+        let Some(targets) = self.targets() else { return };
+        for (rule, check) in rules {
+            let Some(findings) = self.attempt(check(&targets, schema)) else { continue };
+            self.record(rule, findings);
+            self.complete_if(rule, schema.problems.is_empty());
+        }
+    }
+
+    /// `pending` is what `generate` has yet to write for `targets`.
+    pub fn generated(&mut self, targets: &Targets, pending: &Change) {
+        let generation = Generation { targets, pending };
+        for (rule, check) in
+            rules_for(|check| if let Check::Generated(check) = check { Some(check) } else { None })
+        {
+            self.record(rule, check(&generation));
+            self.complete_if(rule, true);
+        }
+    }
+}

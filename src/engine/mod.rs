@@ -1,0 +1,165 @@
+//! Runs rules. A command picks the steps of a [`Run`]; each step prepares one kind of input and hands
+//! it to the rules of the catalogue that read it. Allow comments and the policy apply at the end.
+
+mod allows;
+mod breaking;
+pub mod catalogue;
+mod drift;
+mod generated;
+mod go;
+mod policy;
+
+use std::collections::HashSet;
+use std::rc::Rc;
+
+use anyhow::Error;
+
+use self::allows::Allows;
+pub use self::policy::{Flags, Policy};
+use crate::base::finding::{Finding, Severity};
+use crate::edit::numbering;
+use crate::rules::unused_allow::Unused;
+use crate::rules::{Check, Rule};
+use crate::schema::Schema;
+use crate::targets::Targets;
+use crate::toolchain::Toolchain;
+use crate::workspace::Workspace;
+
+/// A finding, with the rule that made it and its weight in this run.
+pub struct Diagnostic {
+    pub rule: &'static Rule,
+    pub severity: Severity,
+    pub finding: Finding,
+}
+
+/// What a run found, and why some rules could not run.
+#[derive(Default)]
+pub struct Outcome {
+    pub diagnostics: Vec<Diagnostic>,
+    pub problems: Vec<Error>,
+}
+
+pub struct Run<'a> {
+    workspace: &'a Workspace,
+    toolchain: &'a Toolchain,
+    policy: &'a Policy,
+    outcome: Outcome,
+    /// The rules that saw all of their input. Only a comment for one of these can be called unused.
+    completed: HashSet<&'static str>,
+    allows: Allows,
+    unused: Vec<Unused>,
+    /// The outer `None` until a step asks; the inner one if they could not be worked out.
+    targets: Option<Option<Rc<Targets>>>,
+}
+
+impl<'a> Run<'a> {
+    pub fn new(workspace: &'a Workspace, toolchain: &'a Toolchain, policy: &'a Policy) -> Self {
+        Self {
+            workspace,
+            toolchain,
+            policy,
+            outcome: Outcome::default(),
+            completed: HashSet::new(),
+            allows: Allows::default(),
+            unused: Vec::new(),
+            targets: None,
+        }
+    }
+
+    /// The steps of `lint`.
+    pub fn lint(&mut self, schema: &Schema) {
+        self.schema(schema);
+        self.tool_versions(schema);
+        self.drift(schema);
+        self.go(schema);
+    }
+
+    fn schema(&mut self, schema: &Schema) {
+        self.allows.read(schema.files());
+        for (rule, check) in
+            rules_for(|check| if let Check::Schema(check) = check { Some(check) } else { None })
+        {
+            self.record(rule, check(schema));
+            self.complete_if(rule, schema.problems.is_empty());
+        }
+    }
+
+    /// Keeps the reason why a step could not run. The other steps still report.
+    pub fn attempt<T>(&mut self, result: anyhow::Result<T>) -> Option<T> {
+        result.map_err(|problem| self.outcome.problems.push(problem)).ok()
+    }
+
+    /// `schema` is the one that the findings' fixes would change.
+    pub fn finish(self, schema: Option<&Schema>) -> Outcome {
+        let Self {
+            policy,
+            outcome: Outcome { mut diagnostics, problems },
+            completed,
+            allows,
+            mut unused,
+            ..
+        } = self;
+        for allow in allows.silence(&mut diagnostics) {
+            match catalogue::find(allow.id()) {
+                Ok(rule) if completed.contains(rule.id) => unused.push(Unused::Comment(allow)),
+                Ok(_) => {}
+                Err(problem) => unused.push(Unused::UnknownRule(allow, problem)),
+            }
+        }
+        for (rule, check) in
+            rules_for(|check| if let Check::Unused(check) = check { Some(check) } else { None })
+        {
+            diagnostics.extend(unused.iter().map(|unused| Diagnostic::new(rule, check(unused))));
+        }
+
+        let weighed = |diagnostic: Diagnostic| {
+            Some(Diagnostic { severity: policy.level(diagnostic.rule, diagnostic.severity)?, ..diagnostic })
+        };
+        let mut diagnostics: Vec<Diagnostic> = diagnostics.into_iter().filter_map(weighed).collect();
+        diagnostics.sort_by(|one, other| one.order().cmp(&other.order()));
+        if let Some(schema) = schema {
+            numbering::number_new_fields(
+                schema,
+                diagnostics.iter_mut().map(|diagnostic| &mut diagnostic.finding),
+            );
+        }
+        Outcome { diagnostics, problems }
+    }
+
+    fn record(&mut self, rule: &'static Rule, findings: Vec<Finding>) {
+        self.outcome.diagnostics.extend(findings.into_iter().map(|finding| Diagnostic::new(rule, finding)));
+    }
+
+    fn complete_if(&mut self, rule: &Rule, saw_everything: bool) {
+        if saw_everything {
+            self.completed.insert(rule.id);
+        }
+    }
+
+    /// Whether an input is worth preparing.
+    fn is_any_on<C>(&self, rules: &[(&Rule, C)]) -> bool {
+        rules.iter().any(|(rule, _)| self.policy.is_on(rule))
+    }
+}
+
+/// The rules whose check `pick` takes, each with what it took.
+fn rules_for<C>(pick: impl Fn(&'static Check) -> Option<C>) -> Vec<(&'static Rule, C)> {
+    catalogue::rules().filter_map(|rule| Some((rule, pick(&rule.check)?))).collect()
+}
+
+impl Diagnostic {
+    fn new(rule: &'static Rule, finding: Finding) -> Self {
+        Self { rule, severity: rule.severity, finding }
+    }
+
+    fn order(&self) -> impl Ord {
+        let Finding { location, subject, .. } = &self.finding;
+        (location.path(), location.span.start, self.rule.id, subject)
+    }
+}
+
+impl Outcome {
+    pub fn findings(&self) -> impl Iterator<Item = &Finding> {
+        self.diagnostics.iter().map(|diagnostic| &diagnostic.finding)
+    }
+}

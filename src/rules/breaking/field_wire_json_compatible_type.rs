@@ -1,0 +1,60 @@
+use super::{ADD_A_FIELD, Level, rule};
+use crate::base::finding::Finding;
+use crate::rules::Rule;
+use crate::schema::Scalar;
+use crate::schema::history::{History, Kind, WireField};
+
+pub static RULE: Rule = rule(
+    "field-wire-json-compatible-type",
+    &[Level::WireJson],
+    check,
+    "A field's type changed to one that is encoded differently in binary or in JSON.",
+    r#"## Why
+
+JSON writes 64-bit numbers as strings and bytes as base64, so only the sign of a type may change:
+`int32` and `uint32`, `int64` and `uint64`, `fixed32` and `sfixed32`, `fixed64` and `sfixed64`. An
+enum may move if it keeps its short name and its values.
+
+## Example
+
+```diff
+-int32 count = 2;
++int64 count = 2;
+```
+
+## Cure
+
+Keep the field as it was. Add a new one under a new number, and deprecate the old one.
+"#,
+);
+
+fn check(history: &History<'_>) -> Vec<Finding> {
+    let changed = history.fields.iter().filter(|(old, new)| !is_compatible(old, new));
+    changed
+        .map(|(old, new)| {
+            new.finding(
+                &new.declared.ty.span,
+                &format!("changed from {} to {}", old.type_text(), new.type_text()),
+            )
+            .label("old peers misread it")
+            .help(ADD_A_FIELD)
+        })
+        .collect()
+}
+
+/// The scalars in each group are encoded alike.
+const ALIKE: [&[Scalar]; 4] = [
+    &[Scalar::Int32, Scalar::Uint32],
+    &[Scalar::Int64, Scalar::Uint64],
+    &[Scalar::Fixed32, Scalar::Sfixed32],
+    &[Scalar::Fixed64, Scalar::Sfixed64],
+];
+
+fn is_compatible(old: &WireField<'_>, new: &WireField<'_>) -> bool {
+    match (old.kind, new.kind) {
+        (Kind::Scalar(before), Kind::Scalar(after)) => {
+            before == after || ALIKE.iter().any(|group| group.contains(&before) && group.contains(&after))
+        }
+        (before, after) => before == after && new.keeps_named_type_of(old),
+    }
+}

@@ -1,0 +1,111 @@
+use rayon::prelude::*;
+
+use super::Generation;
+use crate::base::change::FileChange;
+use crate::base::finding::{Finding, Severity, Subject};
+use crate::base::paths;
+use crate::base::source::Source;
+use crate::golang::is_descriptor_line;
+use crate::rules::{Check, Rule};
+
+pub static RULE: Rule = Rule {
+    id: "stale-generated",
+    severity: Severity::Error,
+    summary: "Generated code is missing, or differs from what its schema gives.",
+    text: r#"## Why
+
+The program is compiled from the generated code, not from the schema. While the two differ, the
+schema promises a contract that the program does not keep.
+
+## Example
+
+A field was added to `api.proto`, and `api.pb.go` was not regenerated. The same finding appears
+after a hand edit, an unresolved merge conflict, or a new plugin version in `go.mod`.
+
+## Cure
+
+Run `protowarden generate` and commit the result.
+"#,
+    check: Check::Generated(check),
+};
+
+/// The longest run of descriptor lines that a diff still shows.
+const DESCRIPTOR_LINES: usize = 4;
+
+fn check(generation: &Generation<'_>) -> Vec<Finding> {
+    generation.pending.files().par_iter().map(finding).collect()
+}
+
+fn finding(file: &FileChange) -> Finding {
+    let (path, diff) = (paths::shown(&file.path), file.diff());
+    let old = Source::new(
+        &file.path,
+        String::from_utf8_lossy(file.old.as_deref().unwrap_or_default()).into_owned(),
+    );
+    let message = match version_changes(&diff) {
+        _ if file.old.is_none() => format!("{path} is missing"),
+        _ if old.conflict().is_some() => format!("{path} has an unresolved merge conflict"),
+        Some(versions) => format!("{path} differs only in a tool version: {versions}"),
+        None => format!("{path} is not what its schema gives"),
+    };
+    let same = old.text.bytes().zip(file.new.iter().flatten()).take_while(|(old, new)| old == *new).count();
+    let first_difference = old.line_start(old.line_of(same));
+    let finding =
+        Finding::new(Subject::File(file.path.clone()), old.at(first_difference..first_difference), message);
+    Finding { diff: Some(folded(&diff)), ..finding.help("run `protowarden generate` and commit the result") }
+}
+
+/// `protoc v5.29.3 → v6.33.0`, if the diff changes nothing but such lines of the header.
+fn version_changes(diff: &str) -> Option<String> {
+    let side = |sign: char| -> Option<Vec<(&str, &str)>> {
+        let changed = diff.lines().skip(2).filter_map(|line| line.strip_prefix(sign));
+        let lines =
+            changed.map(|line| line.strip_prefix("//")?.trim_start_matches([' ', '\t', '-']).split_once(' '));
+        lines.map(|line| line.filter(|(tool, _)| tool.starts_with("protoc"))).collect()
+    };
+    let (old, new) = (side('-')?, side('+')?);
+    let changes =
+        old.iter().zip(&new).map(|((tool, old), (_, new))| format!("{tool} {} → {}", old.trim(), new.trim()));
+    (!old.is_empty() && old.len() == new.len()).then(|| changes.collect::<Vec<_>>().join(", "))
+}
+
+/// One changed byte can shift a whole embedded descriptor, which nobody reads.
+fn folded(diff: &str) -> String {
+    let is_descriptor = |line: &str| line.get(1..).is_some_and(is_descriptor_line);
+    let lines: Vec<&str> = diff.split_inclusive('\n').collect();
+    let runs = lines.chunk_by(|one, next| is_descriptor(one) && is_descriptor(next));
+    runs.map(|run| {
+        let count = |sign: char| run.iter().filter(|line| line.starts_with(sign)).count();
+        match run.len() {
+            ..=DESCRIPTOR_LINES => run.concat(),
+            length => format!(" \t… {length} lines of descriptor bytes (+{} -{})\n", count('+'), count('-')),
+        }
+    })
+    .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn stale(old: &str, new: &str) -> Finding {
+        finding(&FileChange { path: "/a.pb.go".into(), old: Some(old.into()), new: Some(new.into()) })
+    }
+
+    #[test]
+    fn a_new_tool_version_alone_is_named() {
+        let (old, new) =
+            ("// \tprotoc        v5.29.3\npackage a\n", "// \tprotoc        v6.33.0\npackage a\n");
+        assert_eq!(
+            stale(old, new).message,
+            "/a.pb.go differs only in a tool version: protoc v5.29.3 → v6.33.0"
+        );
+        assert_eq!(stale(old, &format!("{new}var b int\n")).message, "/a.pb.go is not what its schema gives");
+    }
+
+    #[test]
+    fn long_runs_of_descriptor_bytes_are_folded() {
+        let diff = stale(&"\t0x0a, 0x01,\n".repeat(30), &"\t0x0a, 0x02,\n".repeat(31)).diff.unwrap();
+        assert_eq!(diff.lines().skip(3).collect::<Vec<_>>(), [" \t… 61 lines of descriptor bytes (+31 -30)"]);
+    }
+}

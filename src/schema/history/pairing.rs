@@ -1,0 +1,39 @@
+//! Says which element of the new schema each old one has become.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::base::paths;
+use crate::schema::ProtoFile;
+
+/// Elements pair by name, so they may move between files. Where separate modules of a checkout
+/// share a name, each stays with its own file, and only a newcomer can be one that moved.
+pub fn pairs<'a, T>(
+    old: &'a [T],
+    new: &'a [T],
+    identity: impl Fn(&'a T) -> (&'a str, &'a ProtoFile),
+) -> Vec<(&'a T, &'a T)> {
+    let place = |element: &'a T| {
+        let (name, file) = identity(element);
+        (name, file.path().as_str())
+    };
+    let old_places: HashSet<(&str, &str)> = old.iter().map(place).collect();
+    let mut stayed: HashMap<(&str, &str), &T> = HashMap::new();
+    let mut arrived: HashMap<&str, Vec<&T>> = HashMap::new();
+    for element in new {
+        match place(element) {
+            place if old_places.contains(&place) => drop(stayed.insert(place, element)),
+            (name, _) => arrived.entry(name).or_default().push(element),
+        }
+    }
+    let successor = |element: &'a T| {
+        let (name, file) = identity(element);
+        let nearest = || {
+            arrived
+                .get(name)?
+                .iter()
+                .max_by_key(|other| paths::shared_depth(identity(other).1.path(), file.path()))
+        };
+        stayed.get(&place(element)).or_else(nearest).copied()
+    };
+    old.iter().filter_map(|element| Some((element, successor(element)?))).collect()
+}

@@ -1,0 +1,259 @@
+//! Messages and fields as the encoding sees them: a map is a list of entries, and features are resolved.
+
+use std::borrow::Cow;
+use std::ops::RangeInclusive;
+
+use rayon::prelude::*;
+
+use crate::base::finding::Finding;
+use crate::base::source::{Location, Span};
+use crate::schema::{
+    Enum, EnumValue, Field, FullName, Label, Message, Options, ProtoFile, Reserved, Scalar, Schema, Syntax,
+    TypeKind, json_name,
+};
+
+pub struct WireMessage<'a> {
+    pub file: &'a ProtoFile,
+    pub name: Cow<'a, FullName>,
+    pub name_span: &'a Span,
+    /// `None` for a map's entry.
+    pub declared: Option<&'a Message>,
+    /// In the order of their numbers.
+    pub fields: Vec<WireField<'a>>,
+}
+
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub enum Cardinality {
+    Optional,
+    Required,
+    Repeated,
+    Map,
+}
+
+#[derive(Clone, Copy, Eq, PartialEq)]
+pub enum Role {
+    Member,
+    Extension,
+    MapKey,
+    MapValue,
+}
+
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub enum Kind {
+    Scalar(Scalar),
+    Enum,
+    Message,
+    Group,
+}
+
+#[derive(Clone)]
+pub struct WireField<'a> {
+    pub file: &'a ProtoFile,
+    /// For the key and the value of an entry, the map field.
+    pub declared: &'a Field,
+    pub role: Role,
+    pub number: i32,
+    pub cardinality: Cardinality,
+    pub kind: Kind,
+    pub type_name: Cow<'a, FullName>,
+    pub enumeration: Option<&'a Enum>,
+    pub oneof: Option<&'a str>,
+}
+
+impl<'a> WireMessage<'a> {
+    pub fn all_in(schema: &'a Schema) -> Vec<Self> {
+        let messages = schema
+            .own_files()
+            .par_iter()
+            .flat_map_iter(|file| file.messages.iter().map(move |message| (file, message)));
+        messages
+            .flat_map_iter(|(file, message)| {
+                let member = |field: &'a Field| {
+                    let oneof = message.oneof_of(field).map(|oneof| oneof.name.as_str());
+                    WireField { oneof, ..WireField::new(schema, file, field, Role::Member) }
+                };
+                let mut fields: Vec<WireField<'a>> = message.fields.iter().map(member).collect();
+                fields.sort_by_key(|field| field.number);
+                let entries =
+                    message.fields.iter().filter(|field| field.map_key.is_some()).map(move |field| Self {
+                        file,
+                        name: Cow::Owned(entry_name(field)),
+                        name_span: &field.name_span,
+                        declared: None,
+                        fields: [Role::MapKey, Role::MapValue]
+                            .map(|role| WireField::new(schema, file, field, role))
+                            .into(),
+                    });
+                entries.chain([Self {
+                    file,
+                    name: Cow::Borrowed(&message.name),
+                    name_span: &message.name_span,
+                    declared: Some(message),
+                    fields,
+                }])
+            })
+            .collect()
+    }
+
+    pub fn field(&self, number: i32) -> Option<&WireField<'a>> {
+        self.fields.get(self.fields.binary_search_by_key(&number, |field| field.number).ok()?)
+    }
+
+    pub fn reserved(&self) -> Option<&'a Reserved> {
+        self.declared.map(|message| &message.reserved)
+    }
+
+    pub fn location(&self) -> Location {
+        self.file.at(self.name_span)
+    }
+
+    /// `change` continues a sentence that starts with the message.
+    pub fn finding(&self, change: &str) -> Finding {
+        Finding::new(&*self.name, self.location(), format!("`{}` {change}", self.name.last()))
+    }
+
+    pub fn allows_json(&self) -> bool {
+        allows_json(self.file, &self.name, self.declared.map(|message| &message.options))
+    }
+}
+
+impl<'a> WireField<'a> {
+    /// Each with what identifies it: the extended message and the number.
+    pub fn extensions_in(schema: &'a Schema) -> Vec<(String, Self)> {
+        let extends =
+            schema.own_files().iter().flat_map(|file| file.extends.iter().map(move |extend| (file, extend)));
+        let keyed = extends.flat_map(|(file, extend)| {
+            extend.fields.iter().map(move |field| {
+                (
+                    format!("{} {}", extend.extendee.name, field.number),
+                    Self::new(schema, file, field, Role::Extension),
+                )
+            })
+        });
+        keyed.collect()
+    }
+
+    fn new(schema: &'a Schema, file: &'a ProtoFile, declared: &'a Field, role: Role) -> Self {
+        let encoding = [&declared.options, &file.options]
+            .into_iter()
+            .find_map(|options| options.word("features.message_encoding"));
+        let is_group = declared.is_group || (encoding == Some("DELIMITED") && declared.map_key.is_none());
+        let kind = match declared.ty.kind {
+            TypeKind::Scalar(scalar) => Kind::Scalar(scalar),
+            TypeKind::Enum => Kind::Enum,
+            TypeKind::Message | TypeKind::Unknown if is_group => Kind::Group,
+            TypeKind::Message | TypeKind::Unknown => Kind::Message,
+        };
+        let cardinality = match declared.label {
+            _ if declared.is_required() => Cardinality::Required,
+            Label::Repeated => Cardinality::Repeated,
+            _ => Cardinality::Optional,
+        };
+        let (number, type_name, enumeration) =
+            (declared.number, Cow::Borrowed(&declared.ty.name), schema.enum_of(&declared.ty));
+        let field =
+            Self { file, declared, role, number, cardinality, kind, type_name, enumeration, oneof: None };
+        match (role, &declared.map_key) {
+            (_, None) => field,
+            (Role::MapKey, Some(key)) => Self {
+                number: 1,
+                kind: key.scalar().map_or(Kind::Message, Kind::Scalar),
+                type_name: Cow::Borrowed(&key.name),
+                enumeration: None,
+                ..field
+            },
+            (Role::MapValue, _) => Self { number: 2, ..field },
+            _ => Self {
+                cardinality: Cardinality::Map,
+                kind: Kind::Message,
+                type_name: Cow::Owned(entry_name(declared)),
+                enumeration: None,
+                ..field
+            },
+        }
+    }
+
+    /// What JSON and the text format call it.
+    pub fn name(&self) -> &'a str {
+        match self.role {
+            Role::Member => self.declared.name(),
+            Role::Extension => self.declared.full_name.as_str(),
+            Role::MapKey => "key",
+            Role::MapValue => "value",
+        }
+    }
+
+    pub fn type_text(&self) -> String {
+        format!("{}`{}`", if self.kind == Kind::Group { "the group " } else { "" }, self.type_name)
+    }
+
+    /// Whether the type is the same as that of `old`, or an enum that moved and kept its values.
+    pub fn keeps_named_type_of(&self, old: &Self) -> bool {
+        match (old.enumeration, self.enumeration) {
+            _ if old.type_name == self.type_name => true,
+            (Some(before), Some(after)) => {
+                let is_kept = |value: &EnumValue| {
+                    after.values.iter().any(|kept| (&kept.name, kept.number) == (&value.name, value.number))
+                };
+                before.name.last() == after.name.last() && before.values.iter().all(is_kept)
+            }
+            _ => false,
+        }
+    }
+
+    pub fn json_name(&self) -> String {
+        if self.role == Role::Member { self.declared.json_name() } else { self.name().to_owned() }
+    }
+
+    /// `change` continues a sentence that starts with the field.
+    pub fn finding(&self, span: &Span, change: &str) -> Finding {
+        let part = if matches!(self.role, Role::MapKey | Role::MapValue) {
+            format!("the {} of ", self.name())
+        } else {
+            String::new()
+        };
+        let message = format!("{part}field {} `{}` {change}", self.declared.number, self.declared.name());
+        Finding::new(&self.declared.full_name, self.file.at(span), message)
+            .anchor(self.file.at(&self.declared.statement))
+    }
+}
+
+fn entry_name(map: &Field) -> FullName {
+    FullName::new(map.full_name.parent()).join(&json_name(&format!("_{}Entry", map.name())))
+}
+
+/// `features.json_format`, which the element called `name` sets in `own` or inherits.
+pub fn allows_json(file: &ProtoFile, name: &FullName, own: Option<&Options>) -> bool {
+    if !matches!(file.syntax, Syntax::Editions(_)) {
+        return file.syntax == Syntax::Proto3;
+    }
+    let around =
+        name.scopes().skip(1).filter_map(|scope| file.message(scope)).map(|message| &message.options);
+    own.into_iter()
+        .chain(around)
+        .chain([&file.options])
+        .find_map(|options| options.word("features.json_format"))
+        .is_none_or(|format| format == "ALLOW")
+}
+
+/// The reservations of `old` that `new` does not wholly keep, as they are written.
+pub fn lost_reservations(old: &Reserved, new: &Reserved) -> Vec<String> {
+    let is_kept = |range: &&RangeInclusive<i32>| {
+        let mut next = *range.start();
+        while let Some(cover) = new.numbers.iter().find(|cover| cover.contains(&next)) {
+            if cover.end() >= range.end() {
+                return true;
+            }
+            next = cover.end() + 1;
+        }
+        false
+    };
+    let numbers =
+        old.numbers.iter().filter(|range| !is_kept(range)).map(|range| match range.clone().into_inner() {
+            (first, last) if first == last => first.to_string(),
+            (first, last) => format!("{first} to {last}"),
+        });
+    numbers
+        .chain(old.names.iter().filter(|name| !new.has_name(name)).map(|name| format!("{name:?}")))
+        .collect()
+}

@@ -1,0 +1,1 @@
+//! `lint --style` and `invalid-schema`.
