@@ -1,6 +1,7 @@
 //! Changes to the files that people write: `fix` only adds, and `retire` removes and reserves.
 
 pub mod fix;
+pub mod format;
 pub mod leftovers;
 pub mod numbering;
 mod proto;

@@ -1,5 +1,6 @@
 //! What there is to work on: the checkout's root, its files and its configuration.
 
+pub mod buf;
 pub mod config;
 mod go_imports;
 pub mod inventory;

@@ -1,0 +1,1 @@
+//! Lays out `.proto` files as `buf format` does.

@@ -1,0 +1,1 @@
+//! buf's configuration: `buf.yaml` and `buf.work.yaml`.
