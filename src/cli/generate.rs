@@ -50,7 +50,8 @@ pub fn run(args: &Args, context: &Context) -> Result<Report> {
 }
 
 fn write(args: &Args, context: &Context, targets: &Targets) -> Result<()> {
-    let plan = generate::plan(&context.workspace, &targets.managed, args.compiler, &context.toolchain)?;
+    let plan =
+        generate::plan(&context.workspace, targets, &Change::default(), args.compiler, &context.toolchain)?;
     if let Some(refusal) = plan.refusal.filter(|_| !args.force) {
         bail!(refusal);
     }
@@ -68,7 +69,7 @@ fn write(args: &Args, context: &Context, targets: &Targets) -> Result<()> {
 }
 
 pub fn check(context: &Context, run: &mut Run<'_>, targets: &Targets, compiler: Compiler) -> Result<()> {
-    let plan = generate::plan(&context.workspace, &targets.managed, compiler, &context.toolchain)?;
+    let plan = generate::plan(&context.workspace, targets, &Change::default(), compiler, &context.toolchain)?;
     if plan.change.files().is_empty() {
         note_current(plan.current);
     }

@@ -6,6 +6,7 @@ use anyhow::{Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
 use rayon::prelude::*;
 
+use crate::base::change::Change;
 use crate::base::digest::Digest;
 use crate::base::paths;
 use crate::base::problem::Problem;
@@ -32,8 +33,12 @@ pub struct Inputs<'a> {
 }
 
 impl Input {
-    fn read(name: &str, path: &Utf8Path) -> Result<Self> {
-        let mut source = Source::read(path)?;
+    fn read(name: &str, path: &Utf8Path, edits: &Change) -> Result<Self> {
+        let edited = edits.files().iter().find(|file| file.path == path).and_then(|file| file.new.as_ref());
+        let mut source = match edited {
+            Some(bytes) => Source::new(path, String::from_utf8_lossy(bytes).into_owned()),
+            None => Source::read(path)?,
+        };
         if source.text.contains('\r') {
             source = Source::new(path, source.text.replace("\r\n", "\n"));
         }
@@ -52,7 +57,7 @@ impl Input {
 }
 
 impl<'a> Inputs<'a> {
-    pub fn load(target: &'a Target, toolchain: &Toolchain) -> Result<Self> {
+    pub fn load(target: &'a Target, edits: &Change, toolchain: &Toolchain) -> Result<Self> {
         let modules = GoImports::new(&target.go_mods(), toolchain)?;
         let mut unread: Vec<(String, Utf8PathBuf)> =
             target.files.iter().map(|path| (target.import_name(path), path.clone())).collect();
@@ -61,7 +66,7 @@ impl<'a> Inputs<'a> {
         let mut files: Vec<Input> = Vec::new();
         while !unread.is_empty() {
             let read: Vec<Result<Input>> =
-                unread.par_drain(..).map(|(name, path)| Input::read(&name, &path)).collect();
+                unread.par_drain(..).map(|(name, path)| Input::read(&name, &path, edits)).collect();
             let first_free = files.len() + read.len();
             for input in read {
                 let mut input = input?;

@@ -29,7 +29,7 @@ use self::plugins::Runners;
 use crate::base::change::Change;
 use crate::base::limits;
 use crate::base::problem::Problem;
-use crate::targets::Target;
+use crate::targets::Targets;
 use crate::toolchain::Toolchain;
 use crate::workspace::Workspace;
 
@@ -41,13 +41,16 @@ pub struct Plan {
     pub refusal: Option<Problem>,
 }
 
+/// `edits` are changes to `.proto` files that are not written yet. They are read in place of the disk.
 pub fn plan(
     workspace: &Workspace,
-    targets: &[Target],
+    targets: &Targets,
+    edits: &Change,
     compiler: Compiler,
     toolchain: &Toolchain,
 ) -> Result<Plan> {
-    let inputs = all_or_first_error(targets, |target| Inputs::load(target, toolchain))?;
+    let targets = &targets.managed;
+    let inputs = all_or_first_error(targets, |target| Inputs::load(target, edits, toolchain))?;
     let batches: Vec<Batch<'_>> = inputs.iter().flat_map(Batch::split).collect();
     let runners = Runners::new(targets, toolchain);
     let compilers = Compilers::new(compiler, &workspace.config.protoc, toolchain);
