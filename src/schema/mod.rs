@@ -21,7 +21,7 @@ pub use lexer::{Token, tokens};
 pub use link::Schema;
 pub use model::*;
 pub use name::{FullName, json_name};
-pub use options::{Options, Value};
+pub use options::{Options, Setting, Value};
 pub use parser::parse;
 pub use scalar::Scalar;
 pub use type_ref::{FileHead, Home, TypeKind, TypeRef};

@@ -37,6 +37,8 @@ pub struct ProtoFile {
     pub comments: Vec<Span>,
     /// Where each custom option, such as `(my.option)`, is set.
     pub custom_options: Vec<usize>,
+    /// The extensions and messages that options name, as in `(my.option) = { [my.part]: 1 }`.
+    pub option_names: Vec<TypeRef>,
 }
 
 impl ProtoFile {
@@ -107,10 +109,16 @@ pub struct Message {
     pub name_span: Span,
     /// From `{` to `}`.
     pub body: Span,
+    /// For a group, that of its field.
+    pub statement: Span,
     pub fields: Vec<Field>,
     pub oneofs: Vec<Oneof>,
     pub reserved: Reserved,
     pub extension_ranges: Vec<RangeInclusive<i32>>,
+    /// Where each of `extension_ranges` is written.
+    pub extension_spans: Vec<Span>,
+    /// What the `extensions` statements set.
+    pub extension_options: Options,
     pub options: Options,
 }
 
@@ -131,13 +139,19 @@ impl Message {
 #[derive(Debug)]
 pub struct Oneof {
     pub name: String,
+    pub name_span: Span,
+    pub options: Options,
     pub statement: Span,
 }
 
 #[derive(Debug, Default)]
 pub struct Reserved {
     pub numbers: Vec<RangeInclusive<i32>>,
+    /// Where each of `numbers` is written.
+    pub number_spans: Vec<Span>,
     pub names: Vec<String>,
+    /// Where each of `names` is written.
+    pub name_spans: Vec<Span>,
 }
 
 impl Reserved {
@@ -212,6 +226,7 @@ pub struct Extend {
     pub scope: FullName,
     pub extendee: TypeRef,
     pub fields: Vec<Field>,
+    pub statement: Span,
 }
 
 #[derive(Debug, Default)]
@@ -221,6 +236,7 @@ pub struct Enum {
     pub values: Vec<EnumValue>,
     pub reserved: Reserved,
     pub options: Options,
+    pub statement: Span,
 }
 
 #[derive(Debug)]
@@ -228,11 +244,18 @@ pub struct EnumValue {
     pub name: String,
     pub name_span: Span,
     pub number: i32,
+    pub number_span: Span,
+    pub options: Options,
+    pub statement: Span,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Service {
+    pub name: FullName,
+    pub name_span: Span,
     pub methods: Vec<Method>,
+    pub options: Options,
+    pub statement: Span,
 }
 
 #[derive(Debug)]

@@ -19,6 +19,8 @@ pub struct Setting {
     pub name: String,
     pub value: Value,
     pub value_span: Span,
+    /// From `option` to `;`, or `name = value` between brackets.
+    pub statement: Span,
 }
 
 #[derive(Debug, Default)]

@@ -8,6 +8,7 @@ use crate::base::source::{Source, Span};
 use crate::base::{limits, paths};
 use crate::schema::lexer::{Token, tokens};
 use crate::schema::options::{Setting, Value};
+use crate::schema::type_ref::TypeRef;
 
 pub type Parsed<T> = Result<T, Problem>;
 
@@ -16,6 +17,7 @@ pub struct Cursor<'a> {
     tokens: Vec<(Token, Span)>,
     next: usize,
     pub custom_options: Vec<usize>,
+    pub option_names: Vec<TypeRef>,
 }
 
 impl<'a> Cursor<'a> {
@@ -32,7 +34,10 @@ impl<'a> Cursor<'a> {
                 break;
             }
         }
-        (Self { source, tokens: code, next: 0, custom_options: Vec::new() }, comments)
+        (
+            Self { source, tokens: code, next: 0, custom_options: Vec::new(), option_names: Vec::new() },
+            comments,
+        )
     }
 
     /// The text of the token `ahead` places on; empty past the end of the file.
@@ -94,6 +99,11 @@ impl<'a> Cursor<'a> {
         Ok(name)
     }
 
+    pub fn type_ref(&mut self) -> Parsed<TypeRef> {
+        let (written, span) = self.spanned(Self::dotted_name)?;
+        Ok(TypeRef::new(written, span))
+    }
+
     pub fn text(&mut self) -> Parsed<String> {
         Ok(String::from_utf8_lossy(&self.adjacent_strings()?).into_owned())
     }
@@ -119,11 +129,14 @@ impl<'a> Cursor<'a> {
 
     /// `name = value`, added to `settings`.
     pub fn setting(&mut self, settings: &mut Vec<Setting>) -> Parsed<()> {
+        let start = self.start();
         let mut name = String::new();
         loop {
             if self.eat("(") {
                 self.custom_options.push(self.start());
-                name += &format!("({})", self.dotted_name()?);
+                let extension = self.type_ref()?;
+                name.extend(["(", &extension.written, ")"]);
+                self.option_names.push(extension);
                 self.expect(")")?;
             } else {
                 name += self.word()?;
@@ -139,7 +152,19 @@ impl<'a> Cursor<'a> {
         if name == "features" {
             settings.extend(self.tokens[first..self.next].windows(3).filter_map(|entry| self.feature(entry)));
         }
-        settings.push(Setting { name, value, value_span });
+        settings.push(Setting { name, value, value_span, statement: start..self.end() });
+        Ok(())
+    }
+
+    /// `option name = value;`, added to `settings`.
+    pub fn option_statement(&mut self, settings: &mut Vec<Setting>) -> Parsed<()> {
+        let (start, first) = (self.start(), settings.len());
+        self.expect("option")?;
+        self.setting(settings)?;
+        self.expect(";")?;
+        for setting in &mut settings[first..] {
+            setting.statement = start..self.end();
+        }
         Ok(())
     }
 
@@ -150,6 +175,7 @@ impl<'a> Cursor<'a> {
             name: format!("features.{}", self.source.slice(key)),
             value: Value::Word(self.source.slice(value).to_owned()),
             value_span: value.clone(),
+            statement: key.start..value.end,
         })
     }
 
@@ -173,13 +199,30 @@ impl<'a> Cursor<'a> {
                 return Err(self.expected("`}`"));
             }
             match self.advance() {
-                "{" | "[" | "<" => depth += 1,
+                "[" => {
+                    depth += 1;
+                    self.bracketed_name();
+                }
+                "{" | "<" => depth += 1,
                 "}" | "]" | ">" => depth -= 1,
                 _ => {}
             }
             self.check_depth(depth)?;
             if depth == 0 {
                 return Ok(());
+            }
+        }
+    }
+
+    /// Notes the name in `[my.extension]` or `[example.com/my.Message]`, if that is what the `[` opened.
+    fn bracketed_name(&mut self) {
+        let opens_list = self.next.checked_sub(2).is_some_and(|before| {
+            self.tokens.get(before).is_some_and(|(_, span)| self.source.slice(span) == ":")
+        });
+        while !opens_list && self.kind() == Some(Token::Word) {
+            let Ok(name) = self.type_ref() else { return };
+            if !self.eat("/") {
+                return self.option_names.push(name);
             }
         }
     }

@@ -1,12 +1,12 @@
 //! Reads proto2, proto3 and editions into the model. It checks syntax only; a compiler checks the rest.
 
 mod cursor;
+mod lists;
 
-use std::ops::RangeInclusive;
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use self::cursor::{Cursor, Parsed};
-use super::lexer::Token;
 use super::model::*;
 use super::name::FullName;
 use super::options::Options;
@@ -30,12 +30,14 @@ pub fn parse(source: &Arc<Source>) -> Result<ProtoFile, Problem> {
         services: Vec::new(),
         comments,
         custom_options: Vec::new(),
+        option_names: Vec::new(),
     };
     let mut parser = Parser { cursor, file, depth: 0 };
     while parser.cursor.kind().is_some() {
         parser.top_level_statement()?;
     }
-    Ok(in_package(ProtoFile { custom_options: parser.cursor.custom_options, ..parser.file }))
+    let Cursor { custom_options, option_names, .. } = parser.cursor;
+    Ok(in_package(ProtoFile { custom_options, option_names, ..parser.file }))
 }
 
 /// The package statement may come last, so names get their package once all is read.
@@ -50,10 +52,10 @@ fn in_package(mut file: ProtoFile) -> ProtoFile {
         extend.fields.iter_mut().for_each(|field| qualify(&mut field.full_name));
     }
     file.enums.iter_mut().for_each(|declared| qualify(&mut declared.name));
-    file.services
-        .iter_mut()
-        .flat_map(|service| &mut service.methods)
-        .for_each(|method| qualify(&mut method.name));
+    for service in &mut file.services {
+        qualify(&mut service.name);
+        service.methods.iter_mut().for_each(|method| qualify(&mut method.name));
+    }
     file.messages.sort_by_key(|message| message.name_span.start);
     file
 }
@@ -81,11 +83,13 @@ impl Parser<'_> {
             "import" => {
                 self.cursor.advance();
                 let is_public = self.cursor.eat("public");
-                let _ = self.cursor.eat("weak") || self.cursor.eat("option");
+                if matches!(self.cursor.peek(0), "weak" | "option") {
+                    self.cursor.advance();
+                }
                 let import = Import { name: self.cursor.text()?, is_public, statement: self.finish(start)? };
                 self.file.imports.push(import);
             }
-            "option" => option_statement(&mut self.cursor, &mut self.file.options)?,
+            "option" => self.cursor.option_statement(&mut self.file.options.0)?,
             "service" => self.service()?,
             _ if self.definition(&FullName::default())? => {}
             _ => return Err(self.cursor.expected("`message`, `enum`, `service`, `import` or `option`")),
@@ -128,40 +132,50 @@ impl Parser<'_> {
 
     /// Reads a message, an enum or an `extend` block, if one is next.
     fn definition(&mut self, scope: &FullName) -> Parsed<bool> {
+        let start = self.cursor.start();
         if matches!(self.cursor.peek(0), "export" | "local") && self.cursor.peek(3) == "{" {
             self.cursor.advance();
         }
         if self.cursor.eat("message") {
             let (name, name_span) = self.cursor.spanned(Cursor::word)?;
-            self.message(scope.join(name), name_span)?;
+            self.message(scope.join(name), name_span, start)?;
         } else if self.cursor.eat("enum") {
-            self.enumeration(scope)?;
+            self.enumeration(scope, start)?;
         } else if self.cursor.eat("extend") {
-            let mut extend = Extend { scope: scope.clone(), extendee: self.type_ref()?, fields: Vec::new() };
-            self.block(|parser| parser.field(scope).map(|field| extend.fields.push(field)))?;
-            self.file.extends.push(extend);
+            let (extendee, mut fields) = (self.cursor.type_ref()?, Vec::new());
+            let body = self.block(|parser| parser.field(scope).map(|field| fields.push(field)))?;
+            self.file.extends.push(Extend {
+                scope: scope.clone(),
+                extendee,
+                fields,
+                statement: start..body.end,
+            });
         } else {
             return Ok(false);
         }
         Ok(true)
     }
 
-    fn message(&mut self, name: FullName, name_span: Span) -> Parsed<()> {
+    fn message(&mut self, name: FullName, name_span: Span, start: usize) -> Parsed<()> {
         let mut message = Message { name, name_span, ..Message::default() };
         message.body = self.block(|parser| parser.message_statement(&mut message))?;
+        message.statement = start..message.body.end;
         self.file.messages.push(message);
         Ok(())
     }
 
     fn message_statement(&mut self, message: &mut Message) -> Parsed<()> {
         match self.cursor.peek(0) {
-            "option" => option_statement(&mut self.cursor, &mut message.options),
-            "reserved" => self.reserved(&mut message.reserved, MAX_FIELD_NUMBER),
+            "option" => self.cursor.option_statement(&mut message.options.0),
+            "reserved" => self.cursor.reserved(&mut message.reserved, MAX_FIELD_NUMBER),
             "oneof" => self.oneof(message),
             "extensions" => {
                 self.cursor.advance();
-                message.extension_ranges.extend(self.list(|parser| parser.range(MAX_FIELD_NUMBER))?);
-                self.bracketed_options()?;
+                for (range, span) in self.cursor.list(|cursor| cursor.range(MAX_FIELD_NUMBER))? {
+                    message.extension_ranges.push(range);
+                    message.extension_spans.push(span);
+                }
+                message.extension_options.0.extend(self.cursor.bracketed_options()?.0);
                 self.cursor.expect(";")
             }
             _ if self.definition(&message.name)? => Ok(()),
@@ -172,13 +186,13 @@ impl Parser<'_> {
     fn oneof(&mut self, message: &mut Message) -> Parsed<()> {
         let start = self.cursor.start();
         self.cursor.advance();
-        let name = self.cursor.word()?.to_owned();
-        let oneof = Some(message.oneofs.len());
+        let (name, name_span) = self.cursor.spanned(Cursor::word)?;
+        let (oneof, mut options) = (Some(message.oneofs.len()), Options::default());
         let body = self.block(|parser| match parser.cursor.peek(0) {
-            "option" => option_statement(&mut parser.cursor, &mut Options::default()),
+            "option" => parser.cursor.option_statement(&mut options.0),
             _ => parser.field(&message.name).map(|field| message.fields.push(Field { oneof, ..field })),
         })?;
-        message.oneofs.push(Oneof { name, statement: start..body.end });
+        message.oneofs.push(Oneof { name: name.to_owned(), name_span, options, statement: start..body.end });
         Ok(())
     }
 
@@ -193,16 +207,18 @@ impl Parser<'_> {
         let is_group = self.cursor.eat("group");
         let (map_key, ty) = self.field_type()?;
         // A group's one name is that of its type and, in lower case, that of its field.
-        let (name, name_span) = match is_group {
-            true => (ty.written.to_ascii_lowercase(), ty.span.clone()),
-            false => self.cursor.spanned(|cursor| cursor.word().map(str::to_owned))?,
+        let (name, name_span) = if is_group {
+            (Cow::Owned(ty.written.to_ascii_lowercase()), ty.span.clone())
+        } else {
+            self.cursor.spanned(|cursor| cursor.word().map(Cow::Borrowed))?
         };
         self.cursor.expect("=")?;
         let (number, number_span) = self.cursor.spanned(Cursor::integer)?;
-        let options = self.bracketed_options()?;
-        match is_group {
-            true => self.message(scope.join(&ty.written), ty.span.clone())?,
-            false => self.cursor.expect(";")?,
+        let options = self.cursor.bracketed_options()?;
+        if is_group {
+            self.message(scope.join(&ty.written), ty.span.clone(), start)?;
+        } else {
+            self.cursor.expect(";")?;
         }
         let (full_name, statement) = (scope.join(&name), start..self.cursor.end());
         Ok(Field {
@@ -223,89 +239,48 @@ impl Parser<'_> {
     /// A map's key type, and the type of the field or of the map's values.
     fn field_type(&mut self) -> Parsed<(Option<TypeRef>, TypeRef)> {
         if (self.cursor.peek(0), self.cursor.peek(1)) != ("map", "<") {
-            return Ok((None, self.type_ref()?));
+            return Ok((None, self.cursor.type_ref()?));
         }
         self.cursor.advance();
         self.cursor.advance();
-        let key = self.type_ref()?;
+        let key = self.cursor.type_ref()?;
         self.cursor.expect(",")?;
-        let value = self.type_ref()?;
+        let value = self.cursor.type_ref()?;
         self.cursor.expect(">")?;
         Ok((Some(key), value))
     }
 
-    fn type_ref(&mut self) -> Parsed<TypeRef> {
-        let (written, span) = self.cursor.spanned(Cursor::dotted_name)?;
-        Ok(TypeRef::new(written, span))
-    }
-
-    fn bracketed_options(&mut self) -> Parsed<Options> {
-        let mut options = Options::default();
-        if self.cursor.eat("[") {
-            self.list(|parser| parser.cursor.setting(&mut options.0))?;
-            self.cursor.expect("]")?;
-        }
-        Ok(options)
-    }
-
-    fn list<T>(&mut self, mut item: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
-        let mut items = vec![item(self)?];
-        while self.cursor.eat(",") {
-            items.push(item(self)?);
-        }
-        Ok(items)
-    }
-
-    fn reserved(&mut self, reserved: &mut Reserved, max: i32) -> Parsed<()> {
-        self.cursor.advance();
-        match self.cursor.kind() {
-            Some(Token::Text) => reserved.names.extend(self.list(|parser| parser.cursor.text())?),
-            Some(Token::Word) => {
-                reserved.names.extend(self.list(|parser| parser.cursor.word().map(str::to_owned))?)
-            }
-            _ => reserved.numbers.extend(self.list(|parser| parser.range(max))?),
-        }
-        self.cursor.expect(";")
-    }
-
-    fn range(&mut self, max: i32) -> Parsed<RangeInclusive<i32>> {
-        let first = self.cursor.integer()?;
-        if !self.cursor.eat("to") {
-            return Ok(first..=first);
-        }
-        Ok(first..=if self.cursor.eat("max") { max } else { self.cursor.integer()? })
-    }
-
-    fn enumeration(&mut self, scope: &FullName) -> Parsed<()> {
+    fn enumeration(&mut self, scope: &FullName, start: usize) -> Parsed<()> {
         let (name, name_span) = self.cursor.spanned(Cursor::word)?;
         let mut declared = Enum { name: scope.join(name), name_span, ..Enum::default() };
         self.block(|parser| match parser.cursor.peek(0) {
-            "option" => option_statement(&mut parser.cursor, &mut declared.options),
-            "reserved" => parser.reserved(&mut declared.reserved, i32::MAX),
+            "option" => parser.cursor.option_statement(&mut declared.options.0),
+            "reserved" => parser.cursor.reserved(&mut declared.reserved, i32::MAX),
             _ => parser.enum_value().map(|value| declared.values.push(value)),
         })?;
-        self.file.enums.push(declared);
+        self.file.enums.push(Enum { statement: start..self.cursor.end(), ..declared });
         Ok(())
     }
 
     fn enum_value(&mut self) -> Parsed<EnumValue> {
         let (name, name_span) = self.cursor.spanned(Cursor::word)?;
         self.cursor.expect("=")?;
-        let number = self.cursor.integer()?;
-        self.bracketed_options()?;
-        self.cursor.expect(";")?;
-        Ok(EnumValue { name: name.to_owned(), name_span, number })
+        let (number, number_span) = self.cursor.spanned(Cursor::integer)?;
+        let options = self.cursor.bracketed_options()?;
+        let statement = self.finish(name_span.start)?;
+        Ok(EnumValue { name: name.to_owned(), name_span, number, number_span, options, statement })
     }
 
     fn service(&mut self) -> Parsed<()> {
+        let start = self.cursor.start();
         self.cursor.advance();
-        let name = FullName::new(self.cursor.word()?);
-        let mut methods = Vec::new();
+        let (name, name_span) = self.cursor.spanned(Cursor::word)?;
+        let mut service = Service { name: FullName::new(name), name_span, ..Service::default() };
         self.block(|parser| match parser.cursor.peek(0) {
-            "option" => option_statement(&mut parser.cursor, &mut Options::default()),
-            _ => parser.method(&name).map(|method| methods.push(method)),
+            "option" => parser.cursor.option_statement(&mut service.options.0),
+            _ => parser.method(&service.name).map(|method| service.methods.push(method)),
         })?;
-        self.file.services.push(Service { methods });
+        self.file.services.push(Service { statement: start..self.cursor.end(), ..service });
         Ok(())
     }
 
@@ -318,7 +293,7 @@ impl Parser<'_> {
         let response = self.payload()?;
         let mut options = Options::default();
         let Span { end, .. } = match self.cursor.peek(0) {
-            "{" => self.block(|parser| option_statement(&mut parser.cursor, &mut options))?,
+            "{" => self.block(|parser| parser.cursor.option_statement(&mut options.0))?,
             _ => self.finish(start)?,
         };
         Ok(Method { name: service.join(name), name_span, request, response, options, statement: start..end })
@@ -327,14 +302,8 @@ impl Parser<'_> {
     fn payload(&mut self) -> Parsed<Payload> {
         self.cursor.expect("(")?;
         let is_stream = self.cursor.eat("stream");
-        let ty = self.type_ref()?;
+        let ty = self.cursor.type_ref()?;
         self.cursor.expect(")")?;
         Ok(Payload { ty, is_stream })
     }
-}
-
-fn option_statement(cursor: &mut Cursor<'_>, options: &mut Options) -> Parsed<()> {
-    cursor.expect("option")?;
-    cursor.setting(&mut options.0)?;
-    cursor.expect(";")
 }
