@@ -1,1 +1,112 @@
-//! buf's configuration: `buf.yaml` and `buf.work.yaml`.
+//! The modules that a checkout's `buf.yaml` and `buf.work.yaml` files describe.
+
+mod files;
+mod module;
+mod reader;
+pub mod yaml;
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use camino::{Utf8Path, Utf8PathBuf};
+
+pub use self::files::Version;
+pub use self::module::{Module, RuleName, Selection, StyleOptions};
+use self::reader::Reader;
+use super::{Workspace, inventory};
+use crate::base::paths;
+use crate::base::source::Source;
+
+pub const MODULE_FILE: &str = "buf.yaml";
+pub const WORKSPACE_FILE: &str = "buf.work.yaml";
+
+type Read<'a> = &'a dyn Fn(&Utf8Path) -> Result<Arc<Source>>;
+
+#[derive(Debug, Default)]
+pub struct BufModules {
+    /// Those of outer folders come first.
+    pub modules: Vec<Module>,
+    /// Why some are missing. Only a job that follows buf's configuration reports them.
+    pub problems: Vec<anyhow::Error>,
+}
+
+impl Workspace {
+    pub fn buf_modules(&self) -> BufModules {
+        BufModules::read(&self.root, &self.inventory().data_files, &Source::read)
+    }
+}
+
+impl BufModules {
+    /// Reads buf's files among `files`, but for those of test data and of other projects.
+    pub fn read(root: &Utf8Path, files: &[Utf8PathBuf], read: Read<'_>) -> Self {
+        let mut configs: Vec<&Utf8Path> = files
+            .iter()
+            .map(Utf8PathBuf::as_path)
+            .filter(|file| is_config(file))
+            .filter(|file| !inventory::is_test_data(root, file) && !inventory::is_borrowed(root, file))
+            .collect();
+        configs.sort_by_key(|file| (file.components().count(), !file.ends_with(WORKSPACE_FILE), *file));
+
+        let mut found = Self::default();
+        let mut listed: Vec<Utf8PathBuf> = Vec::new();
+        for config in configs {
+            let modules = if config.ends_with(WORKSPACE_FILE) {
+                read_workspace(config, files, &mut listed, read)
+            } else if listed.iter().any(|folder| folder == paths::folder_of(config)) {
+                continue;
+            } else {
+                read_modules(config, read)
+            };
+            match modules {
+                Ok(modules) => found.modules.extend(modules),
+                Err(problem) => found.problems.push(problem),
+            }
+        }
+        found
+    }
+
+    /// The modules, if every file could be read.
+    pub fn complete(mut self) -> Result<Self> {
+        if self.problems.is_empty() { Ok(self) } else { Err(self.problems.swap_remove(0)) }
+    }
+
+    /// The outermost module that holds `file`, which is the one that buf uses from the checkout's root.
+    pub fn holder(&self, file: &Utf8Path) -> Option<&Module> {
+        self.modules.iter().find(|module| module.holds(file))
+    }
+
+    /// The modules whose files `module` can import, itself among them.
+    pub fn beside<'a>(&'a self, module: &'a Module) -> impl Iterator<Item = &'a Module> {
+        self.modules.iter().filter(|other| other.workspace == module.workspace)
+    }
+}
+
+pub fn is_config(file: &Utf8Path) -> bool {
+    matches!(file.file_name(), Some(MODULE_FILE | WORKSPACE_FILE))
+}
+
+fn read_modules(config: &Utf8Path, read: Read<'_>) -> Result<Vec<Module>> {
+    Ok(Reader(&read(config)?).modules()?)
+}
+
+/// Adds the workspace's folders to `listed`.
+fn read_workspace(
+    config: &Utf8Path,
+    files: &[Utf8PathBuf],
+    listed: &mut Vec<Utf8PathBuf>,
+    read: Read<'_>,
+) -> Result<Vec<Module>> {
+    let folders = Reader(&read(config)?).directories()?;
+    listed.extend(folders.iter().cloned());
+    let mut modules: Vec<Module> = Vec::new();
+    for folder in folders {
+        let own = folder.join(MODULE_FILE);
+        if files.contains(&own) {
+            modules.extend(read_modules(&own, read)?);
+        } else {
+            modules.push(Module::plain(&folder, Version::V1));
+        }
+    }
+    let workspace = paths::folder_of(config);
+    Ok(modules.into_iter().map(|module| Module { workspace: workspace.to_owned(), ..module }).collect())
+}

@@ -1,0 +1,86 @@
+//! `buf.yaml` and `buf.work.yaml` as they are written. One shape serves every version.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_saphyr::Spanned;
+
+/// A value that an error may have to point at.
+pub type Text = Spanned<String>;
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, Eq, Ord, PartialEq, PartialOrd)]
+#[serde(rename_all = "lowercase")]
+pub enum Version {
+    /// Also that of a file from before buf had versions.
+    #[default]
+    V1Beta1,
+    V1,
+    V2,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct BufYaml {
+    pub version: Version,
+    pub name: Option<String>,
+    pub deps: Vec<String>,
+    pub build: Build,
+    pub modules: Vec<ModuleEntry>,
+    pub lint: Section,
+    pub breaking: Section,
+    pub plugins: Vec<IgnoredAny>,
+    pub policies: Vec<IgnoredAny>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Build {
+    pub roots: Vec<Text>,
+    pub excludes: Vec<Text>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ModuleEntry {
+    pub path: Option<Text>,
+    pub name: Option<String>,
+    pub includes: Vec<Text>,
+    pub excludes: Vec<Text>,
+    pub lint: Section,
+    pub breaking: Section,
+}
+
+/// `lint` or `breaking`.
+#[derive(Default, Deserialize, PartialEq)]
+#[serde(default, deny_unknown_fields)]
+pub struct Section {
+    pub r#use: Vec<Text>,
+    pub except: Vec<Text>,
+    pub ignore: Vec<Text>,
+    pub ignore_only: BTreeMap<String, Vec<Text>>,
+    pub disable_builtin: bool,
+    pub ignore_unstable_packages: bool,
+    pub allow_comment_ignores: bool,
+    pub disallow_comment_ignores: bool,
+    pub enum_zero_value_suffix: Option<String>,
+    pub service_suffix: Option<String>,
+    pub rpc_allow_same_request_response: bool,
+    pub rpc_allow_google_protobuf_empty_requests: bool,
+    pub rpc_allow_google_protobuf_empty_responses: bool,
+}
+
+impl Section {
+    /// A module's own section replaces the file's whole, unless it is empty.
+    pub fn or<'a>(&'a self, shared: &'a Self) -> &'a Self {
+        if *self == Self::default() { shared } else { self }
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct BufWorkYaml {
+    #[serde(rename = "version")]
+    _version: Version,
+    pub directories: Vec<Text>,
+}
