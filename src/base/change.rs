@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use similar::TextDiff;
 use tempfile::TempPath;
 
+use crate::base::interrupt::Uninterrupted;
 use crate::base::paths;
 use crate::base::problem::Problem;
 
@@ -70,6 +71,7 @@ impl Change {
         }
         // Where a folder can be locked, any staged file that the holder sees is a killed run's.
         let lock = File::open(root).and_then(|folder| folder.lock().map(|()| folder));
+        let _whole = Uninterrupted::begin();
         let mut folders: Vec<&Utf8Path> =
             self.files.iter().map(|file| paths::folder_of(&file.path)).collect();
         folders.dedup();
@@ -149,6 +151,7 @@ impl Step {
 
 /// Replaces one file so that a reader sees all of its old content or all of the new.
 pub fn write_atomically(path: &Utf8Path, content: &[u8]) -> io::Result<()> {
+    let _whole = Uninterrupted::begin();
     Staged::new(path, content)?.rename()
 }
 

@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 use anyhow::{Context, Result};
 use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
 
+use super::names;
+
 pub fn working_folder() -> Result<Utf8PathBuf> {
     let folder = std::env::current_dir().context("cannot read the working folder")?;
     Utf8PathBuf::try_from(folder).context("the working folder's name is not UTF-8; rename it")
@@ -40,8 +42,8 @@ pub fn relative(path: &Utf8Path, base: &Utf8Path) -> String {
 pub fn shown(path: &Utf8Path) -> String {
     static HERE: LazyLock<Utf8PathBuf> = LazyLock::new(|| working_folder().unwrap_or_default());
     match shared_depth(path, &HERE) {
-        0 | 1 => path.to_string(),
-        _ => relative(path, &HERE),
+        0 | 1 => names::printable(path.as_str()),
+        _ => names::printable(&relative(path, &HERE)),
     }
 }
 

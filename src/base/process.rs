@@ -6,7 +6,7 @@ use std::sync::mpsc::{self, Receiver};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use crate::base::limits;
+use super::{interrupt, limits};
 
 pub struct Finished {
     pub stdout: Vec<u8>,
@@ -28,16 +28,55 @@ pub enum Failure {
     Exited { status: ExitStatus, stdout: Vec<u8>, stderr: String },
 }
 
+/// What git sets for a hook to name its repository. With them, a `git` that `go` or a plugin starts
+/// would act on the user's repository. `git rev-parse --local-env-vars` lists them.
+pub const GIT_REPOSITORY_VARIABLES: [&str; 15] = [
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_COMMON_DIR",
+    "GIT_CONFIG",
+    "GIT_DIR",
+    "GIT_GRAFT_FILE",
+    "GIT_IMPLICIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_INTERNAL_SUPER_PREFIX",
+    "GIT_NAMESPACE",
+    "GIT_NO_REPLACE_OBJECTS",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_PREFIX",
+    "GIT_REPLACE_REF_BASE",
+    "GIT_SHALLOW_FILE",
+    "GIT_WORK_TREE",
+];
+
+/// The program gets a process group of its own, so that what it starts ends with it.
 pub fn run(command: &mut Command, input: Vec<u8>, time: Duration) -> Result<Finished, Failure> {
+    for name in GIT_REPOSITORY_VARIABLES {
+        command.env_remove(name);
+    }
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(command, 0);
+    run_as_given(command, input, time)
+}
+
+/// For git, which may need our variables, and our process group to ask for a passphrase.
+pub fn run_as_given(command: &mut Command, input: Vec<u8>, time: Duration) -> Result<Finished, Failure> {
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut pending = interrupt::pending();
     let mut child = command.spawn().map_err(|error| match error.kind() {
         io::ErrorKind::NotFound => Failure::NotFound,
         _ => Failure::Io(error),
     })?;
+    pending.children.push(child.id());
+    drop(pending);
+
     let outcome = converse(&mut child, input, time);
-    // Both do nothing to a child that has already ended.
-    let _ = child.kill();
-    let _ = child.wait();
+    interrupt::pending().children.retain(|id| *id != child.id());
+    if !matches!(outcome, Ok(_) | Err(Failure::Exited { .. })) {
+        interrupt::kill_family(child.id());
+        // Both fail only for a child that has already ended.
+        let _ = child.kill();
+        let _ = child.wait();
+    }
     outcome
 }
 

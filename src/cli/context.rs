@@ -55,6 +55,7 @@ impl Context {
     }
 
     pub fn require_files(&self, schema: &Schema) -> Result<()> {
+        self.workspace.inventory().complete()?;
         if schema.own_files().is_empty() && schema.problems.is_empty() {
             let message = format!("there is no .proto file to examine in {}", self.workspace.root);
             bail!(Problem::new(message).help("files that git ignores, `exclude`, vendor/ and third_party/ do not count; use -C for another checkout"));

@@ -27,11 +27,36 @@ pub fn semver(version: &str) -> Option<semver::Version> {
     version.strip_prefix('v')?.parse().ok()
 }
 
+/// The numbers of a Go release such as `1.23.4`, `1.23` or `1.24rc1`.
+pub fn go_release(version: &str) -> [u32; 3] {
+    let numbers =
+        version.split(|letter: char| !letter.is_ascii_digit() && letter != '.').next().unwrap_or_default();
+    let mut parts = numbers.split('.').map(|part| part.parse().unwrap_or(0));
+    std::array::from_fn(|_| parts.next().unwrap_or(0))
+}
+
+/// Text as a string in a `go.mod`. Every escape that JSON writes is also one of Go's.
+pub fn quoted(text: &str) -> String {
+    serde_json::Value::from(text).to_string()
+}
+
 /// Where a module's files come from.
-#[derive(Clone, Debug, Eq, PartialEq)]
+#[derive(Clone, Debug, Eq, Hash, PartialEq)]
 pub enum Origin {
     Folder(Utf8PathBuf),
     Published(ModuleVersion),
+}
+
+/// As the right side of a `replace`.
+impl fmt::Display for Origin {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Folder(folder) => formatter.write_str(&quoted(folder.as_str())),
+            Self::Published(module) => {
+                write!(formatter, "{} {}", quoted(&module.path), quoted(&module.version))
+            }
+        }
+    }
 }
 
 #[derive(Debug)]
@@ -53,6 +78,10 @@ pub struct GoMod {
     pub path: Utf8PathBuf,
     /// Empty in a `go.work`.
     pub module: String,
+    /// The version on the `go` line, such as `1.23` or `1.23.4`.
+    pub go: Option<String>,
+    /// The name on the `toolchain` line, such as `go1.24.1`.
+    pub toolchain: Option<String>,
     pub requirements: Vec<Requirement>,
     pub replacements: Vec<Replacement>,
     /// The folders of a `go.work`.
@@ -104,6 +133,8 @@ impl GoMod {
         let folder = |folder: &str| paths::join(paths::folder_of(&self.path), folder);
         match (verb, arguments) {
             ("module", [path]) => self.module = (*path).to_owned(),
+            ("go", [version]) => self.go = Some((*version).to_owned()),
+            ("toolchain", [name]) => self.toolchain = Some((*name).to_owned()),
             ("require", [path, version]) => {
                 self.requirements.push(Requirement { module: module(path, version), location })
             }
@@ -130,6 +161,17 @@ impl GoMod {
 
     pub fn folder(&self) -> &Utf8Path {
         paths::folder_of(&self.path)
+    }
+
+    /// The toolchain that `go` switches to here if it is older itself. Before 1.21 there was no switching.
+    pub fn wanted_toolchain(&self) -> Option<String> {
+        let named = self.toolchain.as_deref().and_then(|name| name.strip_prefix("go"));
+        let versions = [self.go.as_deref(), named].into_iter().flatten();
+        let newest = versions
+            .max_by_key(|version| go_release(version))
+            .filter(|version| go_release(version) >= [1, 21, 0])?;
+        let is_language_version = newest.split('.').count() == 2 && !newest.contains(char::is_alphabetic);
+        Some(format!("go{newest}{}", if is_language_version { ".0" } else { "" }))
     }
 
     pub fn requirement(&self, module: &str) -> Option<&Requirement> {

@@ -1,12 +1,14 @@
 //! Go's rules for where an import path lives: `go.work`, `replace`, `vendor/` and the module cache.
 
 use std::env;
+use std::fs::File;
+use std::io::{BufRead, BufReader};
 use std::sync::LazyLock;
 
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::gomod::{GoMod, ModuleVersion, Origin, semver};
+use super::gomod::{GoMod, ModuleVersion, Origin, go_release, semver};
 use crate::base::paths;
 
 /// The modules that one `go.mod` can import from.
@@ -14,6 +16,8 @@ pub struct Modules {
     pub main: GoMod,
     /// The `go.work` that uses `main`, and the other modules in it.
     workspace: Option<(GoMod, Vec<GoMod>)>,
+    /// The `vendor/` folder, if Go would build from it.
+    pub vendor: Option<Utf8PathBuf>,
 }
 
 /// A module whose path starts an import path.
@@ -27,7 +31,7 @@ pub struct Provider<'a> {
 impl Modules {
     pub fn read(go_mod: &Utf8Path) -> Result<Self> {
         let main = GoMod::read(go_mod)?;
-        let work_file = match env::var("GOWORK").unwrap_or_default().as_str() {
+        let work_file = match go_setting("GOWORK").unwrap_or_default().as_str() {
             "off" => None,
             "" | "auto" => {
                 main.folder().ancestors().map(|folder| folder.join("go.work")).find(|file| file.is_file())
@@ -36,14 +40,19 @@ impl Modules {
         };
         let work = work_file.map(|file| GoMod::read(&file)).transpose()?;
         let Some(work) = work.filter(|work| work.uses.iter().any(|folder| folder == main.folder())) else {
-            return Ok(Self { main, workspace: None });
+            return Ok(Self { vendor: vendor_in_use(&main, false), main, workspace: None });
         };
         let others = work.uses.iter().filter(|folder| *folder != main.folder());
         let others = others.map(|folder| GoMod::read(&folder.join("go.mod"))).collect::<Result<_>>()?;
-        Ok(Self { main, workspace: Some((work, others)) })
+        Ok(Self { vendor: vendor_in_use(&work, true), main, workspace: Some((work, others)) })
     }
 
-    fn members(&self) -> impl Iterator<Item = &GoMod> {
+    pub fn work(&self) -> Option<&GoMod> {
+        self.workspace.as_ref().map(|(work, _)| work)
+    }
+
+    /// `main` and the other modules of its workspace.
+    pub fn members(&self) -> impl Iterator<Item = &GoMod> {
         std::iter::once(&self.main).chain(self.workspace.iter().flat_map(|(_, others)| others))
     }
 
@@ -88,19 +97,69 @@ impl Modules {
 
     /// The files whose `replace` counts, the strongest first.
     fn replacers(&self) -> impl Iterator<Item = &GoMod> {
-        self.workspace.iter().map(|(work, _)| work).chain(self.members())
+        self.work().into_iter().chain(self.members())
     }
 
-    fn origin(&self, module: &ModuleVersion, rest: &str) -> Origin {
-        let top = self.workspace.as_ref().map_or(&self.main, |(work, _)| work);
-        let vendored = top.folder().join("vendor").join(&module.path);
-        // A vendor folder holds only the packages that Go code imports.
-        if vendored.join(rest).exists() {
-            return Origin::Folder(vendored);
+    /// Where the files of `module` come from when they are not vendored.
+    pub fn replaced(&self, module: &ModuleVersion) -> Origin {
+        if let Some(member) = self.members().find(|member| member.module == module.path) {
+            return Origin::Folder(member.folder().to_owned());
         }
         let replaced = self.replacers().find_map(|file| file.replacement(module));
         replaced.cloned().unwrap_or_else(|| Origin::Published(module.clone()))
     }
+
+    /// Each required module once, at the highest version that any member asks for.
+    pub fn required(&self) -> Vec<&ModuleVersion> {
+        let listed = self.members().flat_map(|member| &member.requirements);
+        let mut required: Vec<&ModuleVersion> = listed.map(|required| &required.module).collect();
+        required.sort_by_cached_key(|module| (&module.path, std::cmp::Reverse(semver(&module.version))));
+        required.dedup_by_key(|module| &module.path);
+        required
+    }
+
+    /// The files of checksums that Go trusts here.
+    pub fn sum_files(&self) -> Vec<Utf8PathBuf> {
+        let of_members = self.members().map(|member| member.folder().join("go.sum"));
+        of_members.chain(self.work().map(|work| format!("{}.sum", work.path).into())).collect()
+    }
+
+    fn origin(&self, module: &ModuleVersion, rest: &str) -> Origin {
+        let vendored = self.vendor.as_ref().map(|vendor| vendor.join(&module.path));
+        // A vendor folder holds only the packages that Go code imports.
+        match vendored.filter(|folder| folder.join(rest).exists()) {
+            Some(folder) => Origin::Folder(folder),
+            None => self.replaced(module),
+        }
+    }
+}
+
+/// `top` is the `go.work` or the `go.mod` that `vendor/` would lie beside.
+fn vendor_in_use(top: &GoMod, is_workspace: bool) -> Option<Utf8PathBuf> {
+    let vendor = top.folder().join("vendor");
+    let is_used = match go_flag("mod") {
+        Some(mode) => mode == "vendor",
+        None => {
+            let is_recent = top.go.as_deref().is_none_or(|go| go_release(go) >= [1, 14, 0]);
+            is_recent && vendor.is_dir() && is_from_go_work_vendor(&vendor) == is_workspace
+        }
+    };
+    is_used.then_some(vendor)
+}
+
+fn is_from_go_work_vendor(vendor: &Utf8Path) -> bool {
+    let first_line = File::open(vendor.join("modules.txt"))
+        .ok()
+        .and_then(|file| BufReader::new(file).lines().next()?.ok());
+    let notes = first_line.as_deref().and_then(|line| line.strip_prefix("## "));
+    notes.is_some_and(|notes| notes.split(';').any(|note| note.trim() == "workspace"))
+}
+
+/// The value of `-name=value` in `GOFLAGS`. The last one counts.
+pub fn go_flag(name: &str) -> Option<String> {
+    let value =
+        |flag: &str| Some(flag.trim_start_matches('-').strip_prefix(name)?.strip_prefix('=')?.to_owned());
+    go_setting("GOFLAGS")?.split_whitespace().rev().find_map(value)
 }
 
 /// `GOMODCACHE`, worked out as Go does, without starting it.
@@ -133,7 +192,7 @@ fn case_safe(name: &str) -> String {
 }
 
 /// A variable from the environment, else from the file that `go env -w` writes.
-fn go_setting(name: &str) -> Option<String> {
+pub fn go_setting(name: &str) -> Option<String> {
     let set = |name: &str| env::var(name).ok().filter(|value| !value.is_empty());
     set(name).or_else(|| {
         use etcetera::BaseStrategy;

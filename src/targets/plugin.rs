@@ -7,7 +7,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::base::problem::Problem;
 use crate::base::{limits, names, paths};
-use crate::golang::{GoMod, Origin, semver};
+use crate::golang::GoMod;
 use crate::toolchain::GoProgram;
 use crate::workspace::config::generate::PluginConfig;
 
@@ -182,88 +182,33 @@ impl PluginConfig {
 
     /// A `version` wins, then the target's `go-mod`, the output's header and the nearest `go.mod`.
     fn go_program(&self, package: &str, versions: Versions<'_>) -> Result<GoProgram> {
+        let project = versions.pinned.map(|go_mod| go_mod.path.clone()).or(versions.nearest);
         let at = |version: &str| {
-            if semver(version).is_none() {
-                bail!(
-                    Problem::new(format!("`{version}` is not an exact version of {package}"))
-                        .help("write it like \"v1.36.6\"")
-                );
-            }
-            let directives = self
-                .known()
-                .map(|known| format!("require {:?} {version:?}", known.module()))
-                .into_iter()
-                .collect();
-            Ok(GoProgram {
-                package: package.to_owned(),
-                version: version.to_owned(),
-                directives,
-                ..GoProgram::default()
-            })
+            GoProgram::at_version(package, self.known().map(GoPlugin::module), version, project.as_deref())
         };
         if let Some(version) = &self.version {
             return at(version);
         }
-        if let Some(program) = versions.pinned.and_then(|go_mod| self.pinned_in(go_mod, package)) {
-            return Ok(program);
-        }
         if let Some(version) = versions.recorded.filter(|_| versions.pinned.is_none()) {
             return at(&version);
         }
-        let nearest = versions
-            .nearest
-            .filter(|_| versions.pinned.is_none())
-            .map(|path| GoMod::read(&path))
-            .transpose()?;
-        nearest.as_ref().and_then(|go_mod| self.pinned_in(go_mod, package)).ok_or_else(|| {
-            let place = versions.pinned.or(nearest.as_ref()).map_or("no go.mod".to_owned(), |go_mod| format!("nothing in {}", paths::shown(&go_mod.path)));
-            let help = format!("run `go get -tool {package}` in that module, or give the plugin a `version` in protowarden.toml");
-            Problem::new(format!("{place} pins a version of {package}")).help(help).into()
-        })
-    }
-
-    /// The package as `go_mod` would build it, if one of its modules holds it.
-    fn pinned_in(&self, go_mod: &GoMod, package: &str) -> Option<GoProgram> {
-        let known = self.known();
-        let holds = |module: &str| {
-            known.map_or_else(|| paths::below(package, module).is_some(), |known| known.module() == module)
-        };
-        let modules = go_mod
-            .requirements
-            .iter()
-            .map(|required| required.module.path.as_str())
-            .chain([go_mod.module.as_str()]);
-        let home =
-            modules.filter(|module| !module.is_empty() && holds(module)).max_by_key(|module| module.len())?;
-        let mut program = GoProgram {
-            package: package.to_owned(),
-            version: go_mod.version_of(home).unwrap_or("(local)").to_owned(),
-            is_local: home == go_mod.module,
-            sums: Some(go_mod.folder().join("go.sum")),
-            directives: Vec::new(),
-        };
-        if program.is_local {
-            program.directives.extend([
-                format!("require {home:?} v0.0.0"),
-                format!("replace {home:?} => {:?}", go_mod.folder()),
-            ]);
+        let pinned =
+            project.as_deref().map(|go_mod| GoProgram::pinned_in(go_mod, package)).transpose()?.flatten();
+        match (pinned, self.known()) {
+            (Some(program), None) => Ok(program),
+            (Some(program), Some(known))
+                if program.module().is_none_or(|module| module == known.module()) =>
+            {
+                Ok(program.depending_only_on(&[PROTOBUF_MODULE]))
+            }
+            _ => {
+                let place = project
+                    .map_or("no go.mod".to_owned(), |path| format!("nothing in {}", paths::shown(&path)));
+                let help = format!(
+                    "run `go get -tool {package}` in that module, or give the plugin a `version` in protowarden.toml"
+                );
+                bail!(Problem::new(format!("{place} pins a version of {package}")).help(help))
+            }
         }
-        // The known plugins depend on protobuf alone, so bumping another module rebuilds nothing.
-        let matters = |module: &str| known.is_none() || module == home || module == PROTOBUF_MODULE;
-        for module in
-            go_mod.requirements.iter().map(|required| &required.module).filter(|module| matters(&module.path))
-        {
-            program.directives.push(format!("require {:?} {:?}", module.path, module.version));
-            program.directives.extend(go_mod.replacement(module).map(|origin| match origin {
-                Origin::Published(new) => {
-                    format!("replace {:?} => {:?} {:?}", module.path, new.path, new.version)
-                }
-                Origin::Folder(folder) => {
-                    program.is_local = true;
-                    format!("replace {:?} => {folder:?}", module.path)
-                }
-            }));
-        }
-        Some(program)
     }
 }

@@ -4,12 +4,13 @@ use std::env;
 use std::fs::{self, File};
 use std::io::{self, Read};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 use etcetera::BaseStrategy;
 
 use crate::base::paths;
 use crate::base::problem::Problem;
+use crate::base::scratch::Scratch;
 
 /// Lists the other files of an entry, with their checksums.
 const SEAL: &str = "contents";
@@ -58,19 +59,17 @@ impl Cache {
             return Ok(folder);
         }
         let staging = self.path(&format!("{entry}.partial"))?;
-        remove(&staging).and_then(|()| fs::create_dir(&staging)).map_err(unwritable)?;
-        let outcome = fill(&staging).and_then(|()| Ok(seal_and_move(&staging, &folder).map_err(unwritable)?));
-        let _ = remove(&staging);
-        outcome.map(|()| folder)
+        let staging = remove(&staging).and_then(|()| Scratch::at(&staging)).map_err(unwritable)?;
+        fill(staging.path())?;
+        seal_and_move(staging.path(), &folder).map_err(unwritable)?;
+        Ok(folder)
     }
 }
 
-/// A folder of the system's that is removed when the first value is dropped.
-pub fn scratch_folder() -> Result<(tempfile::TempDir, Utf8PathBuf)> {
-    let guard =
-        tempfile::tempdir().context("cannot create a temporary folder; check TMPDIR and its free space")?;
-    let path = Utf8PathBuf::try_from(guard.path().to_owned()).context("TMPDIR is not UTF-8")?;
-    Ok((guard, path))
+pub fn scratch_folder() -> Result<(Scratch, Utf8PathBuf)> {
+    let scratch = Scratch::new()?;
+    let path = scratch.path().to_owned();
+    Ok((scratch, path))
 }
 
 /// The system releases the lock when its holder ends, however it ends.

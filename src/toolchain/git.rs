@@ -1,4 +1,4 @@
-//! Reads committed files from git. No command here touches the work tree or runs a filter or a hook.
+//! Asks git for the files of a checkout and of a commit. No command here touches the work tree or runs a filter or a hook.
 
 use std::process::Command;
 
@@ -108,12 +108,36 @@ impl Revision<'_> {
     }
 
     fn git(&self, arguments: &[&str], input: Vec<u8>) -> Result<Vec<u8>, Failure> {
-        let mut command = Command::new("git");
-        command.current_dir(self.folder).args(arguments).env("GIT_TERMINAL_PROMPT", "0");
+        let mut command = git_in(self.folder, arguments);
         if self.offline {
             // A partial clone would fetch what it lacks. Allowing no protocol stops older gits too.
             command.envs([("GIT_NO_LAZY_FETCH", "1"), ("GIT_ALLOW_PROTOCOL", "")]);
         }
-        Ok(process::run(&mut command, input, limits::TOOL_TIME)?.stdout)
+        Ok(process::run_as_given(&mut command, input, limits::TOOL_TIME)?.stdout)
     }
+}
+
+/// The top of the checkout that `folder` is in. In a linked worktree or a submodule, `.git` is a file.
+pub fn repository_root(folder: &Utf8Path) -> Option<&Utf8Path> {
+    folder.ancestors().find(|folder| folder.join(".git").exists())
+}
+
+/// What `git ls-files -z` prints in `folder`: paths from there, each ended by a NUL.
+pub fn list_files(folder: &Utf8Path, arguments: &[&str]) -> Result<Vec<u8>, Failure> {
+    // A file system monitor is a program that the repository's configuration names.
+    let mut command =
+        git_in(folder, &["-c", "core.fsmonitor=false", "--literal-pathspecs", "ls-files", "-z"]);
+    Ok(process::run_as_given(command.args(arguments), Vec::new(), limits::TOOL_TIME)?.stdout)
+}
+
+fn git_in(folder: &Utf8Path, arguments: &[&str]) -> Command {
+    let mut command = Command::new("git");
+    command.current_dir(folder).args(arguments).env("GIT_TERMINAL_PROMPT", "0");
+    // A hook's variables hold only in the hook's own folder. They stay where nothing else names a repository.
+    if repository_root(folder).is_some() {
+        for name in process::GIT_REPOSITORY_VARIABLES {
+            command.env_remove(name);
+        }
+    }
+    command
 }

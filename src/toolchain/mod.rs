@@ -6,12 +6,14 @@ mod cache;
 mod download;
 pub mod git;
 mod go;
+mod go_program;
+mod go_sandbox;
 mod platform;
 mod protoc;
 mod version;
 
 pub use cache::{Cache, scratch_folder};
-pub use go::GoProgram;
+pub use go_program::GoProgram;
 pub use platform::Platform;
 pub use protoc::ProtocPin;
 pub use version::{CompilerVersion, Release};

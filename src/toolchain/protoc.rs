@@ -35,7 +35,7 @@ impl ProtocPin {
     pub fn url(&self, platform: Platform) -> String {
         let mirror = variable("PROTOWARDEN_PROTOC_MIRROR").or_else(|| self.mirror.clone());
         let (base, release) = (mirror.as_deref().unwrap_or(RELEASES).trim_end_matches('/'), self.release());
-        format!("{base}/v{release}/protoc-{release}-{platform}.zip")
+        format!("{base}/v{release}/protoc-{}-{platform}.zip", release.in_archive_name())
     }
 
     fn checksum(&self, platform: Platform) -> Result<Digest, Problem> {
@@ -127,8 +127,7 @@ fn local_protoc(program: &str, release: &Release) -> Result<Utf8PathBuf> {
         .map_err(|failure| problem(failure.to_string()))?;
     let said = String::from_utf8_lossy(&said.stdout);
     let version = said.trim().trim_start_matches("libprotoc ");
-    // Release 21 calls itself 3.21.
-    if ![release.to_string(), format!("3.{release}")].iter().any(|pinned| pinned == version) {
+    if Release::try_from(version.to_owned()).as_ref() != Ok(release) {
         bail!(problem(format!("is version {version}, not the pinned {release}")));
     }
     Ok(path)

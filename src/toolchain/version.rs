@@ -6,28 +6,53 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Deserialize, Eq, PartialEq)]
 #[serde(try_from = "String")]
-pub struct Release(Vec<i32>);
+pub struct Release {
+    numbers: Vec<i32>,
+    /// The 1 of `27.0-rc1`.
+    candidate: Option<u8>,
+}
 
 impl Default for Release {
     fn default() -> Self {
-        Self(vec![33, 0])
+        Self { numbers: vec![33, 0], candidate: None }
     }
 }
 
+impl Release {
+    /// As the names of its archives spell it.
+    pub fn in_archive_name(&self) -> String {
+        self.to_string().replace("-rc", "-rc-")
+    }
+}
+
+/// Also takes the number that a generated file's header has.
 impl TryFrom<String> for Release {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
-        match numbers(&text) {
-            Some(parts) if matches!(parts[..], [_, _] | [3, _, _]) => Ok(Self(parts)),
-            _ => Err(format!("`{text}` is not a protoc release such as \"33.0\"")),
-        }
+        let invalid = || format!("`{text}` is not a protoc release such as \"33.0\"");
+        let (version, candidate) = match text.split_once('-') {
+            Some((version, suffix)) => {
+                let digits = suffix.trim_start_matches('-').strip_prefix("rc").ok_or_else(invalid)?;
+                (version, Some(digits.trim_start_matches('-').parse().map_err(|_| invalid())?))
+            }
+            None => (text.as_str(), None),
+        };
+        let numbers = match numbers(version).ok_or_else(invalid)?[..] {
+            [3, minor, patch] if minor <= 20 => vec![3, minor, patch],
+            // From 21 on, a release goes without the first number.
+            [major, minor] => vec![major, minor],
+            [library, major, minor] if library >= 3 && major >= 21 => vec![major, minor],
+            _ => return Err(invalid()),
+        };
+        Ok(Self { numbers, candidate })
     }
 }
 
 impl fmt::Display for Release {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&self.0.iter().map(i32::to_string).collect::<Vec<_>>().join("."))
+        formatter.write_str(&self.numbers.iter().map(i32::to_string).collect::<Vec<_>>().join("."))?;
+        self.candidate.map_or(Ok(()), |candidate| write!(formatter, "-rc{candidate}"))
     }
 }
 
@@ -47,7 +72,8 @@ pub enum CompilerVersion {
 
 impl From<&Release> for CompilerVersion {
     fn from(release: &Release) -> Self {
-        Self::from_parts(&release.0, "").unwrap_or(Self::Unknown)
+        let suffix = release.candidate.map(|candidate| format!("rc{candidate}")).unwrap_or_default();
+        Self::from_parts(&release.numbers, &suffix).unwrap_or(Self::Unknown)
     }
 }
 

@@ -2,8 +2,8 @@
 
 use std::sync::Mutex;
 
-use anyhow::{Context, Result};
-use camino::{Utf8Path, Utf8PathBuf};
+use anyhow::Result;
+use camino::Utf8PathBuf;
 
 use crate::base::paths;
 use crate::golang::{self, ModuleVersion, Modules, Origin};
@@ -41,9 +41,7 @@ impl<'a> GoImports<'a> {
     }
 
     pub fn find(&self, import: &str) -> Result<Lookup> {
-        self.search(import, |module, modules| {
-            self.fetch(module, &modules.main.folder().join("go.sum")).map(Some)
-        })
+        self.search(import, |module, modules| self.fetch(module, modules).map(Some))
     }
 
     /// Looks in folders only, and not in the module cache.
@@ -79,15 +77,10 @@ impl<'a> GoImports<'a> {
         Ok(Lookup::Absent(tried))
     }
 
-    fn fetch(&self, module: &ModuleVersion, sums: &Utf8Path) -> Result<Utf8PathBuf> {
+    fn fetch(&self, module: &ModuleVersion, project: &Modules) -> Result<Utf8PathBuf> {
         // Targets load in parallel, and would each start the same download.
         static DOWNLOADING: Mutex<()> = Mutex::new(());
         let _one_at_a_time = DOWNLOADING.lock();
-        if golang::cached(module).is_none() {
-            self.toolchain.download_module(&module.to_string(), sums)?;
-        }
-        golang::cached(module).with_context(|| {
-            format!("Go downloaded {module}, but not into {}; set GOMODCACHE", golang::module_cache())
-        })
+        golang::cached(module).map_or_else(|| self.toolchain.download_module(module, project), Ok)
     }
 }

@@ -1,58 +1,19 @@
-//! The one walk over a checkout: the files that git would track and that matter to us.
+//! The files of a checkout that matter to us, sorted by what they are.
 
-use std::sync::mpsc;
-
-use anyhow::{Context, Result};
+use anyhow::{Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
-use globset::{GlobBuilder, GlobSet};
-use ignore::{DirEntry, WalkBuilder, WalkState};
 
+pub use super::Patterns;
+use super::checkout::{Checkout, is_data};
+use crate::base::paths;
 use crate::base::problem::Problem;
-use crate::golang::GoMod;
-use crate::golang::ModuleRoot;
-
-/// Path patterns, as in `exclude`: `*` stays within a folder and `**` crosses them.
-#[derive(Clone)]
-pub struct Patterns {
-    base: Utf8PathBuf,
-    globs: GlobSet,
-}
-
-impl Patterns {
-    pub fn new(base: &Utf8Path, patterns: &[impl AsRef<str>]) -> Result<Self> {
-        let glob = |pattern: &str| {
-            GlobBuilder::new(pattern.trim_start_matches("./").trim_matches('/'))
-                .literal_separator(true)
-                .build()
-        };
-        let globs = patterns
-            .iter()
-            .map(|pattern| glob(pattern.as_ref()))
-            .collect::<Result<Vec<_>, _>>()
-            .and_then(GlobSet::new);
-        let invalid = || {
-            Problem::new("protowarden.toml has a pattern that is not valid")
-                .help("write it like \"examples/**\"")
-        };
-        Ok(Self { base: base.to_owned(), globs: globs.with_context(invalid)? })
-    }
-
-    pub fn matches(&self, path: &Utf8Path) -> bool {
-        !self.globs.is_empty()
-            && path.strip_prefix(&self.base).is_ok_and(|relative| self.globs.is_match(relative))
-    }
-
-    /// Whether `path` or a folder above it matches.
-    pub fn covers(&self, path: &Utf8Path) -> bool {
-        !self.globs.is_empty() && path.ancestors().any(|path| self.matches(path))
-    }
-}
+use crate::golang::{GoMod, ModuleRoot};
 
 /// Each list is sorted.
 #[derive(Default)]
 pub struct Inventory {
     pub protos: Vec<Utf8PathBuf>,
-    /// Protos under `third_party/`: they can be imported, but are not the project's.
+    /// Protos under `third_party/` or in a submodule: they can be imported, but are not the project's.
     pub borrowed_protos: Vec<Utf8PathBuf>,
     /// Files named as protoc plugins name theirs, outside the folders that Go skips.
     pub generated: Vec<Utf8PathBuf>,
@@ -62,38 +23,37 @@ pub struct Inventory {
     pub go_mods: Vec<Utf8PathBuf>,
     /// YAML and JSON files, among which are buf's configuration and OpenAPI documents.
     pub data_files: Vec<Utf8PathBuf>,
+    /// Tracked files that a sparse checkout leaves out. They are absent, but not deleted.
+    pub unchecked_out: Vec<Utf8PathBuf>,
+    not_utf8: Vec<Utf8PathBuf>,
 }
 
 impl Inventory {
-    pub fn walk(root: &Utf8Path, exclude: &Patterns) -> Self {
-        let exclude = exclude.clone();
-        let enters = move |entry: &DirEntry| {
-            let is_excluded = || Utf8Path::from_path(entry.path()).is_some_and(|path| exclude.matches(path));
-            entry.file_name() != ".git" && entry.file_name() != "vendor" && !is_excluded()
-        };
-        let mut walk = WalkBuilder::new(root);
-        walk.hidden(false).ignore(false).require_git(false).filter_entry(enters);
-        // Rules from above a repository's root are not that repository's.
-        walk.parents(!root.join(".git").exists() && super::repository_root(root).is_some());
+    pub fn of(root: &Utf8Path, exclude: &Patterns) -> Self {
+        let Checkout { mut files, in_submodules, mut unchecked_out, mut not_utf8 } =
+            Checkout::list(root, exclude);
+        let by_text = |one: &Utf8PathBuf, other: &Utf8PathBuf| one.as_str().cmp(other.as_str());
+        files.sort_unstable_by(by_text);
+        unchecked_out.sort_unstable_by(by_text);
+        not_utf8.sort_unstable();
 
-        let (sender, receiver) = mpsc::channel();
-        walk.build_parallel().run(|| {
-            let sender = sender.clone();
-            Box::new(move |entry| {
-                // Like git, the walk passes over what it may not read.
-                if let Some(path) = entry.ok().and_then(file_of_interest) {
-                    let _ = sender.send(path);
-                }
-                WalkState::Continue
-            })
-        });
-        drop(sender);
-        let mut files: Vec<Utf8PathBuf> = receiver.into_iter().collect();
-        files.sort_unstable_by(|one, other| one.as_str().cmp(other.as_str()));
-
-        let mut inventory = Self::default();
-        files.into_iter().for_each(|file| inventory.add(root, file));
+        let mut inventory =
+            Self { borrowed_protos: in_submodules, unchecked_out, not_utf8, ..Self::default() };
+        for file in files {
+            inventory.add(root, file);
+        }
+        inventory.borrowed_protos.sort_unstable_by(by_text);
         inventory
+    }
+
+    /// Fails if a schema or a Go file is in no list, as its name could not be read.
+    pub fn complete(&self) -> Result<&Self> {
+        let Some(path) = self.not_utf8.first() else { return Ok(self) };
+        let message = format!("the name of {} is not UTF-8", paths::shown(path));
+        bail!(
+            Problem::new(message)
+                .help("rename it, or list it under `exclude` in protowarden.toml, with `*` for those bytes")
+        )
     }
 
     fn add(&mut self, root: &Utf8Path, file: Utf8PathBuf) {
@@ -124,19 +84,6 @@ impl Inventory {
             .filter(|file| !file.module.is_empty());
         files.map(|file| ModuleRoot { folder: file.folder().to_owned(), path: file.module }).collect()
     }
-}
-
-fn file_of_interest(entry: DirEntry) -> Option<Utf8PathBuf> {
-    let name = entry.file_name().to_str()?;
-    let matters = name.ends_with(".go") || name.ends_with(".proto") || name == "go.mod" || is_data(name);
-    let is_file = || {
-        entry.file_type().is_some_and(|kind| kind.is_file() || (kind.is_symlink() && entry.path().is_file()))
-    };
-    (matters && is_file()).then(|| Utf8PathBuf::try_from(entry.into_path()).ok())?
-}
-
-fn is_data(name: &str) -> bool {
-    [".yaml", ".yml", ".json"].iter().any(|ending| name.ends_with(ending))
 }
 
 /// Whether a file is a copy of another project's.

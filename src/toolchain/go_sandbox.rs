@@ -1,0 +1,100 @@
+//! Where `go` runs. Each `go.mod`, `go.sum` and `go.work` that it may write is a copy in a scratch folder.
+
+use std::fs;
+use std::process::Command;
+
+use anyhow::{Context, Result};
+use camino::{Utf8Path, Utf8PathBuf};
+
+use crate::base::paths;
+use crate::base::scratch::Scratch;
+use crate::golang::gomod::{GoMod, quoted};
+use crate::golang::modules::{Modules, go_flag};
+
+pub struct Sandbox {
+    scratch: Scratch,
+    folder: Utf8PathBuf,
+    /// The value of `GOWORK`.
+    work: String,
+    /// The value of `-mod`.
+    mode: &'static str,
+    /// A `go.mod` to read and write in the place of the folder's own.
+    pub modfile: Option<Utf8PathBuf>,
+}
+
+impl Sandbox {
+    /// A module of our own that has `directives`, and the checksums and toolchain of `project`.
+    pub fn apart(directives: &str, project: Option<&Modules>) -> Result<Self> {
+        let sandbox = Self::new(None, "mod")?;
+        let wanted = project.and_then(|modules| modules.work().unwrap_or(&modules.main).wanted_toolchain());
+        // Unlike a `go` line, this one is no error where switching is turned off.
+        let toolchain = wanted.map(|name| format!("toolchain {name}\n")).unwrap_or_default();
+        sandbox
+            .write("go.mod", format!("module protowarden.invalid/build\ngo 1.21\n{toolchain}{directives}"))?;
+        sandbox.copy("go.sum", &project.map(Modules::sum_files).unwrap_or_default())?;
+        Ok(sandbox)
+    }
+
+    /// The project's own module, with its `vendor/` if that has `package` or could build it.
+    pub fn inside(project: &Modules, package: &str) -> Result<Self> {
+        let folder = Some(project.main.folder());
+        let is_own = project.members().any(|member| paths::below(package, &member.module).is_some());
+        if project.vendor.as_ref().is_some_and(|vendor| is_own || vendor.join(package).is_dir()) {
+            let work = project.work().map_or("off", |work| work.path.as_str()).to_owned();
+            return Ok(Self { work, ..Self::new(folder, "vendor")? });
+        }
+        if let Some(work) = project.work() {
+            let sandbox = Self::new(folder, "readonly")?;
+            sandbox.copy("go.work.sum", &project.sum_files())?;
+            return Ok(Self { work: sandbox.write("go.work", movable(work))?.into_string(), ..sandbox });
+        }
+        let sandbox = Self::new(folder, "mod")?;
+        sandbox.copy("go.sum", &project.sum_files())?;
+        let modfile = sandbox.copy("go.mod", std::slice::from_ref(&project.main.path))?;
+        Ok(Self { modfile: Some(modfile), ..sandbox })
+    }
+
+    pub fn go(&self, arguments: &[&str]) -> Command {
+        let tags = go_flag("tags").map(|tags| format!(" -tags={tags}")).unwrap_or_default();
+        let mut command = Command::new("go");
+        command.args(arguments).current_dir(&self.folder);
+        command.env("GOFLAGS", format!("-mod={}{tags}", self.mode)).env("GOWORK", &self.work);
+        // Go's own temporary files then go with ours, however it ends.
+        command.env("GOTMPDIR", self.scratch.path()).envs([("GO111MODULE", "on"), ("CGO_ENABLED", "0")]);
+        command
+    }
+
+    fn new(folder: Option<&Utf8Path>, mode: &'static str) -> Result<Self> {
+        let scratch = Scratch::new()?;
+        let folder = folder.unwrap_or(scratch.path()).to_owned();
+        Ok(Self { scratch, folder, work: "off".to_owned(), mode, modfile: None })
+    }
+
+    /// Joins those of `files` that exist into one.
+    fn copy(&self, name: &str, files: &[Utf8PathBuf]) -> Result<Utf8PathBuf> {
+        let mut joined: Vec<u8> = Vec::new();
+        for file in files.iter().filter(|file| file.is_file()) {
+            joined.extend(fs::read(file).with_context(|| format!("cannot read {file}"))?);
+            joined.push(b'\n');
+        }
+        self.write(name, joined)
+    }
+
+    fn write(&self, name: &str, content: impl AsRef<[u8]>) -> Result<Utf8PathBuf> {
+        let path = self.scratch.path().join(name);
+        fs::write(&path, content).with_context(|| format!("cannot write {path}"))?;
+        Ok(path)
+    }
+}
+
+/// A `go.work` that means the same in any folder.
+fn movable(work: &GoMod) -> String {
+    let go = work.go.iter().map(|version| format!("go {version}\n"));
+    let toolchain = work.toolchain.iter().map(|name| format!("toolchain {name}\n"));
+    let uses = work.uses.iter().map(|folder| format!("use {}\n", quoted(folder.as_str())));
+    let replacements = work.replacements.iter().map(|replacement| {
+        let version = replacement.version.as_deref().unwrap_or_default();
+        format!("replace {} {version} => {}\n", quoted(&replacement.path), replacement.origin)
+    });
+    go.chain(toolchain).chain(uses).chain(replacements).collect()
+}
