@@ -11,6 +11,7 @@ pub mod modules;
 mod naming;
 mod packages;
 mod recent_syntax;
+pub mod syntax;
 mod tracer;
 mod types;
 

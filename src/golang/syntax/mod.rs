@@ -1,0 +1,18 @@
+//! Go's syntax: a tree with the span of every part, and the parser that makes it.
+//!
+//! The parser is our own because most files are read only for their declarations. It can pass over
+//! the body of a function, and come back if the function is ever called.
+
+mod declarations;
+mod expressions;
+mod file;
+mod lexer;
+mod parser;
+mod statements;
+mod tree;
+mod types;
+mod walk;
+
+pub use file::GoFile;
+pub use tree::*;
+pub use walk::Node;
