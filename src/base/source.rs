@@ -8,6 +8,7 @@ use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
+use line_index::{LineCol, LineIndex, TextSize};
 
 use crate::base::problem::Problem;
 use crate::base::{limits, paths};
@@ -22,7 +23,7 @@ pub struct Source {
     /// Without the byte order mark, so that it shifts no column.
     pub text: String,
     has_bom: bool,
-    line_starts: OnceLock<Vec<usize>>,
+    lines: OnceLock<LineIndex>,
 }
 
 impl Source {
@@ -31,7 +32,7 @@ impl Source {
         if has_bom {
             text.remove(0);
         }
-        Arc::new(Self { path: path.into(), text, has_bom, line_starts: OnceLock::new() })
+        Arc::new(Self { path: path.into(), text, has_bom, lines: OnceLock::new() })
     }
 
     pub fn read(path: &Utf8Path) -> Result<Arc<Self>> {
@@ -68,7 +69,8 @@ impl Source {
 
     /// The line of `offset`, counted from 1.
     pub fn line_of(&self, offset: usize) -> usize {
-        self.line_starts().partition_point(|&start| start <= offset)
+        let offset = TextSize::try_from(self.text.floor_char_boundary(offset)).ok();
+        offset.and_then(|offset| self.lines().try_line_col(offset)).map_or(1, |place| place.line as usize + 1)
     }
 
     /// The line and column of `offset`, counted from 1. A column is a character; a tab is one.
@@ -78,8 +80,9 @@ impl Source {
 
     /// Where a line starts, counted from 1, or the end of the text if there is no such line.
     pub fn line_start(&self, line: usize) -> usize {
-        let start = self.line_starts().get(line.saturating_sub(1));
-        start.copied().unwrap_or(self.text.len())
+        let line = u32::try_from(line.saturating_sub(1)).ok();
+        let start = line.and_then(|line| self.lines().offset(LineCol { line, col: 0 }));
+        start.map_or(self.text.len(), usize::from)
     }
 
     /// The whole lines that `span` touches, with the last one's ending.
@@ -138,11 +141,8 @@ impl Source {
         Some(Problem::new(message).at(self.at(start..start + marker.len())).help(help))
     }
 
-    fn line_starts(&self) -> &[usize] {
-        self.line_starts.get_or_init(|| {
-            let after_newlines = memchr::memchr_iter(b'\n', self.text.as_bytes()).map(|at| at + 1);
-            std::iter::once(0).chain(after_newlines).collect()
-        })
+    fn lines(&self) -> &LineIndex {
+        self.lines.get_or_init(|| LineIndex::new(&self.text))
     }
 }
 
