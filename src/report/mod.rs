@@ -4,6 +4,7 @@
 mod github;
 mod human;
 mod json;
+mod line_hash;
 mod sarif;
 pub mod table;
 pub mod terminal;

@@ -3,15 +3,16 @@
 use std::collections::HashMap;
 
 use anyhow::Result;
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
+use super::line_hash::line_hashes;
 use super::{ErrorParts, Report, full_text};
 use crate::base::digest::Digest;
 use crate::base::finding::{Finding, Subject};
-use crate::base::paths;
 use crate::base::source::Location;
+use crate::base::{limits, paths, source};
 use crate::engine::Diagnostic;
 use crate::rules::Rule;
 
@@ -23,16 +24,22 @@ pub fn render(report: &Report, repository: &Utf8Path) -> Result<String> {
     rules.dedup_by_key(|rule| rule.id);
 
     let mut repeats: HashMap<Digest, usize> = HashMap::new();
+    let mut hashes: HashMap<Utf8PathBuf, Vec<String>> = HashMap::new();
     let result = |Diagnostic { rule, severity, finding }: &Diagnostic| {
         let identity = identity(rule, finding, repository);
         let occurrence = *repeats.entry(identity).and_modify(|count| *count += 1).or_insert(1);
+        let place = &finding.location;
+        let lines = hashes.entry(place.path().to_owned()).or_insert_with(|| hashes_of(place.path()));
         json!({
             "ruleId": rule.id,
             "ruleIndex": rules.partition_point(|other| other.id < rule.id),
             "level": severity,
             "message": { "text": literal(&full_text(finding)) },
             "locations": [location(&finding.location, repository)],
-            "partialFingerprints": { "protowarden/v1": format!("{}:{occurrence}", identity.short()) },
+            "partialFingerprints": {
+                "protowarden/v1": format!("{}:{occurrence}", identity.short()),
+                "primaryLocationLineHash": lines.get(place.line() - 1).or(lines.last()),
+            },
         })
     };
     let results: Vec<Value> = report.diagnostics.iter().map(result).collect();
@@ -58,6 +65,11 @@ pub fn render(report: &Report, repository: &Utf8Path) -> Result<String> {
         }],
     });
     Ok(serde_json::to_string_pretty(&log)? + "\n")
+}
+
+/// Of the file on disk, which GitHub reads too. One that is missing is the finding, and counts as empty.
+fn hashes_of(path: &Utf8Path) -> Vec<String> {
+    line_hashes(&String::from_utf8_lossy(&source::read_bytes(path, limits::OUTPUT_BYTES).unwrap_or_default()))
 }
 
 /// Holds no line number and no working folder, so an alert survives edits around it.
