@@ -23,7 +23,7 @@ runs:
       env:
         REPOSITORY: ${{ github.action_repository }}
       run: |
-        version=$(sed -n 's/^version = "\(.*\)"$/\1/p' "$GITHUB_ACTION_PATH/Cargo.toml")
+        version=$(awk -F'"' '/^version = / { print $2; exit }' <"$GITHUB_ACTION_PATH/Cargo.toml")
         "$GITHUB_ACTION_PATH/hack/install" "$GITHUB_SERVER_URL/$REPOSITORY/releases/download/v$version" "$RUNNER_TEMP/protowarden-bin"
         echo "$RUNNER_TEMP/protowarden-bin" >>"$GITHUB_PATH"
 
@@ -34,7 +34,7 @@ runs:
         path: |
           ${{ runner.temp }}/protowarden-cache/plugins
           ${{ runner.temp }}/protowarden-cache/compilers
-        key: protowarden-${{ runner.os }}-${{ runner.arch }}-${{ hashFiles('**/go.mod', '**/protowarden.toml') }}
+        key: protowarden-${{ runner.os }}-${{ runner.arch }}-${{ hashFiles('**/go.mod', '**/buf.gen.yaml', '**/protowarden.toml') }}
         restore-keys: protowarden-${{ runner.os }}-${{ runner.arch }}-
 
     - name: Check
@@ -48,7 +48,10 @@ runs:
         read -r -a words <<<"$ARGS"
         if [[ -n $AGAINST ]]; then
           if ! git rev-parse --verify --quiet --end-of-options "$AGAINST^{commit}" >/dev/null; then
-            git fetch --no-tags --depth=1 --end-of-options origin "$AGAINST"
+            # In a full clone, a depth would cut off the history that later steps rely on.
+            options=(--no-tags)
+            [[ $(git rev-parse --is-shallow-repository) == false ]] || options+=(--depth=1)
+            git fetch "${options[@]}" --end-of-options origin "$AGAINST"
             AGAINST=FETCH_HEAD
           fi
           words+=("--against=$AGAINST")
