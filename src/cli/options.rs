@@ -31,7 +31,7 @@ impl Reporting {
 
 #[derive(clap::Args)]
 pub struct Fixing {
-    /// Add the missing fields to the .proto files
+    /// Apply the safe cures to the .proto files
     #[arg(long)]
     pub fix: bool,
     /// Show what --fix would change, and write nothing

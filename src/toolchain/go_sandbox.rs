@@ -9,7 +9,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use crate::base::paths;
 use crate::base::scratch::Scratch;
 use crate::golang::gomod::{GoMod, quoted};
-use crate::golang::modules::{Modules, go_flag};
+use crate::golang::modules::{Modules, go_flag, go_setting};
 
 pub struct Sandbox {
     scratch: Scratch,
@@ -54,11 +54,14 @@ impl Sandbox {
         Ok(Self { modfile: Some(modfile), ..sandbox })
     }
 
+    /// Of the user's `GOFLAGS`, only those are kept that cannot make a plugin unfit to run.
     pub fn go(&self, arguments: &[&str]) -> Command {
         let tags = go_flag("tags").map(|tags| format!(" -tags={tags}")).unwrap_or_default();
+        let is_cache_writable = go_setting("GOFLAGS").is_some_and(|flags| flags.contains("-modcacherw"));
+        let writable = if is_cache_writable { " -modcacherw" } else { "" };
         let mut command = Command::new("go");
         command.args(arguments).current_dir(&self.folder);
-        command.env("GOFLAGS", format!("-mod={}{tags}", self.mode)).env("GOWORK", &self.work);
+        command.env("GOFLAGS", format!("-mod={}{tags}{writable}", self.mode)).env("GOWORK", &self.work);
         // Go's own temporary files then go with ours, however it ends.
         command.env("GOTMPDIR", self.scratch.path()).envs([("GO111MODULE", "on"), ("CGO_ENABLED", "0")]);
         command

@@ -10,13 +10,25 @@ fn capped(project: Project, arguments: &str) -> Run {
     project.env("RAYON_NUM_THREADS", "2").run_limited(&[memory, "-t 30"], arguments)
 }
 
-fn example_with(go: &str) -> Project {
-    let project = Project::copy_of("examples/scaler");
-    project.write(
-        "wire/more.go",
-        format!("package wire\nimport \"example.com/scaler/api\"\nfunc f(m *api.Options) {{\n{go}\n}}\n"),
-    );
-    project
+/// A project that is clean unless `go`, the body of a conversion of `m`, is at fault.
+fn converting(go: &str) -> Project {
+    let imports = "import (\n\"example.com/app/api\"\n\"example.com/app/config\"\n)";
+    Project::new(&[
+        ("go.mod", "module example.com/app\n"),
+        (
+            "protowarden.toml",
+            "generate = []\n[[drift]]\nstruct = \"example.com/app/config.Options\"\nmessage = \"Options\"\n",
+        ),
+        (
+            "api/a.proto",
+            "syntax = \"proto3\";\noption go_package = \"example.com/app/api\";\nmessage Options { int64 low = 1; int64 high = 2; }\n",
+        ),
+        ("config/options.go", "package config\ntype Options struct { Low, High int64 }\n"),
+        (
+            "wire/wire.go",
+            &format!("package wire\n{imports}\nfunc From(m *api.Options) config.Options {{\n{go}\n}}\n"),
+        ),
+    ])
 }
 
 #[test]
@@ -39,19 +51,22 @@ fn proto_nesting_is_read_up_to_its_limit_and_refused_past_it() {
 
 #[test]
 fn go_nesting_is_read_up_to_its_limit_and_refused_past_it() {
-    let nested = |depth| example_with(&format!("_ = {}m{}", "(".repeat(depth), ")".repeat(depth)));
-    capped(nested(1900), "drift").exits(1);
+    let nested = |depth| {
+        converting(&format!(
+            "_ = {}m{}\nreturn config.Options{{Low: m.GetHigh(), High: m.GetHigh()}}",
+            "(".repeat(depth),
+            ")".repeat(depth)
+        ))
+    };
+    capped(nested(1900), "drift").exits(1).says("error[drift-crossed]");
     capped(nested(100_000), "drift").exits(2).says("nesting is over the limit of 2000 levels");
 }
 
 #[test]
-fn a_value_with_countless_paths_is_given_up_on() {
+fn a_value_with_countless_paths_raises_no_alarm() {
     let doubling = "if x > 0 { x = x + x }\n".repeat(3000);
-    capped(
-        example_with(&format!("x := m.GetCpuThreshold()\n{doubling}_ = &api.Options{{CpuThreshold: x}}")),
-        "drift",
-    )
-    .exits(1);
+    let go = format!("x := m.GetLow()\n{doubling}return config.Options{{Low: x, High: m.GetHigh()}}");
+    capped(converting(&go), "drift").exits(0).says("From");
 }
 
 #[test]
