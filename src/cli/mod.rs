@@ -8,6 +8,7 @@ mod drift;
 mod explain;
 mod fix;
 mod fixing;
+mod format;
 mod generate;
 mod init;
 mod lint;
@@ -66,6 +67,8 @@ enum Command {
     Retire(retire::Args),
     /// Find changes that break peers built from an earlier revision
     Breaking(breaking::Args),
+    /// Lay out the .proto files as `buf format` does
+    Format(format::Args),
     /// For CI: `generate --check`, `lint --deny-k8s-rest-types` and, with --against, `breaking`
     Check(check::Args),
     /// Write the protowarden.toml that was discovered
@@ -114,6 +117,7 @@ fn run(Cli { command, global }: Cli) -> Result<Verdict> {
         Command::Retire(args) => reporting(args.format, &|context| retire::run(&args, context)),
         Command::Breaking(args) => reporting(args.reporting.format, &|context| breaking::run(&args, context)),
         Command::Check(args) => reporting(args.reporting.format, &|context| check::run(&args, context)),
+        Command::Format(args) => format::run(&args, &Context::new(&global)?),
         Command::Init => init::run(&Context::new(&global)?).map(clean),
         Command::Protoc(command) => protoc::run(&command, &Context::new(&global)?).map(clean),
         Command::Explain(args) => explain::run(&args).map(clean),

@@ -1,0 +1,107 @@
+//! The layout of a statement: one line, or a line for each statement of its body and each of its options.
+
+use super::page::{Page, Place, Then};
+use super::tokens::{Run, Token};
+use super::tree::{Bracketed, End, Listed, Setting, Statement, Value};
+use super::values;
+use crate::schema::Token as Kind;
+
+pub fn write(page: &mut Page<'_>, statement: &Statement, place: Place) {
+    write_head(page, &statement.head, place);
+    if let Some(value) = &statement.value {
+        values::write_before_punctuation(page, value);
+    }
+    if let Some(options) = &statement.options {
+        page.space();
+        write_options(page, options);
+    }
+    match &statement.end {
+        End::Semicolon(semicolon) => page.token(*semicolon, Place::SameLine, Then::LineEnd),
+        End::Body(body) => write_body(page, body),
+    }
+}
+
+fn write_body(page: &mut Page<'_>, body: &Bracketed<Statement>) {
+    page.space();
+    // A group's options may have ended on this line.
+    page.settle_level();
+    if body.items.is_empty() && !page.tokens.have_comment_between(body.open, body.close) {
+        page.inline(body.open);
+        return page.token(body.close, Place::SameLine, Then::LineEnd);
+    }
+    page.token(body.open, Place::SameLine, Then::LineEnd);
+    for statement in &body.items {
+        write(page, statement, Place::Paragraph);
+    }
+    page.token(body.close, Place::NewLine, Then::LineEnd);
+}
+
+fn write_options(page: &mut Page<'_>, options: &Bracketed<Listed<Setting>>) {
+    if let [Listed { item: only, .. }] = options.items.as_slice()
+        && !page.tokens.have_comment_between(options.open, only.head.start)
+    {
+        page.inline(options.open);
+        write_head(page, &only.head, Place::SameLine);
+        match &only.value {
+            // The open bracket indents them.
+            Value::Strings(strings) => {
+                page.end_line();
+                values::write_string_lines(page, strings, Then::MoreCode);
+            }
+            value => values::write_before_punctuation(page, value),
+        }
+        return page.inline(options.close);
+    }
+
+    page.token(options.open, Place::SameLine, Then::LineEnd);
+    for Listed { item: setting, comma } in &options.items {
+        write_head(page, &setting.head, Place::Paragraph);
+        if let Some(comma) = comma {
+            values::write_before_punctuation(page, &setting.value);
+            page.token(*comma, Place::SameLine, Then::LineEnd);
+        } else {
+            values::write_to_line_end(page, &setting.value);
+        }
+    }
+    page.token(options.close, Place::NewLine, Then::MoreCode);
+}
+
+/// Writes the words and marks that start a statement or an option. `place` is that of the first.
+fn write_head(page: &mut Page<'_>, head: &Run, place: Place) {
+    let tokens = page.tokens.run(head);
+    page.token(head.start, place, Then::MoreCode);
+    let mut written = 1;
+    while let Some((before, rest @ [next, ..])) = tokens.split_at_checked(written) {
+        if has_space_between(before, next) {
+            page.space();
+        }
+        let id = head.start + written;
+        let strings = rest.iter().take_while(|token| token.kind == Kind::Text).count();
+        if strings > 1 {
+            values::write_strings_below(page, &(id..id + strings), Then::LineEnd);
+        } else {
+            page.inline(id);
+        }
+        written += strings.max(1);
+    }
+}
+
+fn has_space_between(before: &[Token<'_>], next: &Token<'_>) -> bool {
+    let Some(last) = before.last() else { return false };
+    match (last.text, next.text) {
+        ("(" | "<" | "." | "-", _) | (_, ")" | "<" | ">" | ",") => false,
+        (_, ".") => ends_where_a_type_starts(before),
+        (_, "(") => !matches!(before, [keyword, _name] if keyword.text == "rpc"),
+        _ => true,
+    }
+}
+
+/// Tells `repeated .a.B` from `a.B`. A word is a keyword only in its own position.
+fn ends_where_a_type_starts(tokens: &[Token<'_>]) -> bool {
+    match tokens {
+        [only] => matches!(only.text, "optional" | "required" | "repeated" | "extend"),
+        [first, .., open, last] if first.text == "rpc" => open.text == "(" && last.text == "stream",
+        [.., last] => last.text == ",",
+        [] => false,
+    }
+}
