@@ -7,7 +7,7 @@ use crate::base::allow::MARKER;
 use crate::base::fix::NewField;
 use crate::golang::GoType;
 use crate::golang::go_name;
-use crate::kubernetes::{Replacement, in_convention};
+use crate::kubernetes::Replacement;
 use crate::schema::{Syntax, well_known};
 
 impl Comparison<'_> {
@@ -50,13 +50,11 @@ impl Comparison<'_> {
             .strip_suffix("Time")
             .filter(|_| matches!(option.shape, Shape::Duration))
             .map(|stem| format!("{stem}Duration"));
-        let name = in_convention(
-            self.file,
-            &renamed
-                .into_iter()
-                .chain([name.clone()])
-                .find(|name| name.is_ascii() && !self.message.has_name_like(name))?,
-        );
+        let mut names = self.file.free_names(self.message);
+        for other in self.options.iter().filter(|other| other.go.name != *name) {
+            names.take(&other.go.name);
+        }
+        let name = renamed.into_iter().chain([name.clone()]).find_map(|name| names.take(&name))?;
         let comment = option.go.doc.iter().filter(|line| !line.starts_with(MARKER)).cloned().collect();
         Some(NewField {
             shape,

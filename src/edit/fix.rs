@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use anyhow::Result;
 use camino::Utf8Path;
 
-use super::proto::Editor;
+use super::proto::{Editor, commented};
 use crate::base::change::Change;
 use crate::base::finding::Finding;
 use crate::base::fix::{FieldFix, Fix};
@@ -60,7 +60,7 @@ fn apply(editor: &mut Editor<'_>, message: &Message, mut fixes: Vec<&FieldFix>) 
             let Some(declaration) = field.declaration().filter(|_| added.insert(field.number)) else {
                 continue;
             };
-            let comment = field.comment.iter().map(|line| format!("// {line}").trim_end().to_owned());
+            let comment = field.comment.iter().map(|line| commented(line));
             // A peer is one more choice of the old field's oneof.
             let oneof = old.and_then(|(old, _)| old.oneof);
             additions.entry(oneof).or_default().push(comment.chain([declaration]).collect());
@@ -83,7 +83,7 @@ fn apply(editor: &mut Editor<'_>, message: &Message, mut fixes: Vec<&FieldFix>) 
 fn deprecate(editor: &mut Editor<'_>, field: &Field, peer: &str) {
     editor.comment_above(
         field.statement.start,
-        &format!("Deprecated: use {peer}. This type cannot be sent from Kubernetes 1.35 on."),
+        &[format!("Deprecated: use {peer}. This type is no proto message from Kubernetes 1.35 on.")],
     );
     match (field.options.get("deprecated"), field.options.0.last()) {
         (Some(setting), _) => editor.replace(setting.value_span.clone(), "true"),

@@ -5,4 +5,5 @@ pub mod format;
 pub mod leftovers;
 pub mod numbering;
 mod proto;
+mod references;
 pub mod retire;

@@ -36,6 +36,9 @@ pub fn number_new_fields<'a>(schema: &Schema, findings: impl IntoIterator<Item =
             field.number = *by_name.entry(folded(&field.name)).or_insert_with(|| fresh.next());
             *help = match field.declaration() {
                 Some(declaration) => format!("add `{declaration}`{}", field.advice),
+                None if !message.can_have_fields() => {
+                    "a message set can have no field: use another message".to_owned()
+                }
                 None => format!(
                     "add a `{}` field by hand: no number is free above the reserved ones",
                     field.shape

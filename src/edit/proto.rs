@@ -26,13 +26,15 @@ impl<'a> Editor<'a> {
         self.edits.push((span, text.into()));
     }
 
-    /// Puts a comment line directly above the declaration that starts at `offset`.
-    pub fn comment_above(&mut self, offset: usize, comment: &str) {
+    /// Puts comment lines directly above the declaration that starts at `offset`.
+    pub fn comment_above(&mut self, offset: usize, comment: &[String]) {
         let indent = self.indent_at(offset);
-        let line = format!("// {comment}{}{indent}", self.newline);
-        match self.source.starts_line(offset) {
-            true => self.replace(offset..offset, line),
-            false => self.replace(self.blanks_before(offset), [self.newline, &indent, &line].concat()),
+        let line: String =
+            comment.iter().map(|line| [&commented(line), self.newline, &indent].concat()).collect();
+        if self.source.starts_line(offset) {
+            self.replace(offset..offset, line);
+        } else {
+            self.replace(self.blanks_before(offset), [self.newline, &indent, &line].concat());
         }
     }
 
@@ -80,12 +82,15 @@ impl<'a> Editor<'a> {
         let earlier = imports.iter().rfind(|import| import.name.as_str() < name);
         let header = self.file.package_statement.as_ref().or(self.file.syntax_statement.as_ref());
         let (at, text) = match (earlier, imports.first(), header) {
-            (Some(import), ..) => (self.end_of(&import.statement), [newline, &statement].concat()),
+            (Some(import), ..) => (self.with_comments(&import.statement).end, [newline, &statement].concat()),
             (None, Some(first), _) => {
-                (self.with_comments(&first.statement).start, [&statement, newline].concat())
+                // Comments that open the file are its licence, not the first import's.
+                let start = self.with_comments(&first.statement).start;
+                let opens_file = self.source.text[..start].trim().is_empty();
+                (if opens_file { first.statement.start } else { start }, [&statement, newline].concat())
             }
             (None, None, Some(header)) => {
-                let at = self.end_of(header);
+                let at = self.with_comments(header).end;
                 let is_first = self.edits.iter().all(|(span, _)| span.start != at);
                 (at, [if is_first { newline } else { "" }, newline, &statement].concat())
             }
@@ -96,16 +101,35 @@ impl<'a> Editor<'a> {
 
     /// A declaration with the comments above it and beside it.
     pub fn with_comments(&self, declaration: &Span) -> Span {
-        let above = self.source.comments_above(&self.file.comments, declaration.start).first();
-        above.map_or(declaration.start, |comment| comment.start)..self.end_of(declaration)
+        let comments: Vec<Span> = self.file.own_comments(declaration);
+        let start = comments.first().map_or(declaration.start, |first| first.start.min(declaration.start));
+        start..comments.last().map_or(declaration.end, |last| last.end.max(declaration.end))
     }
 
     /// Puts `lines` in the place of `span`.
     pub fn rewrite(&mut self, span: Span, lines: &[String]) {
         let is_alone = self.source.starts_line(span.start) && self.source.after(span.end).trim().is_empty();
-        let separator =
-            if is_alone { [self.newline, self.source.before(span.start)].concat() } else { " ".to_owned() };
-        self.replace(span, lines.join(&separator));
+        // What follows a line comment must start a new line.
+        let has_comment = lines.iter().any(|line| line.starts_with("//"));
+        let new_line: String = [self.newline, leading_blanks(self.source.before(span.start))].concat();
+        let mut text: String = lines.join(if is_alone || has_comment { &new_line } else { " " });
+        if !is_alone && lines.last().is_some_and(|line| line.starts_with("//")) {
+            text += &new_line;
+        }
+        self.replace(span, text);
+    }
+
+    /// The text of the comments inside `block` and outside all of `except`.
+    pub fn comments_within(&self, block: &Span, except: &[Span]) -> Vec<String> {
+        let is_kept = |comment: &&Span| {
+            block.contains(&comment.start) && !except.iter().any(|span| span.contains(&comment.start))
+        };
+        self.file
+            .comments
+            .iter()
+            .filter(is_kept)
+            .map(|comment| self.source.slice(comment).to_owned())
+            .collect()
     }
 
     /// Removes `spans`, given in order, with their lines and any blank line that they leave doubled.
@@ -120,7 +144,9 @@ impl<'a> Editor<'a> {
                 None => merged.push(span),
             }
         }
-        merged.into_iter().for_each(|span| self.replace(self.with_room(&span), ""));
+        for span in merged {
+            self.replace(self.with_room(&span), "");
+        }
     }
 
     fn with_room(&self, span: &Span) -> Span {
@@ -165,14 +191,6 @@ impl<'a> Editor<'a> {
         })
     }
 
-    fn end_of(&self, declaration: &Span) -> usize {
-        let beside = self.source.comment_beside(&self.file.comments, declaration.end);
-        // A comment with more code after it on the line may be that code's.
-        beside
-            .filter(|comment| self.source.after(comment.end).trim().is_empty())
-            .map_or(declaration.end, |comment| comment.end)
-    }
-
     fn blanks_before(&self, offset: usize) -> Span {
         self.source.text[..offset].trim_end_matches([' ', '\t']).len()..offset
     }
@@ -195,6 +213,10 @@ impl<'a> Editor<'a> {
             .min_by_key(|indent| indent.len())
             .unwrap_or("  ")
     }
+}
+
+pub fn commented(line: &str) -> String {
+    format!("// {line}").trim_end().to_owned()
 }
 
 fn leading_blanks(line: &str) -> &str {

@@ -1,8 +1,11 @@
 //! Removes deprecated fields, and reserves their numbers and names so that nothing reuses them.
 
+use std::ptr;
+
 use anyhow::{Result, bail};
 
 use super::proto::Editor;
+use super::references;
 use crate::base::change::Change;
 use crate::base::names;
 use crate::base::problem::Problem;
@@ -26,10 +29,11 @@ pub fn choose<'a>(schema: &'a Schema, subjects: &[String]) -> Result<Vec<Retiree
     };
     let fields =
         schema.files().flat_map(|file| file.fields().map(move |(message, field)| (file, message, field)));
-    fields
-        .filter(|(.., field)| is_chosen(field))
-        .map(|(file, message, field)| Ok(vetted(file, message, field)?))
-        .collect()
+    let chosen = fields.filter(|(.., field)| is_chosen(field));
+    let retirees: Vec<Retiree<'a>> =
+        chosen.map(|(file, message, field)| vetted(file, message, field)).collect::<Result<_, _>>()?;
+    references::require_none(schema, &retirees)?;
+    Ok(retirees)
 }
 
 /// A subject is a full name, or enough of its end to tell which field it is.
@@ -74,14 +78,14 @@ fn vetted<'a>(
     match message {
         _ if !field.is_deprecated() => refuse(
             "it is not deprecated",
-            "mark it `[deprecated = true]`, release that, and retire it once no peer uses it",
+            "mark it `[deprecated = true]`, release that, and retire it once no client or server uses it",
         ),
         None => refuse(
             "an extension's number cannot be reserved",
             "remove it by hand, or name the other fields to retire",
         ),
         _ if field.is_required() => refuse(
-            "old peers reject a message without a required field",
+            "old clients and servers reject a message without a required field",
             "make it optional, release that, and retire it later",
         ),
         Some(message) if is_rest(&field.ty) && kubernetes::peer_of(file, message, field).is_none() => refuse(
@@ -93,53 +97,102 @@ fn vetted<'a>(
 }
 
 pub fn plan(retirees: &[Retiree<'_>]) -> Result<Change> {
-    retirees
-        .chunk_by(|one, other| std::ptr::eq(one.file, other.file))
-        .map(|retirees| edited(retirees).finish())
-        .collect()
+    let by_file = retirees.chunk_by(|one, other| ptr::eq(one.file, other.file));
+    by_file.map(|retirees| edited(retirees[0].file, retirees).finish()).collect()
 }
 
-fn edited<'a>(retirees: &[Retiree<'a>]) -> Editor<'a> {
-    let file = retirees[0].file;
+fn edited<'a>(file: &'a ProtoFile, retirees: &[Retiree<'a>]) -> Editor<'a> {
     let mut editor = Editor::new(file);
-    let is_gone = |offset: usize| retirees.iter().any(|retiree| retiree.field.statement.contains(&offset));
-    let mut removals: Vec<Span> =
-        unused_imports(file, is_gone).map(|statement| editor.with_comments(statement)).collect();
-    // A retired group takes its own fields with it.
-    for retirees in retirees
-        .chunk_by(|one, other| std::ptr::eq(one.message, other.message))
-        .filter(|same| !is_gone(same[0].message.body.start))
-    {
-        let (message, fields): (&Message, Vec<&Field>) =
-            (retirees[0].message, retirees.iter().map(|retiree| retiree.field).collect());
-        let is_emptied = |oneof: usize| {
-            message
-                .fields
-                .iter()
-                .filter(|field| field.oneof == Some(oneof))
-                .all(|field| is_gone(field.statement.start))
-        };
-        // A oneof can be neither empty nor the home of `reserved`.
-        let mut places: Vec<(Span, bool)> = fields
-            .iter()
-            .map(|field| match field.oneof {
-                Some(oneof) if is_emptied(oneof) => {
-                    (editor.with_comments(&message.oneofs[oneof].statement), true)
-                }
-                oneof => (editor.with_comments(&field.statement), oneof.is_none()),
-            })
-            .collect();
-        places.dedup();
-        let lines = reservations(file, &fields);
-        match places.iter().position(|(_, is_in_body)| *is_in_body) {
-            Some(index) => editor.rewrite(places.remove(index).0, &lines),
-            None => editor.append(message, &message.body, &[lines]),
+    let gone = Gone::new(retirees);
+    let mut removals: Vec<Span> = unused_imports(file, |offset| gone.contains(offset)).cloned().collect();
+    for retirees in retirees.chunk_by(|one, other| ptr::eq(one.message, other.message)) {
+        let message: &Message = retirees[0].message;
+        // A retired group takes its own fields with it.
+        if gone.contains(message.body.start) {
+            continue;
         }
-        removals.extend(places.into_iter().map(|(span, _)| span));
+        let fields: Vec<&Field> = retirees.iter().map(|retiree| retiree.field).collect();
+        for field in &fields {
+            hand_down_documentation(&mut editor, file, message, field);
+        }
+        let mut places: Vec<Place> =
+            fields.iter().map(|field| Place::of(&editor, message, field, &gone)).collect();
+        places.dedup_by_key(|place| place.span.clone());
+        let mut reservations: Option<Vec<String>> = Some(reservations(file, &fields));
+        for Place { span, is_in_body, mut comments } in places {
+            comments.extend(reservations.take_if(|_| is_in_body).into_iter().flatten());
+            if comments.is_empty() {
+                removals.push(span);
+            } else {
+                editor.rewrite(span, &comments);
+            }
+        }
+        if let Some(lines) = reservations {
+            editor.append(message, &message.body, &[lines]);
+        }
     }
     removals.sort_by_key(|span| span.start);
     editor.remove(removals);
     editor
+}
+
+/// The statements of the retired fields of one file.
+pub(super) struct Gone(Vec<Span>);
+
+impl Gone {
+    pub(super) fn new<'a>(retirees: impl IntoIterator<Item = &'a Retiree<'a>>) -> Self {
+        let mut spans: Vec<Span> =
+            retirees.into_iter().map(|retiree| retiree.field.statement.clone()).collect();
+        spans.sort_by_key(|span| span.start);
+        spans.dedup_by(|inner, group| group.contains(&inner.start));
+        Self(spans)
+    }
+
+    pub(super) fn contains(&self, offset: usize) -> bool {
+        let next: usize = self.0.partition_point(|span| span.end <= offset);
+        self.0.get(next).is_some_and(|span| span.contains(&offset))
+    }
+}
+
+/// The text that goes with a field.
+struct Place {
+    span: Span,
+    /// Whether `reserved` may stand here, which it may not in a oneof.
+    is_in_body: bool,
+    /// Those in the span that are no retired field's, and so stay.
+    comments: Vec<String>,
+}
+
+impl Place {
+    fn of(editor: &Editor<'_>, message: &Message, field: &Field, gone: &Gone) -> Self {
+        let members = || message.fields.iter().filter(|member| member.oneof == field.oneof);
+        match message.oneof_of(field) {
+            // A oneof cannot be empty.
+            Some(oneof) if members().all(|member| gone.contains(member.statement.start)) => {
+                let spans: Vec<Span> =
+                    members().map(|member| editor.with_comments(&member.statement)).collect();
+                let comments = editor.comments_within(&oneof.statement, &spans);
+                Self { span: oneof.statement.clone(), is_in_body: true, comments }
+            }
+            oneof => Self {
+                span: editor.with_comments(&field.statement),
+                is_in_body: oneof.is_none(),
+                comments: Vec::new(),
+            },
+        }
+    }
+}
+
+/// A peer that says nothing of its own takes over what the old field's comment said.
+fn hand_down_documentation(editor: &mut Editor<'_>, file: &ProtoFile, message: &Message, old: &Field) {
+    let Some(peer) = kubernetes::peer_of(file, message, old) else { return };
+    let refers_back = |line: &String| line.starts_with(&format!("Replaces {}", old.name()));
+    let documentation: Vec<String> = kubernetes::documentation_for(file, old, peer.name());
+    if !documentation.is_empty()
+        && kubernetes::documentation_for(file, peer, peer.name()).iter().all(refers_back)
+    {
+        editor.comment_above(editor.with_comments(&peer.statement).start, &documentation);
+    }
 }
 
 fn reservations(file: &ProtoFile, fields: &[&Field]) -> Vec<String> {

@@ -1,7 +1,11 @@
 //! Kubernetes REST types: how to tell one, what to send in its place, and which field does so.
 
+mod generator;
+mod notice;
 mod peer;
 mod rest;
 
-pub use peer::{in_convention, peer_name, peer_of};
-pub use rest::{Replacement, is_go_to_protobuf_import, is_go_to_protobuf_output, is_rest};
+pub use generator::Generator;
+pub use notice::documentation_for;
+pub use peer::{Peer, peer_of, planned_peers};
+pub use rest::{Replacement, is_go_to_protobuf_import, is_go_to_protobuf_output, is_own_type, is_rest};

@@ -1,107 +1,48 @@
 //! Peers: the live fields that take the place of deprecated and REST-type ones.
 
-use heck::{ToLowerCamelCase, ToSnakeCase};
+use std::ptr;
 
+use heck::ToSnakeCase;
+
+use super::generator::Generator;
+use super::notice;
 use super::rest::{Replacement, is_rest};
 use crate::base::names::folded;
 use crate::schema::{Field, Message, ProtoFile};
 
-/// Words that tell how a value is carried, not which value it is.
-const CARRIER_WORDS: [&str; 22] = [
-    "at",
-    "binary",
-    "blob",
-    "bytes",
-    "data",
-    "duration",
-    "encoded",
-    "info",
-    "list",
-    "map",
-    "marshaled",
-    "new",
-    "object",
-    "pb",
-    "proto",
-    "raw",
-    "serialized",
-    "str",
-    "string",
-    "text",
-    "time",
-    "timestamp",
-];
+/// Words that, added to a name, say how its value is carried: `pod_bytes`.
+const CARRIER_WORDS: [&str; 8] =
+    ["bytes", "duration", "encoded", "marshaled", "marshalled", "serialized", "string", "timestamp"];
+/// Words that a peer's name may drop or move: `nodeInfo` and `nodeBytes`, `nodeMap` and `nodeBytesMap`.
+const FILLER_WORDS: [&str; 6] = ["at", "info", "list", "map", "object", "time"];
+/// Words that may mean the same value in another form, or another value.
+const VAGUE_WORDS: [&str; 9] = ["binary", "blob", "data", "new", "pb", "proto", "raw", "str", "text"];
 
-/// The peer that the comment of `old` names, else the nearest one by name.
+#[derive(Clone, Copy)]
+pub enum Peer<'a> {
+    /// The old field's comment names it, or its name is the old name and how that is carried.
+    Declared(&'a Field),
+    /// Only a likeness. It may be mentioned, and nothing is edited on its account.
+    Guessed(&'a Field),
+}
+
+/// The peer of `old`, if there is evidence of one.
 pub fn peer_of<'a>(file: &ProtoFile, message: &'a Message, old: &Field) -> Option<&'a Field> {
-    if !needs_peer(old) {
-        return None;
+    match Peer::of(file, message, old)? {
+        Peer::Declared(peer) => Some(peer),
+        Peer::Guessed(_) => None,
     }
-    peer_in_comment(file, message, old).or_else(|| {
-        let nearest = candidates(message, old).filter_map(|peer| Some((distance(old, peer)?, peer)));
-        let (own_distance, peer) = nearest.min_by_key(|(distance, _)| *distance)?;
-        // A field stands for one other only, or retiring both would lose a value.
-        let is_taken = message.fields.iter().filter(|rival| rival.number != old.number).any(|rival| {
-            let is_nearer = distance(rival, peer)
-                .is_some_and(|distance| (distance, rival.number) < (own_distance, old.number));
-            match peer_in_comment(file, message, rival) {
-                Some(named) => named.number == peer.number,
-                None => is_nearer && needs_peer(rival) && can_replace(rival, peer),
-            }
-        });
-        (!is_taken).then_some(peer)
-    })
 }
 
-/// The candidate that a deprecation notice names first.
-fn peer_in_comment<'a>(file: &ProtoFile, message: &'a Message, old: &Field) -> Option<&'a Field> {
-    if !old.is_deprecated() {
-        return None;
-    }
-    let comment = file.comments_of(&old.statement).collect::<Vec<_>>().join(" ");
-    let words: Vec<String> =
-        comment.split(|letter: char| !letter.is_alphanumeric() && letter != '_').map(folded).collect();
-    // What comes before the notice describes the field, and may mention any other.
-    let notice = words.iter().rposition(|word| word == "deprecated").unwrap_or(0);
-    let named = |word: &String| candidates(message, old).find(|peer| folded(peer.name()) == *word);
-    let after_use = words[notice..].windows(2).filter(|pair| pair[0] == "use").map(|pair| &pair[1]);
-    after_use.chain(&words[notice..]).find_map(named)
-}
-
-/// `startTime` becomes `startTimestamp`, and `pod` becomes `podBytes`. `planned` are taken as well.
-pub fn peer_name(
-    file: &ProtoFile,
-    message: &Message,
-    old: &Field,
-    replacement: Replacement,
-    planned: &[String],
-) -> String {
-    let mut words = words(old.name());
-    let is_temporal = matches!(replacement, Replacement::Timestamp | Replacement::Duration);
-    if is_temporal && words.last().is_some_and(|last| last == "time" || last == replacement.suffix()) {
-        words.pop();
-    }
-    words.push(replacement.suffix().to_owned());
-    let mut name = words.join("_");
-    for version in 2usize.. {
-        if !message.has_name_like(&name) && planned.iter().all(|other| folded(other) != folded(&name)) {
-            break;
+impl<'a> Peer<'a> {
+    pub fn of(file: &ProtoFile, message: &'a Message, old: &Field) -> Option<Self> {
+        if !needs_peer(old) {
+            return None;
         }
-        name = format!("{}_v{version}", words.join("_"));
+        let declared = named_in_comment(file, message, old).or_else(|| named_after(file, message, old));
+        let is_alike = |other: &&Field| can_carry(old, other) && loose_stem(other) == loose_stem(old);
+        declared.map(Self::Declared).or_else(|| candidates(message, old).find(is_alike).map(Self::Guessed))
     }
-    in_convention(file, &name)
-}
-
-/// `name` as this file writes the names of its fields.
-pub fn in_convention(file: &ProtoFile, name: &str) -> String {
-    if prefers_camel_case(file) { name.to_lower_camel_case() } else { name.to_snake_case() }
-}
-
-/// Where the fields give no majority, protobuf's style guide decides for snake case.
-fn prefers_camel_case(file: &ProtoFile) -> bool {
-    let count =
-        |is_mark: fn(char) -> bool| file.fields().filter(|(_, field)| field.name().contains(is_mark)).count();
-    count(|letter| letter.is_ascii_uppercase()) > count(|letter| letter == '_')
 }
 
 fn needs_peer(field: &Field) -> bool {
@@ -109,28 +50,92 @@ fn needs_peer(field: &Field) -> bool {
 }
 
 fn candidates<'a>(message: &'a Message, old: &Field) -> impl Iterator<Item = &'a Field> {
-    message.live_fields().filter(|peer| can_replace(old, peer))
+    message.live_fields().filter(|other| !ptr::eq(*other, old) && !is_rest(&other.ty))
 }
 
-/// A REST type has one replacement. Any other field may give way to a field of any type.
-fn can_replace(old: &Field, peer: &Field) -> bool {
-    Replacement::of(&old.ty)
-        .is_none_or(|replacement| old.shaped(replacement.type_name()) == peer.shaped(peer.ty.name.as_str()))
+fn named_in_comment<'a>(file: &ProtoFile, message: &'a Message, old: &Field) -> Option<&'a Field> {
+    notice::successors(file, old)
+        .iter()
+        .find_map(|name| candidates(message, old).find(|other| folded(other.name()) == folded(name)))
 }
 
-/// How far apart two names are, if they can be about the same value.
+/// A field stands for one other only, or retiring both would lose a value.
+fn named_after<'a>(file: &ProtoFile, message: &'a Message, old: &Field) -> Option<&'a Field> {
+    let namesakes = candidates(message, old).filter_map(|peer| Some((distance(old, peer)?, peer)));
+    let (own_distance, peer) = namesakes.min_by_key(|(distance, _)| *distance)?;
+    let mut rivals = message.fields.iter().filter(|rival| !ptr::eq(*rival, old) && needs_peer(rival));
+    let is_taken = rivals.any(|rival| match named_in_comment(file, message, rival) {
+        Some(named) => ptr::eq(named, peer),
+        None => distance(rival, peer).is_some_and(|other| (other, rival.number) < (own_distance, old.number)),
+    });
+    (!is_taken).then_some(peer)
+}
+
+/// A REST type goes as its replacement or as bytes. Any other field may give way to any type.
+fn can_carry(old: &Field, peer: &Field) -> bool {
+    !is_rest(&old.ty) || Replacement::between(old, peer).is_some()
+}
+
+/// How far apart the two names are, if that of `peer` is that of `old` and how it is carried.
 fn distance(old: &Field, peer: &Field) -> Option<usize> {
-    let stem = |field: &Field| -> String {
-        let is_version =
-            |word: &str| word.strip_prefix('v').is_some_and(|digits| digits.parse::<u8>().is_ok());
-        let stem = words(field.name())
-            .into_iter()
-            .filter(|word| !CARRIER_WORDS.contains(&word.as_str()) && !is_version(word));
-        stem.map(|word| word.trim_end_matches('s').to_owned()).collect()
-    };
-    (stem(old) == stem(peer)).then(|| strsim::levenshtein(&folded(old.name()), &folded(peer.name())))
+    if !can_carry(old, peer) {
+        return None;
+    }
+    let (old_words, peer_words) = (words(old.name()), words(peer.name()));
+    let is_carrier = |word: &String| CARRIER_WORDS.contains(&word.as_str()) || is_version(word);
+    let adds_carrier = peer_words.iter().any(|word| is_carrier(word) && !old_words.contains(word));
+    let strict_stem = |words: &[String]| stem(words, &[&CARRIER_WORDS, &FILLER_WORDS]);
+    let is_namesake = adds_carrier && strict_stem(&old_words) == strict_stem(&peer_words);
+    // Of `object` and `bytes` nothing is left to compare.
+    let has_substance = !strict_stem(&old_words).is_empty() || peer_words.starts_with(&old_words);
+    (is_namesake && has_substance).then(|| strsim::levenshtein(&folded(old.name()), &folded(peer.name())))
+}
+
+fn loose_stem(field: &Field) -> String {
+    stem(&words(field.name()), &[&CARRIER_WORDS, &FILLER_WORDS, &VAGUE_WORDS])
+}
+
+/// The words that are in none of the lists, each in the singular.
+fn stem(words: &[String], left_out: &[&[&str]]) -> String {
+    let is_kept = |word: &&String| !is_version(word) && !left_out.concat().contains(&word.as_str());
+    words.iter().filter(is_kept).map(|word| word.trim_end_matches('s')).collect()
+}
+
+fn is_version(word: &str) -> bool {
+    word.strip_prefix('v').is_some_and(|digits| digits.parse::<u8>().is_ok())
 }
 
 fn words(name: &str) -> Vec<String> {
     name.to_snake_case().split('_').map(str::to_owned).collect()
+}
+
+/// The name of a new peer for each REST-type field of `message` that has none.
+pub fn planned_peers<'a>(
+    file: &ProtoFile,
+    message: &'a Message,
+    generator: Generator,
+) -> Vec<(&'a Field, String)> {
+    let mut planned: Vec<(&Field, String)> = Vec::new();
+    let lacking = message.fields.iter().filter(|old| is_rest(&old.ty));
+    let mut names = file.free_names(message);
+    for old in lacking.filter(|old| peer_of(file, message, old).is_none()) {
+        let Some(replacement) = generator.replacement(&old.ty) else { continue };
+        let wanted = peer_name(old, replacement);
+        // Bounded, as a name that protoc refuses is no better with a version.
+        let versions = (2..=u8::MAX).map(|version| format!("{wanted}_v{version}"));
+        let mut choices = std::iter::once(wanted.clone()).chain(versions);
+        planned.extend(choices.find_map(|name| names.take(&name)).map(|name| (old, name)));
+    }
+    planned
+}
+
+/// `startTime` becomes `start_timestamp`, and `pod` becomes `pod_bytes`.
+fn peer_name(old: &Field, replacement: Replacement) -> String {
+    let mut words: Vec<String> = words(old.name());
+    let is_temporal = matches!(replacement, Replacement::Timestamp | Replacement::Duration);
+    if is_temporal && words.last().is_some_and(|last| last == "time" || last == replacement.suffix()) {
+        words.pop();
+    }
+    words.push(replacement.suffix().to_owned());
+    words.join("_")
 }

@@ -1,6 +1,6 @@
 //! What makes a type a Kubernetes REST type, and what to send in its place.
 
-use crate::schema::{FileHead, FullName, Home, TypeRef, well_known};
+use crate::schema::{Field, FileHead, FullName, Home, Schema, TypeRef, well_known};
 
 /// The name that go-to-protobuf gives every file it writes.
 const GENERATED_FILE: &str = "generated.proto";
@@ -27,6 +27,12 @@ pub fn is_rest(ty: &TypeRef) -> bool {
             is_in_rest_package(&ty.name) || imports.iter().any(|import| is_go_to_protobuf_import(import))
         }
     }
+}
+
+/// Whether a REST type is one that this checkout makes with go-to-protobuf, and so can change.
+pub fn is_own_type(schema: &Schema, ty: &TypeRef) -> bool {
+    let Home::File { head, .. } = &ty.home else { return false };
+    !is_in_rest_package(&ty.name) && schema.own_files().iter().any(|file| file.path() == head.path)
 }
 
 pub fn is_go_to_protobuf_output(file: &FileHead) -> bool {
@@ -61,6 +67,12 @@ impl Replacement {
             }
             _ => Self::Bytes,
         })
+    }
+
+    /// How `peer` carries the value of `old`, if their types tell. Any REST type can go as bytes.
+    pub fn between(old: &Field, peer: &Field) -> Option<Self> {
+        let peer_type: String = peer.shaped(peer.ty.name.as_str());
+        [Self::of(&old.ty)?, Self::Bytes].into_iter().find(|form| old.shaped(form.type_name()) == peer_type)
     }
 
     pub fn type_name(self) -> &'static str {

@@ -2,6 +2,7 @@
 //! editions, and type names resolved by protobuf's scoping rules. Nothing here needs an imported
 //! file to be present.
 
+mod comments;
 pub mod history;
 mod imports;
 mod lexer;

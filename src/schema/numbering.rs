@@ -1,41 +1,126 @@
 //! The numbers and names that are free for new fields of a message.
 
+use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
-use super::model::{Field, MAX_FIELD_NUMBER, Message};
+use heck::{ToLowerCamelCase, ToSnakeCase};
+
+use super::model::{MAX_FIELD_NUMBER, Message, ProtoFile, Syntax};
+use super::name::FullName;
 use crate::base::names::folded;
 
 const KEPT_BY_PROTOBUF: RangeInclusive<i32> = 19_000..=19_999;
+/// From this edition on, protoc holds names to its style guide.
+const FIRST_STRICT_EDITION: u16 = 2024;
+
+/// Hands out names for the new fields of one message.
+pub struct FreeNames {
+    /// Folded, as JSON and generated code cannot tell `pod_bytes` from `podBytes`.
+    members: HashSet<String>,
+    /// The other names in the message's scope, which clash only letter for letter.
+    nested: HashSet<String>,
+    style: Style,
+}
+
+#[derive(Clone, Copy)]
+enum Style {
+    Camel,
+    Snake,
+    /// Snake case in which a letter follows each underscore.
+    StrictSnake,
+}
+
+impl FreeNames {
+    /// `wanted` as the file writes names, unless protoc would refuse that. It is then no longer free.
+    pub fn take(&mut self, wanted: &str) -> Option<String> {
+        let name: String = self.style.apply(wanted);
+        let is_valid = name.is_ascii() && name.starts_with(|first: char| first.is_ascii_alphabetic());
+        let is_nested = self.nested.contains(&name);
+        (is_valid && !is_nested && self.members.insert(folded(&name))).then_some(name)
+    }
+}
+
+impl Style {
+    /// Where the fields give no majority, protobuf's style guide decides for snake case.
+    fn of(file: &ProtoFile) -> Self {
+        let names = || file.fields().map(|(_, field)| field.name());
+        let camel = names().filter(|name| name.contains(char::is_uppercase)).count();
+        let snake = names().filter(|name| name.contains('_')).count();
+        let is_strict = matches!(file.syntax, Syntax::Editions(year) if year >= FIRST_STRICT_EDITION)
+            && file.options.word("features.enforce_naming_style") != Some("STYLE_LEGACY");
+        if is_strict {
+            Self::StrictSnake
+        } else if camel > snake {
+            Self::Camel
+        } else {
+            Self::Snake
+        }
+    }
+
+    fn apply(self, name: &str) -> String {
+        match self {
+            Self::Camel => name.to_lower_camel_case(),
+            Self::Snake => name.to_snake_case(),
+            Self::StrictSnake => {
+                let mut strict = String::new();
+                for word in name.to_snake_case().split('_') {
+                    if !strict.is_empty() && word.starts_with(char::is_alphabetic) {
+                        strict.push('_');
+                    }
+                    strict += word;
+                }
+                strict
+            }
+        }
+    }
+}
+
+impl ProtoFile {
+    pub fn free_names(&self, message: &Message) -> FreeNames {
+        let is_inside = |name: &&FullName| name.parent() == message.name.as_str();
+        let enums = || self.enums.iter().filter(|nested| is_inside(&&nested.name));
+        let types = self.messages.iter().map(|nested| &nested.name).filter(is_inside);
+        let types: Vec<&str> = types.chain(enums().map(|nested| &nested.name)).map(FullName::last).collect();
+        let values = enums().flat_map(|nested| &nested.values).map(|value| value.name.as_str());
+        let nested: HashSet<String> = types.iter().copied().chain(values).map(str::to_owned).collect();
+
+        let extensions = self.extends.iter().flat_map(|extend| &extend.fields).map(|field| &field.full_name);
+        let mut members: HashSet<String> = HashSet::new();
+        members.extend(
+            message.fields.iter().flat_map(|field| [folded(field.name()), folded(&field.json_name())]),
+        );
+        members.extend(message.oneofs.iter().map(|oneof| folded(&oneof.name)));
+        members.extend(message.reserved.names.iter().map(|name| folded(name)));
+        members.extend(extensions.filter(is_inside).map(|name| folded(name.last())));
+        // A map called `labels` declares the message `LabelsEntry`.
+        members.extend(nested.iter().filter_map(|name| name.strip_suffix("Entry")).map(folded));
+        FreeNames { members, nested, style: Style::of(self) }
+    }
+}
 
 impl Message {
     pub fn has_field_like(&self, name: &str) -> bool {
         self.fields.iter().any(|field| folded(field.name()) == folded(name))
     }
 
-    /// Whether a new field of this name would clash with a field, a oneof or a reservation.
-    pub fn has_name_like(&self, name: &str) -> bool {
-        let members =
-            self.fields.iter().map(Field::name).chain(self.oneofs.iter().map(|oneof| oneof.name.as_str()));
-        let name = folded(name);
-        members.chain(self.reserved.names.iter().map(String::as_str)).any(|taken| folded(taken) == name)
+    /// A message set holds extensions only.
+    pub fn can_have_fields(&self) -> bool {
+        self.options.word("message_set_wire_format") != Some("true")
     }
 
     /// The numbers above every used and reserved one. Never a gap: it may be a field that was removed.
     pub fn fresh_numbers(&self) -> impl Iterator<Item = i32> {
         let used = self.fields.iter().map(|field| field.number);
         let highest = used.chain(self.reserved.numbers.iter().map(|range| *range.end())).max().unwrap_or(0);
-        std::iter::successors(self.number_after(highest.max(0)), |&number| self.number_after(number))
+        let first = self.number_after(highest.max(0)).filter(|_| self.can_have_fields());
+        std::iter::successors(first, |&number| self.number_after(number))
     }
 
     fn number_after(&self, mut number: i32) -> Option<i32> {
         loop {
             number = number.checked_add(1).filter(|&next| next <= MAX_FIELD_NUMBER)?;
-            match self
-                .extension_ranges
-                .iter()
-                .chain([&KEPT_BY_PROTOBUF])
-                .find(|range| range.contains(&number))
-            {
+            let mut closed = self.extension_ranges.iter().chain([&KEPT_BY_PROTOBUF]);
+            match closed.find(|range| range.contains(&number)) {
                 Some(closed) => number = *closed.end(),
                 None => return Some(number),
             }

@@ -2,6 +2,7 @@
 
 mod rest_type;
 mod rest_type_deprecated;
+mod rest_uses;
 
 use super::Rule;
 use crate::base::finding::Finding;

@@ -1,12 +1,7 @@
-use camino::Utf8Path;
-
+use super::rest_uses::{self, Stage};
 use crate::base::finding::{Finding, Severity};
-use crate::base::fix::{FieldFix, Fix, NewField, Supersession};
-use crate::base::paths;
-use crate::golang::{GoMod, semver};
-use crate::kubernetes::{self, Replacement};
 use crate::rules::{Check, Rule};
-use crate::schema::{Field, FullName, Label, Message, ProtoFile, Schema, TypeRef, well_known};
+use crate::schema::Schema;
 
 pub static RULE: Rule = Rule {
     id: "k8s-rest-type",
@@ -16,11 +11,16 @@ pub static RULE: Rule = Rule {
 
 Types such as `Pod`, `Node` and `meta.v1.Time` come from Kubernetes' go-to-protobuf, not from
 protoc. From Kubernetes 1.35 (k8s.io/api v0.35) they have no `ProtoMessage()` method (KEP-5589).
-The code still compiles. Marshalling the message then panics, even while the field is unset:
+What breaks depends on where the type stands and on the plugin, and is the same at v0.35 and v0.36:
 
-```text
-panic: message *v1.Pod is neither a v1 or v2 Message
-```
+| Where | What happens |
+|---|---|
+| A field, under protoc-gen-go | The code compiles. Marshalling panics, even while the field is unset: `message *v1.Pod is neither a v1 or v2 Message` |
+| A field, under gogo with generated marshallers, as gogofast | gRPC works. JSON through golang/protobuf's `jsonpb`, which grpc-gateway v1 uses, panics. gogo's `jsonpb` fails on an object. `encoding/json` works |
+| A field, under gogo without them | gRPC's codec panics, and JSON is as above |
+| An RPC's request or response | gRPC's codec refuses it: `message is *v1.Pod, want proto.Message` |
+
+A project's own go-to-protobuf types lose the method when go-to-protobuf 1.35 regenerates them.
 
 The build tag `kubernetes_protomessage_one_more_release` brings the method back at v0.35. At v0.36
 the tag no longer helps.
@@ -39,7 +39,7 @@ message PriceRequest {
 ## Cure
 
 Add a peer of a plain type, deprecate the old field, and remove it a release later.
-`protowarden lint --fix` does the first two steps and `protowarden retire` the last.
+`protowarden fix` does the first two steps and `protowarden retire --go` the last, Go included.
 
 | REST type | Peer | Filled with |
 |---|---|---|
@@ -48,147 +48,28 @@ Add a peer of a plain type, deprecate the old field, and remove it a release lat
 | `Quantity`, `IntOrString` | `string` | `q.String()` |
 | Any object | `bytes` | `object.Marshal()` |
 
+Under gogo, times and durations go as `bytes` too. Clients in other languages keep working until the
+old field is retired, and must use the peer by then. To them, `bytes` are the old field's protobuf
+encoding, and in JSON a base64 string.
+
 An RPC cannot be cured by adding a field. Add a new RPC whose messages are your own.
+
+Your own go-to-protobuf types have two more cures, and neither changes the wire. If a type exists only
+for RPCs, keep its `generated.proto` as a source and run protoc-gen-go on it. If it is only an RPC's
+request or response, a `ProtoMessage()` method of your own makes gRPC take it again.
 "#,
     check: Check::Schema(check),
 };
 
 fn check(schema: &Schema) -> Vec<Finding> {
-    uses(schema, false)
-}
-
-/// The uses of REST types that are deprecated, or those that are not.
-pub(super) fn uses(schema: &Schema, deprecated: bool) -> Vec<Finding> {
-    let mut findings = Vec::new();
-    for file in schema.files() {
-        let first = findings.len();
-        findings.extend(file.messages.iter().flat_map(|message| in_message(file, message, deprecated)));
-        findings.extend(in_extensions(file, deprecated));
-        findings.extend(in_methods(file, deprecated));
-        if let Some(note) = (findings.len() > first).then(|| already_broken(file.path())).flatten() {
-            for finding in &mut findings[first..] {
-                finding.message += &note;
-            }
-        }
-    }
-    findings
-}
-
-fn in_message(file: &ProtoFile, message: &Message, deprecated: bool) -> Vec<Finding> {
-    let (mut findings, mut planned) = (Vec::new(), Vec::new());
-    for field in &message.fields {
-        let Some(replacement) = Replacement::of(&field.ty) else { continue };
-        let fix = |add: Option<NewField>, peer: &str| {
-            Fix::Field(FieldFix {
-                file: file.path().to_owned(),
-                message: message.name.to_string(),
-                add,
-                supersede: Some(Supersession { field: field.name().to_owned(), peer: peer.to_owned() }),
-            })
-        };
-        let finding = field_finding(file, field);
-        let finding = match kubernetes::peer_of(file, message, field) {
-            Some(peer) => {
-                let (peer, kind) = (peer.name(), peer.shaped(replacement.type_name()));
-                if field.is_deprecated() {
-                    finding.help(format!(
-                        "once every reader uses its peer `{peer}` ({kind}), run `protowarden retire`"
-                    ))
-                } else {
-                    let cure = "mark this one `[deprecated = true]`, or run `protowarden lint --fix`";
-                    finding
-                        .help(format!("its peer `{peer}` ({kind}) is there; {cure}"))
-                        .with_fix(fix(None, peer))
-                }
-            }
-            None => {
-                let name = kubernetes::peer_name(file, message, field, replacement, &planned);
-                planned.push(name.clone());
-                finding.with_fix(fix(Some(new_peer(file, field, replacement, name.clone())), &name))
-            }
-        };
-        if field.is_deprecated() == deprecated {
-            findings.push(finding);
-        }
-    }
-    findings
-}
-
-fn in_extensions(file: &ProtoFile, deprecated: bool) -> impl Iterator<Item = Finding> {
-    file.extends.iter().flat_map(|extend| &extend.fields).filter(move |field| field.is_deprecated() == deprecated).filter_map(|field| {
-        let replacement = Replacement::of(&field.ty)?;
-        let (peer, filling) = (field.shaped(replacement.type_name()), filling(replacement));
-        let help = format!("add a `{peer}` extension, filled by {filling}; `--fix` cannot, as other files may use the free numbers");
-        Some(field_finding(file, field).help(help))
-    })
-}
-
-fn in_methods(file: &ProtoFile, deprecated: bool) -> impl Iterator<Item = Finding> {
-    let payloads = file
-        .methods()
-        .filter(move |method| method.options.is_deprecated() == deprecated)
-        .flat_map(|method| [(method, "takes", &method.request.ty), (method, "returns", &method.response.ty)]);
-    payloads.filter_map(|(method, verb, ty)| {
-        let replacement = Replacement::of(ty)?;
-        let (peer, filling) = (replacement.type_name(), filling(replacement));
-        let fact = format!("RPC `{}` {verb}", method.name.last());
-        let help = format!("an RPC cannot be fixed by adding a field: add a new RPC whose message has a `{peer}` field, filled by {filling}");
-        Some(finding(file, &method.name, ty, method.options.is_deprecated(), &fact).anchor(file.at(&method.statement)).help(help))
-    })
-}
-
-fn field_finding(file: &ProtoFile, field: &Field) -> Finding {
-    let fact =
-        format!("field `{}` {}", field.name(), if field.shaped("").is_empty() { "is" } else { "holds" });
-    finding(file, &field.full_name, &field.ty, field.is_deprecated(), &fact).anchor(file.at(&field.statement))
-}
-
-fn finding(file: &ProtoFile, subject: &FullName, ty: &TypeRef, is_deprecated: bool, fact: &str) -> Finding {
-    let lead = if is_deprecated { "deprecated " } else { "" };
-    let message = format!("{lead}{fact} the Kubernetes REST type `{}`", ty.name);
-    Finding::new(subject, file.at(&ty.span), message)
-        .label("not a proto message from Kubernetes 1.35 on, so marshalling panics")
-}
-
-fn new_peer(file: &ProtoFile, old: &Field, replacement: Replacement, name: String) -> NewField {
-    let label = if matches!(old.label, Label::Optional | Label::Required) { "optional " } else { "" };
-    let form = match replacement {
-        Replacement::Bytes => format!(": {}, as its Marshal method encodes it", old.ty.name.last()),
-        Replacement::String => format!(": {}, as its String method prints it", old.ty.name.last()),
-        Replacement::Timestamp | Replacement::Duration => String::new(),
-    };
-    NewField {
-        shape: format!("{label}{}", old.shaped(&file.spelling(replacement.type_name()))),
-        name,
-        number: None,
-        advice: format!(", filled by {}, or run `protowarden lint --fix`", filling(replacement)),
-        comment: vec![format!("Replaces {}{form}.", old.name())],
-        import: well_known::file_of(replacement.type_name()),
-    }
-}
-
-fn filling(replacement: Replacement) -> &'static str {
-    match replacement {
-        Replacement::Timestamp => "`timestamppb.New`",
-        Replacement::Duration => "`durationpb.New`",
-        Replacement::String => "its `String()`",
-        Replacement::Bytes => "its `Marshal()`",
-    }
-}
-
-/// Says so if the module around `proto` has reached the release that breaks these fields.
-fn already_broken(proto: &Utf8Path) -> Option<String> {
-    let go_mod = GoMod::read(&GoMod::nearest(proto)?).ok()?;
-    let (module, version) = ["k8s.io/api", "k8s.io/apimachinery"]
-        .into_iter()
-        .find_map(|module| Some((module, go_mod.version_of(module)?)))?;
-    let is_reached = semver(version).is_some_and(|version| (version.major, version.minor) >= (0, 35));
-    is_reached.then(|| format!(", and {} is already at {module} {version}", paths::shown(&go_mod.path)))
+    rest_uses::findings(schema, Stage::Live)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::base::fix::{FieldFix, Fix};
+    use crate::kubernetes;
 
     const CORE: &str = "import \"k8s.io/api/core/v1/generated.proto\";";
 

@@ -1,5 +1,6 @@
 //! Found by the same walk as `k8s-rest-type`. It has its own id so that it can be allowed alone.
 
+use super::rest_uses::{self, Stage};
 use crate::base::finding::{Finding, Severity};
 use crate::rules::{Check, Rule};
 use crate::schema::Schema;
@@ -23,12 +24,12 @@ bytes pod_bytes = 2;
 
 ## Cure
 
-Once every reader uses the peer, run `protowarden retire`. A release branch that must keep the field
-passes `--allow k8s-rest-type-deprecated`, and is still told of new REST-type fields.
+Once every client and server uses the peer, run `protowarden retire --go`. A release branch that must
+keep the field passes `--allow k8s-rest-type-deprecated`, and is still told of new REST-type fields.
 "#,
     check: Check::Schema(check),
 };
 
 fn check(schema: &Schema) -> Vec<Finding> {
-    super::rest_type::uses(schema, true)
+    rest_uses::findings(schema, Stage::Deprecated)
 }
