@@ -4,6 +4,7 @@ use anyhow::Result;
 
 use super::Context;
 use super::options::Fixing;
+use crate::base::fix::Fix;
 use crate::base::{names, paths};
 use crate::edit::fix;
 use crate::engine::Outcome;
@@ -38,10 +39,9 @@ pub fn examine_and_fix(
     change.apply(&context.workspace.root)?;
     let mut report = Report::from(examined(true)?.1);
     report.closing.extend(change.files().iter().map(|file| format!("fixed {}", paths::shown(&file.path))));
-    if !change.files().is_empty() {
-        report
-            .closing
-            .push("next, run `protowarden generate`, and set and read the new fields in Go".to_owned());
+    let mut fixes = outcome.findings().flat_map(|finding| &finding.fixes);
+    if !change.files().is_empty() && fixes.any(|fix| matches!(fix, Fix::Field(_))) {
+        report.closing.push("next, run `protowarden fix` to regenerate and to edit the Go".to_owned());
     }
     Ok(report)
 }

@@ -67,13 +67,6 @@ impl ProtoFile {
         self.services.iter().flat_map(|service| &service.methods)
     }
 
-    /// The comments that document a declaration: those above it and the one beside it.
-    pub fn comments_of(&self, declaration: &Span) -> impl Iterator<Item = &str> {
-        let above = self.source.comments_above(&self.comments, declaration.start);
-        let beside = self.source.comment_beside(&self.comments, declaration.end);
-        above.iter().chain(beside).map(|comment| self.source.slice(comment))
-    }
-
     pub fn head(&self) -> FileHead {
         let first_statement = self.syntax_statement.as_ref().or(self.package_statement.as_ref());
         let code_start = first_statement.map_or(0, |span| span.start);

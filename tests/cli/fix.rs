@@ -101,7 +101,7 @@ fn diff_prints_a_patch_that_does_what_fix_does() {
 #[test]
 fn drift_fix_says_which_conversions_still_need_a_line() {
     let project = Project::copy_of("examples/scaler");
-    let run = project.run("drift --fix").exits(1).says("run `protowarden generate`");
+    let run = project.run("drift --fix").exits(1).says("run `protowarden fix`");
     run.says("add `StartupDuration: durationpb.New(options.StartupTime),`")
         .says("add `StartupTime: message.GetStartupDuration().AsDuration(),`");
     assert!(!project.read("api/scaler.proto").contains("pod_bytes"));
@@ -112,4 +112,38 @@ fn nothing_is_fixed_while_a_file_does_not_parse() {
     let project = Project::copy_of("examples/scaler");
     project.write("broken.proto", "message {");
     project.refuses("lint --fix", "broken.proto");
+}
+
+#[test]
+fn only_evidence_makes_a_peer() {
+    let peer_of_old = |old: &str, other: &str| {
+        let proto = format!("syntax = \"proto3\";\nmessage M {{\n{old} = 1;\n{other} = 2;\n}}\n");
+        !fixed(&proto).contains("= 3;")
+    };
+    let quantities =
+        "// Deprecated: send payload.\nmap<string, k8s.io.apimachinery.pkg.api.resource.Quantity> limits";
+    assert!(peer_of_old(quantities, "map<string, int64> payload"));
+    assert!(peer_of_old("CORE.Node nodeInfo", "bytes nodeBytes"));
+    assert!(peer_of_old("map<string, CORE.Node> nodeMap", "map<string, bytes> nodeBytesMap"));
+    assert!(!peer_of_old("CORE.Pod object", "bytes data"));
+    assert!(!peer_of_old("CORE.Node node", "bytes new_node"));
+    assert!(!peer_of_old("CORE.Pod pod", "repeated bytes pod_bytes"));
+    assert!(!peer_of_old("// Deprecated: the data is stale; do not use data.\nCORE.Pod pod", "bytes data"));
+}
+
+#[test]
+fn a_new_name_clashes_with_nothing_in_its_scope() {
+    for (members, name) in [
+        ("optional CORE.Pod pod = 1; optional string raw = 2 [json_name = \"podBytes\"];", "pod_bytes_v2"),
+        ("map<string, CORE.Pod> pods = 1; message PodsBytesEntry {}", "pods_bytes_v2"),
+        ("optional CORE.Pod pod = 1; enum E { pod_bytes = 0; }", "pod_bytes_v2"),
+        (
+            "optional CORE.Pod pod = 1; extensions 9; extend M { optional bytes pod_bytes = 9; }",
+            "pod_bytes_v2",
+        ),
+    ] {
+        let after = fixed(&format!("message M {{ {members} }}"));
+        assert!(after.contains(&format!(" {name} = ")), "{after}");
+    }
+    assert!(fixed("edition = \"2024\"; message M { CORE.Pod pod2 = 1; }").contains("bytes pod2_bytes = 2;"));
 }

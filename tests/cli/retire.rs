@@ -90,3 +90,46 @@ fn the_go_lines_that_still_use_a_field_are_listed() {
     assert_eq!(project.files(), before);
     assert_snapshot!(project.run("retire"));
 }
+
+#[test]
+fn comments_of_other_declarations_stay_and_a_bare_peer_gets_the_documentation() {
+    let project = project(
+        "// The licence.
+import \"k8s.io/api/core/v1/generated.proto\";
+message M {
+  optional int32 wait = 1; // In seconds,
+                           // and never negative.
+  // The pod to price.
+  // Deprecated: use pod_bytes.
+  optional POD pod = 2 [deprecated = true];
+  optional bytes pod_bytes = 3;
+  // About the choice.
+  oneof choice {
+    // A note on its own.
+
+    POD last = 4 [deprecated = true]; // Deprecated, and
+                                      // soon gone.
+  }
+  optional bytes last_bytes = 5;
+}
+",
+    );
+    project.run("retire").exits(0);
+    assert_snapshot!(project.read("a.proto"));
+}
+
+#[test]
+fn a_field_that_the_schema_still_uses_is_refused() {
+    let old = "optional string old = 1 [deprecated = true];";
+    for proto in [
+        "message M { optional group Old = 1 [deprecated = true] {} optional Old other = 2; }".to_owned(),
+        format!(
+            "message M {{ {old} }} extend google.protobuf.FileOptions {{ optional M m = 5000; }} option (m) = {{ old: 'x' }};"
+        ),
+        format!(
+            "message M {{ {old} }} service S {{ rpc Get(M) returns (M) {{ option (google.api.http).get = '/{{old}}'; }} }}"
+        ),
+    ] {
+        project(&proto).refuses("retire M.old", "it is still used here");
+    }
+}
