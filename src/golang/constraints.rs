@@ -29,47 +29,93 @@ const PROCESSORS: [&str; 14] = [
     "riscv64", "s390x", "wasm",
 ];
 
+/// The `go1.N` tags hold up to this N.
+const NEWEST_GO: u32 = 26;
+
+/// Which builds compile a file, from the most usual to none.
+#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
+pub enum Build {
+    /// A plain `go build`.
+    Default,
+    /// One with the project's own tags.
+    Tagged,
+    /// One for another platform.
+    Elsewhere,
+    /// It has the tag `ignore`.
+    Never,
+}
+
+impl Build {
+    pub fn of(source: &Source) -> Self {
+        let header: Vec<&str> =
+            source.text.lines().map(str::trim).take_while(|line| !line.starts_with("package ")).collect();
+        let by_default = |tag: &str| {
+            let release = tag.strip_prefix("go1.").and_then(|minor| minor.parse::<u32>().ok());
+            HOLDING.contains(&tag) || release.is_some_and(|minor| minor <= NEWEST_GO)
+        };
+        let is_own = |tag: &str| {
+            !SYSTEMS.contains(&tag)
+                && !PROCESSORS.contains(&tag)
+                && !tag.starts_with("go1.")
+                && tag != "ignore"
+        };
+        let suits_name = platform_in_name(source).into_iter().all(by_default);
+        if suits_name && allows(&header, &by_default) {
+            Self::Default
+        } else if suits_name && allows(&header, &|tag| by_default(tag) || is_own(tag)) {
+            Self::Tagged
+        } else if header.iter().any(|line| is_ignore_line(line)) {
+            Self::Never
+        } else {
+            Self::Elsewhere
+        }
+    }
+}
+
 /// Whether a plain `go build` compiles the file.
 pub fn builds_by_default(source: &Source) -> bool {
-    builds(source, false)
+    Build::of(source) == Build::Default
 }
 
 /// Whether `go build` compiles the file, with the project's own tags or without.
 pub fn can_build(source: &Source) -> bool {
-    builds(source, false) || builds(source, true)
+    Build::of(source) <= Build::Tagged
 }
 
-fn builds(source: &Source, with_own_tags: bool) -> bool {
-    let is_platform = |tag: &str| SYSTEMS.contains(&tag) || PROCESSORS.contains(&tag);
-    let holds = |tag: &str| {
-        HOLDING.contains(&tag)
-            || tag.starts_with("go1.")
-            || (with_own_tags && !is_platform(tag) && tag != "ignore")
-    };
+fn is_ignore_line(line: &str) -> bool {
+    let constraint = line.strip_prefix("//go:build ").or(line.strip_prefix("// +build "));
+    constraint.is_some_and(|constraint| constraint.split([' ', ',', '(', ')']).any(|tag| tag == "ignore"))
+}
 
-    let parts: Vec<&str> =
-        source.path.file_stem().unwrap_or_default().trim_end_matches("_test").split('_').skip(1).collect();
-    let name_allows = parts.iter().rev().take(2).take_while(|part| is_platform(part)).all(|part| holds(part));
-
-    let header: Vec<&str> = source.text.lines().take_while(|line| !line.starts_with("package ")).collect();
-    let text_allows = match header.iter().find_map(|line| line.strip_prefix("//go:build ")) {
-        Some(expression) => {
-            let spaced = ["(", ")", "!", "&&", "||"]
-                .iter()
-                .fold(expression.to_owned(), |text, sign| text.replace(sign, &format!(" {sign} ")));
-            evaluate(&mut spaced.split_whitespace().take(limits::GO_DEPTH), &holds)
+/// Go reads a trailing `_GOOS`, `_GOARCH` or `_GOOS_GOARCH`, in the name up to its first dot.
+fn platform_in_name(source: &Source) -> Vec<&str> {
+    let stem = source.path.file_name().and_then(|name| name.split('.').next()).unwrap_or_default();
+    let parts: Vec<&str> = stem.strip_suffix("_test").unwrap_or(stem).split('_').skip(1).collect();
+    match parts[..] {
+        [.., system, processor] if SYSTEMS.contains(&system) && PROCESSORS.contains(&processor) => {
+            vec![system, processor]
         }
-        // The old form: lines are all required, blanks mean "or", and commas "and".
-        None => header.iter().filter_map(|line| line.strip_prefix("// +build ")).all(|line| {
-            let term = |term: &str| holds(term.trim_start_matches('!')) != term.starts_with('!');
-            line.split_whitespace().any(|choice| choice.split(',').all(term))
-        }),
-    };
-    name_allows && text_allows
+        [.., last] if SYSTEMS.contains(&last) || PROCESSORS.contains(&last) => vec![last],
+        _ => Vec::new(),
+    }
+}
+
+fn allows(header: &[&str], holds: &dyn Fn(&str) -> bool) -> bool {
+    if let Some(expression) = header.iter().find_map(|line| line.strip_prefix("//go:build ")) {
+        let signs = ["(", ")", "!", "&&", "||"];
+        let spaced =
+            signs.iter().fold(expression.to_owned(), |text, sign| text.replace(sign, &format!(" {sign} ")));
+        return evaluate(&mut spaced.split_whitespace().take(limits::GO_DEPTH), holds);
+    }
+    // The old form: lines are all required, blanks mean "or", and commas "and".
+    header.iter().filter_map(|line| line.strip_prefix("// +build ")).all(|line| {
+        let term = |term: &str| holds(term.trim_start_matches('!')) != term.starts_with('!');
+        line.split_whitespace().any(|choice| choice.split(',').all(term))
+    })
 }
 
 /// Reads up to the `)` that closes this level.
-fn evaluate<'a>(words: &mut impl Iterator<Item = &'a str>, holds: &impl Fn(&str) -> bool) -> bool {
+fn evaluate<'a>(words: &mut impl Iterator<Item = &'a str>, holds: &dyn Fn(&str) -> bool) -> bool {
     let (mut any, mut all, mut is_negated) = (false, true, false);
     while let Some(word) = words.next() {
         match word {
@@ -97,6 +143,9 @@ mod tests {
             (builds_by_default(&source), can_build(&source))
         };
         assert_eq!(verdict("a_linux_amd64.go", ""), (true, true));
+        assert_eq!(verdict("a_js_linux.go", ""), (true, true));
+        assert_eq!(verdict("a_windows.pb.go", ""), (false, false));
+        assert_eq!(verdict("a.go", "//go:build go1.99"), (false, false));
         assert_eq!(verdict("windows.go", ""), (true, true));
         assert_eq!(verdict("a_windows_amd64.go", ""), (false, false));
         assert_eq!(verdict("a.go", "//go:build ignore"), (false, false));

@@ -1,6 +1,6 @@
 //! The names that protoc-gen-go gives to what a schema declares.
 
-use crate::schema::{Message, ProtoFile};
+use crate::schema::{Message, ProtoFile, Scalar};
 
 /// The import path in `go_package`, and the package name if it gives one.
 pub fn go_package(file: &ProtoFile) -> Option<(&str, Option<&str>)> {
@@ -11,6 +11,21 @@ pub fn go_package(file: &ProtoFile) -> Option<(&str, Option<&str>)> {
 /// The name of the struct for `message`.
 pub fn go_type(file: &ProtoFile, message: &Message) -> String {
     go_name(message.name.within(file.package.as_str()).unwrap_or_default())
+}
+
+/// The Go type of a scalar.
+pub fn go_scalar(scalar: Scalar) -> &'static str {
+    match scalar {
+        Scalar::Double => "float64",
+        Scalar::Float => "float32",
+        Scalar::Int32 | Scalar::Sint32 | Scalar::Sfixed32 => "int32",
+        Scalar::Int64 | Scalar::Sint64 | Scalar::Sfixed64 => "int64",
+        Scalar::Uint32 | Scalar::Fixed32 => "uint32",
+        Scalar::Uint64 | Scalar::Fixed64 => "uint64",
+        Scalar::Bool => "bool",
+        Scalar::String => "string",
+        Scalar::Bytes => "[]byte",
+    }
 }
 
 /// The identifier that protoc-gen-go gives a field, or a type named from its package down.

@@ -150,6 +150,10 @@ impl Parser<'_> {
     }
 
     fn composite(&mut self, ty: Option<Box<Expr>>) -> Parsed<ExprKind> {
+        if self.skips_literals {
+            self.skip_block()?;
+            return Ok(ExprKind::Composite { ty, elements: Vec::new() });
+        }
         Ok(ExprKind::Composite { ty, elements: self.list(Token::CloseBrace, Self::element)? })
     }
 

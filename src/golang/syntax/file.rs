@@ -30,7 +30,8 @@ impl GoFile {
         Self::read(&source, Bodies::Parse).map_err(|error| problem(&source, error).into())
     }
 
-    /// Leaves the body of each function until it is asked for.
+    /// Leaves the body of each function until it is asked for, and the elements out of the literals
+    /// of the top level.
     pub fn outline(source: Arc<Source>) -> Result<Self> {
         // Brackets that do not match show up late. The full parse knows where they went wrong.
         Self::read(&source, Bodies::Skip).or_else(|_| Self::parse(source))
@@ -38,6 +39,7 @@ impl GoFile {
 
     fn read(source: &Arc<Source>, bodies: Bodies) -> Parsed<Self> {
         let mut parser = Parser::new(&source.text, 0);
+        parser.skips_literals = bodies == Bodies::Skip;
         parser.expect(Token::Package, "`package`")?;
         let mut file = Self {
             source: Arc::clone(source),

@@ -18,6 +18,8 @@ pub(super) struct Parser<'a> {
     pub comments: Vec<Span>,
     /// Between `if`, `for` or `switch` and its block, where `name {` does not start a literal.
     pub is_in_header: bool,
+    /// In an outline. Generated tables would fill the memory, and only their types matter.
+    pub skips_literals: bool,
     lexer: Lexer<'a>,
     previous_end: usize,
     depth: usize,
@@ -31,6 +33,7 @@ impl<'a> Parser<'a> {
             span: offset..offset,
             comments: Vec::new(),
             is_in_header: false,
+            skips_literals: false,
             lexer: Lexer::new(text, offset),
             previous_end: offset,
             depth: 0,

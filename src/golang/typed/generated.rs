@@ -1,0 +1,229 @@
+//! The Go types that protoc's plugins make of a schema, known from the schema alone.
+
+use std::cell::OnceCell;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::members::Member;
+use super::types::{Basic, GoType, TypeName};
+use crate::base::names::folded;
+use crate::golang::naming::{go_name, go_package, go_type};
+use crate::schema::{Field, Label, Message, Method, ProtoFile, Scalar, Service, Syntax, TypeKind, TypeRef};
+
+/// How Go code reaches a field of a message.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub enum Access {
+    /// A field of the message's struct, of its builder, or of the wrapper of a oneof's case.
+    Field,
+    Get,
+    Set,
+    Has,
+    Clear,
+}
+
+#[derive(Clone, Copy)]
+pub struct MessageField<'a> {
+    pub file: &'a ProtoFile,
+    pub message: &'a Message,
+    pub field: &'a Field,
+    pub access: Access,
+}
+
+#[derive(Default)]
+pub struct Generated<'a> {
+    types: FxHashMap<TypeName, Kind<'a>>,
+    messages: Vec<GoMessage<'a>>,
+    /// The Go names of messages and enums, by their package and full name. Files may repeat a full name.
+    go_names: FxHashMap<&'a str, Vec<TypeName>>,
+    package_names: FxHashMap<Arc<str>, &'a str>,
+}
+
+#[derive(Clone, Copy)]
+enum Kind<'a> {
+    /// With an index into `messages`, as the next two.
+    Message(usize),
+    Builder(usize),
+    /// The struct that holds one case of a oneof.
+    Wrapper(usize),
+    Client(&'a Service),
+}
+
+struct GoMessage<'a> {
+    file: &'a ProtoFile,
+    message: &'a Message,
+    name: TypeName,
+    /// The index of each field, by its folded name.
+    by_name: OnceCell<FxHashMap<String, usize>>,
+}
+
+const ACCESSORS: [(&str, Access); 5] = [
+    ("", Access::Field),
+    ("Get", Access::Get),
+    ("Set", Access::Set),
+    ("Has", Access::Has),
+    ("Clear", Access::Clear),
+];
+
+impl<'a> Generated<'a> {
+    /// Notes that the code of `file` is, or may be, in `package`.
+    pub fn add(&mut self, file: &'a ProtoFile, package: &str) {
+        let package: Arc<str> = package.into();
+        let named = |name: &str| TypeName::new(Arc::clone(&package), name);
+        if let Some((_, Some(name))) = go_package(file) {
+            self.package_names.insert(Arc::clone(&package), name);
+        }
+        for message in &file.messages {
+            let (index, name) = (self.messages.len(), go_type(file, message));
+            self.types.insert(named(&name), Kind::Message(index));
+            self.types.insert(named(&format!("{name}_builder")), Kind::Builder(index));
+            for field in message.fields.iter().filter(|field| field.oneof.is_some()) {
+                // The plugin adds a `_` where a nested type has the name.
+                let wrapper = format!("{name}_{}", go_name(field.name()));
+                self.types.entry(named(&format!("{wrapper}_"))).or_insert(Kind::Wrapper(index));
+                self.types.entry(named(&wrapper)).or_insert(Kind::Wrapper(index));
+            }
+            self.go_names.entry(message.name.as_str()).or_default().push(named(&name));
+            self.messages.push(GoMessage { file, message, name: named(&name), by_name: OnceCell::new() });
+        }
+        for declared in &file.enums {
+            let name = named(&go_name(declared.name.within(file.package.as_str()).unwrap_or_default()));
+            self.types.remove(&name);
+            self.go_names.entry(declared.name.as_str()).or_default().push(name);
+        }
+        for service in &file.services {
+            let name = service.methods.first().and_then(|method| method.name.parent().rsplit('.').next());
+            self.types
+                .extend(name.map(|name| (named(&format!("{}Client", go_name(name))), Kind::Client(service))));
+        }
+    }
+
+    /// The message that `name` is the struct or the builder of.
+    pub fn message(&self, name: &TypeName) -> Option<(&'a ProtoFile, &'a Message)> {
+        let (Kind::Message(index) | Kind::Builder(index)) = *self.types.get(name)? else { return None };
+        self.messages.get(index).map(|known| (known.file, known.message))
+    }
+
+    /// Whether `name` is a message, its builder, or the wrapper of one of its oneof's cases.
+    pub fn declares(&self, name: &TypeName) -> bool {
+        !matches!(self.types.get(name), None | Some(Kind::Client(_)))
+    }
+
+    pub fn is_wrapper(&self, name: &TypeName) -> bool {
+        matches!(self.types.get(name), Some(Kind::Wrapper(_)))
+    }
+
+    pub(super) fn package_name(&self, path: &str) -> Option<&'a str> {
+        self.package_names.get(path).copied()
+    }
+
+    /// The member `name` of a type that [`Self::declares`], and its type.
+    pub(super) fn member(&self, owner: &TypeName, name: &str) -> Option<(Member<'a>, GoType)> {
+        let kind = *self.types.get(owner)?;
+        let (Kind::Message(index) | Kind::Builder(index) | Kind::Wrapper(index)) = kind else { return None };
+        let known = self.messages.get(index)?;
+        if matches!(kind, Kind::Builder(_)) && name == "Build" {
+            let built = GoType::named(known.name.clone()).pointer();
+            return Some((Member::Build, GoType::function(Vec::new(), vec![built])));
+        }
+        let GoMessage { file, message, .. } = *known;
+        for (verb, access) in ACCESSORS {
+            let Some(rest) = name.strip_prefix(verb).filter(|rest| rest.starts_with(char::is_uppercase))
+            else {
+                continue;
+            };
+            if let Some(field) = known.field(rest) {
+                let member = MessageField { file, message, field, access };
+                return Some((Member::Message(member), self.member_type(member, kind, &owner.package)));
+            }
+            if matches!(access, Access::Field | Access::Get)
+                && message.oneofs.iter().any(|oneof| folded(&oneof.name) == folded(rest))
+            {
+                return Some((Member::Oneof(message), GoType::Unknown));
+            }
+        }
+        None
+    }
+
+    /// The type of a method of a gRPC client whose code is not at hand.
+    pub(super) fn client_method(&self, client: &TypeName, name: &str) -> Option<GoType> {
+        let Kind::Client(service) = self.types.get(client)? else { return None };
+        let Method { request, response, .. } =
+            service.methods.iter().find(|method| go_name(method.name.last()) == name)?;
+        let [sent, received] =
+            [request, response].map(|payload| self.element_type(&payload.ty, &client.package));
+        let stream = |name: &str, arguments: &[&GoType]| {
+            let arguments = arguments.iter().map(|ty| ty.pointee().clone()).collect();
+            GoType::Named(TypeName::new("google.golang.org/grpc", name), arguments)
+        };
+        let result = match (request.is_stream, response.is_stream) {
+            (false, false) => received,
+            (false, true) => stream("ServerStreamingClient", &[&received]),
+            (true, false) => stream("ClientStreamingClient", &[&sent, &received]),
+            (true, true) => stream("BidiStreamingClient", &[&sent, &received]),
+        };
+        Some(GoType::function(Vec::new(), vec![result, GoType::Basic(Basic::Error)]))
+    }
+
+    fn member_type(&self, member: MessageField<'_>, owner: Kind<'_>, package: &str) -> GoType {
+        let MessageField { file, field, access, .. } = member;
+        let element = self.element_type(&field.ty, package);
+        let value = match &field.map_key {
+            Some(key) => GoType::Map(Arc::new(self.element_type(key, package)), Arc::new(element)),
+            None if field.is_repeated() => GoType::List(Arc::new(element)),
+            None => element,
+        };
+        let has_presence = match file.syntax {
+            Syntax::Proto3 => field.label == Label::Optional,
+            Syntax::Proto2 => true,
+            Syntax::Editions(_) => {
+                let presence = |options: &'_ crate::schema::Options| {
+                    options.word("features.field_presence").map(|word| word != "IMPLICIT")
+                };
+                presence(&field.options).or(presence(&file.options)).unwrap_or(true)
+            }
+        };
+        let is_plain = matches!(value, GoType::Basic(_) | GoType::Named(..));
+        match access {
+            Access::Field if is_plain && has_presence && !matches!(owner, Kind::Wrapper(_)) => {
+                value.pointer()
+            }
+            Access::Field => value,
+            Access::Get => GoType::function(Vec::new(), vec![value]),
+            Access::Set => GoType::function(vec![value], Vec::new()),
+            Access::Has => GoType::function(Vec::new(), vec![GoType::Basic(Basic::Bool)]),
+            Access::Clear => GoType::function(Vec::new(), Vec::new()),
+        }
+    }
+
+    /// Of several Go types with the full name, the one in `package` wins.
+    fn element_type(&self, ty: &TypeRef, package: &str) -> GoType {
+        if let Some(scalar) = ty.scalar() {
+            let basic = |name: &str| Basic::named(name).map_or(GoType::Unknown, GoType::Basic);
+            return match scalar {
+                Scalar::Bytes => GoType::List(Arc::new(basic("byte"))),
+                _ => basic(crate::golang::go_scalar(scalar)),
+            };
+        }
+        let names = self.go_names.get(ty.name.as_str());
+        match names.and_then(|names| names.iter().min_by_key(|name| *name.package != *package)) {
+            Some(name) if ty.kind == TypeKind::Enum => GoType::named(name.clone()),
+            Some(name) => GoType::named(name.clone()).pointer(),
+            None => GoType::Unknown,
+        }
+    }
+}
+
+impl<'a> GoMessage<'a> {
+    /// Case does not count, as some projects rewrite `Id` to `ID` in generated code.
+    fn field(&self, go_name: &str) -> Option<&'a Field> {
+        let index = || {
+            let keyed = |(index, field): (usize, &Field)| {
+                let custom = field.options.text("(gogoproto.customname)");
+                (folded(custom.unwrap_or(field.name())), index)
+            };
+            self.message.fields.iter().enumerate().map(keyed).collect()
+        };
+        self.message.fields.get(*self.by_name.get_or_init(index).get(&folded(go_name))?)
+    }
+}

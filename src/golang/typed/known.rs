@@ -1,0 +1,58 @@
+//! The declarations that conversions need from packages outside the checkout, which are not read.
+
+/// Import paths, each with as much of its package as matters.
+pub(super) const PACKAGES: [(&str, &str); 9] = [
+    (
+        "time",
+        "package time
+        type Duration int64
+        const Nanosecond, Microsecond, Millisecond, Second, Minute, Hour Duration",
+    ),
+    ("cmp", "package cmp; func Or[T any](...T) T"),
+    (
+        "slices",
+        "package slices
+        func Clone[S any](S) S
+        func Concat[S any](...S) S
+        func Collect[E any]([]E) []E
+        func Values[E any]([]E) []E",
+    ),
+    ("maps", "package maps; func Clone[M any](M) M; func Values[K, V any](map[K]V) []V"),
+    ("iter", "package iter; type Seq[V any] func(func(V) bool); type Seq2[K, V any] func(func(K, V) bool)"),
+    ("google.golang.org/protobuf/proto", "package proto; func CloneOf[M any](M) M"),
+    (
+        "google.golang.org/grpc",
+        "package grpc
+        type ServerStreamingClient[Res any] interface { Recv() (*Res, error) }
+        type ClientStreamingClient[Req, Res any] interface { CloseAndRecv() (*Res, error) }
+        type BidiStreamingClient[Req, Res any] interface { Recv() (*Res, error) }
+        type ClientStreamingServer[Req, Res any] interface { Recv() (*Req, error) }
+        type BidiStreamingServer[Req, Res any] interface { Recv() (*Req, error) }",
+    ),
+    ("connectrpc.com/connect", CONNECT),
+    ("github.com/bufbuild/connect-go", CONNECT),
+];
+
+const CONNECT: &str = "package connect
+    type Request[T any] struct { Msg *T }
+    type Response[T any] struct { Msg *T }
+    type ClientStream[Req any] interface { Msg() *Req }
+    type ServerStreamForClient[Res any] interface { Msg() *Res }
+    type BidiStream[Req, Res any] interface { Receive() (*Req, error) }
+    type BidiStreamForClient[Req, Res any] interface { Receive() (*Res, error) }
+    func NewRequest[T any](*T) *Request[T]
+    func NewResponse[T any](*T) *Response[T]";
+
+#[cfg(test)]
+mod tests {
+    use super::PACKAGES;
+    use crate::base::source::Source;
+    use crate::golang::syntax::GoFile;
+
+    #[test]
+    fn every_package_parses() {
+        for (path, text) in PACKAGES {
+            assert!(GoFile::parse(Source::new(path, text.to_owned())).is_ok(), "{path}");
+        }
+    }
+}

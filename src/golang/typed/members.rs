@@ -1,0 +1,90 @@
+//! Finds the field or method that a selector names, through pointers and embedded types.
+
+use std::sync::Arc;
+
+use super::generated::MessageField;
+use super::package::Callable;
+use super::program::{Item, Program};
+use super::types::{GoType, TypeName};
+use crate::base::limits;
+use crate::schema::Message;
+
+#[derive(Clone)]
+pub struct Selection<'p> {
+    /// The embedded fields that lead to the member, each with the name of the struct that has it.
+    pub through: Vec<(Option<TypeName>, Arc<str>)>,
+    /// The type that declares the member, unless it has no name.
+    pub owner: Option<TypeName>,
+    pub member: Member<'p>,
+    pub ty: GoType,
+}
+
+#[derive(Clone)]
+pub enum Member<'p> {
+    /// A field of a struct that people wrote.
+    Field(Arc<str>),
+    Method(Callable<'p>),
+    InterfaceMethod,
+    Message(MessageField<'p>),
+    /// The field or getter that gives the wrapper of a oneof's case.
+    Oneof(&'p Message),
+    /// `Build` of a message's builder.
+    Build,
+}
+
+impl Program<'_> {
+    /// Level by level, as a member hides those of its name that are embedded deeper.
+    pub fn select(&self, ty: &GoType, name: &str) -> Option<Selection<'_>> {
+        let mut level = vec![(Vec::new(), ty.clone())];
+        let mut seen: Vec<TypeName> = Vec::new();
+        for _ in 0..limits::GO_TYPE_DEPTH {
+            for (through, ty) in std::mem::take(&mut level) {
+                let ty = self.unaliased(self.unaliased(&ty).pointee());
+                let underlying = self.underlying(&ty);
+                let owner = ty.name().cloned();
+                if let Some((member, ty)) = self.own_member(&ty, &underlying, name) {
+                    return Some(Selection { through, owner, member, ty });
+                }
+                let (GoType::Struct(inner) | GoType::Interface(inner)) = &underlying else { continue };
+                if owner.as_ref().is_some_and(|owner| seen.contains(owner)) {
+                    continue;
+                }
+                for field in inner.fields.iter().filter(|field| field.is_embedded) {
+                    let mut through = through.clone();
+                    if matches!(underlying, GoType::Struct(_)) {
+                        through.push((owner.clone(), Arc::clone(&field.name)));
+                    }
+                    level.push((through, field.ty.clone()));
+                }
+                seen.extend(owner);
+            }
+        }
+        None
+    }
+
+    fn own_member(&self, ty: &GoType, underlying: &GoType, name: &str) -> Option<(Member<'_>, GoType)> {
+        let declared = match underlying {
+            GoType::Struct(inner) => {
+                inner.field(name).map(|field| (Member::Field(Arc::clone(&field.name)), field.ty.clone()))
+            }
+            GoType::Interface(inner) => {
+                inner.field(name).map(|method| (Member::InterfaceMethod, method.ty.clone()))
+            }
+            GoType::Named(owner, _) => self.generated.member(owner, name).or_else(|| {
+                self.generated.client_method(owner, name).map(|method| (Member::InterfaceMethod, method))
+            }),
+            _ => None,
+        };
+        declared.or_else(|| self.method(ty, name))
+    }
+
+    fn method(&self, receiver: &GoType, name: &str) -> Option<(Member<'_>, GoType)> {
+        let GoType::Named(owner, arguments) = receiver else { return None };
+        let Item::Function(method) = self.item(&owner.package, &[&owner.name, ".", name].concat())? else {
+            return None;
+        };
+        let parameters = method.type_parameters().into_iter().map(|(parameter, _)| parameter);
+        let bindings = parameters.zip(arguments.iter().cloned()).collect();
+        Some((Member::Method(method), self.signature(method).bound(&bindings)))
+    }
+}

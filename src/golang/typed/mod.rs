@@ -1,0 +1,23 @@
+//! What Go's names and expressions mean, worked out from declarations and without a Go toolchain.
+//!
+//! A [`Program`] reads a package when a name in it is first looked up. Generated messages come from
+//! the schema, so their code may be stale or absent. What cannot be told is [`GoType::Unknown`].
+
+mod calls;
+mod checker;
+mod expressions;
+mod generated;
+mod known;
+mod members;
+mod package;
+mod program;
+mod resolve;
+mod types;
+mod typing;
+
+pub use generated::{Access, Generated, MessageField};
+pub use members::{Member, Selection};
+pub use package::{Callable, PackageFile};
+pub use program::{Locator, Program};
+pub use types::{Basic, GoType, StructField, StructType, TypeName};
+pub use typing::{Builtin, Callee, Typing};
