@@ -6,16 +6,17 @@ use crate::base::names;
 use crate::base::problem::Problem;
 use crate::engine::Run;
 use crate::report::{Report, terminal};
-use crate::rules::breaking::Level;
+use crate::workspace::config::breaking::Level;
+use crate::workspace::revision::Extent;
 
 #[derive(clap::Args)]
 pub struct Args {
     /// The git revision to compare with
     #[arg(long, value_name = "REF")]
     against: String,
-    /// Which encodings must stay compatible
-    #[arg(long, value_enum, default_value_t)]
-    level: Level,
+    /// What must stay compatible [default: `[breaking] level`, else wire]
+    #[arg(long, value_enum)]
+    level: Option<Level>,
     #[command(flatten)]
     pub reporting: Reporting,
 }
@@ -33,14 +34,16 @@ pub fn run(args: &Args, context: &Context) -> Result<Report> {
 }
 
 /// Returns whether the revision has a schema to compare with.
-pub fn compare(context: &Context, run: &mut Run<'_>, revision: &str, level: Level) -> Result<bool> {
-    let (old, new) = context.workspace.schemas_since(revision, &context.toolchain)?;
-    context.require_files(&new)?;
-    let count = old.own_files().len();
-    if count == 0 && old.problems.is_empty() {
+pub fn compare(context: &Context, run: &mut Run<'_>, revision: &str, level: Option<Level>) -> Result<bool> {
+    let level = level.unwrap_or(context.workspace.config.breaking.level);
+    let extent = if level == Level::Buf { Extent::BufModules } else { Extent::Checkout };
+    let (old, new) = context.workspace.snapshots_since(revision, extent, &context.toolchain)?;
+    context.require_files(&new.schema)?;
+    let count = old.schema.own_files().len();
+    if count == 0 && old.schema.problems.is_empty() {
         return Ok(false);
     }
-    if run.breaking(old, new, level) {
+    if run.breaking(old, new, level)? {
         terminal::note(&format!(
             "no breaking change to the {} of {revision}",
             names::counted(count, ".proto file")

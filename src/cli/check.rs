@@ -4,16 +4,16 @@ use super::options::Reporting;
 use super::{Context, breaking, generate};
 use crate::generate::Compiler;
 use crate::report::{Report, terminal};
-use crate::rules::breaking::Level;
+use crate::workspace::config::breaking::Level;
 
 #[derive(clap::Args)]
 pub struct Args {
     /// Also look for breaking changes since this git revision
     #[arg(long, value_name = "REF")]
     against: Option<String>,
-    /// Which encodings must stay compatible
-    #[arg(long, value_enum, default_value_t, requires = "against")]
-    level: Level,
+    /// What must stay compatible [default: `[breaking] level`, else wire]
+    #[arg(long, value_enum, requires = "against")]
+    level: Option<Level>,
     /// What turns .proto files into descriptors
     #[arg(long, value_enum, default_value_t)]
     compiler: Compiler,
@@ -31,6 +31,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Report> {
         run.attempt(checked);
     }
     run.lint(&schema);
+    run.format();
     if let Some(revision) = &args.against {
         let has_schema = breaking::compare(context, &mut run, revision, args.level);
         if run.attempt(has_schema) == Some(false) {

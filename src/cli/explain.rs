@@ -3,6 +3,7 @@ use anyhow::Result;
 use crate::engine::catalogue;
 use crate::report::terminal;
 use crate::rules::{Check, Rule};
+use crate::workspace::buf::Version;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -22,17 +23,24 @@ pub fn run(args: &Args) -> Result<()> {
     })
 }
 
-/// Markdown, and so also the rule's page in `docs/rules/`.
+/// Markdown, and so also what `docs/rules/` says of the rule.
 fn page(rule: &Rule) -> String {
-    let levels = match &rule.check {
-        Check::Breaking(check) => format!(", from {}", check.reported_by()),
-        _ => String::new(),
+    let Rule { id, summary, text, .. } = rule;
+    format!("# {id}\n\n{summary}\n\nDefault: {}{}.\n\n{text}", rule.severity.name(), origin(rule))
+}
+
+/// For one of buf's rules, the command that runs it and the categories that select it.
+fn origin(rule: &Rule) -> String {
+    let Some(categories) = rule.categories() else { return String::new() };
+    let command = if matches!(rule.check, Check::Style(_)) { "lint --style" } else { "breaking" };
+    let (present, oldest) = (categories.names(Version::V2), categories.names(Version::V1Beta1));
+    let selection = match (present.is_empty(), oldest.is_empty()) {
+        (true, true) => "when `use` names it".to_owned(),
+        (true, false) => format!("in a v1beta1 `buf.yaml`'s {}", oldest.join(", ")),
+        _ if categories.names(Version::V1).is_empty() => {
+            format!("in {}, but not under a v1 `buf.yaml`", present.join(", "))
+        }
+        _ => format!("in {}", present.join(", ")),
     };
-    format!(
-        "# {}\n\n{}\n\nDefault: {}{levels}.\n\n{}",
-        rule.id,
-        rule.summary,
-        rule.severity.name(),
-        rule.text
-    )
+    format!(", from `{command}`, {selection}")
 }

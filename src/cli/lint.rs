@@ -10,6 +10,9 @@ pub struct Args {
     /// Make Kubernetes REST types errors, deprecated or not
     #[arg(long)]
     deny_k8s_rest_types: bool,
+    /// Add buf's lint rules, as buf.yaml selects them
+    #[arg(long)]
+    style: bool,
     #[command(flatten)]
     fixing: Fixing,
     #[command(flatten)]
@@ -20,6 +23,9 @@ pub fn run(args: &Args, context: &Context) -> Result<Report> {
     let policy = args.reporting.policy_with(context, args.deny_k8s_rest_types)?;
     let report = fixing::examine_and_fix(context, &args.fixing, args.reporting.format, |schema, _| {
         let mut run = context.run(&policy);
+        if args.style {
+            run.add_style();
+        }
         run.lint(schema);
         Ok(run.finish(Some(schema)))
     })?;

@@ -2,10 +2,17 @@
 
 use crate::base::names;
 use crate::base::problem::Problem;
-use crate::rules::{Rule, breaking, drift, generated, kubernetes, unused_allow};
+use crate::rules::{Rule, breaking, drift, generated, kubernetes, schema, style, unused_allow};
 
-static FAMILIES: &[&[&Rule]] =
-    &[kubernetes::RULES, drift::RULES, generated::RULES, &[&unused_allow::RULE], breaking::RULES];
+static FAMILIES: &[&[&Rule]] = &[
+    kubernetes::RULES,
+    drift::RULES,
+    generated::RULES,
+    schema::RULES,
+    &[&unused_allow::RULE],
+    style::RULES,
+    breaking::RULES,
+];
 
 pub fn rules() -> impl Iterator<Item = &'static Rule> {
     FAMILIES.iter().copied().flatten().copied()

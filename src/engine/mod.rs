@@ -5,9 +5,12 @@ mod allows;
 mod breaking;
 pub mod catalogue;
 mod drift;
+mod files;
 mod generated;
 mod go;
 mod policy;
+mod selection;
+mod style;
 
 use std::collections::HashSet;
 use std::rc::Rc;
@@ -37,12 +40,16 @@ pub struct Diagnostic {
 pub struct Outcome {
     pub diagnostics: Vec<Diagnostic>,
     pub problems: Vec<Error>,
+    /// What the run left out that a user might take for checked.
+    pub notes: Vec<String>,
 }
 
 pub struct Run<'a> {
     workspace: &'a Workspace,
     toolchain: &'a Toolchain,
     policy: &'a Policy,
+    /// Whether `lint` includes buf's lint rules.
+    has_style: bool,
     outcome: Outcome,
     /// The rules that saw all of their input. Only a comment for one of these can be called unused.
     completed: HashSet<&'static str>,
@@ -58,6 +65,7 @@ impl<'a> Run<'a> {
             workspace,
             toolchain,
             policy,
+            has_style: workspace.config.lint.style,
             outcome: Outcome::default(),
             completed: HashSet::new(),
             allows: Allows::default(),
@@ -66,9 +74,18 @@ impl<'a> Run<'a> {
         }
     }
 
+    /// Turns buf's lint rules on, whatever the configuration says.
+    pub fn add_style(&mut self) {
+        self.has_style = true;
+    }
+
     /// The steps of `lint`.
     pub fn lint(&mut self, schema: &Schema) {
         self.schema(schema);
+        self.files(schema);
+        if self.has_style {
+            self.style(schema);
+        }
         self.tool_versions(schema);
         self.drift(schema);
         self.go(schema);
@@ -93,7 +110,7 @@ impl<'a> Run<'a> {
     pub fn finish(self, schema: Option<&Schema>) -> Outcome {
         let Self {
             policy,
-            outcome: Outcome { mut diagnostics, problems },
+            outcome: Outcome { mut diagnostics, problems, notes },
             completed,
             allows,
             mut unused,
@@ -123,11 +140,17 @@ impl<'a> Run<'a> {
                 diagnostics.iter_mut().map(|diagnostic| &mut diagnostic.finding),
             );
         }
-        Outcome { diagnostics, problems }
+        Outcome { diagnostics, problems, notes }
     }
 
     fn record(&mut self, rule: &'static Rule, findings: Vec<Finding>) {
         self.outcome.diagnostics.extend(findings.into_iter().map(|finding| Diagnostic::new(rule, finding)));
+    }
+
+    fn note(&mut self, note: String) {
+        if !self.outcome.notes.contains(&note) {
+            self.outcome.notes.push(note);
+        }
     }
 
     fn complete_if(&mut self, rule: &Rule, saw_everything: bool) {

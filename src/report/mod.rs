@@ -42,8 +42,8 @@ pub struct Report {
 }
 
 impl From<Outcome> for Report {
-    fn from(Outcome { diagnostics, problems }: Outcome) -> Self {
-        Self { diagnostics, problems, ..Self::default() }
+    fn from(Outcome { diagnostics, problems, notes }: Outcome) -> Self {
+        Self { diagnostics, problems, closing: notes, ..Self::default() }
     }
 }
 

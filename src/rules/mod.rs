@@ -1,11 +1,15 @@
 //! Only rules. Each is one value in its own file, listed in the `RULES` of its folder.
 
 pub mod breaking;
+mod category;
 pub mod drift;
 pub mod generated;
 pub mod kubernetes;
+pub mod schema;
+pub mod style;
 pub mod unused_allow;
 
+pub use self::category::{Categories, Category};
 use crate::base::finding::{Finding, Severity};
 use crate::schema::Schema;
 
@@ -19,9 +23,30 @@ pub struct Rule {
     pub check: Check,
 }
 
+impl Rule {
+    /// `None` for a rule that buf does not have.
+    pub fn categories(&self) -> Option<Categories> {
+        match &self.check {
+            Check::Style(check) => Some(check.categories),
+            Check::Breaking(check) => Some(check.categories),
+            _ => None,
+        }
+    }
+
+    /// The id as `buf.yaml` and buf's comments spell it.
+    pub fn buf_name(&self) -> String {
+        self.id.to_ascii_uppercase().replace('-', "_")
+    }
+}
+
 /// What a rule reads. The engine prepares each kind of input once, for all the rules that read it.
 pub enum Check {
     Schema(fn(&Schema) -> Vec<Finding>),
+    File(schema::FileCheck),
+    /// One of buf's modules.
+    Style(style::Check),
+    /// What `format` would do to a file.
+    Format(schema::FormatCheck),
     /// The Go code that uses the schema's messages.
     Go(kubernetes::GoCheck),
     Drift(drift::Check),

@@ -1,8 +1,9 @@
-//! Finds the file of a checkout that an import means, when nothing says where the import roots are.
+//! Finds the file of a checkout that an import means, with or without knowing the import roots.
 
-use std::collections::HashMap;
+use std::cmp::Reverse;
 
 use camino::{Utf8Path, Utf8PathBuf};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::well_known;
 use crate::base::paths;
@@ -17,7 +18,17 @@ pub struct ImportIndex<'a> {
     root: &'a Utf8Path,
     prefixes: Vec<ImportPrefix>,
     /// Each file under every ending of its path from the root.
-    by_ending: HashMap<&'a Utf8Path, Vec<&'a Utf8Path>>,
+    by_ending: FxHashMap<&'a str, Vec<&'a Utf8Path>>,
+    /// Sets of import roots. A file under one root of a set imports from all of that set.
+    root_sets: Vec<Vec<&'a Utf8Path>>,
+    /// Files under `vendor/` that can be read though they may not be on disk.
+    vendored: FxHashSet<&'a Utf8Path>,
+}
+
+/// The file that an import was taken to mean.
+pub struct Imported {
+    pub path: Utf8PathBuf,
+    pub is_guessed: bool,
 }
 
 impl<'a> ImportIndex<'a> {
@@ -26,50 +37,83 @@ impl<'a> ImportIndex<'a> {
         files: impl IntoIterator<Item = &'a Utf8PathBuf>,
         prefixes: impl IntoIterator<Item = ImportPrefix>,
     ) -> Self {
-        let mut by_ending: HashMap<&Utf8Path, Vec<&Utf8Path>> = HashMap::new();
+        let mut by_ending: FxHashMap<&str, Vec<&Utf8Path>> = FxHashMap::default();
         for file in files {
-            let mut parts = file.strip_prefix(root).unwrap_or(file).components();
-            while !parts.as_path().as_str().is_empty() {
-                by_ending.entry(parts.as_path()).or_default().push(file);
-                parts.next();
+            let mut ending = Some(from_root(root, file));
+            while let Some(path) = ending {
+                by_ending.entry(path).or_default().push(file);
+                ending = path.split_once('/').map(|(_, rest)| rest);
             }
         }
-        Self { root, prefixes: prefixes.into_iter().collect(), by_ending }
+        let prefixes = prefixes.into_iter().collect();
+        Self { root, prefixes, by_ending, root_sets: Vec::new(), vendored: FxHashSet::default() }
+    }
+
+    pub fn with_root_sets(self, root_sets: Vec<Vec<&'a Utf8Path>>) -> Self {
+        Self { root_sets, ..self }
+    }
+
+    pub fn with_vendored(self, files: &'a [Utf8PathBuf]) -> Self {
+        Self { vendored: files.iter().map(Utf8PathBuf::as_path).collect(), ..self }
     }
 
     /// The files whose path ends in `name`.
     pub fn ending_in(&self, name: &Utf8Path) -> impl Iterator<Item = &'a Utf8Path> + use<'a> {
-        self.by_ending.get(name).cloned().unwrap_or_default().into_iter()
+        self.candidates(name.as_str()).to_vec().into_iter()
     }
 
     /// The nearest file whose path ends in `import`, else the one that it names by a prefix.
     pub fn find(&self, importer: &Utf8Path, import: &str) -> Option<&'a Utf8Path> {
-        let nearness =
-            |file: &&Utf8Path| (paths::shared_depth(file, importer), std::cmp::Reverse(file.as_str().len()));
-        let others = self.ending_in(import.into()).filter(|file| *file != importer);
-        others.max_by_key(nearness).or_else(|| {
+        let nearest = match self.candidates(import) {
+            [only] => Some(*only).filter(|file| *file != importer),
+            several => several
+                .iter()
+                .copied()
+                .filter(|file| *file != importer)
+                .max_by_key(|file| (paths::shared_depth(file, importer), Reverse(file.as_str().len()))),
+        };
+        nearest.or_else(|| {
             self.prefixes
                 .iter()
                 .find_map(|known| self.listed(&known.folder.join(paths::below(import, &known.prefix)?)))
         })
     }
 
-    fn listed(&self, file: &Utf8Path) -> Option<&'a Utf8Path> {
-        self.ending_in(file.strip_prefix(self.root).ok()?).find(|known| *known == file)
-    }
-
-    /// Like `find`, but also looks into the `vendor/` folders above `importer`, which no walk enters.
-    pub fn find_or_vendored(&self, importer: &Utf8Path, import: &str) -> Option<Utf8PathBuf> {
+    /// Like `find`, but tries the known roots first, and last the `vendor/` folders above `importer`.
+    pub(super) fn resolve(&self, importer: &Utf8Path, import: &str) -> Option<Imported> {
+        let certain = |path: &Utf8Path| Imported { path: path.to_owned(), is_guessed: false };
         if well_known::is_file(import) {
             return None;
         }
         if !paths::stays_inside(import) {
             // protoc refuses `..`, but what it means is plain.
-            return self.listed(&paths::join(paths::folder_of(importer), import)).map(Utf8Path::to_owned);
+            return self.listed(&paths::join(paths::folder_of(importer), import)).map(certain);
         }
-        self.find(importer, import).map(Utf8Path::to_owned).or_else(|| {
-            let folders = importer.ancestors().skip(1).take_while(|folder| folder.starts_with(self.root));
-            folders.map(|folder| folder.join("vendor").join(import)).find(|file| file.is_file())
-        })
+        let is_around = |root: &&Utf8Path| paths::below(importer.as_str(), root.as_str()).is_some();
+        let mut roots = self.root_sets.iter().filter(|set| set.iter().any(is_around)).flatten().peekable();
+        let has_roots = roots.peek().is_some();
+        if let Some(file) = roots.find_map(|root| self.listed(&root.join(import))) {
+            return Some(certain(file));
+        }
+        if let Some(file) = self.find(importer, import) {
+            let is_guessed = has_roots || self.candidates(import).len() > 1;
+            return Some(Imported { path: file.to_owned(), is_guessed });
+        }
+        let folders = importer.ancestors().skip(1).take_while(|folder| folder.starts_with(self.root));
+        let mut vendored = folders.map(|folder| folder.join("vendor").join(import));
+        let path = vendored.find(|file| self.vendored.contains(file.as_path()) || file.is_file())?;
+        Some(Imported { path, is_guessed: false })
     }
+
+    fn candidates(&self, ending: &str) -> &[&'a Utf8Path] {
+        self.by_ending.get(ending).map_or(&[], Vec::as_slice)
+    }
+
+    fn listed(&self, file: &Utf8Path) -> Option<&'a Utf8Path> {
+        self.candidates(from_root(self.root, file)).iter().copied().find(|known| *known == file)
+    }
+}
+
+fn from_root<'f>(root: &Utf8Path, file: &'f Utf8Path) -> &'f str {
+    paths::below(file.as_str(), root.as_str().trim_end_matches('/')).unwrap_or(file.as_str())
 }

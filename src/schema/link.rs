@@ -1,14 +1,14 @@
 //! A set of files, parsed and linked to what they import.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::imports::ImportIndex;
-use super::model::{Enum, Message, ProtoFile};
+use super::imports::{ImportIndex, Imported};
+use super::model::{Enum, Import, Message, ProtoFile};
 use super::parser::parse;
 use super::resolve::{Symbols, View};
 use super::type_ref::{FileHead, TypeRef};
@@ -20,8 +20,17 @@ pub struct Schema {
     own_count: usize,
     /// For each own file, whether a tool wrote it.
     is_generated: Vec<bool>,
-    /// Why files are missing from `files`.
+    /// Own files that could not be read or parsed.
+    pub unread: Vec<Utf8PathBuf>,
+    /// Why those are missing from `files`.
     pub problems: Vec<anyhow::Error>,
+}
+
+/// A file, with the name that it goes by among its like.
+#[derive(Clone, Copy)]
+pub struct NamedFile<'a> {
+    pub name: &'a str,
+    pub file: &'a ProtoFile,
 }
 
 impl Schema {
@@ -34,45 +43,37 @@ impl Schema {
         let parse_all = |paths: &[Utf8PathBuf]| -> Vec<Result<ProtoFile>> {
             paths.par_iter().map(|path| Ok(parse(&read(path)?)?)).collect()
         };
-        let (mut files, mut problems) = (Vec::new(), Vec::new());
-        for parsed in parse_all(own) {
+        let (mut files, mut problems, mut unread) = (Vec::with_capacity(own.len()), Vec::new(), Vec::new());
+        for (path, parsed) in own.iter().zip(parse_all(own)) {
             match parsed {
                 Ok(file) => files.push(file),
-                Err(problem) => problems.push(problem),
+                Err(problem) => {
+                    problems.push(problem);
+                    unread.push(path.clone());
+                }
             }
         }
         let own_count = files.len();
 
-        let mut slots: HashMap<Utf8PathBuf, Option<usize>> =
-            own.iter().map(|path| (path.clone(), None)).collect();
-        let mut imported: Vec<Vec<Option<Utf8PathBuf>>> = Vec::new();
+        // Each round reads what the files of the round before import.
+        let mut seen: FxHashSet<String> = own.iter().map(|path| path.as_str().to_owned()).collect();
+        let mut imported: Vec<Vec<Option<Imported>>> = Vec::new();
         while imported.len() < files.len() {
             let first = imported.len();
-            slots.extend(
-                files.iter().enumerate().skip(first).map(|(slot, file)| (file.path().to_owned(), Some(slot))),
-            );
             imported.par_extend(files[first..].par_iter().map(|file| {
-                file.imports.iter().map(|import| index.find_or_vendored(file.path(), &import.name)).collect()
+                file.imports.iter().map(|import| index.resolve(file.path(), &import.name)).collect()
             }));
-            let mut unread: Vec<Utf8PathBuf> = Vec::new();
-            for path in imported[first..].iter().flatten().flatten() {
-                if !slots.contains_key(path) {
-                    slots.insert(path.clone(), None);
-                    unread.push(path.clone());
-                }
-            }
+            let found = imported[first..].iter().flatten().flatten().map(|import| &import.path);
+            let next: Vec<Utf8PathBuf> =
+                found.filter(|path| seen.insert(path.as_str().to_owned())).cloned().collect();
             // Someone else's file that does not parse counts as absent.
-            files.extend(parse_all(&unread).into_iter().flatten());
+            files.extend(parse_all(&next).into_iter().flatten());
         }
+        place_imports(&mut files, &imported);
 
-        let slot_of = |path: &Option<Utf8PathBuf>| *slots.get(path.as_ref()?)?;
-        let symbols: Vec<Symbols> = files
-            .par_iter()
-            .zip(&imported)
-            .map(|(file, paths)| Symbols::new(file, paths.iter().map(slot_of)))
-            .collect();
+        let symbols: Vec<Symbols> = files.par_iter().map(Symbols::new).collect();
         files.par_iter_mut().enumerate().for_each(|(slot, file)| View::new(&symbols, slot).link(file));
-        Self { files, own_count, is_generated: vec![false; own_count], problems }
+        Self { files, own_count, is_generated: vec![false; own_count], unread, problems }
     }
 
     /// Takes the files that a tool wrote out of [`Self::files`].
@@ -98,6 +99,10 @@ impl Schema {
         self.files().flat_map(|file| file.messages.iter().map(move |message| (file, message)))
     }
 
+    pub fn file_of(&self, import: &Import) -> Option<&ProtoFile> {
+        self.files.get(import.slot?)
+    }
+
     pub fn message_of(&self, ty: &TypeRef) -> Option<(&ProtoFile, &Message)> {
         let file = self.files.get(ty.slot()?)?;
         Some((file, file.message(ty.name.as_str())?))
@@ -110,6 +115,19 @@ impl Schema {
     /// The schema, if every file of it could be read.
     pub fn complete(mut self) -> Result<Self> {
         if self.problems.is_empty() { Ok(self) } else { Err(self.problems.swap_remove(0)) }
+    }
+}
+
+/// `imported` has, for each import of each file, the file that it means.
+fn place_imports(files: &mut [ProtoFile], imported: &[Vec<Option<Imported>>]) {
+    let slots: FxHashMap<String, usize> =
+        files.iter().enumerate().map(|(slot, file)| (file.path().as_str().to_owned(), slot)).collect();
+    for (file, found) in files.iter_mut().zip(imported) {
+        for (import, found) in file.imports.iter_mut().zip(found) {
+            let Some(Imported { path, is_guessed }) = found else { continue };
+            import.slot = slots.get(path.as_str()).copied();
+            import.is_guessed = *is_guessed;
+        }
     }
 }
 

@@ -3,26 +3,33 @@
 //! file to be present.
 
 mod comments;
+mod declarations;
+mod features;
 pub mod history;
 mod imports;
 mod lexer;
 mod link;
+mod mistakes;
 mod model;
 mod name;
 mod numbering;
 mod options;
+mod package_graph;
 mod parser;
 mod resolve;
 mod scalar;
+mod stability;
 mod type_ref;
 pub mod well_known;
 
+pub use declarations::{Declaration, Element};
 pub use imports::{ImportIndex, ImportPrefix};
 pub use lexer::{Token, tokens};
-pub use link::Schema;
+pub use link::{NamedFile, Schema};
 pub use model::*;
-pub use name::{FullName, json_name};
+pub use name::FullName;
 pub use options::{Options, Setting, Value};
 pub use parser::parse;
 pub use scalar::Scalar;
+pub use stability::Stability;
 pub use type_ref::{FileHead, Home, TypeKind, TypeRef};

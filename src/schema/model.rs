@@ -63,6 +63,18 @@ impl ProtoFile {
         members.chain(self.extends.iter().flat_map(|extend| &extend.fields).map(|field| (None, field)))
     }
 
+    /// Each type that a field, an `extend` block or an RPC names.
+    pub fn types(&self) -> impl Iterator<Item = &TypeRef> {
+        let payloads = self.methods().flat_map(|method| [&method.request.ty, &method.response.ty]);
+        let extendees = self.extends.iter().map(|extend| &extend.extendee);
+        self.fields().map(|(_, field)| &field.ty).chain(extendees).chain(payloads)
+    }
+
+    /// The `package` statement, else the top of the file.
+    pub fn at_package(&self) -> Location {
+        self.source.at(self.package_statement.clone().unwrap_or_default())
+    }
+
     pub fn methods(&self) -> impl Iterator<Item = &Method> {
         self.services.iter().flat_map(|service| &service.methods)
     }
@@ -94,6 +106,10 @@ pub struct Import {
     pub name: String,
     pub is_public: bool,
     pub statement: Span,
+    /// Where linking put the file in the schema. `None` if it is not at hand.
+    pub(super) slot: Option<usize>,
+    /// Whether the name could as well mean another file than the one that linking took.
+    pub is_guessed: bool,
 }
 
 #[derive(Debug, Default)]
@@ -202,6 +218,11 @@ impl Field {
     pub fn is_required(&self) -> bool {
         self.label == Label::Required
             || self.options.word("features.field_presence") == Some("LEGACY_REQUIRED")
+    }
+
+    /// The message that protoc declares for a map's entries.
+    pub fn entry_name(&self) -> FullName {
+        FullName::inside(self.full_name.parent(), &json_name(&format!("_{}Entry", self.name())))
     }
 
     /// `element`, repeated or in a map as this field's type is.

@@ -18,9 +18,13 @@ impl FullName {
         &self.0
     }
 
+    pub fn inside(scope: &str, name: &str) -> Self {
+        let dot = if scope.is_empty() || name.is_empty() { "" } else { "." };
+        Self([scope, dot, name].concat())
+    }
+
     pub fn join(&self, name: &str) -> Self {
-        let dot = if self.0.is_empty() || name.is_empty() { "" } else { "." };
-        Self([&self.0, dot, name].concat())
+        Self::inside(&self.0, name)
     }
 
     pub fn last(&self) -> &str {

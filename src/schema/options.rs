@@ -45,8 +45,17 @@ impl Options {
         }
     }
 
+    /// A string or a word as it reads, for a comparison or a message.
+    pub fn plain(&self, name: &str) -> Option<&str> {
+        self.text(name).or_else(|| self.word(name))
+    }
+
+    pub fn is_true(&self, name: &str) -> bool {
+        self.word(name) == Some("true")
+    }
+
     pub fn is_deprecated(&self) -> bool {
-        self.word("deprecated") == Some("true")
+        self.is_true("deprecated")
     }
 }
 

@@ -1,8 +1,9 @@
 //! Protobuf's scoping rules. Of an import that is not at hand, only the path is known, so its folder is
 //! taken for its package: `a/b/c.proto` declares the types under `a.b`.
 
-use std::collections::HashMap;
 use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::model::ProtoFile;
 use super::name::FullName;
@@ -12,29 +13,46 @@ use super::well_known;
 /// What one file offers to the files that import it.
 pub struct Symbols {
     head: Arc<FileHead>,
-    types: HashMap<FullName, TypeKind>,
+    types: FxHashMap<FullName, TypeKind>,
+    extensions: FxHashSet<FullName>,
     imports: Vec<Edge>,
 }
 
 struct Edge {
     name: String,
     is_public: bool,
+    is_guessed: bool,
     slot: Option<usize>,
 }
 
+/// Only an option can name an extension.
+#[derive(Clone, Copy, Eq, PartialEq)]
+enum Wanted {
+    Type,
+    TypeOrExtension,
+}
+
 impl Symbols {
-    /// `slots` gives, for each import of `file`, where the imported file is in the schema.
-    pub fn new(file: &ProtoFile, slots: impl Iterator<Item = Option<usize>>) -> Self {
+    pub fn new(file: &ProtoFile) -> Self {
         let messages = file.messages.iter().map(|message| (message.name.clone(), TypeKind::Message));
         let enums = file.enums.iter().map(|declared| (declared.name.clone(), TypeKind::Enum));
-        let imports = file.imports.iter().zip(slots);
+        let extensions = file.extends.iter().flat_map(|extend| &extend.fields);
+        let imports = file.imports.iter().map(|import| Edge {
+            name: import.name.clone(),
+            is_public: import.is_public,
+            is_guessed: import.is_guessed,
+            slot: import.slot,
+        });
         Self {
             head: Arc::new(file.head()),
             types: messages.chain(enums).collect(),
-            imports: imports
-                .map(|(import, slot)| Edge { name: import.name.clone(), is_public: import.is_public, slot })
-                .collect(),
+            extensions: extensions.map(|field| field.full_name.clone()).collect(),
+            imports: imports.collect(),
         }
+    }
+
+    fn has(&self, name: &FullName, wanted: Wanted) -> bool {
+        self.types.contains_key(name) || (wanted == Wanted::TypeOrExtension && self.extensions.contains(name))
     }
 }
 
@@ -42,6 +60,8 @@ impl Symbols {
 pub struct View<'a> {
     present: Vec<Present<'a>>,
     absent: Vec<Absent<'a>>,
+    /// The imports behind which there may be another file than the one in `present`.
+    guessed: Vec<usize>,
 }
 
 struct Present<'a> {
@@ -53,37 +73,41 @@ struct Present<'a> {
 struct Absent<'a> {
     name: &'a str,
     package: FullName,
+    is_well_known: bool,
     import: usize,
 }
 
-impl Absent<'_> {
+impl<'a> Absent<'a> {
+    fn new(name: &'a str, import: usize) -> Self {
+        let folder = name.rsplit_once('/').map_or("", |(folder, _)| folder);
+        let package = FullName::new(folder.replace('/', ".").replace('-', "_"));
+        Self { name, package, is_well_known: well_known::is_file(name), import }
+    }
+
     fn may_define(&self, name: &FullName) -> bool {
-        match well_known::file_of(name.as_str()) {
-            Some(file) => file == self.name,
-            None => name.within(self.package.as_str()).is_some(),
+        if self.is_well_known {
+            return well_known::may_define(self.name, name.as_str());
         }
+        well_known::file_of(name.as_str()).is_none() && name.within(self.package.as_str()).is_some()
     }
 }
 
 impl<'a> View<'a> {
     pub fn new(all: &'a [Symbols], slot: usize) -> Self {
         let own = &all[slot];
-        let mut view =
-            Self { present: vec![Present { slot, symbols: own, import: None }], absent: Vec::new() };
+        let present = vec![Present { slot, symbols: own, import: None }];
+        let mut view = Self { present, absent: Vec::new(), guessed: Vec::new() };
         for (import, edge) in own.imports.iter().enumerate() {
             let (mut pending, first) = (vec![edge], view.present.len());
-            while let Some(Edge { name, slot, .. }) = pending.pop() {
-                match *slot {
+            while let Some(edge) = pending.pop() {
+                match edge.slot {
                     Some(slot) if view.present[first..].iter().any(|seen| seen.slot == slot) => {}
                     Some(slot) => {
                         view.present.push(Present { slot, symbols: &all[slot], import: Some(import) });
+                        view.guessed.extend(edge.is_guessed.then_some(import));
                         pending.extend(all[slot].imports.iter().filter(|edge| edge.is_public));
                     }
-                    None => {
-                        let folder = name.rsplit_once('/').map_or("", |(folder, _)| folder);
-                        let package = FullName::new(folder.replace('/', ".").replace('-', "_"));
-                        view.absent.push(Absent { name, package, import });
-                    }
+                    None => view.absent.push(Absent::new(&edge.name, import)),
                 }
             }
         }
@@ -92,68 +116,78 @@ impl<'a> View<'a> {
 
     pub fn link(&self, file: &mut ProtoFile) {
         for message in &mut file.messages {
-            message.fields.iter_mut().for_each(|field| self.resolve(&mut field.ty, &message.name));
+            for field in &mut message.fields {
+                self.resolve(&mut field.ty, &message.name, Wanted::Type);
+            }
         }
         for extend in &mut file.extends {
-            self.resolve(&mut extend.extendee, &extend.scope);
-            extend.fields.iter_mut().for_each(|field| self.resolve(&mut field.ty, &extend.scope));
+            self.resolve(&mut extend.extendee, &extend.scope, Wanted::Type);
+            for field in &mut extend.fields {
+                self.resolve(&mut field.ty, &extend.scope, Wanted::Type);
+            }
         }
         for method in file.services.iter_mut().flat_map(|service| &mut service.methods) {
-            self.resolve(&mut method.request.ty, &file.package);
-            self.resolve(&mut method.response.ty, &file.package);
+            self.resolve(&mut method.request.ty, &file.package, Wanted::Type);
+            self.resolve(&mut method.response.ty, &file.package, Wanted::Type);
+        }
+        for name in &mut file.option_names {
+            let offset = name.span.start;
+            let begun = &file.messages[..file.messages.partition_point(|it| it.name_span.start < offset)];
+            let innermost = begun.iter().rev().find(|message| message.body.contains(&offset));
+            let scope = innermost.map_or(&file.package, |message| &message.name);
+            self.resolve(name, scope, Wanted::TypeOrExtension);
         }
     }
 
-    fn resolve(&self, ty: &mut TypeRef, scope: &FullName) {
-        if ty.is_scalar() {
+    fn resolve(&self, ty: &mut TypeRef, scope: &FullName, wanted: Wanted) {
+        if ty.is_scalar() && wanted == Wanted::Type {
             return;
         }
         if !ty.written.starts_with('.') {
-            ty.name = self.full_name(&ty.written, scope);
+            ty.name = self.full_name(&ty.written, scope, wanted);
         }
-        let mut homes =
-            self.present.iter().filter(|file| file.symbols.types.contains_key(&ty.name)).peekable();
+        let mut homes = self.present.iter().filter(|file| file.symbols.has(&ty.name, wanted)).peekable();
         if let Some(home) = homes.peek() {
-            ty.kind = home.symbols.types[&ty.name];
+            ty.kind = home.symbols.types.get(&ty.name).copied().unwrap_or(TypeKind::Unknown);
             ty.home = Home::File { slot: home.slot, head: Arc::clone(&home.symbols.head) };
             ty.imports = homes.filter_map(|home| home.import).collect();
             return;
         }
-        let mut homes: Vec<&Absent<'_>> =
-            self.absent.iter().filter(|file| file.may_define(&ty.name)).collect();
+        let homes: Vec<&Absent<'_>> = self.absent.iter().filter(|file| file.may_define(&ty.name)).collect();
         ty.home = Home::Absent(homes.iter().map(|home| home.name.to_owned()).collect());
-        if homes.is_empty() {
-            // A file need not lie in the folder that its package spells.
-            homes.extend(self.absent.iter().filter(|file| !well_known::is_file(file.name)));
-        }
         ty.imports = homes.iter().map(|home| home.import).collect();
+        if ty.imports.is_empty() {
+            // A file need not lie in the folder that its package spells.
+            let unknown = self.absent.iter().filter(|file| !file.is_well_known).map(|file| file.import);
+            ty.imports = unknown.chain(self.guessed.iter().copied()).collect();
+        }
     }
 
     /// The innermost scope that knows the first part of `written` decides what all of it means.
-    fn full_name(&self, written: &str, scope: &FullName) -> FullName {
+    fn full_name(&self, written: &str, scope: &FullName, wanted: Wanted) -> FullName {
         let first = written.split('.').next().unwrap_or(written);
         let is_compound = first.len() < written.len();
-        let inside = |scope: &str, name: &str| FullName::new(scope).join(name);
-        let known = scope.scopes().find(|scope| {
-            let start = inside(scope, first);
-            self.has_type(&start) || (is_compound && self.has_package(&start))
-        });
-        let assumed =
-            || scope.scopes().find(|scope| self.absent.iter().any(|file| file.package.as_str() == *scope));
-        let own_package = self.present.first().map_or("", |own| own.symbols.head.package.as_str());
-        let looks_like_type = first.starts_with(char::is_uppercase);
-        let fallback = || {
-            if looks_like_type {
-                assumed().filter(|scope| !scope.is_empty()).unwrap_or(own_package)
-            } else {
-                ""
+        for scope in scope.scopes() {
+            let start = FullName::inside(scope, first);
+            if !is_compound && self.has(&start, wanted) {
+                return start;
             }
-        };
-        inside(known.unwrap_or_else(fallback), written)
+            if is_compound && (self.has(&start, Wanted::Type) || self.has_package(&start)) {
+                return FullName::inside(scope, written);
+            }
+        }
+        if !first.starts_with(char::is_uppercase) {
+            return FullName::new(written);
+        }
+        // It looks like a type of a nearby package, in a file that is absent.
+        let is_absent = |scope: &&str| self.absent.iter().any(|file| file.package.as_str() == *scope);
+        let assumed = scope.scopes().find(is_absent).filter(|scope| !scope.is_empty());
+        let own_package = self.present.first().map_or("", |own| own.symbols.head.package.as_str());
+        FullName::inside(assumed.unwrap_or(own_package), written)
     }
 
-    fn has_type(&self, name: &FullName) -> bool {
-        self.present.iter().any(|file| file.symbols.types.contains_key(name))
+    fn has(&self, name: &FullName, wanted: Wanted) -> bool {
+        self.present.iter().any(|file| file.symbols.has(name, wanted))
     }
 
     fn has_package(&self, name: &FullName) -> bool {

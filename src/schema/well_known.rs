@@ -2,10 +2,11 @@
 
 pub const PACKAGE: &str = "google.protobuf";
 pub const DURATION: &str = "google.protobuf.Duration";
+pub const EMPTY: &str = "google.protobuf.Empty";
 pub const TIMESTAMP: &str = "google.protobuf.Timestamp";
 
-/// Each file with its types, but for the long lists of the files that describe protobuf itself.
-const FILES: [(&str, &[&str]); 15] = [
+/// Each file with its types.
+const FILES: [(&str, &[&str]); 10] = [
     ("google/protobuf/any.proto", &["Any"]),
     ("google/protobuf/api.proto", &["Api", "Method", "Mixin"]),
     ("google/protobuf/duration.proto", &["Duration"]),
@@ -29,19 +30,63 @@ const FILES: [(&str, &[&str]); 15] = [
             "BytesValue",
         ],
     ),
-    ("google/protobuf/descriptor.proto", &[]),
-    ("google/protobuf/compiler/plugin.proto", &[]),
-    ("google/protobuf/cpp_features.proto", &[]),
-    ("google/protobuf/go_features.proto", &[]),
-    ("google/protobuf/java_features.proto", &[]),
 ];
 
+pub const DESCRIPTOR_FILE: &str = "google/protobuf/descriptor.proto";
+
+/// The files that describe protobuf itself, each with what its names start with.
+const META_FILES: [(&str, &[&str]); 5] = [
+    (
+        DESCRIPTOR_FILE,
+        &[
+            "google.protobuf.Descriptor",
+            "google.protobuf.Edition",
+            "google.protobuf.Enum",
+            "google.protobuf.ExtensionRange",
+            "google.protobuf.FeatureSet",
+            "google.protobuf.Field",
+            "google.protobuf.File",
+            "google.protobuf.GeneratedCodeInfo",
+            "google.protobuf.MessageOptions",
+            "google.protobuf.Method",
+            "google.protobuf.Oneof",
+            "google.protobuf.Service",
+            "google.protobuf.SourceCodeInfo",
+            "google.protobuf.SymbolVisibility",
+            "google.protobuf.UninterpretedOption",
+        ],
+    ),
+    ("google/protobuf/compiler/plugin.proto", &["google.protobuf.compiler."]),
+    ("google/protobuf/cpp_features.proto", &["pb.cpp", "pb.Cpp"]),
+    ("google/protobuf/go_features.proto", &["pb.go", "pb.Go"]),
+    ("google/protobuf/java_features.proto", &["pb.java", "pb.Java"]),
+];
+
+const ENUMS: [&str; 4] = ["NullValue", "Syntax", "Field.Kind", "Field.Cardinality"];
+
 pub fn is_file(import: &str) -> bool {
-    FILES.iter().any(|(file, _)| *file == import)
+    FILES.iter().chain(&META_FILES).any(|(file, _)| *file == import)
 }
 
 /// The file to import for the type with this full name.
 pub fn file_of(name: &str) -> Option<&'static str> {
-    let name = name.strip_prefix(PACKAGE)?.strip_prefix('.')?;
-    FILES.iter().find(|(_, types)| types.contains(&name)).map(|(file, _)| *file)
+    let outermost = in_package(name)?.split('.').next()?;
+    FILES.iter().find(|(_, types)| types.contains(&outermost)).map(|(file, _)| *file)
+}
+
+/// Whether the well-known file `import` may define `name`.
+pub fn may_define(import: &str, name: &str) -> bool {
+    if let Some(file) = file_of(name) {
+        return file == import;
+    }
+    let mut starts = META_FILES.iter().filter(|(file, _)| *file == import).flat_map(|(_, starts)| *starts);
+    starts.any(|start| name.starts_with(start))
+}
+
+pub fn is_enum(name: &str) -> bool {
+    in_package(name).is_some_and(|name| ENUMS.contains(&name))
+}
+
+fn in_package(name: &str) -> Option<&str> {
+    name.strip_prefix(PACKAGE)?.strip_prefix('.')
 }

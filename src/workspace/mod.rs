@@ -7,7 +7,8 @@ mod go_imports;
 pub mod inventory;
 mod patterns;
 mod preset;
-mod revision;
+pub mod revision;
+mod schema;
 
 use std::sync::{Arc, OnceLock};
 
@@ -21,9 +22,6 @@ pub use self::patterns::Patterns;
 use self::preset::Preset;
 use crate::base::paths;
 use crate::base::source::Source;
-use crate::golang::ModuleRoot;
-use crate::kubernetes;
-use crate::schema::{ImportIndex, Schema};
 pub use crate::toolchain::git::repository_root;
 
 pub struct Workspace {
@@ -68,26 +66,6 @@ impl Workspace {
     /// Whether a path is one that the walk would list among the project's own.
     pub fn owns(&self, file: &Utf8Path) -> bool {
         !inventory::is_borrowed(&self.root, file) && !self.exclude.covers(file)
-    }
-
-    /// The project's schema, as it is on disk.
-    pub fn schema(&self) -> Schema {
-        self.schema_of(&self.inventory().protos, Source::read)
-    }
-
-    /// The schema that `protos` make up when `read` gives their text.
-    pub fn schema_of(
-        &self,
-        protos: &[Utf8PathBuf],
-        read: impl Fn(&Utf8Path) -> Result<Arc<Source>> + Sync,
-    ) -> Schema {
-        let modules = self.inventory().module_roots();
-        let index = ImportIndex::new(
-            &self.root,
-            protos.iter().chain(&self.inventory().borrowed_protos),
-            modules.iter().map(ModuleRoot::import_prefix),
-        );
-        Schema::load(protos, &index, read).setting_aside(kubernetes::is_go_to_protobuf_output)
     }
 }
 

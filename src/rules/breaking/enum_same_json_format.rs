@@ -1,27 +1,21 @@
-use super::{Level, rule};
+use super::rule;
 use crate::base::finding::Finding;
-use crate::rules::Rule;
+use crate::rules::Category::{Csr, File, Package, WireJson};
+use crate::rules::{Categories, Rule};
 use crate::schema::history::History;
 
 pub static RULE: Rule = rule(
     "enum-same-json-format",
-    &[Level::WireJson],
+    Categories::of(&[File, Package, WireJson, Csr]),
     check,
     "An enum no longer guarantees that it can be written as JSON.",
-    r#"## Why
-
-In proto2, or with `features.json_format = LEGACY_BEST_EFFORT`, two values may share a JSON name.
-
-## Example
+    r#"In proto2, or with `features.json_format = LEGACY_BEST_EFFORT`, two values may share a JSON name.
+Keep proto3, or `features.json_format = ALLOW`.
 
 ```diff
 -syntax = "proto3";
 +syntax = "proto2";
 ```
-
-## Cure
-
-Keep proto3, or `features.json_format = ALLOW`.
 "#,
 );
 

@@ -1,29 +1,22 @@
-use super::{Level, rule};
+use super::rule;
 use crate::base::finding::Finding;
 use crate::base::names;
-use crate::rules::Rule;
+use crate::rules::Category::{Csr, WireJson};
+use crate::rules::{Categories, Rule};
 use crate::schema::history::History;
 
 pub static RULE: Rule = rule(
     "enum-value-no-delete-unless-name-reserved",
-    &[Level::WireJson],
+    Categories::of(&[WireJson, Csr]),
     check,
     "An enum value was deleted, and its name is not reserved.",
-    r#"## Why
-
-JSON carries enum values by name, so a later value of that name will be mistaken for the deleted
-one.
-
-## Example
+    r#"JSON carries enum values by name, so a later value of that name will be mistaken for the deleted
+one. Add `reserved "PAUSED";` to the enum.
 
 ```diff
 -PAUSED = 2;
 +reserved 2;
 ```
-
-## Cure
-
-Add `reserved "PAUSED";` to the enum.
 "#,
 );
 

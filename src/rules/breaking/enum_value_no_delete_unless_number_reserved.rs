@@ -1,28 +1,22 @@
-use super::{Level, rule};
+use super::rule;
 use crate::base::finding::Finding;
 use crate::base::names;
-use crate::rules::Rule;
+use crate::rules::Category::{Csr, Wire, WireJson};
+use crate::rules::{Categories, Rule};
 use crate::schema::history::History;
 
 pub static RULE: Rule = rule(
     "enum-value-no-delete-unless-number-reserved",
-    &[Level::Wire, Level::WireJson],
+    Categories::of(&[WireJson, Wire, Csr]),
     check,
     "An enum value was deleted, and its number is not reserved.",
-    r#"## Why
-
-A later value can take the number, and old peers will read it as the deleted one.
-
-## Example
+    "A later value can take the number, and old readers will read it as the deleted one. Add `reserved
+2;` to the enum.
 
 ```diff
 -PAUSED = 2;
 ```
-
-## Cure
-
-Add `reserved 2;` to the enum.
-"#,
+",
 );
 
 fn check(history: &History<'_>) -> Vec<Finding> {

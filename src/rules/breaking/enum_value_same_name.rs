@@ -1,29 +1,23 @@
-use super::{Level, rule};
+use super::rule;
 use crate::base::finding::Finding;
 use crate::base::names;
-use crate::rules::Rule;
+use crate::rules::Category::{Csr, File, Package, WireJson};
+use crate::rules::{Categories, Rule};
 use crate::schema::history::History;
 
 pub static RULE: Rule = rule(
     "enum-value-same-name",
-    &[Level::WireJson],
+    Categories::of(&[File, Package, WireJson, Csr]),
     check,
     "An enum value was renamed.",
-    r#"## Why
-
-JSON carries enum values by name, and old peers reject the new one.
-
-## Example
+    "JSON carries enum values by name, and old readers reject the new one. Keep the old name first, and
+add the new one after it with `option allow_alias = true;`.
 
 ```diff
 -PAUSED = 2;
 +SUSPENDED = 2;
 ```
-
-## Cure
-
-Keep the old name first, and add the new one after it with `option allow_alias = true;`.
-"#,
+",
 );
 
 fn check(history: &History<'_>) -> Vec<Finding> {
@@ -39,7 +33,7 @@ fn check(history: &History<'_>) -> Vec<Finding> {
             findings.extend(after.iter().map(|value| {
                 let message = format!("value {number} of `{}` was called {old_names}", name.last());
                 Finding::new(&name.join(&value.name), new.file.at(&value.name_span), message)
-                    .label("old peers use the old name in JSON")
+                    .label("old clients use the old name in JSON")
                     .help("restore the name; a new one can be added as an alias")
             }));
         }

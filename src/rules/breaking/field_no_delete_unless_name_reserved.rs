@@ -1,27 +1,21 @@
-use super::{Level, rule};
+use super::rule;
 use crate::base::finding::Finding;
-use crate::rules::Rule;
+use crate::rules::Category::{Csr, WireJson};
+use crate::rules::{Categories, Rule};
 use crate::schema::history::History;
 
 pub static RULE: Rule = rule(
     "field-no-delete-unless-name-reserved",
-    &[Level::WireJson],
+    Categories::of(&[WireJson, Csr]),
     check,
     "A field was deleted, and its name is not reserved.",
-    r#"## Why
-
-A later field can take the name, and old JSON will be read into it.
-
-## Example
+    r#"A later field can take the name, and old JSON will be read into it. Add `reserved "debug";`.
+`protowarden retire` reserves both the number and the name.
 
 ```diff
 -string debug = 3;
 +reserved 3;
 ```
-
-## Cure
-
-Add `reserved "debug";`. `protowarden retire` reserves both the number and the name.
 "#,
 );
 

@@ -1,27 +1,21 @@
-use super::{Level, rule};
+use super::rule;
 use crate::base::finding::Finding;
-use crate::rules::Rule;
+use crate::rules::Category::{Csr, Wire, WireJson};
+use crate::rules::{Categories, Rule};
 use crate::schema::history::History;
 
 pub static RULE: Rule = rule(
     "field-no-delete-unless-number-reserved",
-    &[Level::Wire, Level::WireJson],
+    Categories::of(&[WireJson, Wire, Csr]),
     check,
     "A field was deleted, and its number is not reserved.",
-    r#"## Why
-
-A later field can take the number, and old peers will read it as the deleted one.
-
-## Example
+    "A later field can take the number, and old readers will read it as the deleted one. Add `reserved
+3;`. `protowarden retire` removes a deprecated field and reserves it in one step.
 
 ```diff
 -string debug = 3;
 ```
-
-## Cure
-
-Add `reserved 3;`. `protowarden retire` removes a deprecated field and reserves it in one step.
-"#,
+",
 );
 
 fn check(history: &History<'_>) -> Vec<Finding> {

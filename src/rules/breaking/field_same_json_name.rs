@@ -1,27 +1,20 @@
-use super::{Level, rule};
+use super::rule;
 use crate::base::finding::Finding;
-use crate::rules::Rule;
+use crate::rules::Category::{Csr, File, Package, WireJson};
+use crate::rules::{Categories, Rule};
 use crate::schema::history::{History, Role};
 
 pub static RULE: Rule = rule(
     "field-same-json-name",
-    &[Level::WireJson],
+    Categories::of(&[File, Package, WireJson, Csr]),
     check,
     "A field's JSON name changed.",
-    r#"## Why
-
-Old peers write and expect the old key.
-
-## Example
+    r#"Old clients and servers write and expect the old key. Set `json_name` to the old key.
 
 ```diff
 -string host = 1;
 +string host = 1 [json_name = "address"];
 ```
-
-## Cure
-
-Set `json_name` to the old key.
 "#,
 );
 
@@ -37,7 +30,7 @@ fn check(history: &History<'_>) -> Vec<Finding> {
                 &new.declared.name_span,
                 &format!("changed its JSON name from `{before}` to `{after}`"),
             )
-            .label("old peers use the old key")
+            .label("old clients use the old key")
             .help(format!("set `json_name = {before:?}`"))
         })
         .collect()

@@ -1,28 +1,23 @@
-use super::{ADD_A_FIELD, Level, rule};
+use super::{ADD_A_FIELD, rule};
 use crate::base::finding::Finding;
-use crate::rules::Rule;
+use crate::rules::Category::{Csr, File, Package, Wire, WireJson};
+use crate::rules::{Categories, Rule};
 use crate::schema::history::History;
 
 pub static RULE: Rule = rule(
     "field-same-oneof",
-    &[Level::Wire, Level::WireJson],
+    Categories::of(&[File, Package, WireJson, Wire, Csr]),
     check,
     "A field moved into, out of or between oneofs.",
-    r#"## Why
-
-Setting one member of a oneof clears the others, so peers that disagree on the members lose values.
-
-## Example
+    "Setting one member of a oneof clears the others, so a client and a server that disagree on the
+members lose values. Keep the field as it was. Add a new one under a new number, and deprecate the
+old one.
 
 ```diff
 -string host = 1;
 +oneof target { string host = 1; }
 ```
-
-## Cure
-
-Keep the field as it was. Add a new one under a new number, and deprecate the old one.
-"#,
+",
 );
 
 fn check(history: &History<'_>) -> Vec<Finding> {
@@ -35,7 +30,7 @@ fn check(history: &History<'_>) -> Vec<Finding> {
                 &new.declared.name_span,
                 &format!("moved from {} to {}", place(old.oneof), place(new.oneof)),
             )
-            .label("peers disagree on what it clears")
+            .label("client and server disagree on what it clears")
             .help(ADD_A_FIELD)
         })
         .collect()

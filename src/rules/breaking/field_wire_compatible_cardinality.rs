@@ -1,28 +1,22 @@
-use super::{ADD_A_FIELD, Level, rule};
+use super::{ADD_A_FIELD, MISREAD, rule};
 use crate::base::finding::Finding;
-use crate::rules::Rule;
+use crate::rules::Category::Wire;
+use crate::rules::{Categories, Rule};
 use crate::schema::history::{Cardinality, History};
 
 pub static RULE: Rule = rule(
     "field-wire-compatible-cardinality",
-    &[Level::Wire],
+    Categories::of(&[Wire]),
     check,
     "A field changed between optional, required and repeated.",
-    r#"## Why
-
-A reader that expects one value keeps only the last of several, or cannot read them at all.
-
-## Example
+    "A reader that expects one value keeps only the last of several, or cannot read them at all. Keep the
+field as it was. Add a new one under a new number, and deprecate the old one.
 
 ```diff
 -int32 port = 1;
 +repeated int32 port = 1;
 ```
-
-## Cure
-
-Keep the field as it was. Add a new one under a new number, and deprecate the old one.
-"#,
+",
 );
 
 fn check(history: &History<'_>) -> Vec<Finding> {
@@ -34,7 +28,7 @@ fn check(history: &History<'_>) -> Vec<Finding> {
                 &new.declared.ty.span,
                 &format!("changed from {:?} to {:?}", old.cardinality, new.cardinality).to_lowercase(),
             )
-            .label("old peers misread it")
+            .label(MISREAD)
             .help(ADD_A_FIELD)
         })
         .collect()

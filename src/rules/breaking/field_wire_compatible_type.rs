@@ -1,32 +1,25 @@
-use super::{ADD_A_FIELD, Level, rule};
+use super::{ADD_A_FIELD, MISREAD, rule};
 use crate::base::finding::Finding;
-use crate::rules::Rule;
+use crate::rules::Category::Wire;
+use crate::rules::{Categories, Rule};
 use crate::schema::Scalar;
 use crate::schema::history::{History, Kind, WireField};
 
 pub static RULE: Rule = rule(
     "field-wire-compatible-type",
-    &[Level::Wire],
+    Categories::since_v1(&[Wire]),
     check,
     "A field's type changed to one that is encoded differently.",
-    r#"## Why
-
-Old peers misread the value or drop it. Changes are safe within these groups: `int32`, `uint32`,
+    "Old readers misread the value or drop it. Changes are safe within these groups: `int32`, `uint32`,
 `int64`, `uint64` and `bool`; `sint32` and `sint64`; `fixed32` and `sfixed32`; `fixed64` and
 `sfixed64`. A `string` may become `bytes`. An enum may move if it keeps its short name and its
-values.
-
-## Example
+values. Keep the field as it was. Add a new one under a new number, and deprecate the old one.
 
 ```diff
 -string debug = 3;
 +double debug = 3;
 ```
-
-## Cure
-
-Keep the field as it was. Add a new one under a new number, and deprecate the old one.
-"#,
+",
 );
 
 fn check(history: &History<'_>) -> Vec<Finding> {
@@ -37,7 +30,7 @@ fn check(history: &History<'_>) -> Vec<Finding> {
                 &new.declared.ty.span,
                 &format!("changed from {} to {}", old.type_text(), new.type_text()),
             )
-            .label("old peers misread it")
+            .label(MISREAD)
             .help(ADD_A_FIELD)
         })
         .collect()

@@ -1,29 +1,22 @@
-use super::{ADD_A_FIELD, Level, rule};
+use super::{ADD_A_FIELD, MISREAD, rule};
 use crate::base::finding::Finding;
-use crate::rules::Rule;
+use crate::rules::Category::{Csr, WireJson};
+use crate::rules::{Categories, Rule};
 use crate::schema::history::History;
 
 pub static RULE: Rule = rule(
     "field-wire-json-compatible-cardinality",
-    &[Level::WireJson],
+    Categories::of(&[WireJson, Csr]),
     check,
     "A field changed between optional, required, repeated and map.",
-    r#"## Why
-
-In JSON a single value, a list and a map have different shapes, even where the binary encoding
-agrees.
-
-## Example
+    "In JSON a single value, a list and a map have different shapes, even where the binary encoding
+agrees. Keep the field as it was. Add a new one under a new number, and deprecate the old one.
 
 ```diff
 -repeated LabelsEntry labels = 1;
 +map<string, string> labels = 1;
 ```
-
-## Cure
-
-Keep the field as it was. Add a new one under a new number, and deprecate the old one.
-"#,
+",
 );
 
 fn check(history: &History<'_>) -> Vec<Finding> {
@@ -34,7 +27,7 @@ fn check(history: &History<'_>) -> Vec<Finding> {
                 &new.declared.ty.span,
                 &format!("changed from {:?} to {:?}", old.cardinality, new.cardinality).to_lowercase(),
             )
-            .label("old peers misread it")
+            .label(MISREAD)
             .help(ADD_A_FIELD)
         })
         .collect()

@@ -1,31 +1,25 @@
-use super::{ADD_A_FIELD, Level, rule};
+use super::{ADD_A_FIELD, MISREAD, rule};
 use crate::base::finding::Finding;
-use crate::rules::Rule;
+use crate::rules::Category::{Csr, WireJson};
+use crate::rules::{Categories, Rule};
 use crate::schema::Scalar;
 use crate::schema::history::{History, Kind, WireField};
 
 pub static RULE: Rule = rule(
     "field-wire-json-compatible-type",
-    &[Level::WireJson],
+    Categories::since_v1(&[WireJson, Csr]),
     check,
     "A field's type changed to one that is encoded differently in binary or in JSON.",
-    r#"## Why
-
-JSON writes 64-bit numbers as strings and bytes as base64, so only the sign of a type may change:
+    "JSON writes 64-bit numbers as strings and bytes as base64, so only the sign of a type may change:
 `int32` and `uint32`, `int64` and `uint64`, `fixed32` and `sfixed32`, `fixed64` and `sfixed64`. An
-enum may move if it keeps its short name and its values.
-
-## Example
+enum may move if it keeps its short name and its values. Keep the field as it was. Add a new one
+under a new number, and deprecate the old one.
 
 ```diff
 -int32 count = 2;
 +int64 count = 2;
 ```
-
-## Cure
-
-Keep the field as it was. Add a new one under a new number, and deprecate the old one.
-"#,
+",
 );
 
 fn check(history: &History<'_>) -> Vec<Finding> {
@@ -36,7 +30,7 @@ fn check(history: &History<'_>) -> Vec<Finding> {
                 &new.declared.ty.span,
                 &format!("changed from {} to {}", old.type_text(), new.type_text()),
             )
-            .label("old peers misread it")
+            .label(MISREAD)
             .help(ADD_A_FIELD)
         })
         .collect()

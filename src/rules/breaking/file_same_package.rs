@@ -1,29 +1,23 @@
-use super::{Level, rule};
+use super::rule;
 use crate::base::finding::Finding;
 use crate::base::paths;
-use crate::rules::Rule;
+use crate::rules::Category::{Csr, File, Package, Wire, WireJson};
+use crate::rules::{Categories, Rule};
 use crate::schema::history::History;
 
 pub static RULE: Rule = rule(
     "file-same-package",
-    &[Level::Wire, Level::WireJson],
+    Categories::of(&[File, Package, WireJson, Wire, Csr]).in_v1beta1(&[File]),
     check,
     "A file's package changed.",
-    r#"## Why
-
-The package is part of every gRPC path and of every `Any`'s type name.
-
-## Example
+    "The package is part of every gRPC path and of every `Any`'s type name. Keep the package. For a new
+version, add new files beside the old ones.
 
 ```diff
 -package shop.v1;
 +package store.v1;
 ```
-
-## Cure
-
-Keep the package. For a new version, add new files beside the old ones.
-"#,
+",
 );
 
 fn check(history: &History<'_>) -> Vec<Finding> {

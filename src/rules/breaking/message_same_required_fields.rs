@@ -1,29 +1,23 @@
-use super::{Level, rule};
+use super::rule;
 use crate::base::finding::Finding;
-use crate::rules::Rule;
+use crate::rules::Category::{Csr, File, Package, Wire, WireJson};
+use crate::rules::{Categories, Rule};
 use crate::schema::Label;
 use crate::schema::history::{History, WireField, WireMessage};
 
 pub static RULE: Rule = rule(
     "message-same-required-fields",
-    &[Level::Wire, Level::WireJson],
+    Categories::of(&[File, Package, WireJson, Wire, Csr]),
     check,
     "A message gained or lost a required field.",
-    r#"## Why
-
-A reader rejects a whole message that lacks one of the fields that it requires.
-
-## Example
+    "A reader rejects a whole message that lacks one of the fields that it requires. Keep the set of
+required fields as it was, and check for presence in code.
 
 ```diff
 -optional string id = 1;
 +required string id = 1;
 ```
-
-## Cure
-
-Keep the set of required fields as it was, and check for presence in code.
-"#,
+",
 );
 
 fn check(history: &History<'_>) -> Vec<Finding> {
@@ -33,12 +27,12 @@ fn check(history: &History<'_>) -> Vec<Finding> {
             let finding =
                 new.finding(&format!("no longer requires field {} `{}`", field.number, field.name()));
             findings.push(
-                finding.label("old peers reject a message without it").help("restore the required field"),
+                finding.label("old readers reject a message without it").help("restore the required field"),
             );
         }
         for field in required_only_in(new, old) {
             let finding = field.finding(&field.declared.name_span, "is newly required");
-            findings.push(finding.label("messages from old peers are rejected").help("make it optional"));
+            findings.push(finding.label("messages from old writers are rejected").help("make it optional"));
         }
     }
     findings

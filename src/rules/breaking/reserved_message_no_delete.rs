@@ -1,27 +1,20 @@
-use super::{Level, rule};
+use super::rule;
 use crate::base::finding::Finding;
-use crate::rules::Rule;
+use crate::rules::Category::{Csr, File, Package, Wire, WireJson};
+use crate::rules::{Categories, Rule};
 use crate::schema::history::{History, lost_reservations};
 
 pub static RULE: Rule = rule(
     "reserved-message-no-delete",
-    &[Level::Wire, Level::WireJson],
+    Categories::of(&[File, Package, WireJson, Wire, Csr]),
     check,
     "A message no longer reserves a number or a name.",
-    r#"## Why
-
-The reservation kept new fields from being mistaken for a deleted one.
-
-## Example
+    "The reservation kept new fields from being mistaken for a deleted one. Restore the reservation.
 
 ```diff
 -reserved 3;
 ```
-
-## Cure
-
-Restore the reservation.
-"#,
+",
 );
 
 fn check(history: &History<'_>) -> Vec<Finding> {

@@ -1,28 +1,22 @@
-use super::{ADD_AN_RPC, CALLED_THE_OLD_WAY, Level, rule};
+use super::{ADD_AN_RPC, CALLED_THE_OLD_WAY, rule};
 use crate::base::finding::Finding;
-use crate::rules::Rule;
+use crate::rules::Category::{Csr, File, Package, Wire, WireJson};
+use crate::rules::{Categories, Rule};
 use crate::schema::history::History;
 
 pub static RULE: Rule = rule(
     "rpc-same-client-streaming",
-    &[Level::Wire, Level::WireJson],
+    Categories::of(&[File, Package, WireJson, Wire, Csr]),
     check,
     "An RPC's request became, or stopped being, a stream.",
-    r#"## Why
-
-Client and server disagree on how many requests a call has.
-
-## Example
+    "Client and server disagree on how many requests a call has. Keep the RPC as it was, and add a new
+one.
 
 ```diff
 -rpc Put(Item) returns (Receipt);
 +rpc Put(stream Item) returns (Receipt);
 ```
-
-## Cure
-
-Keep the RPC as it was, and add a new one.
-"#,
+",
 );
 
 fn check(history: &History<'_>) -> Vec<Finding> {

@@ -1,28 +1,22 @@
-use super::{ADD_AN_RPC, CALLED_THE_OLD_WAY, Level, rule};
+use super::{ADD_AN_RPC, CALLED_THE_OLD_WAY, rule};
 use crate::base::finding::Finding;
-use crate::rules::Rule;
+use crate::rules::Category::{Csr, File, Package, Wire, WireJson};
+use crate::rules::{Categories, Rule};
 use crate::schema::Method;
 use crate::schema::history::History;
 
 pub static RULE: Rule = rule(
     "rpc-same-idempotency-level",
-    &[Level::Wire, Level::WireJson],
+    Categories::of(&[File, Package, WireJson, Wire, Csr]),
     check,
     "An RPC's `idempotency_level` changed.",
-    r#"## Why
-
-Clients and proxies decide from it whether to retry a call, cache it, or send it as a GET.
-
-## Example
+    "Clients and proxies decide from it whether to retry a call, cache it, or send it as a GET. Keep the
+RPC as it was, and add a new one.
 
 ```diff
 -option idempotency_level = NO_SIDE_EFFECTS;
 ```
-
-## Cure
-
-Keep the RPC as it was, and add a new one.
-"#,
+",
 );
 
 fn check(history: &History<'_>) -> Vec<Finding> {

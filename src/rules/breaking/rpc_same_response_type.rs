@@ -1,28 +1,21 @@
-use super::{ADD_AN_RPC, CALLED_THE_OLD_WAY, Level, rule};
+use super::{ADD_AN_RPC, CALLED_THE_OLD_WAY, rule};
 use crate::base::finding::Finding;
-use crate::rules::Rule;
+use crate::rules::Category::{Csr, File, Package, Wire, WireJson};
+use crate::rules::{Categories, Rule};
 use crate::schema::history::History;
 
 pub static RULE: Rule = rule(
     "rpc-same-response-type",
-    &[Level::Wire, Level::WireJson],
+    Categories::of(&[File, Package, WireJson, Wire, Csr]),
     check,
     "An RPC returns another message.",
-    r#"## Why
-
-Old clients read the answer as the wrong message.
-
-## Example
+    "Old clients read the answer as the wrong message. Keep the RPC as it was, and add a new one.
 
 ```diff
 -rpc Get(Query) returns (Item);
 +rpc Get(Query) returns (Page);
 ```
-
-## Cure
-
-Keep the RPC as it was, and add a new one.
-"#,
+",
 );
 
 fn check(history: &History<'_>) -> Vec<Finding> {

@@ -1,36 +1,47 @@
 //! Two revisions of a schema side by side: which element of the new one each old one has become.
 
 mod defaults;
+mod deletions;
 mod pairing;
+mod ranges;
 mod wire;
 
 use std::collections::BTreeMap;
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 pub use self::defaults::DefaultValue;
 use self::pairing::pairs;
-use self::wire::allows_json;
-pub use self::wire::{Cardinality, Kind, Role, WireField, WireMessage, lost_reservations};
-use super::{Enum, EnumValue, Method, ProtoFile, Schema};
+pub use self::ranges::{lost_ranges, lost_reservations};
+pub use self::wire::{Cardinality, Kind, Role, WireField, WireMessage};
+use super::{Enum, EnumValue, Method, NamedFile, ProtoFile, Scalar, Schema, Service};
 use crate::base::finding::Finding;
 use crate::base::source::Span;
 
-/// The elements of one revision, as the encoding sees them.
+/// The elements of some files of one revision, as the encoding sees them.
 pub struct Revision<'a> {
-    files: &'a [ProtoFile],
+    files: Vec<NamedFile<'a>>,
     messages: Vec<WireMessage<'a>>,
     extensions: Vec<(String, WireField<'a>)>,
     enums: Vec<WireEnum<'a>>,
+    services: Vec<WireService<'a>>,
     methods: Vec<WireMethod<'a>>,
 }
 
-/// The elements that both revisions have, each as (old, new).
+/// Elements that both revisions have, each as (old, new).
+type Pairs<'a, T> = Vec<(&'a T, &'a T)>;
+
 pub struct History<'a> {
-    pub files: Vec<(&'a ProtoFile, &'a ProtoFile)>,
-    pub messages: Vec<(&'a WireMessage<'a>, &'a WireMessage<'a>)>,
+    /// Paired by name.
+    pub files: Pairs<'a, ProtoFile>,
+    pub deleted_files: Vec<&'a ProtoFile>,
+    new_files: &'a [NamedFile<'a>],
+    pub messages: Pairs<'a, WireMessage<'a>>,
     /// Fields and extensions, paired by number.
-    pub fields: Vec<(&'a WireField<'a>, &'a WireField<'a>)>,
-    pub enums: Vec<(&'a WireEnum<'a>, &'a WireEnum<'a>)>,
-    pub methods: Vec<(&'a WireMethod<'a>, &'a WireMethod<'a>)>,
+    pub fields: Pairs<'a, WireField<'a>>,
+    pub enums: Pairs<'a, WireEnum<'a>>,
+    pub services: Pairs<'a, WireService<'a>>,
+    pub methods: Pairs<'a, WireMethod<'a>>,
 }
 
 pub struct WireEnum<'a> {
@@ -40,34 +51,53 @@ pub struct WireEnum<'a> {
     pub values: BTreeMap<i32, Vec<&'a EnumValue>>,
 }
 
+pub struct WireService<'a> {
+    pub file: &'a ProtoFile,
+    pub declared: &'a Service,
+}
+
 pub struct WireMethod<'a> {
     pub file: &'a ProtoFile,
     pub declared: &'a Method,
 }
 
 impl<'a> Revision<'a> {
-    pub fn of(schema: &'a Schema) -> Self {
-        let files = schema.own_files();
-        let enums = files
-            .iter()
-            .flat_map(|file| file.enums.iter().map(move |declared| WireEnum::new(file, declared)));
-        let methods =
-            files.iter().flat_map(|file| file.methods().map(move |declared| WireMethod { file, declared }));
-        Self {
-            files,
-            messages: WireMessage::all_in(schema),
-            extensions: WireField::extensions_in(schema),
-            enums: enums.collect(),
-            methods: methods.collect(),
+    pub fn of(schema: &'a Schema, files: Vec<NamedFile<'a>>) -> Self {
+        let (mut enums, mut services, mut methods) = (Vec::new(), Vec::new(), Vec::new());
+        for &NamedFile { file, .. } in &files {
+            enums.extend(file.enums.iter().map(|declared| WireEnum::new(file, declared)));
+            services.extend(file.services.iter().map(|declared| WireService { file, declared }));
+            methods.extend(file.methods().map(|declared| WireMethod { file, declared }));
         }
+        let messages = WireMessage::all_in(schema, &files);
+        Self {
+            messages,
+            extensions: WireField::extensions_in(schema, &files),
+            enums,
+            services,
+            methods,
+            files,
+        }
+    }
+
+    /// The RPCs that `later` no longer has.
+    pub fn methods_missing_from(&self, later: &Self) -> Vec<&'a Method> {
+        let kept: FxHashSet<&str> = later.methods.iter().map(|wire| wire.declared.name.as_str()).collect();
+        let methods = self.methods.iter().map(|wire| wire.declared);
+        methods.filter(|method| !kept.contains(method.name.as_str())).collect()
     }
 }
 
 impl<'a> History<'a> {
     pub fn between(old: &'a Revision<'a>, new: &'a Revision<'a>) -> Self {
-        let mut files =
-            pairs(old.files, new.files, |file| (file.path().file_name().unwrap_or_default(), file));
-        files.retain(|(old, new)| old.path() == new.path() || is_moved(old, new));
+        let by_name: FxHashMap<&str, &ProtoFile> = new.files.iter().map(|new| (new.name, new.file)).collect();
+        let (mut files, mut deleted_files) = (Vec::new(), Vec::new());
+        for old in &old.files {
+            match by_name.get(old.name) {
+                Some(new) => files.push((old.file, *new)),
+                None => deleted_files.push(old.file),
+            }
+        }
         let messages = pairs(&old.messages, &new.messages, |message| (message.name.as_str(), message.file));
         let members = messages.iter().flat_map(|(old, new)| {
             old.fields.iter().filter_map(|field| Some((field, new.field(field.number)?)))
@@ -75,11 +105,50 @@ impl<'a> History<'a> {
         let extensions = pairs(&old.extensions, &new.extensions, |(key, field)| (key.as_str(), field.file));
         Self {
             files,
+            deleted_files,
+            new_files: &new.files,
             fields: members.chain(extensions.into_iter().map(|((_, old), (_, new))| (old, new))).collect(),
             messages,
             enums: pairs(&old.enums, &new.enums, |wire| (wire.declared.name.as_str(), wire.file)),
+            services: pairs(&old.services, &new.services, |wire| (wire.declared.name.as_str(), wire.file)),
             methods: pairs(&old.methods, &new.methods, |wire| (wire.declared.name.as_str(), wire.file)),
         }
+    }
+
+    /// Also pairs a deleted file with its namesake in another folder, for which the encoding does not care.
+    pub fn follow_moved_files(&mut self, old: &'a Revision<'a>) {
+        let moved =
+            pairs(&old.files, self.new_files, |it| (it.file.path().file_name().unwrap_or_default(), it.file));
+        let moved =
+            moved.into_iter().filter(|(old, new)| old.name != new.name && is_moved(old.file, new.file));
+        self.files.extend(moved.map(|(old, new)| (old.file, new.file)));
+    }
+
+    /// What is left when nothing counts that was or is in an ignored file.
+    pub fn without(&self, is_ignored: &dyn Fn(&ProtoFile) -> bool) -> Self {
+        fn kept<'a, T>(pairs: &[(&'a T, &'a T)], is_ignored: impl Fn(&T) -> bool) -> Pairs<'a, T> {
+            pairs.iter().copied().filter(|(old, new)| !is_ignored(old) && !is_ignored(new)).collect()
+        }
+        Self {
+            files: kept(&self.files, is_ignored),
+            deleted_files: self.deleted_files.iter().copied().filter(|file| !is_ignored(file)).collect(),
+            new_files: self.new_files,
+            messages: kept(&self.messages, |message| is_ignored(message.file)),
+            fields: kept(&self.fields, |field| is_ignored(field.file)),
+            enums: kept(&self.enums, |wire| is_ignored(wire.file)),
+            services: kept(&self.services, |wire| is_ignored(wire.file)),
+            methods: kept(&self.methods, |wire| is_ignored(wire.file)),
+        }
+    }
+
+    pub fn new_files(&self) -> impl Iterator<Item = &'a ProtoFile> {
+        self.new_files.iter().map(|new| new.file)
+    }
+
+    /// The fields that are strings in both revisions.
+    pub fn string_fields(&self) -> impl Iterator<Item = (&'a WireField<'a>, &'a WireField<'a>)> {
+        let string = Kind::Scalar(Scalar::String);
+        self.fields.iter().copied().filter(move |(old, new)| old.kind == string && new.kind == string)
     }
 
     /// Each field whose number its message no longer has, with that message as it is now.
@@ -108,7 +177,7 @@ impl<'a> WireEnum<'a> {
     }
 
     pub fn allows_json(&self) -> bool {
-        allows_json(self.file, &self.declared.name, Some(&self.declared.options))
+        self.file.allows_json(&self.declared.name, Some(&self.declared.options))
     }
 
     /// `change` continues a sentence that starts with the enum.

@@ -1,6 +1,6 @@
 //! Says which element of the new schema each old one has become.
 
-use std::collections::{HashMap, HashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::base::paths;
 use crate::schema::ProtoFile;
@@ -16,13 +16,15 @@ pub fn pairs<'a, T>(
         let (name, file) = identity(element);
         (name, file.path().as_str())
     };
-    let old_places: HashSet<(&str, &str)> = old.iter().map(place).collect();
-    let mut stayed: HashMap<(&str, &str), &T> = HashMap::new();
-    let mut arrived: HashMap<&str, Vec<&T>> = HashMap::new();
+    let old_places: FxHashSet<(&str, &str)> = old.iter().map(place).collect();
+    let mut stayed: FxHashMap<(&str, &str), &T> = FxHashMap::default();
+    let mut arrived: FxHashMap<&str, Vec<&T>> = FxHashMap::default();
     for element in new {
-        match place(element) {
-            place if old_places.contains(&place) => drop(stayed.insert(place, element)),
-            (name, _) => arrived.entry(name).or_default().push(element),
+        let (name, path) = place(element);
+        if old_places.contains(&(name, path)) {
+            stayed.insert((name, path), element);
+        } else {
+            arrived.entry(name).or_default().push(element);
         }
     }
     let successor = |element: &'a T| {

@@ -1,15 +1,14 @@
 //! Messages and fields as the encoding sees them: a map is a list of entries, and features are resolved.
 
 use std::borrow::Cow;
-use std::ops::RangeInclusive;
 
 use rayon::prelude::*;
 
 use crate::base::finding::Finding;
 use crate::base::source::{Location, Span};
 use crate::schema::{
-    Enum, EnumValue, Field, FullName, Label, Message, Options, ProtoFile, Reserved, Scalar, Schema, Syntax,
-    TypeKind, json_name,
+    Enum, EnumValue, Field, FullName, Label, Message, NamedFile, ProtoFile, Reserved, Scalar, Schema, Syntax,
+    TypeKind, well_known,
 };
 
 pub struct WireMessage<'a> {
@@ -61,11 +60,10 @@ pub struct WireField<'a> {
 }
 
 impl<'a> WireMessage<'a> {
-    pub fn all_in(schema: &'a Schema) -> Vec<Self> {
-        let messages = schema
-            .own_files()
-            .par_iter()
-            .flat_map_iter(|file| file.messages.iter().map(move |message| (file, message)));
+    pub fn all_in(schema: &'a Schema, files: &[NamedFile<'a>]) -> Vec<Self> {
+        let messages = files.par_iter().flat_map_iter(|&NamedFile { file, .. }| {
+            file.messages.iter().map(move |message| (file, message))
+        });
         messages
             .flat_map_iter(|(file, message)| {
                 let member = |field: &'a Field| {
@@ -77,7 +75,7 @@ impl<'a> WireMessage<'a> {
                 let entries =
                     message.fields.iter().filter(|field| field.map_key.is_some()).map(move |field| Self {
                         file,
-                        name: Cow::Owned(entry_name(field)),
+                        name: Cow::Owned(field.entry_name()),
                         name_span: &field.name_span,
                         declared: None,
                         fields: [Role::MapKey, Role::MapValue]
@@ -113,15 +111,16 @@ impl<'a> WireMessage<'a> {
     }
 
     pub fn allows_json(&self) -> bool {
-        allows_json(self.file, &self.name, self.declared.map(|message| &message.options))
+        self.file.allows_json(&self.name, self.declared.map(|message| &message.options))
     }
 }
 
 impl<'a> WireField<'a> {
     /// Each with what identifies it: the extended message and the number.
-    pub fn extensions_in(schema: &'a Schema) -> Vec<(String, Self)> {
-        let extends =
-            schema.own_files().iter().flat_map(|file| file.extends.iter().map(move |extend| (file, extend)));
+    pub fn extensions_in(schema: &'a Schema, files: &[NamedFile<'a>]) -> Vec<(String, Self)> {
+        let extends = files
+            .iter()
+            .flat_map(|&NamedFile { file, .. }| file.extends.iter().map(move |extend| (file, extend)));
         let keyed = extends.flat_map(|(file, extend)| {
             extend.fields.iter().map(move |field| {
                 (
@@ -134,13 +133,12 @@ impl<'a> WireField<'a> {
     }
 
     fn new(schema: &'a Schema, file: &'a ProtoFile, declared: &'a Field, role: Role) -> Self {
-        let encoding = [&declared.options, &file.options]
-            .into_iter()
-            .find_map(|options| options.word("features.message_encoding"));
+        let encoding = file.feature(&declared.options, "features.message_encoding");
         let is_group = declared.is_group || (encoding == Some("DELIMITED") && declared.map_key.is_none());
         let kind = match declared.ty.kind {
             TypeKind::Scalar(scalar) => Kind::Scalar(scalar),
             TypeKind::Enum => Kind::Enum,
+            TypeKind::Unknown if well_known::is_enum(declared.ty.name.as_str()) => Kind::Enum,
             TypeKind::Message | TypeKind::Unknown if is_group => Kind::Group,
             TypeKind::Message | TypeKind::Unknown => Kind::Message,
         };
@@ -166,7 +164,7 @@ impl<'a> WireField<'a> {
             _ => Self {
                 cardinality: Cardinality::Map,
                 kind: Kind::Message,
-                type_name: Cow::Owned(entry_name(declared)),
+                type_name: Cow::Owned(declared.entry_name()),
                 enumeration: None,
                 ..field
             },
@@ -181,6 +179,30 @@ impl<'a> WireField<'a> {
             Role::MapKey => "key",
             Role::MapValue => "value",
         }
+    }
+
+    pub fn is_in_map(&self) -> bool {
+        matches!(self.role, Role::MapKey | Role::MapValue)
+    }
+
+    pub fn feature(&self, name: &str) -> Option<&'a str> {
+        self.file.feature(&self.declared.options, name)
+    }
+
+    /// Whether a singular field that is not set can be told from one that is set to its default.
+    pub fn has_presence(&self) -> bool {
+        let is_explicit = match self.file.syntax {
+            Syntax::Proto2 => true,
+            Syntax::Proto3 => self.declared.label == Label::Optional,
+            Syntax::Editions(_) => self.feature("features.field_presence") != Some("IMPLICIT"),
+        };
+        let is_message = matches!(self.kind, Kind::Message | Kind::Group);
+        is_explicit || is_message || self.oneof.is_some() || self.role == Role::Extension
+    }
+
+    /// Whether a reader refuses a string that is not UTF-8.
+    pub fn verifies_utf8(&self) -> bool {
+        self.file.syntax != Syntax::Proto2 && self.feature("features.utf8_validation") != Some("NONE")
     }
 
     pub fn type_text(&self) -> String {
@@ -207,53 +229,9 @@ impl<'a> WireField<'a> {
 
     /// `change` continues a sentence that starts with the field.
     pub fn finding(&self, span: &Span, change: &str) -> Finding {
-        let part = if matches!(self.role, Role::MapKey | Role::MapValue) {
-            format!("the {} of ", self.name())
-        } else {
-            String::new()
-        };
+        let part = if self.is_in_map() { format!("the {} of ", self.name()) } else { String::new() };
         let message = format!("{part}field {} `{}` {change}", self.declared.number, self.declared.name());
         Finding::new(&self.declared.full_name, self.file.at(span), message)
             .anchor(self.file.at(&self.declared.statement))
     }
-}
-
-fn entry_name(map: &Field) -> FullName {
-    FullName::new(map.full_name.parent()).join(&json_name(&format!("_{}Entry", map.name())))
-}
-
-/// `features.json_format`, which the element called `name` sets in `own` or inherits.
-pub fn allows_json(file: &ProtoFile, name: &FullName, own: Option<&Options>) -> bool {
-    if !matches!(file.syntax, Syntax::Editions(_)) {
-        return file.syntax == Syntax::Proto3;
-    }
-    let around =
-        name.scopes().skip(1).filter_map(|scope| file.message(scope)).map(|message| &message.options);
-    own.into_iter()
-        .chain(around)
-        .chain([&file.options])
-        .find_map(|options| options.word("features.json_format"))
-        .is_none_or(|format| format == "ALLOW")
-}
-
-/// The reservations of `old` that `new` does not wholly keep, as they are written.
-pub fn lost_reservations(old: &Reserved, new: &Reserved) -> Vec<String> {
-    let is_kept = |range: &&RangeInclusive<i32>| {
-        let mut next = *range.start();
-        while let Some(cover) = new.numbers.iter().find(|cover| cover.contains(&next)) {
-            if cover.end() >= range.end() {
-                return true;
-            }
-            next = cover.end() + 1;
-        }
-        false
-    };
-    let numbers =
-        old.numbers.iter().filter(|range| !is_kept(range)).map(|range| match range.clone().into_inner() {
-            (first, last) if first == last => first.to_string(),
-            (first, last) => format!("{first} to {last}"),
-        });
-    numbers
-        .chain(old.names.iter().filter(|name| !new.has_name(name)).map(|name| format!("{name:?}")))
-        .collect()
 }

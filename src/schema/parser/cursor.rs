@@ -12,6 +12,9 @@ use crate::schema::type_ref::TypeRef;
 
 pub type Parsed<T> = Result<T, Problem>;
 
+/// It starts a comment in the text format, so protoc lets it stand inside an option's braces.
+const HASH: &str = "#";
+
 pub struct Cursor<'a> {
     source: &'a Arc<Source>,
     tokens: Vec<(Token, Span)>,
@@ -25,12 +28,13 @@ impl<'a> Cursor<'a> {
     pub fn new(source: &'a Arc<Source>) -> (Self, Vec<Span>) {
         let (mut code, mut comments) = (Vec::new(), Vec::new());
         for (token, span) in tokens(&source.text) {
+            let is_fatal = token == Token::Invalid && source.slice(&span) != HASH;
             match token {
                 Token::Comment => comments.push(span),
                 _ => code.push((token, span)),
             }
             // Nothing can parse past it, and looking for each comment's end would be quadratic.
-            if token == Token::Invalid {
+            if is_fatal {
                 break;
             }
         }
@@ -149,8 +153,9 @@ impl<'a> Cursor<'a> {
         self.expect("=")?;
         let first = self.next;
         let (value, value_span) = self.spanned(Self::value)?;
-        if name == "features" {
-            settings.extend(self.tokens[first..self.next].windows(3).filter_map(|entry| self.feature(entry)));
+        if name.starts_with("features") {
+            let entries = self.tokens[first..self.next].windows(3);
+            settings.extend(entries.filter_map(|entry| self.feature(&name, entry)));
         }
         settings.push(Setting { name, value, value_span, statement: start..self.end() });
         Ok(())
@@ -169,10 +174,10 @@ impl<'a> Cursor<'a> {
     }
 
     /// `features = { key: VALUE }` means what `features.key = VALUE` does.
-    fn feature(&self, entry: &[(Token, Span)]) -> Option<Setting> {
+    fn feature(&self, group: &str, entry: &[(Token, Span)]) -> Option<Setting> {
         let [(Token::Word, key), (_, colon), (Token::Word, value)] = entry else { return None };
         (self.source.slice(colon) == ":").then(|| Setting {
-            name: format!("features.{}", self.source.slice(key)),
+            name: format!("{group}.{}", self.source.slice(key)),
             value: Value::Word(self.source.slice(value).to_owned()),
             value_span: value.clone(),
             statement: key.start..value.end,
@@ -195,7 +200,7 @@ impl<'a> Cursor<'a> {
     fn skip_aggregate(&mut self) -> Parsed<()> {
         let mut depth: usize = 0;
         loop {
-            if matches!(self.kind(), None | Some(Token::Invalid)) {
+            if matches!(self.kind(), None | Some(Token::Invalid)) && self.peek(0) != HASH {
                 return Err(self.expected("`}`"));
             }
             match self.advance() {

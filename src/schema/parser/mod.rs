@@ -86,8 +86,8 @@ impl Parser<'_> {
                 if matches!(self.cursor.peek(0), "weak" | "option") {
                     self.cursor.advance();
                 }
-                let import = Import { name: self.cursor.text()?, is_public, statement: self.finish(start)? };
-                self.file.imports.push(import);
+                let (name, statement) = (self.cursor.text()?, self.finish(start)?);
+                self.file.imports.push(Import { name, is_public, statement, slot: None, is_guessed: false });
             }
             "option" => self.cursor.option_statement(&mut self.file.options.0)?,
             "service" => self.service()?,

@@ -11,11 +11,12 @@ use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 
 pub use self::files::Version;
-pub use self::module::{Module, RuleName, Selection, StyleOptions};
+pub use self::module::{Module, RuleName, Selection, StyleOptions, is_in};
 use self::reader::Reader;
 use super::{Workspace, inventory};
 use crate::base::paths;
 use crate::base::source::Source;
+use crate::schema::{NamedFile, ProtoFile};
 
 pub const MODULE_FILE: &str = "buf.yaml";
 pub const WORKSPACE_FILE: &str = "buf.work.yaml";
@@ -73,6 +74,57 @@ impl BufModules {
     /// The outermost module that holds `file`, which is the one that buf uses from the checkout's root.
     pub fn holder(&self, file: &Utf8Path) -> Option<&Module> {
         self.modules.iter().find(|module| module.holds(file))
+    }
+
+    /// Each module with those of `files` that it holds, under their import names.
+    pub fn share_out<'a>(
+        &'a self,
+        files: impl IntoIterator<Item = &'a ProtoFile>,
+    ) -> Vec<(&'a Module, Vec<NamedFile<'a>>)> {
+        let mut shares: Vec<_> = self.modules.iter().map(|module| (module, Vec::new())).collect();
+        for file in files {
+            for (module, share) in &mut shares {
+                if let Some(name) = module.import_name(file.path()) {
+                    share.push(NamedFile { name, file });
+                    break;
+                }
+            }
+        }
+        shares
+    }
+
+    /// For each module, the index of the one that it has become in `later`: that with its name, else
+    /// with its folder, else the next that is new.
+    pub fn successors_in(&self, later: &Self) -> Vec<Option<usize>> {
+        let kinships: [fn(&Module, &Module) -> bool; 3] = [
+            |old, new| old.name.is_some() && old.name == new.name,
+            |old, new| old.folder == new.folder,
+            |_, _| true,
+        ];
+        let mut successors: Vec<Option<usize>> = vec![None; self.modules.len()];
+        let mut free: Vec<(usize, &Module)> = later.modules.iter().enumerate().collect();
+        for is_kin in kinships {
+            for (old, successor) in self.modules.iter().zip(&mut successors).filter(|(_, it)| it.is_none()) {
+                let found = free.iter().position(|(_, new)| is_kin(old, new));
+                *successor = found.map(|position| free.remove(position).0);
+            }
+        }
+        successors
+    }
+
+    /// With no `buf.yaml`, buf takes the folder that it runs in for one module.
+    pub fn or_whole(mut self, root: &Utf8Path) -> Self {
+        if self.modules.is_empty() && self.problems.is_empty() {
+            self.modules.push(Module::plain(root, Version::V1));
+        }
+        self
+    }
+
+    /// The import roots of each `buf.work.yaml` or `buf.yaml`.
+    pub fn root_sets(&self) -> Vec<Vec<&Utf8Path>> {
+        let workspaces = self.modules.chunk_by(|one, other| one.workspace == other.workspace);
+        let roots = workspaces.map(|modules| modules.iter().flat_map(|module| &module.roots));
+        roots.map(|roots| roots.map(Utf8PathBuf::as_path).collect()).collect()
     }
 
     /// The modules whose files `module` can import, itself among them.

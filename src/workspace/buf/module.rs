@@ -94,14 +94,18 @@ impl Module {
     /// The name that `file` is imported by, if it is one of this module's.
     pub fn import_name<'f>(&self, file: &'f Utf8Path) -> Option<&'f str> {
         let name = self.roots.iter().find_map(|root| below(file, root))?;
-        let is_in = |folders: &[Utf8PathBuf]| folders.iter().any(|folder| below(file, folder).is_some());
-        let is_included = self.includes.is_empty() || is_in(&self.includes);
-        (is_included && !is_in(&self.excludes)).then_some(name)
+        let is_included = self.includes.is_empty() || is_in(file, &self.includes);
+        (is_included && !is_in(file, &self.excludes)).then_some(name)
     }
 
     pub fn holds(&self, file: &Utf8Path) -> bool {
         self.import_name(file).is_some()
     }
+}
+
+/// Whether `file` is one of `paths`, or lies in one.
+pub fn is_in(file: &Utf8Path, paths: &[Utf8PathBuf]) -> bool {
+    paths.iter().any(|path| below(file, path).is_some())
 }
 
 fn below<'f>(file: &'f Utf8Path, folder: &Utf8Path) -> Option<&'f str> {

@@ -41,7 +41,6 @@ impl Reader<'_> {
         let lint = entry.lint.or(&file.lint);
         Ok(Module {
             version: file.version,
-            folder,
             workspace: here.to_owned(),
             name: entry.name.clone().or_else(|| file.name.clone()),
             roots,
@@ -49,13 +48,20 @@ impl Reader<'_> {
             excludes: [self.paths(here, &file.build.excludes)?, self.paths(here, &entry.excludes)?].concat(),
             deps: file.deps.clone(),
             has_plugins: !file.plugins.is_empty() || !file.policies.is_empty(),
-            lint: self.selection(lint, &bases)?,
+            lint: self.selection(lint, &bases, &folder)?,
             style: style_options(lint, file.version),
-            breaking: self.selection(entry.breaking.or(&file.breaking), &bases)?,
+            breaking: self.selection(entry.breaking.or(&file.breaking), &bases, &folder)?,
+            folder,
         })
     }
 
-    fn selection(&self, section: &Section, bases: &[Utf8PathBuf]) -> Result<Selection, Problem> {
+    /// As in buf, a path outside `module` does not count, though it be a folder above it.
+    fn selection(
+        &self,
+        section: &Section,
+        bases: &[Utf8PathBuf],
+        module: &Utf8Path,
+    ) -> Result<Selection, Problem> {
         let names = |names: &[Text]| -> Vec<RuleName> {
             names
                 .iter()
@@ -63,7 +69,11 @@ impl Reader<'_> {
                 .collect()
         };
         let from_each_base = |written: &[Text]| -> Result<Vec<Utf8PathBuf>, Problem> {
-            bases.iter().flat_map(|base| written.iter().map(|path| self.path(base, path))).collect()
+            let mut paths: Vec<Utf8PathBuf> = Vec::new();
+            for base in bases {
+                paths.extend(self.paths(base, written)?.into_iter().filter(|path| path.starts_with(module)));
+            }
+            Ok(paths)
         };
         let mut ignored_by_rule = Vec::new();
         for (name, written) in &section.ignore_only {

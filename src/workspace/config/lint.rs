@@ -8,4 +8,8 @@ use toml::Spanned;
 pub struct LintConfig {
     pub allow: Vec<Spanned<String>>,
     pub deny: Vec<Spanned<String>>,
+    /// Adds buf's lint rules.
+    pub style: bool,
+    /// Makes `check` report the files that `format` would change.
+    pub format: bool,
 }

@@ -1,5 +1,6 @@
 //! `protowarden.toml`. The preset and discovery speak this format too.
 
+pub mod breaking;
 pub mod drift;
 pub mod generate;
 pub mod lint;
@@ -10,6 +11,7 @@ use anyhow::{Result, bail};
 use serde::Deserialize;
 use toml::Spanned;
 
+use self::breaking::BreakingConfig;
 use self::drift::PairConfig;
 use self::generate::TargetConfig;
 use self::lint::LintConfig;
@@ -28,6 +30,7 @@ pub struct Config {
     _version: Option<u32>,
     pub exclude: Vec<String>,
     pub lint: LintConfig,
+    pub breaking: BreakingConfig,
     pub protoc: ProtocPin,
     /// `None` leaves the targets to the preset or to discovery; an empty list means that there are none.
     pub generate: Option<Vec<TargetConfig>>,

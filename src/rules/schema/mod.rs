@@ -1,0 +1,14 @@
+//! What every schema file should be, whatever it declares.
+
+mod invalid;
+mod unformatted;
+
+use super::Rule;
+use crate::base::change::FileChange;
+use crate::base::finding::Finding;
+use crate::schema::{ProtoFile, Schema};
+
+pub static RULES: &[&Rule] = &[&invalid::RULE, &unformatted::RULE];
+
+pub type FileCheck = fn(&Schema, &ProtoFile) -> Vec<Finding>;
+pub type FormatCheck = fn(&FileChange) -> Finding;
