@@ -144,7 +144,7 @@ pub fn all_messages(file: &FileDescriptor) -> Vec<MessageDescriptor> {
     messages
 }
 
-fn all_options(file: &FileDescriptor, messages: &[MessageDescriptor]) -> Vec<DynamicMessage> {
+pub fn all_options(file: &FileDescriptor, messages: &[MessageDescriptor]) -> Vec<DynamicMessage> {
     let mut options = vec![file.options()];
     options.extend(file.extensions().map(|extension| extension.options()));
     for message in messages {
