@@ -1,18 +1,9 @@
 //! The Rust code in `protos/rust`.
 
+use autoscaler_protos::externalgrpc::NodeGroupAutoscalingOptions;
 use prost::Message;
 
 use crate::support::Project;
-
-#[allow(dead_code, clippy::all)]
-pub mod provider {
-    include!("../../protos/rust/clusterautoscaler.cloudprovider.v1.externalgrpc.rs");
-}
-
-#[allow(dead_code, clippy::all)]
-pub mod expander {
-    include!("../../protos/rust/grpcplugin.rs");
-}
 
 #[test]
 fn the_committed_code_is_what_generate_writes_with_no_other_tool() {
@@ -27,12 +18,12 @@ fn the_committed_code_is_what_generate_writes_with_no_other_tool() {
 
 #[test]
 fn a_message_round_trips_with_the_numbers_of_the_contract() {
-    let options = provider::NodeGroupAutoscalingOptions {
+    let options = NodeGroupAutoscalingOptions {
         zero_or_max_node_scaling: true,
         max_node_provision_duration: Some(prost_types::Duration { seconds: 90, nanos: 0 }),
         ..Default::default()
     };
     let wire = options.encode_to_vec();
     assert_eq!(wire, [6 << 3, 1, 10 << 3 | 2, 2, 1 << 3, 90]);
-    assert_eq!(provider::NodeGroupAutoscalingOptions::decode(wire.as_slice()).unwrap(), options);
+    assert_eq!(NodeGroupAutoscalingOptions::decode(wire.as_slice()).unwrap(), options);
 }

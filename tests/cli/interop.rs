@@ -1,17 +1,19 @@
 //! Generated Go and generated Rust, compiled and run.
 
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command, Stdio};
 use std::sync::Mutex;
 
+use autoscaler_protos::externalgrpc::cloud_provider_server::{CloudProvider, CloudProviderServer};
+use autoscaler_protos::externalgrpc::*;
+use autoscaler_protos::grpcplugin::expander_server::{Expander, ExpanderServer};
+use autoscaler_protos::grpcplugin::{BestOptionsRequest, BestOptionsResponse};
 use prost_types::{Any, Timestamp};
 use tonic::transport::Server;
 use tonic::transport::server::TcpIncoming;
 use tonic::{Request, Response, Status};
 
-use crate::contracts::expander::expander_server::{Expander, ExpanderServer};
-use crate::contracts::expander::{BestOptionsRequest, BestOptionsResponse};
-use crate::contracts::provider::cloud_provider_server::{CloudProvider, CloudProviderServer};
-use crate::contracts::provider::*;
-use crate::support::Project;
+use crate::support::{Project, REPOSITORY};
 
 /// Answers with what it was sent.
 #[derive(Default)]
@@ -71,14 +73,18 @@ provider_without! {
     node_group_template_node_info(NodeGroupTemplateNodeInfoRequest) -> NodeGroupTemplateNodeInfoResponse;
 }
 
-#[test]
-#[ignore = "needs Go"]
-fn a_rust_server_answers_a_go_client() {
+fn go_clients() -> Project {
     let project = Project::copy_of("tests/fixtures/interop").with_real_tools();
     project.write("provider/externalgrpc.proto", include_str!("../../protos/externalgrpc.proto"));
     project.write("expander/grpcplugin.proto", include_str!("../../protos/grpcplugin.proto"));
     project.run("generate").exits(0);
+    project
+}
 
+#[test]
+#[ignore = "needs Go"]
+fn a_rust_server_answers_a_go_client() {
+    let project = go_clients();
     let runtime = tokio::runtime::Runtime::new().unwrap();
     let incoming = runtime.block_on(async { TcpIncoming::bind("127.0.0.1:0".parse().unwrap()) }).unwrap();
     let address = incoming.local_addr().unwrap();
@@ -91,6 +97,35 @@ fn a_rust_server_answers_a_go_client() {
     assert_eq!(
         client.stdout,
         "pod café true\ntimestamp 2026-02-03T04:05:06.000000789Z\nduration 1m30.000000005s\n"
+    );
+}
+
+/// Ends with the test, even one that fails.
+struct Running(Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.0.kill().and_then(|()| self.0.wait()).unwrap();
+    }
+}
+
+#[test]
+#[ignore = "needs Go, and builds k8s-pb"]
+fn the_example_provider_decodes_a_pod_from_go_and_sends_it_a_node() {
+    let project = go_clients();
+    // On Unix, `cargo run` becomes the program that it runs.
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo
+        .args("run --quiet -p autoscaler-protos --features k8s --example provider -- 127.0.0.1:0".split(' '));
+    let mut provider = Running(cargo.current_dir(REPOSITORY).stdout(Stdio::piped()).spawn().unwrap());
+    let mut first_line = String::new();
+    BufReader::new(provider.0.stdout.as_mut().unwrap()).read_line(&mut first_line).unwrap();
+    let address = first_line.trim_end().strip_prefix("listening on ").expect("the example starts");
+
+    // 2.25 cores for 100 hours.
+    assert_eq!(
+        project.program("go", &format!("run -mod=mod ./autoscaler {address}")).exits(0).stdout,
+        "price 9.00\nhalf a pod InvalidArgument\nnode small-template 2 8Gi\nsize 2\n"
     );
 }
 
