@@ -13,6 +13,7 @@ mod evolution_properties;
 mod faults;
 mod fidelity;
 mod fix;
+mod format;
 mod formats;
 mod generate;
 mod interop;
