@@ -1,5 +1,8 @@
 //! protox beside protoc, on schemas that were written to tell them apart.
 
+mod golden;
+mod validity;
+
 use proptest::prelude::*;
 use proptest::sample::select;
 
