@@ -1,8 +1,10 @@
 //! The step that compares the schema with an earlier revision of it.
 
+use std::ptr;
+
 use anyhow::Result;
-use camino::Utf8PathBuf;
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use super::Run;
 use super::selection::Family;
@@ -11,11 +13,11 @@ use crate::base::names;
 use crate::rules::{Category, Check, Rule, breaking};
 use crate::schema::history::{History, Revision};
 use crate::schema::{Method, NamedFile, ProtoFile, Schema};
-use crate::workspace::buf::{self, BufModules, Module, Version};
+use crate::workspace::buf::{BufModules, Module, Version};
 use crate::workspace::config::breaking::Level;
 use crate::workspace::revision::Snapshot;
 
-static FAMILY: Family = Family {
+pub(super) static FAMILY: Family = Family {
     section: "breaking",
     rules: breaking::RULES,
     default: Category::File,
@@ -73,10 +75,9 @@ impl Run<'_> {
     }
 
     fn compare_checkouts(&mut self, schemas: Sides<&Schema>, category: Category) -> Verdicts {
-        let by_path = |file| NamedFile { name: ProtoFile::path(file).as_str(), file };
         let (old, new) = rayon::join(
-            || Revision::of(schemas.old, comparable(schemas).map(by_path).collect()),
-            || Revision::of(schemas.new, schemas.new.own_files().iter().map(by_path).collect()),
+            || Revision::of_files(schemas.old, comparable(schemas).map(NamedFile::by_path).collect()),
+            || Revision::of(schemas.new),
         );
         let mut history = History::between(&old, &new);
         if matches!(category, Category::Wire | Category::WireJson) {
@@ -116,25 +117,43 @@ impl Run<'_> {
                 Some((module, files)) => (*module, std::mem::take(files)),
                 None => (old_module, Vec::new()),
             };
-            let (old, new) =
-                rayon::join(|| Revision::of(schemas.old, old_files), || Revision::of(schemas.new, new_files));
-            verdicts.extend(compare_module(module, &History::between(&old, &new))?);
+            verdicts.extend(compare_module(module, schemas, Sides { old: old_files, new: new_files })?);
         }
         Ok(verdicts)
     }
 }
 
-fn compare_module(module: &Module, history: &History<'_>) -> Result<Verdicts> {
+fn compare_module(
+    module: &Module,
+    schemas: Sides<&Schema>,
+    files: Sides<Vec<NamedFile<'_>>>,
+) -> Result<Verdicts> {
     let selected = FAMILY.select(module, &module.breaking)?;
-    let history = history.without(&|file| selected.ignores(file));
+    let all_files = [files.old.as_slice(), &files.new].concat();
+    let (old, new) = rayon::join(
+        || Revision::of_files(schemas.old, files.old),
+        || Revision::of_files(schemas.new, files.new),
+    );
+    let history = without(History::between(&old, &new), &all_files, &|file| selected.ignores(file));
     let findings_of = |rule: &Rule| {
-        let ignored: Vec<Utf8PathBuf> = selected.ignored_by(rule);
-        if ignored.is_empty() {
+        if !all_files.iter().any(|&file| selected.ignores_for(rule, file)) {
             return run(rule, &history);
         }
-        run(rule, &history.without(&|file| buf::is_in(file.path(), &ignored)))
+        run(rule, &without(history.clone(), &all_files, &|file| selected.ignores_for(rule, file)))
     };
     Ok(selected.rules.par_iter().map(|&rule| (rule, findings_of(rule))).collect())
+}
+
+/// An old and a new file can have one path and two import names, so files are told apart by identity.
+fn without<'a>(
+    mut history: History<'a>,
+    files: &[NamedFile<'_>],
+    is_ignored: &dyn Fn(NamedFile<'_>) -> bool,
+) -> History<'a> {
+    let ignored: FxHashSet<*const ProtoFile> =
+        files.iter().filter(|named| is_ignored(**named)).map(|named| ptr::from_ref(named.file)).collect();
+    history.retain(&|file| !ignored.contains(&ptr::from_ref(file)));
+    history
 }
 
 fn run(rule: &Rule, history: &History<'_>) -> Vec<Finding> {

@@ -1,6 +1,7 @@
 //! Runs rules. A command picks the steps of a [`Run`]; each step prepares one kind of input and hands
 //! it to the rules of the catalogue that read it. Allow comments and the policy apply at the end.
 
+mod adoption;
 mod allows;
 mod breaking;
 pub mod catalogue;
@@ -17,6 +18,7 @@ use std::rc::Rc;
 
 use anyhow::Error;
 
+pub use self::adoption::settings_like_buf;
 use self::allows::Allows;
 pub use self::policy::{Flags, Policy};
 use crate::base::finding::{Finding, Severity};

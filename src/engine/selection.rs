@@ -1,12 +1,10 @@
 //! Which of buf's rules a `lint` or `breaking` section of `buf.yaml` selects, and for which files.
 
-use camino::Utf8PathBuf;
-
 use super::Run;
 use crate::base::problem::Problem;
 use crate::base::{names, paths};
 use crate::rules::{Category, Rule};
-use crate::schema::{ProtoFile, Stability};
+use crate::schema::{NamedFile, Stability};
 use crate::workspace::buf::{self, Module, RuleName, Selection, Version, yaml};
 
 /// The rules of `buf lint`, or those of `buf breaking`.
@@ -23,7 +21,7 @@ pub struct Family {
 pub struct Selected<'a> {
     pub rules: Vec<&'static Rule>,
     selection: &'a Selection,
-    ignored_by_rule: Vec<(&'static str, &'a [Utf8PathBuf])>,
+    ignored_by_rule: Vec<(&'static str, &'a [String])>,
 }
 
 impl Family {
@@ -89,18 +87,21 @@ impl Family {
 }
 
 impl Selected<'_> {
-    /// Whether no rule looks at `file`.
-    pub fn ignores(&self, file: &ProtoFile) -> bool {
-        buf::is_in(file.path(), &self.selection.ignored)
-            || (self.selection.ignores_unstable_packages
-                && Stability::of(&file.package) == Some(Stability::Unstable))
+    /// Whether no rule looks at the file.
+    pub fn ignores(&self, named: NamedFile<'_>) -> bool {
+        let is_unstable = || Stability::of(&named.file.package) == Some(Stability::Unstable);
+        is_among(named, &self.selection.ignored)
+            || (self.selection.ignores_unstable_packages && is_unstable())
     }
 
-    /// What `ignore_only` lists for `rule`.
-    pub fn ignored_by(&self, rule: &Rule) -> Vec<Utf8PathBuf> {
-        let lists = self.ignored_by_rule.iter().filter(|(id, _)| *id == rule.id);
-        lists.flat_map(|(_, paths)| paths.iter().cloned()).collect()
+    /// Whether `ignore_only` keeps `rule` from the file.
+    pub fn ignores_for(&self, rule: &Rule, named: NamedFile<'_>) -> bool {
+        self.ignored_by_rule.iter().any(|(id, paths)| *id == rule.id && is_among(named, paths))
     }
+}
+
+fn is_among(named: NamedFile<'_>, paths: &[String]) -> bool {
+    paths.iter().any(|path| paths::below(named.name, path).is_some())
 }
 
 impl Run<'_> {

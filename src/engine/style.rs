@@ -8,77 +8,93 @@ use super::Run;
 use super::selection::{Family, Selected};
 use crate::base::finding::Finding;
 use crate::base::names;
+use crate::base::problem::Problem;
 use crate::rules::style::{self, Ignores, Scope};
 use crate::rules::{Category, Check, Rule};
-use crate::schema::Schema;
-use crate::workspace::buf::{self, Module, RuleName, Version};
+use crate::schema::{NamedFile, Schema};
+use crate::workspace::buf::{Module, RuleName, Version};
 
 const PROTOVALIDATE: &str = "PROTOVALIDATE";
 
-static FAMILY: Family = Family {
+pub(super) static FAMILY: Family = Family {
     section: "lint",
     rules: style::RULES,
     default: Category::Standard,
     aliases: &[("IMPORT_NO_WEAK", &[]), (PROTOVALIDATE, &[])],
 };
 
+/// The files that are not ignored whole, by path, each with its `buf:lint:ignore` comments.
+type Examined<'a> = FxHashMap<&'a str, (NamedFile<'a>, Ignores<'a>)>;
+
 impl Run<'_> {
     pub(super) fn style(&mut self, schema: &Schema) {
         let mut modules = self.workspace.buf_modules().or_whole(&self.workspace.root);
-        let is_whole = schema.problems.is_empty() && modules.problems.is_empty();
-        self.outcome.problems.append(&mut modules.problems);
+        let mut borrowed = self.workspace.schema_of_borrowed_modules(&modules);
+        let mut problems = std::mem::take(&mut modules.problems);
+        problems.extend(borrowed.iter_mut().flat_map(|schema| schema.problems.drain(..)));
+        let is_whole = schema.problems.is_empty() && problems.is_empty();
+        self.outcome.problems.append(&mut problems);
 
-        let mut left_out = schema.files().count();
-        for (module, named_files) in modules.share_out(schema.files()) {
-            left_out -= named_files.len();
-            let scope = Scope { schema, named_files, options: &module.style };
-            let checked = self.style_of(module, &scope, is_whole);
-            self.attempt(checked);
+        for schema in std::iter::once(schema).chain(&borrowed) {
+            for (module, named_files) in modules.share_out(schema.files()) {
+                let scope = Scope { schema, named_files, options: &module.style };
+                let checked = self.style_of(module, &scope, is_whole);
+                self.attempt(checked);
+            }
         }
+        let left_out = schema.files().filter(|file| modules.holder(file.path()).is_none()).count();
         if left_out > 0 && is_whole {
-            let files = names::counted(left_out, ".proto file");
-            self.note(format!("not checked for style: {files} in no module of buf.yaml"));
+            self.report_left_out(left_out, schema);
         }
+    }
+
+    fn report_left_out(&mut self, count: usize, schema: &Schema) {
+        let files = names::counted(count, ".proto file");
+        if count < schema.files().count() {
+            return self.note(format!("not checked for style: {files} in no module of buf.yaml"));
+        }
+        let problem =
+            Problem::new(format!("no style rule could run: buf.yaml puts none of the {files} in a module"));
+        self.outcome
+            .problems
+            .push(problem.help("move buf.yaml to the folder that imports start from").into());
     }
 
     fn style_of(&mut self, module: &Module, scope: &Scope<'_>, is_whole: bool) -> Result<()> {
         let mut selected = FAMILY.select(module, &module.lint)?;
         selected.rules.retain(|rule| self.policy.is_on(rule));
-        let examined = scope.files().filter(|file| !selected.ignores(file));
-        let comments: FxHashMap<&str, Ignores<'_>> =
-            examined.map(|file| (file.path().as_str(), Ignores::of(file))).collect();
+        let files = scope.named_files.par_iter().filter(|named| !selected.ignores(**named));
+        let examined: Examined<'_> =
+            files.map(|&named| (named.file.path().as_str(), (named, Ignores::of(named.file)))).collect();
         let findings: Vec<Vec<Finding>> =
-            selected.rules.par_iter().map(|rule| findings_of(rule, scope, &selected, &comments)).collect();
+            selected.rules.par_iter().map(|rule| findings_of(rule, scope, &selected, &examined)).collect();
         for (rule, findings) in selected.rules.iter().zip(findings) {
             self.record(rule, findings);
             self.complete_if(rule, is_whole);
         }
 
-        let mut imports = scope.imports().filter(|(file, _)| !selected.ignores(file));
-        if wants_protovalidate(module)
-            && imports.any(|(_, import)| import.name == "buf/validate/validate.proto")
-        {
-            self.note(format!("not checked: {PROTOVALIDATE}, buf's rule for the `buf.validate` options that this schema uses"));
+        let mut imports = examined.values().flat_map(|(named, _)| &named.file.imports);
+        if wants_protovalidate(module) && imports.any(|import| import.name == "buf/validate/validate.proto") {
+            self.note(format!("not checked: {PROTOVALIDATE}, buf's rule for the `buf.validate` options"));
         }
         self.note_on_plugins(module);
         Ok(())
     }
 }
 
-/// `comments` has an entry for each file that is not ignored whole.
 fn findings_of(
     rule: &Rule,
     scope: &Scope<'_>,
     selected: &Selected<'_>,
-    comments: &FxHashMap<&str, Ignores<'_>>,
+    examined: &Examined<'_>,
 ) -> Vec<Finding> {
     let Check::Style(check) = &rule.check else { return Vec::new() };
-    let (name, ignored) = (rule.buf_name(), selected.ignored_by(rule));
+    let name = rule.buf_name();
     let mut findings = (check.run)(scope);
     findings.retain(|Finding { location, .. }| {
-        let Some(comments) = comments.get(location.path().as_str()) else { return false };
+        let Some((named, comments)) = examined.get(location.path().as_str()) else { return false };
         let is_excused = scope.options.allows_comment_ignores && comments.cover(&name, &location.span);
-        !is_excused && !buf::is_in(location.path(), &ignored)
+        !is_excused && !selected.ignores_for(rule, *named)
     });
     findings
 }

@@ -33,6 +33,12 @@ pub struct NamedFile<'a> {
     pub file: &'a ProtoFile,
 }
 
+impl<'a> NamedFile<'a> {
+    pub fn by_path(file: &'a ProtoFile) -> Self {
+        Self { name: file.path().as_str(), file }
+    }
+}
+
 impl Schema {
     /// Reads `own` and whatever `index` finds of their imports. A file that fails does not stop the others.
     pub fn load(

@@ -195,7 +195,7 @@ fn track<'a>(folders: &mut FxHashMap<&'a str, Tracked<'a>>, path: &'a str, entry
 }
 
 /// The files that the `.gitignore` files leave, outside `vendor/` and other repositories.
-fn walk(root: &Utf8Path) -> impl Iterator<Item = PathBuf> + use<> {
+pub(super) fn walk(root: &Utf8Path) -> impl Iterator<Item = PathBuf> + use<> {
     let enters = |entry: &DirEntry| {
         let is_repository =
             || entry.file_type().is_some_and(|kind| kind.is_dir()) && entry.path().join(".git").exists();

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::Workspace;
 use super::buf::{self, BufModules};
-use super::schema::Protos;
+use super::schema::{Protos, sorted};
 use crate::base::source::{self, Source};
 use crate::base::{limits, paths};
 use crate::schema::Schema;
@@ -47,7 +47,7 @@ impl Workspace {
         let (committed, new) = std::thread::scope(|scope| {
             let git = scope.spawn(|| self.committed(revision, toolchain));
             let (inventory, modules) = (self.inventory(), self.buf_modules());
-            let (own, borrowed) = (inventory.protos.clone(), inventory.borrowed_protos.clone());
+            let (own, borrowed) = (inventory.protos.clone(), self.importable(&modules));
             let new = self.snapshot(own, borrowed, &[], modules, extent, &Source::read);
             (git.join().ok().context("reading from git was cut short"), new)
         });
@@ -76,31 +76,36 @@ impl Workspace {
         current: &BufModules,
         extent: Extent,
     ) -> Result<Snapshot> {
+        let modules = self.old_modules(&mut committed, current)?;
         let inventory = self.inventory();
-        let mut modules = BufModules::default();
-        if !current.modules.is_empty() {
-            let mut configs = committed.commit.list(".yaml")?;
-            configs.retain(|entry| buf::is_config(&entry.path) && self.owns(&entry.path));
-            let paths: Vec<Utf8PathBuf> = configs.iter().map(|entry| entry.path.clone()).collect();
-            committed.others.extend(paths.iter().cloned().zip(configs));
-            modules = BufModules::read(&self.root, &paths, &|path| committed.read(path));
-            // The schemas were there before buf.yaml was.
-            if paths.is_empty() {
-                modules = self.buf_modules();
-            }
-        }
-
         // What a sparse checkout leaves out is not deleted.
         let is_left_out = |path: &Utf8PathBuf| {
             inventory.unchecked_out.binary_search_by(|known| known.as_str().cmp(path.as_str())).is_ok()
         };
         let own = sorted(committed.own.keys().filter(|path| !is_left_out(path)));
+        let is_vendored = |path: &&Utf8PathBuf| {
+            let is_in_vendor =
+                path.strip_prefix(&self.root).is_ok_and(|it| it.iter().any(|part| part == "vendor"));
+            is_in_vendor && !self.is_in_borrowed_module(&modules, path)
+        };
         let others = committed.others.keys().filter(|path| !buf::is_config(path));
-        let (vendored, borrowed): (Vec<&Utf8PathBuf>, Vec<&Utf8PathBuf>) = others
-            .partition(|path| paths::relative(path, &self.root).split('/').any(|part| part == "vendor"));
+        let (vendored, borrowed): (Vec<&Utf8PathBuf>, Vec<&Utf8PathBuf>) = others.partition(is_vendored);
         // Git has no old side of a submodule's files or of untracked ones, so those on disk stand in.
-        let borrowed = sorted(borrowed.into_iter().chain(&inventory.borrowed_protos));
+        let borrowed = sorted(borrowed.into_iter().chain(&self.importable(current)));
         Ok(self.snapshot(own, borrowed, &sorted(vendored), modules, extent, &|path| committed.read(path)))
+    }
+
+    fn old_modules(&self, committed: &mut Committed<'_>, current: &BufModules) -> Result<BufModules> {
+        if current.modules.is_empty() {
+            return Ok(BufModules::default());
+        }
+        let mut configs = committed.commit.list(".yaml")?;
+        configs.retain(|entry| buf::is_config(&entry.path) && !self.exclude.covers(&entry.path));
+        let paths: Vec<Utf8PathBuf> = configs.iter().map(|entry| entry.path.clone()).collect();
+        committed.others.extend(paths.iter().cloned().zip(configs));
+        let old = BufModules::read(&self.root, &paths, &|path| committed.read(path));
+        // If the schemas were there before buf.yaml was, today's layout is the best guide.
+        Ok(if old.modules.is_empty() && old.problems.is_empty() { self.buf_modules() } else { old })
     }
 
     fn snapshot(
@@ -113,6 +118,7 @@ impl Workspace {
         read: &(dyn Fn(&Utf8Path) -> Result<Arc<Source>> + Sync),
     ) -> Snapshot {
         if extent == Extent::BufModules && !modules.modules.is_empty() {
+            own.extend(borrowed.extract_if(.., |file| self.is_in_borrowed_module(&modules, file)));
             borrowed.extend(own.extract_if(.., |file| modules.holder(file).is_none()));
         }
         let schema = self.load(&Protos { own: &own, borrowed: &borrowed, vendored, modules: &modules }, read);
@@ -131,11 +137,4 @@ impl Committed<'_> {
             .with_context(|| format!("cannot read {}", paths::shown(path)))?;
         Source::decode(path, bytes)
     }
-}
-
-fn sorted<'a>(paths: impl IntoIterator<Item = &'a Utf8PathBuf>) -> Vec<Utf8PathBuf> {
-    let mut paths: Vec<Utf8PathBuf> = paths.into_iter().cloned().collect();
-    paths.sort_unstable_by(|one, other| one.as_str().cmp(other.as_str()));
-    paths.dedup();
-    paths
 }

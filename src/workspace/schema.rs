@@ -35,8 +35,26 @@ impl Workspace {
         protos: &[Utf8PathBuf],
         read: impl Fn(&Utf8Path) -> Result<Arc<Source>> + Sync,
     ) -> Schema {
-        let borrowed = &self.inventory().borrowed_protos;
-        self.load(&Protos { own: protos, borrowed, vendored: &[], modules: &self.buf_modules() }, &read)
+        let modules = self.buf_modules();
+        self.load(
+            &Protos { own: protos, borrowed: &self.importable(&modules), vendored: &[], modules: &modules },
+            &read,
+        )
+    }
+
+    /// The files of the modules that buf's configuration has in `vendor/` or `third_party/`.
+    pub fn schema_of_borrowed_modules(&self, modules: &BufModules) -> Option<Schema> {
+        let own = self.files_of_borrowed_modules(modules);
+        if own.is_empty() {
+            return None;
+        }
+        let borrowed = sorted(self.inventory().all_protos().filter(|file| own.binary_search(file).is_err()));
+        Some(self.load(&Protos { own: &own, borrowed: &borrowed, vendored: &[], modules }, &Source::read))
+    }
+
+    /// The files on disk that are not the project's.
+    pub(super) fn importable(&self, modules: &BufModules) -> Vec<Utf8PathBuf> {
+        sorted(self.inventory().borrowed_protos.iter().chain(&self.files_of_borrowed_modules(modules)))
     }
 
     pub(super) fn load(
@@ -51,4 +69,11 @@ impl Workspace {
             .with_vendored(protos.vendored);
         Schema::load(protos.own, &index, read).setting_aside(kubernetes::is_go_to_protobuf_output)
     }
+}
+
+pub(super) fn sorted<'a>(paths: impl IntoIterator<Item = &'a Utf8PathBuf>) -> Vec<Utf8PathBuf> {
+    let mut paths: Vec<Utf8PathBuf> = paths.into_iter().cloned().collect();
+    paths.sort_unstable_by(|one, other| one.as_str().cmp(other.as_str()));
+    paths.dedup();
+    paths
 }

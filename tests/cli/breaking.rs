@@ -1,3 +1,5 @@
+mod levels;
+
 use insta::assert_snapshot;
 
 use crate::support::Project;
@@ -109,27 +111,29 @@ fn each_change_breaks_the_rules_of_its_level() {
     }
 }
 
+fn rules_of_buf(before: &str, after: &str, category: &str) -> Vec<String> {
+    let project = Project::new(&[("api/a.proto", &proto(after))]);
+    project.write("../old/api/a.proto", proto(before));
+    project.write("buf.yaml", format!("version: v2\nbreaking:\n  use: [{category}]\n"));
+    let run = project.program("buf", "breaking --against ../old --error-format json");
+    assert!(matches!(run.code, Some(0 | 100)), "{run}");
+    let rule = |line: &str| {
+        let finding: serde_json::Value = serde_json::from_str(line).unwrap();
+        finding["type"].as_str().unwrap().to_lowercase().replace('_', "-")
+    };
+    let mut rules: Vec<String> = run.stdout.lines().map(rule).collect();
+    rules.sort();
+    rules
+}
+
 #[test]
 #[ignore = "needs buf"]
 fn buf_agrees_on_each_change() {
-    for ((before, after, ..), (level, category)) in
-        CHANGES.iter().flat_map(|change| [(change, ("wire", "WIRE")), (change, ("wire-json", "WIRE_JSON"))])
-    {
+    for (before, after, ..) in CHANGES {
         let project = changed(before, after);
-        project.write("../old/api/a.proto", proto(before));
-        project.write("buf.yaml", format!("version: v2\nbreaking:\n  use: [{category}]\n"));
-        let run = project.program("buf", "breaking --against ../old --error-format json");
-        assert!(matches!(run.code, Some(0 | 100)), "{run}");
-        let rule = |line: &str| {
-            serde_json::from_str::<serde_json::Value>(line).unwrap()["type"]
-                .as_str()
-                .unwrap()
-                .to_lowercase()
-                .replace('_', "-")
-        };
-        let mut theirs: Vec<String> = run.stdout.lines().map(rule).collect();
-        theirs.sort();
-        assert_eq!(rules(&project, level), theirs, "{after}");
+        for (level, category) in [("wire", "WIRE"), ("wire-json", "WIRE_JSON")] {
+            assert_eq!(rules(&project, level), rules_of_buf(before, after, category), "{after}");
+        }
     }
 }
 

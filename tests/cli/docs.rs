@@ -31,24 +31,65 @@ fn blocks<'a>(page: &'a str, language: &'a str) -> impl Iterator<Item = &'a str>
         .filter_map(move |block| block.strip_prefix(language)?.strip_prefix('\n'))
 }
 
+const RULE_INDEX: &str = "# Rules
+
+Each page has what `protowarden explain RULE` prints. [Configuration](configuration.md#lint) says how to
+turn a rule off or silence one finding.
+
+buf's rules have a page for each family: the [style rules](rules/style.md) of `lint --style`, and the
+[rules of `breaking`](rules/breaking.md). These are the others:
+
+| Rule | Default | Fires when |
+|---|---|---|
+";
+
+/// A page for one family of buf's rules: its name, what `explain` says runs them, and its opening.
+const FAMILIES: [(&str, &str, &str); 2] = [
+    (
+        "style",
+        "Default: error, from `lint --style`, ",
+        "# Style rules
+
+`lint --style` runs those that `buf.yaml` selects, else STANDARD. Each is an error. `buf.yaml` and
+`buf:lint:ignore` comments spell `enum-pascal-case` as `ENUM_PASCAL_CASE`. See [Moving from buf](../buf.md).
+",
+    ),
+    (
+        "breaking",
+        "Default: error, from `breaking`, ",
+        "# Breaking rules
+
+`breaking --level wire`, `wire-json`, `package` and `file` run the rules of WIRE, WIRE_JSON, PACKAGE and
+FILE. `--level buf` runs those that `buf.yaml` selects, else FILE. Each is an error. See
+[Moving from buf](../buf.md).
+",
+    ),
+];
+
 #[test]
 fn rule_pages_are_the_text_of_explain() {
     let project = Project::new(&[]);
-    let mut index = String::from(
-        "# Rules\n\nEach page is what `protowarden explain RULE` prints. [Configuration](configuration.md#lint) says how to\nturn a rule off or silence one finding.\n\n| Rule | Default | Fires when |\n|---|---|---|\n",
-    );
-    let list = project.run("explain").exits(0).stdout;
-    for line in list.lines() {
+    let mut index = RULE_INDEX.to_owned();
+    let mut families = FAMILIES.map(|(_, _, opening)| opening.to_owned());
+    let mut page_count = FAMILIES.len();
+    for line in project.run("explain").exits(0).stdout.lines() {
         let (id, rest) = line.split_once(' ').unwrap();
         let (severity, summary) = rest.trim_start().split_once(' ').unwrap();
-        index += &format!("| [`{id}`](rules/{id}.md) | {severity} | {} |\n", summary.trim_start());
-        assert_current(
-            &format!("docs/rules/{id}.md"),
-            &project.run(&format!("explain {id}")).exits(0).stdout,
-        );
+        let page = project.run(&format!("explain {id}")).exits(0).stdout;
+        if let Some(family) = FAMILIES.iter().position(|(_, origin, _)| page.contains(origin)) {
+            families[family] +=
+                &format!("\n#{}", page.replace(&format!("\n\n{}", FAMILIES[family].1), " It runs "));
+        } else {
+            index += &format!("| [`{id}`](rules/{id}.md) | {severity} | {} |\n", summary.trim_start());
+            assert_current(&format!("docs/rules/{id}.md"), &page);
+            page_count += 1;
+        }
+    }
+    for ((name, ..), page) in FAMILIES.iter().zip(&families) {
+        assert_current(&format!("docs/rules/{name}.md"), page);
     }
     assert_current("docs/rules.md", &index);
-    assert_eq!(fs::read_dir(Path::new(REPOSITORY).join("docs/rules")).unwrap().count(), list.lines().count());
+    assert_eq!(fs::read_dir(Path::new(REPOSITORY).join("docs/rules")).unwrap().count(), page_count);
     project.refuses("explain FIELD_SAME_NAME", "did you mean `field-same-name`?");
 }
 

@@ -75,7 +75,12 @@ fn is_placed_by_folder(name: &TypeRef) -> bool {
 /// Its line goes with it, unless something else stands there.
 fn removal(file: &ProtoFile, statement: &Span) -> Fix {
     let source = &file.source;
-    let is_alone = source.starts_line(statement.start) && source.after(statement.end).trim().is_empty();
-    let span = if is_alone { source.lines_around(statement) } else { statement.clone() };
+    let rest = source.after(statement.end);
+    let span = if source.starts_line(statement.start) && rest.trim().is_empty() {
+        source.lines_around(statement)
+    } else {
+        let blanks = rest.len() - rest.trim_start_matches([' ', '\t']).len();
+        statement.start..statement.end + blanks
+    };
     Fix::Replace { location: file.at(&span), text: String::new() }
 }

@@ -31,6 +31,7 @@ pub struct Revision<'a> {
 /// Elements that both revisions have, each as (old, new).
 type Pairs<'a, T> = Vec<(&'a T, &'a T)>;
 
+#[derive(Clone)]
 pub struct History<'a> {
     /// Paired by name.
     pub files: Pairs<'a, ProtoFile>,
@@ -62,7 +63,12 @@ pub struct WireMethod<'a> {
 }
 
 impl<'a> Revision<'a> {
-    pub fn of(schema: &'a Schema, files: Vec<NamedFile<'a>>) -> Self {
+    /// All of the project's files, each named by its path.
+    pub fn of(schema: &'a Schema) -> Self {
+        Self::of_files(schema, schema.own_files().iter().map(NamedFile::by_path).collect())
+    }
+
+    pub fn of_files(schema: &'a Schema, files: Vec<NamedFile<'a>>) -> Self {
         let (mut enums, mut services, mut methods) = (Vec::new(), Vec::new(), Vec::new());
         for &NamedFile { file, .. } in &files {
             enums.extend(file.enums.iter().map(|declared| WireEnum::new(file, declared)));
@@ -124,21 +130,15 @@ impl<'a> History<'a> {
         self.files.extend(moved.map(|(old, new)| (old.file, new.file)));
     }
 
-    /// What is left when nothing counts that was or is in an ignored file.
-    pub fn without(&self, is_ignored: &dyn Fn(&ProtoFile) -> bool) -> Self {
-        fn kept<'a, T>(pairs: &[(&'a T, &'a T)], is_ignored: impl Fn(&T) -> bool) -> Pairs<'a, T> {
-            pairs.iter().copied().filter(|(old, new)| !is_ignored(old) && !is_ignored(new)).collect()
-        }
-        Self {
-            files: kept(&self.files, is_ignored),
-            deleted_files: self.deleted_files.iter().copied().filter(|file| !is_ignored(file)).collect(),
-            new_files: self.new_files,
-            messages: kept(&self.messages, |message| is_ignored(message.file)),
-            fields: kept(&self.fields, |field| is_ignored(field.file)),
-            enums: kept(&self.enums, |wire| is_ignored(wire.file)),
-            services: kept(&self.services, |wire| is_ignored(wire.file)),
-            methods: kept(&self.methods, |wire| is_ignored(wire.file)),
-        }
+    /// Keeps only what both was and is in a file that `counts`.
+    pub fn retain(&mut self, counts: &dyn Fn(&ProtoFile) -> bool) {
+        self.files.retain(|(old, new)| counts(old) && counts(new));
+        self.deleted_files.retain(|old| counts(old));
+        self.messages.retain(|(old, new)| counts(old.file) && counts(new.file));
+        self.fields.retain(|(old, new)| counts(old.file) && counts(new.file));
+        self.enums.retain(|(old, new)| counts(old.file) && counts(new.file));
+        self.services.retain(|(old, new)| counts(old.file) && counts(new.file));
+        self.methods.retain(|(old, new)| counts(old.file) && counts(new.file));
     }
 
     pub fn new_files(&self) -> impl Iterator<Item = &'a ProtoFile> {

@@ -6,6 +6,8 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_saphyr::Spanned;
 
+use super::yaml::or_empty;
+
 /// A value that an error may have to point at.
 pub type Text = Spanned<String>;
 
@@ -25,9 +27,12 @@ pub struct BufYaml {
     pub version: Version,
     pub name: Option<String>,
     pub deps: Vec<String>,
+    #[serde(deserialize_with = "or_empty")]
     pub build: Build,
     pub modules: Vec<ModuleEntry>,
+    #[serde(deserialize_with = "or_empty")]
     pub lint: Section,
+    #[serde(deserialize_with = "or_empty")]
     pub breaking: Section,
     pub plugins: Vec<IgnoredAny>,
     pub policies: Vec<IgnoredAny>,
@@ -47,7 +52,9 @@ pub struct ModuleEntry {
     pub name: Option<String>,
     pub includes: Vec<Text>,
     pub excludes: Vec<Text>,
+    #[serde(deserialize_with = "or_empty")]
     pub lint: Section,
+    #[serde(deserialize_with = "or_empty")]
     pub breaking: Section,
 }
 
@@ -58,6 +65,7 @@ pub struct Section {
     pub r#use: Vec<Text>,
     pub except: Vec<Text>,
     pub ignore: Vec<Text>,
+    #[serde(deserialize_with = "or_empty")]
     pub ignore_only: BTreeMap<String, Vec<Text>>,
     pub disable_builtin: bool,
     pub ignore_unstable_packages: bool,

@@ -11,9 +11,9 @@ use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 
 pub use self::files::Version;
-pub use self::module::{Module, RuleName, Selection, StyleOptions, is_in};
+pub use self::module::{Module, RuleName, Selection, StyleOptions};
 use self::reader::Reader;
-use super::{Workspace, inventory};
+use super::{Workspace, checkout, inventory};
 use crate::base::paths;
 use crate::base::source::Source;
 use crate::schema::{NamedFile, ProtoFile};
@@ -34,6 +34,26 @@ pub struct BufModules {
 impl Workspace {
     pub fn buf_modules(&self) -> BufModules {
         BufModules::read(&self.root, &self.inventory().data_files, &Source::read)
+    }
+
+    /// Whether `file` is in `vendor/` or `third_party/`, and buf's configuration names a module there.
+    pub(super) fn is_in_borrowed_module(&self, modules: &BufModules, file: &Utf8Path) -> bool {
+        let is_borrowed = |module: &Module| inventory::is_borrowed(&self.root, &module.folder);
+        modules.holder(file).is_some_and(is_borrowed) && !self.exclude.covers(file)
+    }
+
+    /// All such files. Only buf's rules examine them.
+    pub(super) fn files_of_borrowed_modules(&self, modules: &BufModules) -> Vec<Utf8PathBuf> {
+        let borrowed =
+            modules.modules.iter().filter(|module| inventory::is_borrowed(&self.root, &module.folder));
+        let mut files: Vec<Utf8PathBuf> = borrowed
+            .flat_map(|module| checkout::walk(&module.folder))
+            .filter_map(|path| Utf8PathBuf::try_from(path).ok())
+            .filter(|file| file.extension() == Some("proto") && self.is_in_borrowed_module(modules, file))
+            .collect();
+        files.sort_unstable();
+        files.dedup();
+        files
     }
 }
 
@@ -153,7 +173,8 @@ fn read_workspace(
     let mut modules: Vec<Module> = Vec::new();
     for folder in folders {
         let own = folder.join(MODULE_FILE);
-        if files.contains(&own) {
+        // No listing enters `vendor/`, where a workspace may have a module.
+        if files.contains(&own) || own.is_file() {
             modules.extend(read_modules(&own, read)?);
         } else {
             modules.push(Module::plain(&folder, Version::V1));

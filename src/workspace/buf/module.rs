@@ -6,7 +6,7 @@ use super::Version;
 use crate::base::paths;
 use crate::base::source::Location;
 
-/// Every path is absolute.
+/// Its folders are absolute.
 #[derive(Debug)]
 pub struct Module {
     pub version: Version,
@@ -35,8 +35,9 @@ pub struct Selection {
     /// Empty for the default rules.
     pub used: Vec<RuleName>,
     pub excepted: Vec<RuleName>,
-    pub ignored: Vec<Utf8PathBuf>,
-    pub ignored_by_rule: Vec<(RuleName, Vec<Utf8PathBuf>)>,
+    /// Files and folders, as an import would name them. The empty one is the whole module.
+    pub ignored: Vec<String>,
+    pub ignored_by_rule: Vec<(RuleName, Vec<String>)>,
     pub ignores_unstable_packages: bool,
     /// Whether buf's own rules are off, which leaves those of plugins.
     pub is_disabled: bool,
@@ -103,9 +104,8 @@ impl Module {
     }
 }
 
-/// Whether `file` is one of `paths`, or lies in one.
-pub fn is_in(file: &Utf8Path, paths: &[Utf8PathBuf]) -> bool {
-    paths.iter().any(|path| below(file, path).is_some())
+fn is_in(file: &Utf8Path, folders: &[Utf8PathBuf]) -> bool {
+    folders.iter().any(|folder| below(file, folder).is_some())
 }
 
 fn below<'f>(file: &'f Utf8Path, folder: &Utf8Path) -> Option<&'f str> {

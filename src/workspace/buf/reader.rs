@@ -33,8 +33,6 @@ impl Reader<'_> {
         let here = self.folder();
         let folder = entry.path.as_ref().map_or_else(|| Ok(here.to_owned()), |path| self.path(here, path))?;
         let mut roots = self.paths(here, &file.build.roots)?;
-        // Paths under `ignore` are written from the file's folder, but in v1beta1 from a root.
-        let bases = if roots.is_empty() { vec![here.to_owned()] } else { roots.clone() };
         if roots.is_empty() {
             roots.push(folder.clone());
         }
@@ -48,32 +46,24 @@ impl Reader<'_> {
             excludes: [self.paths(here, &file.build.excludes)?, self.paths(here, &entry.excludes)?].concat(),
             deps: file.deps.clone(),
             has_plugins: !file.plugins.is_empty() || !file.policies.is_empty(),
-            lint: self.selection(lint, &bases, &folder)?,
+            lint: self.selection(lint, &folder)?,
             style: style_options(lint, file.version),
-            breaking: self.selection(entry.breaking.or(&file.breaking), &bases, &folder)?,
+            breaking: self.selection(entry.breaking.or(&file.breaking), &folder)?,
             folder,
         })
     }
 
     /// As in buf, a path outside `module` does not count, though it be a folder above it.
-    fn selection(
-        &self,
-        section: &Section,
-        bases: &[Utf8PathBuf],
-        module: &Utf8Path,
-    ) -> Result<Selection, Problem> {
+    fn selection(&self, section: &Section, module: &Utf8Path) -> Result<Selection, Problem> {
         let names = |names: &[Text]| -> Vec<RuleName> {
             names
                 .iter()
                 .map(|name| RuleName { name: name.value.clone(), location: self.locate(name) })
                 .collect()
         };
-        let from_each_base = |written: &[Text]| -> Result<Vec<Utf8PathBuf>, Problem> {
-            let mut paths: Vec<Utf8PathBuf> = Vec::new();
-            for base in bases {
-                paths.extend(self.paths(base, written)?.into_iter().filter(|path| path.starts_with(module)));
-            }
-            Ok(paths)
+        let import_names = |written: &[Text]| -> Result<Vec<String>, Problem> {
+            let paths = self.paths(self.folder(), written)?;
+            Ok(paths.iter().filter_map(|path| Some(path.strip_prefix(module).ok()?.to_string())).collect())
         };
         let mut ignored_by_rule = Vec::new();
         for (name, written) in &section.ignore_only {
@@ -81,12 +71,12 @@ impl Reader<'_> {
             // A key has no span of its own. It is the last mention of the name before its list.
             let start = self.0.slice(&(0..self.locate(first).span.start)).rfind(name.as_str());
             let location = self.0.at(start.map_or(0..0, |start| start..start + name.len()));
-            ignored_by_rule.push((RuleName { name: name.clone(), location }, from_each_base(written)?));
+            ignored_by_rule.push((RuleName { name: name.clone(), location }, import_names(written)?));
         }
         Ok(Selection {
             used: names(&section.r#use),
             excepted: names(&section.except),
-            ignored: from_each_base(&section.ignore)?,
+            ignored: import_names(&section.ignore)?,
             ignored_by_rule,
             ignores_unstable_packages: section.ignore_unstable_packages,
             is_disabled: section.disable_builtin,

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use serde::de::DeserializeOwned;
+use serde::de::{Deserialize, DeserializeOwned, Deserializer};
 use serde_saphyr::{MessageFormatter, UserMessageFormatter};
 
 use crate::base::paths;
@@ -18,6 +18,11 @@ pub fn parse<T: DeserializeOwned>(source: &Arc<Source>) -> Result<T, Problem> {
             .conflict()
             .unwrap_or_else(|| invalid(location, &cause).help("correct it, as buf would refuse it too"))
     })
+}
+
+/// For `deserialize_with`: a key with nothing under it, as is left when its lines are commented out.
+pub fn or_empty<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(input: D) -> Result<T, D::Error> {
+    Ok(Option::deserialize(input)?.unwrap_or_default())
 }
 
 /// Where a `serde_saphyr::Spanned` value stands, given its `referenced`.
