@@ -55,6 +55,15 @@ impl FromIterator<FileChange> for Change {
     }
 }
 
+impl IntoIterator for Change {
+    type Item = FileChange;
+    type IntoIter = std::vec::IntoIter<FileChange>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.files.into_iter()
+    }
+}
+
 impl Change {
     pub fn files(&self) -> &[FileChange] {
         &self.files
