@@ -1,8 +1,10 @@
 //! The cures that findings carry. They are data: `edit/` turns them into a `Change`.
 
+use std::sync::Arc;
+
 use camino::Utf8PathBuf;
 
-use super::source::Location;
+use super::source::{Location, Source, Span};
 
 #[derive(Debug)]
 pub enum Fix {
@@ -12,6 +14,21 @@ pub enum Fix {
         location: Location,
         text: String,
     },
+    /// Only the `fix` command applies it.
+    Go(GoFix),
+}
+
+#[derive(Debug)]
+pub struct GoFix {
+    pub patch: GoPatch,
+    /// The field that the new code uses, and which generated code must so have.
+    pub needs: FieldName,
+}
+
+#[derive(Clone, Debug)]
+pub struct FieldName {
+    pub file: Utf8PathBuf,
+    pub name: String,
 }
 
 /// An addition to one message.
@@ -48,4 +65,38 @@ impl NewField {
 pub struct Supersession {
     pub field: String,
     pub peer: String,
+}
+
+/// Edits to one Go file that belong together.
+#[derive(Debug)]
+pub struct GoPatch {
+    /// The text that the edits' spans refer to.
+    pub source: Arc<Source>,
+    pub edits: Vec<TextEdit>,
+    /// Those that the new text needs and the file lacks.
+    pub imports: Vec<GoImport>,
+}
+
+impl GoPatch {
+    pub fn new(source: &Arc<Source>, edits: Vec<TextEdit>) -> Self {
+        Self { source: Arc::clone(source), edits, imports: Vec::new() }
+    }
+}
+
+#[derive(Debug)]
+pub struct TextEdit {
+    pub span: Span,
+    pub text: String,
+}
+
+impl TextEdit {
+    pub fn new(span: Span, text: impl Into<String>) -> Self {
+        Self { span, text: text.into() }
+    }
+}
+
+#[derive(Debug)]
+pub struct GoImport {
+    pub alias: Option<String>,
+    pub path: String,
 }

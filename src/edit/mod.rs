@@ -2,8 +2,9 @@
 
 pub mod fix;
 pub mod format;
-pub mod leftovers;
+pub mod go;
 pub mod numbering;
+pub mod peers;
 mod proto;
 mod references;
 pub mod retire;

@@ -1,3 +1,6 @@
+mod crossing;
+mod peers;
+
 use insta::assert_snapshot;
 
 use crate::support::Project;
@@ -6,9 +9,10 @@ fn fixed(proto: &str) -> String {
     let proto =
         proto.replace("META", "k8s.io.apimachinery.pkg.apis.meta.v1").replace("CORE", "k8s.io.api.core.v1");
     let project = Project::new(&[("a.proto", &proto)]);
-    project.run("lint --fix").exits(0);
+    // To stay short, the schemas leave out the imports of Kubernetes' types.
+    project.run("lint --fix --allow invalid-schema").exits(0);
     let once = project.read("a.proto");
-    project.run("lint --fix").exits(0);
+    project.run("lint --fix --allow invalid-schema").exits(0);
     assert_eq!(project.read("a.proto"), once, "a second run changed more");
     once
 }

@@ -1,0 +1,236 @@
+//! A patch in the making. It is always finished, so that a site which cannot be edited with certainty
+//! still gets the lines to write.
+
+use heck::ToLowerCamelCase;
+
+use super::place::{Anchor, Body, Timing};
+use super::{imports, layout};
+use crate::base::fix::{GoPatch, TextEdit};
+use crate::base::source::Span;
+use crate::golang::Header;
+use crate::golang::syntax::{Element, Expr, Node};
+
+/// Keywords, predeclared names, and packages that an edit may import.
+const RESERVED: [&str; 46] = [
+    "any",
+    "append",
+    "break",
+    "cap",
+    "case",
+    "chan",
+    "clear",
+    "close",
+    "const",
+    "continue",
+    "copy",
+    "default",
+    "defer",
+    "delete",
+    "else",
+    "err",
+    "error",
+    "fallthrough",
+    "fmt",
+    "for",
+    "func",
+    "go",
+    "goto",
+    "if",
+    "import",
+    "interface",
+    "intstr",
+    "len",
+    "make",
+    "map",
+    "max",
+    "min",
+    "new",
+    "package",
+    "range",
+    "resource",
+    "return",
+    "select",
+    "string",
+    "struct",
+    "switch",
+    "time",
+    "type",
+    "var",
+    "bool",
+    "byte",
+];
+
+pub struct Draft<'b, 'f> {
+    pub body: &'b Body<'f>,
+    /// `None` outside any function.
+    pub anchor: Option<Anchor<'f>>,
+    patch: GoPatch,
+    /// The statements to put in front of the anchor.
+    preamble: Vec<String>,
+    /// All new text, for a person to read.
+    lines: Vec<String>,
+    doubt: Option<&'static str>,
+}
+
+/// What to write at one site.
+pub struct Edit {
+    /// Why a person must do it, otherwise.
+    pub patch: Result<GoPatch, &'static str>,
+    pub lines: Vec<String>,
+}
+
+impl<'b, 'f> Draft<'b, 'f> {
+    pub fn new(body: &'b Body<'f>, anchor: Option<Anchor<'f>>) -> Self {
+        let doubt = Header::parse(&body.file.source.text).map(|_| "the file is generated");
+        let patch = GoPatch::new(&body.file.source, Vec::new());
+        Self { body, anchor, patch, preamble: Vec::new(), lines: Vec::new(), doubt }
+    }
+
+    /// The first reason is the one that is told.
+    pub fn doubt(&mut self, reason: &'static str) {
+        self.doubt.get_or_insert(reason);
+    }
+
+    /// `name` of the package `path`, as this file writes it. Imports the package if need be.
+    pub fn qualified(&mut self, path: &str, name: &str) -> String {
+        let (package, import) = imports::name_of(self.body.file, path);
+        let offset: usize = self.anchor.as_ref().map_or(0, |anchor| anchor.statement.span.start);
+        if self.body.locals.visible(&package, offset).is_some() {
+            self.doubt("a variable hides a package that it needs");
+        }
+        self.patch.imports.extend(import);
+        if package.is_empty() { name.to_owned() } else { format!("{package}.{name}") }
+    }
+
+    /// A name for a new variable of the anchor's block: the first of `choices` that is free.
+    pub fn variable(&mut self, choices: &[&str]) -> String {
+        let name: String = self.temporary(choices);
+        self.body.new_names.borrow_mut().insert(name.clone());
+        name
+    }
+
+    /// A name that hides no other, for a variable inside the new code.
+    pub fn temporary(&self, choices: &[&str]) -> String {
+        let choices: Vec<String> = choices.iter().map(|choice| choice.to_lower_camel_case()).collect();
+        let first: String = choices.first().cloned().unwrap_or_default();
+        let numbered = (2usize..).map(|number| format!("{first}{number}"));
+        let is_free = |name: &String| {
+            !RESERVED.contains(&name.as_str())
+                && !self.body.locals.mentions_name(name)
+                && !self.body.new_names.borrow().contains(name)
+                && imports::path_of(self.body.file, name).is_none()
+        };
+        choices.into_iter().chain(numbered).find(is_free).unwrap_or_default()
+    }
+
+    /// The text of `expr`, for use in front of the anchor.
+    pub fn hoisted(&mut self, expr: &Expr) -> String {
+        let start: usize = self.anchor.as_ref().map_or(0, |anchor| anchor.statement.span.start);
+        let is_outer =
+            |local: &&super::Local<'_>| local.name.start < start || expr.span.contains(&local.name.start);
+        if !self.body.locals.within(Node::Expr(expr)).iter().all(is_outer) {
+            self.doubt("the statement itself declares a variable that it needs");
+        }
+        let text: String = layout::dedented(&self.body.file.source, &expr.span);
+        if text.contains('\n') && text.contains('`') {
+            self.doubt("moving it would change a raw string");
+        }
+        text
+    }
+
+    /// Puts statements in front of the anchor.
+    pub fn prepare(&mut self, code: String) {
+        self.lines.push(code.clone());
+        self.preamble.push(code);
+    }
+
+    /// Puts statements after the anchor.
+    pub fn follow(&mut self, code: String) {
+        if let Some(anchor) = self.anchor.clone() {
+            let indent: String = self.open_block(&anchor);
+            let end: usize = anchor.statement.span.end;
+            let at: usize = layout::end_of_line(self.body.file, end).unwrap_or(end);
+            self.edit(at..at, layout::indented(&format!("\n{code}"), &indent));
+        }
+        self.lines.push(code);
+    }
+
+    /// Puts statements in the place of the anchor.
+    pub fn rewrite(&mut self, code: String) {
+        if let Some(anchor) = self.anchor.clone() {
+            let indent: String = self.open_block(&anchor);
+            self.edit(anchor.statement.span.clone(), layout::indented(&code, &indent));
+        }
+        self.lines.push(code);
+    }
+
+    /// Adds `key: value` to a literal, after `neighbour` and laid out as that is.
+    pub fn add_element(&mut self, neighbour: &Element, key: &str, value: &str) {
+        let (file, span) = (self.body.file, neighbour.span());
+        match layout::end_of_line(file, span.end).filter(|_| file.source.after(span.end).starts_with(',')) {
+            Some(end) if file.source.starts_line(span.start) => {
+                self.edit(end..end, format!("\n{}{key}: {value},", file.source.before(span.start)));
+            }
+            _ => self.edit(span.end..span.end, format!(", {key}: {value}")),
+        }
+        self.lines.push(format!("{key}: {value},"));
+    }
+
+    pub fn edit(&mut self, span: Span, text: impl Into<String>) {
+        self.patch.edits.push(TextEdit::new(span, text));
+    }
+
+    /// Adds a line to what a person reads, and not to the patch.
+    pub fn explain(&mut self, line: String) {
+        self.lines.push(line);
+    }
+
+    pub fn finish(mut self) -> Edit {
+        if !self.preamble.is_empty() {
+            self.place_preamble();
+        }
+        let lines = self.lines.iter().flat_map(|code| code.lines()).map(str::to_owned).collect();
+        Edit { patch: self.doubt.map_or(Ok(self.patch), Err), lines }
+    }
+
+    fn place_preamble(&mut self) {
+        let Some(anchor) = self.anchor.clone() else { return self.doubt("it stands outside any function") };
+        if anchor.timing == Timing::Never || self.body.text(&anchor.function.1.span).contains("goto ") {
+            self.doubt("no statement can go in front of it");
+        }
+        let indent: String = self.open_block(&anchor);
+        let code: String = self.preamble.join("\n");
+        let gap = if code.ends_with("\n}") { "\n\n" } else { "\n" };
+        let at: usize = layout::start_of_comments(self.body.file, anchor.statement.span.start);
+        let above: &str = self.body.text(&(0..at)).trim_end_matches([' ', '\t']);
+        let is_set_off =
+            above.trim_end().ends_with(['{', ':']) || above.ends_with("\n\n") || above.ends_with("\n\r\n");
+        if code.contains("\n}") && !is_set_off && above.ends_with('\n') {
+            self.edit(above.len()..above.len(), "\n");
+        }
+        self.edit(at..at, layout::indented(&(code + gap), &indent) + &indent);
+    }
+
+    /// Gives each statement of a one-line block a line of its own. Returns the anchor's indentation.
+    fn open_block(&mut self, anchor: &Anchor<'_>) -> String {
+        let source = &self.body.file.source;
+        let outer: &str = layout::indent_at(source, anchor.statement.span.start);
+        if source.starts_line(anchor.statement.span.start) {
+            return outer.to_owned();
+        }
+        let block: &str = source.slice(anchor.scope);
+        if !block.starts_with('{')
+            || block.contains("/*")
+            || source.line_of(anchor.scope.start) != source.line_of(anchor.statement.span.start)
+        {
+            self.doubt("its statement shares a line with other code");
+        }
+        let mut end: usize = anchor.scope.start + "{".len();
+        for statement in anchor.siblings {
+            self.edit(end..statement.span.start, format!("\n{outer}\t"));
+            end = statement.span.end;
+        }
+        self.edit(end..anchor.scope.end - "}".len(), format!("\n{outer}"));
+        format!("{outer}\t")
+    }
+}

@@ -1,0 +1,64 @@
+//! Go files as they stand after the edits so far, which are not written yet.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use anyhow::Result;
+use camino::{Utf8Path, Utf8PathBuf};
+
+use super::editor::{self, Edited};
+use crate::base::change::FileChange;
+use crate::base::fix::GoPatch;
+use crate::base::source::Source;
+use crate::golang::syntax::GoFile;
+
+#[derive(Default)]
+pub struct EditedFiles(BTreeMap<Utf8PathBuf, Versions>);
+
+struct Versions {
+    on_disk: Arc<Source>,
+    current: Arc<Source>,
+}
+
+impl EditedFiles {
+    /// Applies patches that were made for the current text. Returns whether any changed it.
+    pub fn apply<'p>(&mut self, patches: impl IntoIterator<Item = &'p GoPatch>) -> Result<bool> {
+        self.apply_then(patches, |_, edited| Ok(edited))
+    }
+
+    /// As [`Self::apply`]. `finish` gets each file from before and after its patches, and may edit on.
+    pub fn apply_then<'p>(
+        &mut self,
+        patches: impl IntoIterator<Item = &'p GoPatch>,
+        finish: impl Fn(&GoFile, Edited) -> Result<Edited>,
+    ) -> Result<bool> {
+        let mut by_file: BTreeMap<&Utf8Path, Vec<&GoPatch>> = BTreeMap::new();
+        for patch in patches {
+            by_file.entry(&patch.source.path).or_default().push(patch);
+        }
+        let mut is_changed = false;
+        for (path, patches) in by_file {
+            let source: &Arc<Source> = &patches[0].source;
+            let before = GoFile::parse(Arc::clone(source))?;
+            let Some(edited) = editor::apply(&before, patches)? else { continue };
+            let current: Arc<Source> = finish(&before, edited)?.file.source;
+            is_changed |= current.text != source.text;
+            let on_disk = self.0.remove(path).map_or_else(|| Arc::clone(source), |earlier| earlier.on_disk);
+            self.0.insert(path.to_owned(), Versions { on_disk, current });
+        }
+        Ok(is_changed)
+    }
+
+    pub fn sources(&self) -> impl Iterator<Item = &Arc<Source>> {
+        self.0.values().map(|versions| &versions.current)
+    }
+
+    pub fn changes(&self) -> impl Iterator<Item = FileChange> {
+        let bytes = |source: &Source| Some(source.encode(&source.text).into_bytes());
+        self.0.iter().map(move |(path, Versions { on_disk, current })| FileChange {
+            path: path.clone(),
+            old: bytes(on_disk),
+            new: bytes(current),
+        })
+    }
+}

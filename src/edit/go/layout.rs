@@ -1,0 +1,85 @@
+//! Lines of Go text: indenting them, and taking a statement or an element out from between others.
+
+use crate::base::fix::TextEdit;
+use crate::base::source::{Source, Span};
+use crate::golang::syntax::GoFile;
+
+/// The blanks that start the line of `offset`.
+pub fn indent_at(source: &Source, offset: usize) -> &str {
+    let line: &str = source.after(source.line_start(source.line_of(offset)));
+    &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
+}
+
+/// `text` with `indent` in front of each line but the first and the empty ones.
+pub fn indented(text: &str, indent: &str) -> String {
+    let mut lines = text.split('\n');
+    let mut result: String = lines.next().unwrap_or_default().to_owned();
+    for line in lines {
+        result.extend(["\n", if line.is_empty() { "" } else { indent }, line]);
+    }
+    result
+}
+
+/// The text of `span` as it would read at the left margin.
+pub fn dedented(source: &Source, span: &Span) -> String {
+    let margin = format!("\n{}", indent_at(source, span.start));
+    source.slice(span).replace("\r\n", "\n").replace(&margin, "\n")
+}
+
+/// `head { body }`, on lines of their own.
+pub fn block(head: &str, body: &str) -> String {
+    format!("{head} {{\n\t{}\n}}", indented(body, "\t"))
+}
+
+/// Where the comments directly above `offset` start, or else `offset`.
+pub fn start_of_comments(file: &GoFile, offset: usize) -> usize {
+    file.source.comments_above(&file.comments, offset).first().map_or(offset, |comment| comment.start)
+}
+
+/// The end of the line, if only a comma and a comment follow `offset` on it.
+pub fn end_of_line(file: &GoFile, offset: usize) -> Option<usize> {
+    let rest: &str = file.source.after(offset);
+    let code_end: usize = offset + usize::from(rest.starts_with(','));
+    let end: usize =
+        file.source.comment_beside(&file.comments, code_end).map_or(code_end, |comment| comment.end);
+    file.source.after(end).trim().is_empty().then_some(end)
+}
+
+/// Removes a statement or an element with its line. The comment above it goes too, unless it also
+/// heads the code that follows and `is_about_it` does not claim it.
+pub fn removal(file: &GoFile, span: &Span, is_about_it: impl Fn(&str) -> bool) -> TextEdit {
+    let source: &Source = &file.source;
+    let Some(end) = end_of_line(file, span.end).filter(|_| source.starts_line(span.start)) else {
+        return TextEdit::new(with_separator(source, span), "");
+    };
+    let lines: Span = source.lines_around(&(span.start..end));
+    let below: &str = source.after(lines.end).trim();
+    let heads_more = !(below.is_empty() || below.starts_with(['}', '/']));
+    let comment: Span = start_of_comments(file, span.start)..span.start;
+    let start = if heads_more && !is_about_it(source.slice(&comment)) { span.start } else { comment.start };
+    TextEdit::new(source.lines_around(&(start..end)), "")
+}
+
+/// `span` and the comma or semicolon that parts it from a neighbour on its line.
+fn with_separator(source: &Source, span: &Span) -> Span {
+    let after: &str = source.after(span.end);
+    match after.strip_prefix([',', ';']).map(str::trim_start) {
+        Some(rest) if !rest.is_empty() => span.start..span.end + after.len() - rest.len(),
+        _ => {
+            let before: &str = source.before(span.start);
+            let kept: &str = before.trim_end().strip_suffix([',', ';']).unwrap_or(before);
+            span.start - (before.len() - kept.len())..span.end
+        }
+    }
+}
+
+/// The blank lines that a removal at `offset` left doubled, or next to a brace.
+pub fn stray_blank_lines(source: &Source, offset: usize) -> Option<Span> {
+    let text: &str = &source.text;
+    let (before, after) = (text.get(..offset)?.trim_end(), text.get(offset..)?.trim_start());
+    let first: usize = source.line_of(before.len()) + 1;
+    let next_code: usize = source.line_of(text.len() - after.len());
+    let is_at_brace = before.ends_with(['{', '(']) || after.starts_with(['}', ')']);
+    let first_stray: usize = if is_at_brace { first } else { first + 1 };
+    (first_stray < next_code).then(|| source.line_start(first_stray)..source.line_start(next_code))
+}

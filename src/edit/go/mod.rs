@@ -1,0 +1,22 @@
+//! An editor for Go. It knows no protobuf: `peers` and `cure` say what to write, and this writes it
+//! as a maintainer would, without running gofmt.
+
+mod align;
+pub mod branches;
+mod draft;
+mod editor;
+mod errors;
+mod files;
+mod imports;
+pub mod layout;
+mod locals;
+mod place;
+pub mod tidy;
+pub mod tree;
+
+pub use draft::{Draft, Edit};
+pub use errors::Failure;
+pub use files::EditedFiles;
+pub use imports::path_of as package_called;
+pub use locals::{Local, Role};
+pub use place::{Anchor, Body, Place, Timing};

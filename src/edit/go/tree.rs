@@ -1,0 +1,176 @@
+//! Small questions about Go syntax that the edits share.
+
+use crate::golang::syntax::{
+    Declaration, Expr, ExprKind, GoFile, Node, Operator, Parameter, Signature, Stmt, StmtKind,
+};
+
+/// Functions and conversions whose call changes nothing, and gives the same again.
+const PURE_CALLS: [&str; 19] = [
+    "Date",
+    "Duration",
+    "FromInt",
+    "FromInt32",
+    "FromString",
+    "MustParse",
+    "NewMicroTime",
+    "NewTime",
+    "To",
+    "Unix",
+    "float32",
+    "float64",
+    "int",
+    "int32",
+    "int64",
+    "len",
+    "string",
+    "uint32",
+    "uint64",
+];
+
+/// Visits every statement and expression of `file`, with the types in signatures and structs.
+pub fn each_node<'f>(file: &'f GoFile, visit: &mut dyn FnMut(Node<'f>)) {
+    let mut pending: Vec<Node<'f>> = Vec::new();
+    for declaration in &file.declarations {
+        match declaration {
+            Declaration::Type(spec) => {
+                pending.extend(types(&spec.type_parameters).chain([Node::Expr(&spec.ty)]))
+            }
+            Declaration::Value(spec) => pending.extend(spec.ty.iter().chain(&spec.values).map(Node::Expr)),
+        }
+    }
+    for function in &file.functions {
+        pending.extend(types(&function.type_parameters).chain(types_in(&function.signature)));
+        pending.extend(file.body(function).into_iter().flat_map(|body| &body.statements).map(Node::Stmt));
+    }
+    while let Some(node) = pending.pop() {
+        visit(node);
+        node.children(&mut |child| pending.push(child));
+        let Node::Expr(expr) = node else { continue };
+        match &expr.kind {
+            ExprKind::Closure(closure) => pending.extend(types_in(&closure.signature)),
+            ExprKind::FunctionType(signature) => pending.extend(types_in(signature)),
+            ExprKind::StructType(members) | ExprKind::InterfaceType(members) => {
+                pending.extend(types(members))
+            }
+            _ => {}
+        }
+    }
+}
+
+fn types(parameters: &[Parameter]) -> impl Iterator<Item = Node<'_>> {
+    parameters.iter().map(|parameter| Node::Expr(&parameter.ty))
+}
+
+fn types_in(signature: &Signature) -> impl Iterator<Item = Node<'_>> {
+    types(&signature.parameters).chain(types(&signature.results))
+}
+
+/// The names that `node` mentions.
+pub fn names_in(node: Node<'_>) -> Vec<&Expr> {
+    let mut names: Vec<&Expr> = Vec::new();
+    node.walk(&mut |node| {
+        if let Node::Expr(expr @ Expr { kind: ExprKind::Name, .. }) = node {
+            names.push(expr);
+        }
+        true
+    });
+    names
+}
+
+/// A call of a function or a method.
+pub struct Call<'f> {
+    /// What stands before the dot.
+    pub operand: Option<&'f Expr>,
+    pub name: &'f str,
+    pub arguments: &'f [Expr],
+}
+
+pub fn call<'f>(file: &'f GoFile, expr: &'f Expr) -> Option<Call<'f>> {
+    let ExprKind::Call { callee, arguments, .. } = &expr.bare().kind else { return None };
+    match &callee.kind {
+        ExprKind::Name => Some(Call { operand: None, name: file.text(&callee.span), arguments }),
+        ExprKind::Selector { operand, name } => {
+            Some(Call { operand: Some(operand), name: file.text(name), arguments })
+        }
+        _ => None,
+    }
+}
+
+/// The `x` of `&x`.
+pub fn addressed(expr: &Expr) -> Option<&Expr> {
+    match &expr.bare().kind {
+        ExprKind::Unary { operator: Operator::Ampersand, operand } => Some(operand),
+        _ => None,
+    }
+}
+
+/// The two sides of a binary expression that has only two.
+pub fn sides(expr: &Expr) -> Option<(&Expr, Operator, &Expr)> {
+    let ExprKind::Binary { first, rest } = &expr.bare().kind else { return None };
+    let [(operator, second)] = &rest[..] else { return None };
+    Some((first, *operator, second))
+}
+
+/// The target and the value of `a = b`.
+pub fn assignment(statement: &Stmt) -> Option<(&Expr, &Expr)> {
+    let StmtKind::Assign { targets, operator: None, values } = &statement.kind else { return None };
+    one_of_each(targets, values)
+}
+
+/// The name and the value of `a := b`.
+pub fn definition(statement: &Stmt) -> Option<(&Expr, &Expr)> {
+    let StmtKind::Define { targets, values } = &statement.kind else { return None };
+    one_of_each(targets, values)
+}
+
+fn one_of_each<'f>(targets: &'f [Expr], values: &'f [Expr]) -> Option<(&'f Expr, &'f Expr)> {
+    let ([target], [value]) = (targets, values) else { return None };
+    Some((target, value))
+}
+
+/// The name that a chain such as `(*a).b[i].c()` starts from.
+pub fn root(mut expr: &Expr) -> Option<&Expr> {
+    loop {
+        expr = match &expr.kind {
+            ExprKind::Name => return Some(expr),
+            ExprKind::Paren(inner)
+            | ExprKind::Selector { operand: inner, .. }
+            | ExprKind::Index { operand: inner, .. }
+            | ExprKind::Unary { operand: inner, .. }
+            | ExprKind::Call { callee: inner, .. } => inner,
+            _ => return None,
+        };
+    }
+}
+
+/// `nil`, `0`, `""`, `false` or `T{}`.
+pub fn is_zero(file: &GoFile, expr: &Expr) -> bool {
+    matches!(&expr.kind, ExprKind::Composite { elements, .. } if elements.is_empty())
+        || ["nil", "0", "0.0", "\"\"", "false"].contains(&file.text(&expr.span))
+}
+
+/// Whether evaluating `expr` twice, or not at all, is the same as once. Getters are taken to be so.
+pub fn is_pure(file: &GoFile, expr: &Expr) -> bool {
+    let mut is_pure = true;
+    Node::Expr(expr).walk(&mut |node| {
+        let Node::Expr(part) = node else { return false };
+        is_pure &= match &part.kind {
+            ExprKind::Call { .. } => call(file, part).is_some_and(|call| {
+                PURE_CALLS.contains(&call.name) || (call.arguments.is_empty() && is_getter(call.name))
+            }),
+            ExprKind::Closure(_) | ExprKind::Unary { operator: Operator::Arrow, .. } => false,
+            _ => true,
+        };
+        is_pure
+    });
+    is_pure
+}
+
+pub fn is_getter(name: &str) -> bool {
+    name.strip_prefix("Get").is_some_and(|rest| !rest.is_empty())
+}
+
+/// The text of `expr`, in which `m.GetA().B` and `m.A.B` are one.
+pub fn canonical(file: &GoFile, expr: &Expr) -> String {
+    file.text(&expr.bare().span).replace(".Get", ".").replace("()", "")
+}
