@@ -8,7 +8,7 @@ use crate::workspace::config::breaking::Level;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Also look for breaking changes since this git revision
+    /// Also look for breaking changes and new drift since this git revision
     #[arg(long, value_name = "REF")]
     against: Option<String>,
     /// What must stay compatible [default: `[breaking] level`, else wire]
@@ -34,8 +34,13 @@ pub fn run(args: &Args, context: &Context) -> Result<Report> {
     run.format();
     if let Some(revision) = &args.against {
         let has_schema = breaking::compare(context, &mut run, revision, args.level);
-        if run.attempt(has_schema) == Some(false) {
+        let has_schema = run.attempt(has_schema);
+        if has_schema == Some(false) {
             terminal::note(&format!("{revision} has no .proto file, so nothing can have broken"));
+        }
+        if has_schema.is_some() {
+            let new_drift = run.drift_of_other_pairs(&schema, revision);
+            run.attempt(new_drift);
         }
     }
     let mut outcome = run.finish(Some(&schema));

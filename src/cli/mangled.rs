@@ -1,5 +1,7 @@
 //! Feeds damaged text to every reader that we wrote. Each must answer, or fail with a place in the text.
 
+use std::sync::Arc;
+
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 use proptest::prelude::*;
@@ -8,9 +10,12 @@ use proptest::test_runner::{Config, RngSeed};
 
 use crate::base::problem::Problem;
 use crate::base::source::Source;
+use crate::drift;
 use crate::edit::{fix, numbering};
 use crate::engine::catalogue;
-use crate::golang::{self, Flow, GoFile, GoMod, Header, Locator, Packages};
+use crate::golang::syntax::GoFile;
+use crate::golang::typed::{Generated, Locator, Program};
+use crate::golang::{self, GoMod, Header};
 use crate::rules::Check;
 use crate::schema::history::{History, Revision};
 use crate::schema::{self, Schema};
@@ -84,12 +89,20 @@ fn located<T>(outcome: Result<T>) -> Option<T> {
 struct Nowhere;
 
 impl Locator for Nowhere {
-    fn fetch(&self, _: &str) -> Result<Option<Utf8PathBuf>> {
-        Ok(None)
+    fn files_of(&self, _: &str) -> Vec<Utf8PathBuf> {
+        Vec::new()
     }
 
-    fn local(&self, _: &str) -> Option<Utf8PathBuf> {
-        None
+    fn fetch(&self, _: &str) -> Result<bool> {
+        Ok(false)
+    }
+
+    fn package_of(&self, _: &Utf8Path) -> String {
+        "a".to_owned()
+    }
+
+    fn read(&self, path: &Utf8Path) -> Result<Arc<Source>> {
+        Source::read(path)
     }
 }
 
@@ -124,9 +137,19 @@ proptest! {
 
     #[test]
     fn go(text in mangled(include_str!("../../examples/scaler/wire/options.go"))) {
-        if let Some(file) = located(GoFile::parse(Source::new("/a.go", text))) {
-            let flow = Flow::of(&file, "a", &Packages::new(&Nowhere));
-            prop_assert!(flow.mentions.iter().all(|mention| mention.name.span.end <= file.source.text.len()));
+        let source = Source::new("/a.go", text);
+        if let Some(file) = located(GoFile::parse(Arc::clone(&source))) {
+            let spans = |file: &GoFile| -> Vec<_> { file.functions.iter().map(|function| function.span.clone()).collect() };
+            let outline = GoFile::outline(source).unwrap();
+            prop_assert_eq!((spans(&outline), &outline.comments), (spans(&file), &file.comments));
+
+            let schema = Schema::of(&[("a.proto", PROTO)]);
+            let mut generated = Generated::default();
+            generated.add(&schema.own_files()[0], "example.com/scaler/api");
+            let program = Program::new(&Nowhere, generated);
+            for transfer in drift::trace(&program, &[program.adopt(file)], &|_| true) {
+                prop_assert!(!transfer.site.location.source.slice(&transfer.site.location.span).is_empty());
+            }
         }
     }
 

@@ -1,12 +1,16 @@
 //! The proto and Go lines that the drift findings tell people to write.
 
+use std::collections::HashSet;
+
 use super::comparison::{Comparison, GoOption};
-use super::conversion::{Conversion, Direction};
+use super::conversion::Conversion;
 use super::shape::Shape;
+use super::transfer::Direction;
 use crate::base::allow::MARKER;
 use crate::base::fix::NewField;
-use crate::golang::GoType;
+use crate::base::names::folded;
 use crate::golang::go_name;
+use crate::golang::typed::GoType;
 use crate::kubernetes::Replacement;
 use crate::schema::{Syntax, well_known};
 
@@ -18,7 +22,7 @@ impl Comparison<'_> {
                 let declared = [&self.message.name, &self.file.package]
                     .into_iter()
                     .any(|scope| self.file.message(scope.join(&name.name).as_str()).is_some());
-                declared.then(|| name.name.clone())
+                declared.then(|| name.name.to_string())
             }
             shape => shape.proto_type().map(|name| self.file.spelling(name)),
         };
@@ -42,20 +46,27 @@ impl Comparison<'_> {
         Some((format!("{label}{element}"), element))
     }
 
-    /// The field that would carry `option`, unless its type needs a person or its name is taken.
-    pub fn new_field(&self, option: &GoOption<'_>) -> Option<NewField> {
-        let (shape, element) = self.field_shape(option)?;
-        let name = &option.go.name;
-        let renamed = name
-            .strip_suffix("Time")
-            .filter(|_| matches!(option.shape, Shape::Duration))
-            .map(|stem| format!("{stem}Duration"));
+    /// Each missing option, and the field that would carry it unless its type needs a person or its name is taken.
+    pub fn new_fields(&self) -> Vec<(&GoOption<'_>, Option<NewField>)> {
         let mut names = self.file.free_names(self.message);
-        for other in self.options.iter().filter(|other| other.go.name != *name) {
-            names.take(&other.go.name);
-        }
-        let name = renamed.into_iter().chain([name.clone()]).find_map(|name| names.take(&name))?;
-        let comment = option.go.doc.iter().filter(|line| !line.starts_with(MARKER)).cloned().collect();
+        let option_names: HashSet<String> =
+            self.options.iter().map(|option| folded(&option.go.name)).collect();
+        let mut free_name = |option: &GoOption<'_>| {
+            let stem =
+                option.go.name.strip_suffix("Time").filter(|_| matches!(option.shape, Shape::Duration));
+            let renamed = stem
+                .map(|stem| format!("{stem}Duration"))
+                .filter(|name| !option_names.contains(&folded(name)));
+            renamed.into_iter().chain([option.go.name.to_string()]).find_map(|name| names.take(&name))
+        };
+        self.missing()
+            .map(|option| (option, free_name(option).and_then(|name| self.new_field(option, name))))
+            .collect()
+    }
+
+    fn new_field(&self, option: &GoOption<'_>, name: String) -> Option<NewField> {
+        let (shape, element) = self.field_shape(option)?;
+        let comment = option.doc.iter().filter(|line| !line.starts_with(MARKER)).cloned().collect();
         Some(NewField {
             shape,
             name,
@@ -69,14 +80,14 @@ impl Comparison<'_> {
 impl Conversion {
     /// The line that copies `option` to or from a field called `field` that holds `element`.
     pub fn line(&self, option: &GoOption<'_>, field: &str, element: &str) -> String {
-        let (field, source) = (go_name(field), &self.source);
+        let (field, source) = (go_name(field), self.site.source.as_deref().unwrap_or("from"));
         let (target, value) = match self.direction {
             Direction::ToProto => (field, to_proto(&format!("{source}.{}", option.go.name), option, element)),
             Direction::ToGo => {
-                (option.go.name.clone(), to_go(&format!("{source}.Get{field}()"), option, element))
+                (option.go.name.to_string(), to_go(&format!("{source}.Get{field}()"), option, element))
             }
         };
-        match &self.variable {
+        match &self.site.variable {
             Some(variable) => format!("{variable}.{target} = {value}"),
             None => format!("{target}: {value},"),
         }
@@ -104,7 +115,7 @@ fn to_proto(value: &str, option: &GoOption<'_>, element: &str) -> String {
 }
 
 fn to_go(value: &str, option: &GoOption<'_>, element: &str) -> String {
-    let written = option.go.written_type.trim_start_matches('*');
+    let written = option.go.written_type().trim_start_matches('*');
     // A type of the struct's own package needs that package's name in the converting file.
     let qualifier = option
         .go
@@ -136,7 +147,7 @@ fn to_go(value: &str, option: &GoOption<'_>, element: &str) -> String {
 }
 
 fn is_same_type(option: &GoOption<'_>, scalar: &str) -> bool {
-    let written = &option.go.written_type;
+    let written = option.go.written_type();
     written.strip_suffix(scalar).is_some_and(|rest| rest.is_empty() || rest.ends_with(['*', ']']))
 }
 

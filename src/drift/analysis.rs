@@ -1,16 +1,25 @@
-//! Compares the configured pairs, or those of the preset.
+//! Runs the analysis: reads the Go files that can matter, traces them, and compares the pairs.
 
-use anyhow::{Result, bail};
-use camino::Utf8PathBuf;
+use std::collections::BTreeMap;
 
-use super::pair::Pair;
-use super::{Comparison, GoCode, Typing, conversion};
+use aho_corasick::AhoCorasick;
+use anyhow::Result;
+use camino::{Utf8Path, Utf8PathBuf};
+use rustc_hash::FxHashSet;
+
+use super::comparison::Comparison;
+use super::evidence::Evidence;
+use super::flow;
+use super::go_tree::{GoTree, Overlay, Tests};
+use super::pair::{self, Declared, Pair, Resolved, Taken};
+use super::transfer::{MessageId, Transfer};
 use crate::base::allow::Allow;
 use crate::base::source::{Location, Source};
-use crate::golang::{self, Flow, Packages, TypeName};
-use crate::schema::{Message, ProtoFile, Schema};
+use crate::golang::typed::{PackageFile, Program};
+use crate::golang::{self, GoMod};
+use crate::schema::{ProtoFile, Schema};
 use crate::toolchain::Toolchain;
-use crate::workspace::{Patterns, Workspace};
+use crate::workspace::Workspace;
 
 #[derive(Default)]
 pub struct Drift<'a> {
@@ -23,116 +32,193 @@ pub struct Drift<'a> {
     pub problems: Vec<anyhow::Error>,
 }
 
-pub fn analyse<'a>(workspace: &Workspace, schema: &'a Schema, toolchain: &Toolchain) -> Drift<'a> {
-    let mut drift = Drift::default();
-    let checker = Checker { workspace, schema, toolchain };
-    if let Some(configs) = &workspace.config.drift {
-        let source = Some(&workspace.config_source);
-        let pairs: Vec<Pair<'_>> = configs.iter().map(|config| Pair { config, source }).collect();
-        for pair in &pairs {
-            let outcome = checker.check(pair, &pairs, &mut drift);
-            drift.problems.extend(outcome.err());
-        }
-    } else if let Some(preset) = &workspace.preset {
-        let pairs = preset.pairs.iter().map(|config| Pair { config, source: None });
-        let mut failure = None;
-        // The struct has moved between modules. Where no attempt works, the last that could have is the one to explain.
-        for pair in pairs.filter(|pair| checker.has_package_of(pair)) {
-            match checker.check(&pair, &[], &mut drift) {
-                Ok(()) => return drift,
-                Err(error) if failure.is_none() || checker.has_module_of(&pair) => failure = Some(error),
-                Err(_) => {}
-            }
-        }
-        drift.problems.extend(failure);
-    }
-    drift
+/// Which pairs are compared.
+#[derive(Clone, Copy, Eq, PartialEq)]
+pub enum Pairs {
+    /// Those of the configuration, else that of the preset.
+    Configured,
+    /// And any others that the code shows.
+    All,
 }
 
-struct Checker<'a, 'w> {
-    workspace: &'w Workspace,
-    schema: &'a Schema,
-    toolchain: &'w Toolchain,
+pub struct Analysis<'w, 'a> {
+    pub workspace: &'w Workspace,
+    pub toolchain: &'w Toolchain,
+    pub schema: &'a Schema,
+    /// The Go files that are to be read otherwise than they are on disk.
+    pub overlay: &'w Overlay,
 }
 
-impl<'a> Checker<'a, '_> {
-    fn has_package_of(&self, pair: &Pair<'_>) -> bool {
-        let package = pair.config.message.get_ref().rsplit_once('.').map_or("", |(package, _)| package);
-        self.schema.files().any(|file| file.package.as_str() == package)
-    }
+/// A pair, and the messages that have its message's name.
+type Entry<'c, 'a> = (Pair<'c>, Vec<Declared<'a>>);
 
-    fn has_module_of(&self, pair: &Pair<'_>) -> bool {
-        let code = pair
-            .message(self.schema)
-            .and_then(|(file, _)| GoCode::new(self.workspace, file.path(), self.toolchain));
-        code.is_ok_and(|code| pair.struct_name().is_ok_and(|name| code.knows_module_of(&name.package)))
-    }
-
-    fn check(&self, pair: &Pair<'_>, all: &[Pair<'_>], drift: &mut Drift<'a>) -> Result<()> {
-        let (file, _) = pair.message(self.schema)?;
-        let code = GoCode::new(self.workspace, file.path(), self.toolchain)?;
-        let packages = Packages::new(&code);
-        let is_configured = |name: &TypeName, message: &Message| {
-            all.iter().any(|other| {
-                *other.config.go_struct.get_ref() == name.to_string()
-                    && other.config.message.get_ref() == message.name.as_str()
-            })
-        };
-        let mut comparisons = pair.compare(
-            self.schema,
-            &packages,
-            &Typing::new(self.schema, &[file], &code, &packages),
-            is_configured,
-        )?;
-        // A struct that two pairs nest is reported once.
-        comparisons.retain(|new| {
-            !drift.comparisons.iter().any(|old| old.go == new.go && old.message.name == new.message.name)
-        });
-
-        let files: Vec<&ProtoFile> = comparisons.iter().map(|comparison| comparison.file).collect();
-        let typing = Typing::new(self.schema, &files, &code, &packages);
-        let may_convert = |source: &Source| {
-            golang::can_build(source)
-                && comparisons.iter().any(|comparison| comparison.is_mentioned_in(&source.text))
-        };
-        let mut flows: Vec<Flow> = Vec::new();
-        for user in code.users_of(&typing.generated, &self.candidates(pair)?, may_convert) {
-            match user {
-                Ok(file) => flows.push(code.flow(&packages.adopt(file), &packages)),
+impl<'a> Analysis<'_, 'a> {
+    pub fn run(&self, pairs: Pairs) -> Drift<'a> {
+        let mut drift = Drift::default();
+        let by_name = pair::messages_by_name(self.schema);
+        // An import path may mean another version in each module.
+        let mut by_module: BTreeMap<Option<Utf8PathBuf>, Vec<Entry<'_, 'a>>> = BTreeMap::new();
+        for pair in self.configured() {
+            match pair.messages(&by_name) {
+                Ok(messages) => {
+                    let go_mod = messages.first().and_then(|(file, _)| GoMod::nearest(file.path()));
+                    by_module.entry(go_mod).or_default().push((pair, messages));
+                }
                 Err(problem) => drift.problems.push(problem),
             }
         }
-        for comparison in &mut comparisons {
-            comparison.conversions = conversion::find(comparison, &flows, &typing);
+        let mut groups: Vec<Vec<Entry<'_, 'a>>> = by_module.into_values().collect();
+        if groups.is_empty() && pairs == Pairs::All {
+            groups.push(Vec::new());
+        }
+        let (count, mut taken) = (groups.len(), Taken::default());
+        for (index, entries) in groups.into_iter().enumerate() {
+            let discovers = pairs == Pairs::All && index + 1 == count;
+            let outcome = self.run_in_module(entries, discovers, &mut taken, &mut drift);
+            drift.problems.extend(outcome.err());
+        }
+        drift
+    }
+
+    fn configured(&self) -> Vec<Pair<'_>> {
+        let Workspace { config, config_source, preset, .. } = self.workspace;
+        if let Some(configs) = &config.drift {
+            return configs.iter().map(|config| Pair { config, source: Some(config_source) }).collect();
+        }
+        let file_of = |pair: &Pair<'_>| {
+            let (package, _) = pair.message_name().rsplit_once('.')?;
+            self.schema.files().find(|file| file.package.as_str() == package)
+        };
+        // The struct has moved between modules. If none has it, the first pair's error explains that.
+        let has_struct = |pair: &Pair<'_>| {
+            let tree = file_of(pair).and_then(|file| self.tree(file).ok());
+            tree.zip(pair.struct_name().ok()).is_some_and(|(tree, name)| tree.may_declare(self.schema, &name))
+        };
+        let all = preset.iter().flat_map(|preset| &preset.pairs).map(|config| Pair { config, source: None });
+        let applicable: Vec<Pair<'_>> = all.filter(|pair| file_of(pair).is_some()).collect();
+        applicable.iter().copied().find(has_struct).or(applicable.first().copied()).into_iter().collect()
+    }
+
+    fn tree(&self, near: &ProtoFile) -> Result<GoTree<'_>> {
+        let mut tree = GoTree::new(self.workspace, near.path(), self.toolchain, Tests::Excluded)?;
+        for (path, source) in self.overlay {
+            tree.overlay(path.clone(), source.clone());
+        }
+        Ok(tree)
+    }
+
+    fn run_in_module(
+        &self,
+        entries: Vec<Entry<'_, 'a>>,
+        discovers: bool,
+        taken: &mut Taken,
+        drift: &mut Drift<'a>,
+    ) -> Result<()> {
+        let files = entries.iter().flat_map(|(_, messages)| messages).map(|(file, _)| *file);
+        let Some(near) = files.chain(self.schema.files()).next() else { return Ok(()) };
+        let tree = self.tree(near)?;
+        let program = tree.program(self.schema);
+        let mut resolved: Vec<Resolved<'_, 'a>> = Vec::new();
+        for (pair, messages) in entries {
+            match pair.resolve(messages, &program, self.workspace) {
+                Ok(pair) => resolved.push(pair),
+                Err(problem) => drift.problems.push(problem),
+            }
         }
 
-        drift
-            .allows
-            .extend(packages.parsed().iter().flat_map(|file| Allow::all_in(&file.source, &file.comments)));
-        drift
-            .ignores
-            .extend(pair.config.ignore.keys().filter_map(|key| Some((key.get_ref().clone(), pair.at(key)?))));
-        drift.comparisons.extend(comparisons);
+        let transfers =
+            self.trace(&tree, &program, (!discovers).then_some(&resolved), &mut drift.problems)?;
+        let evidence = Evidence::new(self.schema, &program, &transfers);
+        let messages: Vec<Result<Declared<'a>>> =
+            resolved.iter().map(|pair| pair.message(&evidence, &tree)).collect();
+        for (pair, message) in resolved.iter().zip(&messages) {
+            taken.extend(message.iter().map(|(_, message)| (pair.go.clone(), MessageId::of(message))));
+        }
+        for (resolved, message) in resolved.iter().zip(messages) {
+            match message.and_then(|message| resolved.compare(message, &evidence, taken)) {
+                Ok(comparisons) => {
+                    let Resolved { pair, .. } = resolved;
+                    drift.comparisons.extend(comparisons);
+                    drift.ignores.extend(
+                        pair.config
+                            .ignore
+                            .keys()
+                            .filter_map(|key| Some((key.get_ref().clone(), pair.at(key)?))),
+                    );
+                }
+                Err(problem) => drift.problems.push(problem),
+            }
+        }
+        if discovers {
+            let is_new =
+                |found: &Comparison<'a>| !taken.contains(&(found.go.clone(), MessageId::of(found.message)));
+            drift.comparisons.extend(evidence.discovered()?.into_iter().filter(is_new));
+        }
+        drift.allows.extend(
+            program.files().flat_map(|file| Allow::all_in(&file.syntax.source, &file.syntax.comments)),
+        );
         Ok(())
     }
 
-    /// The Go files that may hold the pair's conversions.
-    fn candidates(&self, pair: &Pair<'_>) -> Result<Vec<&Utf8PathBuf>> {
-        let files = self.workspace.inventory().go_files.iter();
-        let Some(patterns) = &pair.config.conversions else { return Ok(files.collect()) };
-        let mut chosen: Vec<&Utf8PathBuf> = Vec::new();
-        for pattern in patterns.get_ref() {
-            let (matcher, count) = (Patterns::new(&self.workspace.root, &[pattern])?, chosen.len());
-            chosen.extend(files.clone().filter(|file| matcher.covers(file)));
-            if chosen.len() == count {
-                bail!(
-                    pair.problem(patterns, format!("`{pattern}` matches no Go file"))
-                        .help("paths in `conversions` are relative to protowarden.toml")
-                );
+    /// The transfers that concern `pairs`, or with `None` any message.
+    pub(super) fn trace(
+        &self,
+        tree: &GoTree<'_>,
+        program: &Program<'_>,
+        pairs: Option<&[Resolved<'_, 'a>]>,
+        problems: &mut Vec<anyhow::Error>,
+    ) -> Result<Vec<Transfer>> {
+        let messages: Vec<Declared<'a>> =
+            pairs.map_or_else(|| self.schema.messages().collect(), |pairs| self.reachable(pairs));
+        if messages.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut seen: FxHashSet<&Utf8Path> = FxHashSet::default();
+        let files = messages.iter().map(|(file, _)| *file).filter(|file| seen.insert(file.path()));
+        let mut packages: Vec<String> = files.flat_map(|file| tree.generated_packages(file)).collect();
+        packages.sort_unstable();
+        packages.dedup();
+
+        let mut candidates: Vec<&Utf8Path> = tree.files();
+        if let Some(pairs) = pairs.filter(|pairs| pairs.iter().all(|pair| pair.conversions.is_some())) {
+            candidates.retain(|path| {
+                pairs.iter().flat_map(|pair| &pair.conversions).any(|files| files.covers(path))
+            });
+        }
+        let names = messages.iter().flat_map(|(file, message)| {
+            message
+                .fields
+                .iter()
+                .map(|field| golang::go_name(field.name()))
+                .chain([golang::go_type(file, message)])
+        });
+        let names = pairs.map(|_| AhoCorasick::new(names)).transpose()?;
+        let matters = |source: &Source| {
+            golang::can_build(source) && names.as_ref().is_none_or(|names| names.is_match(&source.text))
+        };
+        let mut users: Vec<&PackageFile> = Vec::new();
+        for user in tree.users(&packages, &candidates, &matters) {
+            match user {
+                Ok(file) => users.push(program.adopt(file)),
+                Err(problem) => problems.push(problem),
             }
         }
-        chosen.sort_unstable();
-        chosen.dedup();
-        Ok(chosen)
+        let wanted: FxHashSet<MessageId> =
+            messages.iter().map(|(_, message)| MessageId::of(message)).collect();
+        Ok(flow::trace(program, &users, &|message| wanted.contains(&message)))
+    }
+
+    /// The messages of `pairs`, and those that they hold.
+    fn reachable(&self, pairs: &[Resolved<'_, 'a>]) -> Vec<Declared<'a>> {
+        let mut pending: Vec<Declared<'a>> =
+            pairs.iter().flat_map(|pair| pair.messages.iter().copied()).collect();
+        let (mut reached, mut seen): (Vec<Declared<'a>>, FxHashSet<MessageId>) = Default::default();
+        while let Some((file, message)) = pending.pop() {
+            if seen.insert(MessageId::of(message)) {
+                reached.push((file, message));
+                pending.extend(message.fields.iter().filter_map(|field| self.schema.message_of(&field.ty)));
+            }
+        }
+        reached
     }
 }

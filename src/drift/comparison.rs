@@ -1,206 +1,177 @@
-//! One struct beside one message: which field stands for each option.
+//! One struct beside one message: which field carries each option, and what each conversion does with it.
+//! An *option* is a field of the struct, or of a struct that it embeds. A *field* is the message's.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
-use anyhow::{Context, Result, bail};
+use rustc_hash::FxHashSet;
 
-use super::conversion::Conversion;
-use super::shape::{Fit, Shape};
+use super::conversion::{Conversion, Outcome};
+use super::shape::{Fit, Loss, Shape};
+use super::transfer::Direction;
 use crate::base::finding::Subject;
-use crate::base::names::{self, folded};
-use crate::base::problem::Problem;
 use crate::base::source::Location;
-use crate::golang::{Packages, StructField, TypeName, go_type};
-use crate::kubernetes::{self, Replacement};
-use crate::schema::{Field, Message, ProtoFile, Schema};
+use crate::golang::typed::{StructField, TypeName};
+use crate::schema::{Field, Message, ProtoFile};
 
 pub struct Comparison<'a> {
     /// For an unnamed struct, the name of the option that has it.
     pub go: TypeName,
     pub file: &'a ProtoFile,
     pub message: &'a Message,
+    pub basis: Basis,
     pub options: Vec<GoOption<'a>>,
     pub conversions: Vec<Conversion>,
     /// The options and fields that `ignore` names, each with its key there.
     pub ignored: HashMap<String, String>,
+    /// The numbers of the fields that carry an option or some other part of the struct.
+    pub(super) used_fields: FxHashSet<i32>,
+}
+
+/// Why a struct and a message are compared.
+#[derive(Clone)]
+pub enum Basis {
+    /// With the place of its `struct` key. The preset has none.
+    Configured(Option<Location>),
+    /// An option of a configured pair holds the struct.
+    Nested,
+    /// The code copies between them. They may differ on purpose, so less is reported.
+    Discovered,
 }
 
 pub struct GoOption<'a> {
     pub go: StructField,
+    pub doc: Vec<String>,
     /// The embedded structs that it is promoted from, the outermost first.
     pub promoted_from: Vec<String>,
     pub shape: Shape,
+    pub carrier: Carrier,
     pub field: Option<&'a Field>,
     /// The older fields that `field` is the peer of.
     pub superseded: Vec<&'a Field>,
     pub fit: Fit<'a>,
 }
 
-/// A `rename` entry: an option, and its field.
-pub struct Rename {
-    pub option: String,
-    pub field: String,
-    /// `None` in the preset.
-    pub location: Option<Location>,
+/// What shows how an option crosses the wire.
+#[derive(Clone, Copy, Eq, PartialEq)]
+pub enum Carrier {
+    /// `rename` names its field.
+    Renamed,
+    Namesake,
+    /// The code copies it to or from its field.
+    Copied,
+    /// It has no field of its own, and goes into another option's or into another message.
+    Shared,
+    /// It has no field, and the conversions have another use or source for it.
+    Local,
+    None,
+}
+
+/// A `time.Duration` that is written in one unit and read in another. Each is in nanoseconds.
+pub struct Units<'c> {
+    pub written: (f64, &'c Conversion),
+    pub read: (f64, &'c Conversion),
 }
 
 impl<'a> Comparison<'a> {
-    pub fn new(
-        go: TypeName,
-        fields: &[StructField],
-        (file, message): (&'a ProtoFile, &'a Message),
-        renames: &[Rename],
-        (schema, packages): (&'a Schema, &Packages<'_>),
-    ) -> Result<Self> {
-        let mut comparison =
-            Self { go, file, message, options: Vec::new(), conversions: Vec::new(), ignored: HashMap::new() };
-        comparison.collect_options(fields, renames, packages)?;
-        comparison.match_fields(renames)?;
-        for option in &mut comparison.options {
-            option.fit = option.field.map_or(Fit::Unknown, |field| option.shape.fit(field, schema));
-        }
-        Ok(comparison)
+    pub fn is_discovered(&self) -> bool {
+        matches!(self.basis, Basis::Discovered)
     }
 
-    /// Level by level, as a field hides those of the same name that are embedded deeper.
-    fn collect_options(
-        &mut self,
-        fields: &[StructField],
-        renames: &[Rename],
-        packages: &Packages<'_>,
-    ) -> Result<()> {
-        let mut level: Vec<(Vec<String>, StructField)> =
-            fields.iter().map(|field| (Vec::new(), field.clone())).collect();
-        let mut seen: HashSet<String> = HashSet::new();
-        while !level.is_empty() {
-            for (promoted_from, field) in std::mem::take(&mut level) {
-                let is_lock = field.ty.core_name().is_some_and(|name| name.package == "sync");
-                if !seen.insert(field.name.clone()) || is_lock || !(field.is_exported() || field.is_embedded)
-                {
-                    continue;
-                }
-                let shape = match Shape::of(&field.ty, packages) {
-                    // The type of a plain field can go unchecked, but an embedded one may hide options.
-                    Err(error)
-                        if !field.is_embedded
-                            && error
-                                .downcast_ref::<Problem>()
-                                .is_some_and(|problem| problem.location.is_none()) =>
-                    {
-                        Shape::Unknown
-                    }
-                    shape => shape.with_context(|| {
-                        format!("cannot read the type of {}.{}", self.go.name, field.name)
-                    })?,
-                };
-                let is_one_field = self.message.has_field_like(&field.name)
-                    || renames.iter().any(|rename| rename.option == field.name);
-                match shape {
-                    Shape::Struct(_, inner) if field.is_embedded && !is_one_field => {
-                        let path = [promoted_from, vec![field.name]].concat();
-                        level.extend(inner.iter().map(|inner| (path.clone(), inner.clone())));
-                    }
-                    _ if !field.is_exported() => {}
-                    shape => self.options.push(GoOption {
-                        go: field,
-                        promoted_from,
-                        shape,
-                        field: None,
-                        superseded: Vec::new(),
-                        fit: Fit::Unknown,
-                    }),
-                }
-            }
-        }
-        // In the order declared, with promoted options where their struct is embedded.
-        self.options.sort_by_key(|option| {
-            fields
-                .iter()
-                .position(|field| field.name == *option.promoted_from.first().unwrap_or(&option.go.name))
-        });
-        Ok(())
-    }
-
-    fn match_fields(&mut self, renames: &[Rename]) -> Result<()> {
-        let (file, message) = (self.file, self.message);
-        let peers: Vec<&'a Field> = message
-            .fields
-            .iter()
-            .map(|field| kubernetes::peer_of(file, message, field).unwrap_or(field))
-            .collect();
-        let mut claimed: HashSet<i32> = HashSet::new();
-        for rename in renames {
-            let Some(index) = message.fields.iter().position(|field| field.name() == rename.field) else {
-                let question = names::did_you_mean(&rename.field, message.fields.iter().map(Field::name))
-                    .unwrap_or_default();
-                let mut problem = Problem::new(format!("`{}` has no field `{}`", message.name, rename.field));
-                problem.location = rename.location.clone();
-                bail!(problem.help(question));
-            };
-            if let Some(option) = self.options.iter_mut().find(|option| option.go.name == rename.option) {
-                option.field = Some(peers[index]);
-                claimed.insert(peers[index].number);
-            }
-        }
-        let is_same = |option: &str, field: &Field| folded(option) == folded(field.name());
-        for matches in [is_same, is_named_for_its_type] {
-            for option in
-                self.options.iter_mut().filter(|option| option.field.is_none_or(Field::is_deprecated))
-            {
-                let matching = message.fields.iter().zip(&peers).filter(|(field, peer)| {
-                    matches(&option.go.name, field) && !claimed.contains(&peer.number)
-                });
-                option.field =
-                    matching.map(|(_, peer)| *peer).min_by_key(|peer| peer.is_deprecated()).or(option.field);
-                claimed.extend(option.field.map(|field| field.number));
-            }
-        }
-        for option in &mut self.options {
-            let is_superseded = |(old, peer): &(&Field, &&Field)| {
-                option.field.is_some_and(|field| field.number == peer.number && field.number != old.number)
-            };
-            option.superseded =
-                message.fields.iter().zip(&peers).filter(is_superseded).map(|(old, _)| old).collect();
-        }
-        Ok(())
+    /// Whether `name` is that of the struct or of the message, in full or from some dot or slash on.
+    pub fn is_called(&self, name: &str) -> bool {
+        let ends_in_name = |full: &str| {
+            full.strip_suffix(name).is_some_and(|rest| rest.is_empty() || rest.ends_with(['.', '/']))
+        };
+        ends_in_name(&self.go.to_string()) || ends_in_name(self.message.name.as_str())
     }
 
     pub fn is_ignored(&self, name: &str) -> bool {
         self.ignored.contains_key(name)
     }
 
-    /// Whether Go code names the struct, the message, or enough of their fields to convert them.
-    pub fn is_mentioned_in(&self, code: &str) -> bool {
-        let members = self.options.iter().filter(|option| code.contains(&option.go.name)).count();
-        code.contains(&self.go.name)
-            || code.contains(&go_type(self.file, self.message))
-            || 2 * members > self.options.len()
-    }
-
     pub fn subject(&self, option: &GoOption<'_>) -> Subject {
-        Subject::member(&self.go.name, &option.go.name)
+        Subject::member(&*self.go.name, &*option.go.name)
     }
 
-    /// The index of the option that `field` carries.
-    pub fn option_of(&self, field: &Field) -> Option<usize> {
-        self.options.iter().position(|option| {
-            option.field.iter().chain(&option.superseded).any(|own| own.number == field.number)
+    pub(super) fn converts(&self, direction: Direction) -> bool {
+        self.conversions.iter().any(|conversion| conversion.direction == direction && conversion.is_whole)
+    }
+
+    /// Whether the two are meant to hold the same: it is configured so, or they mostly match and the code
+    /// converts both ways.
+    fn is_mirror(&self) -> bool {
+        let matched = self.options.iter().filter(|option| option.field.is_some()).count();
+        let mostly_match = 2 * matched >= self.options.len().max(self.message.live_fields().count());
+        !self.is_discovered()
+            || (mostly_match && self.converts(Direction::ToGo) && self.converts(Direction::ToProto))
+    }
+
+    /// The options that should cross the wire and cannot.
+    pub fn missing(&self) -> impl Iterator<Item = &GoOption<'a>> {
+        let (is_mirror, is_configured) = (self.is_mirror(), !self.is_discovered());
+        self.options.iter().filter(move |option| match option.carrier {
+            Carrier::Local => is_configured,
+            Carrier::None => {
+                is_configured || (is_mirror && !matches!(option.shape, Shape::Unsendable | Shape::Interface))
+            }
+            _ => false,
         })
     }
 
-    pub fn orphans(&self) -> impl Iterator<Item = &'a Field> {
-        self.message.live_fields().filter(|field| self.option_of(field).is_none())
+    /// The live fields that carry nothing of the struct.
+    pub fn unused_fields(&self) -> impl Iterator<Item = &'a Field> {
+        self.message.live_fields().filter(|field| !self.used_fields.contains(&field.number))
     }
-}
 
-/// `WaitTime` and `wait_duration`, `Pod` and `pod_bytes`: the names that peers have.
-fn is_named_for_its_type(option: &str, field: &Field) -> bool {
-    let carriers = [Replacement::Timestamp, Replacement::Duration, Replacement::String, Replacement::Bytes];
-    let (option, name) = (folded(option), folded(field.name()));
-    let carrier = carriers.into_iter().find(|carrier| {
-        carrier.type_name() == field.ty.name.as_str() || Replacement::of(&field.ty) == Some(*carrier)
-    });
-    let is_named_so = carrier.and_then(|carrier| name.strip_suffix(carrier.suffix())) == Some(&option);
-    let time_stem = name.strip_suffix("duration").or(name.strip_suffix("timestamp"));
-    is_named_so || time_stem.is_some_and(|stem| option.strip_suffix("time") == Some(stem))
+    /// The unused fields that should have an option.
+    pub fn orphans(&self) -> impl Iterator<Item = &'a Field> {
+        let is_mirror = self.is_mirror();
+        self.unused_fields().filter(move |_| is_mirror)
+    }
+
+    /// The options whose field cannot hold them. In a discovered pair, only those that are sent and cut.
+    pub fn misfits(&self) -> impl Iterator<Item = &GoOption<'a>> {
+        let is_sent = |index: usize| {
+            let mut sending =
+                self.conversions.iter().filter(|conversion| conversion.direction == Direction::ToProto);
+            sending.any(|conversion| matches!(conversion.outcomes[index], Outcome::Copied { .. }))
+        };
+        let misfits = self.options.iter().enumerate().filter(move |(index, option)| match option.fit {
+            Fit::No(loss) => !self.is_discovered() || (loss == Loss::Digits && is_sent(*index)),
+            _ => false,
+        });
+        misfits.map(|(_, option)| option)
+    }
+
+    /// The durations that are read in another unit than they are written in.
+    pub fn unit_conflicts(&self) -> impl Iterator<Item = (&GoOption<'a>, Units<'_>)> {
+        let durations =
+            self.options.iter().enumerate().filter(|(_, option)| matches!(option.shape, Shape::Duration));
+        durations.filter_map(|(index, option)| {
+            let units = |direction: Direction| {
+                let conversions =
+                    self.conversions.iter().filter(move |conversion| conversion.direction == direction);
+                conversions.filter_map(move |conversion| match conversion.outcomes[index] {
+                    Outcome::Copied { scale } if direction == Direction::ToGo => Some((scale?, conversion)),
+                    Outcome::Copied { scale } => Some((scale?.recip(), conversion)),
+                    _ => None,
+                })
+            };
+            let differ = |units: &Units<'_>| (units.written.0 / units.read.0 - 1.0).abs() > 1e-6;
+            let (written, read) = (units(Direction::ToProto).next()?, units(Direction::ToGo).next()?);
+            let readers = units(Direction::ToGo).map(|read| Units { written, read });
+            let writers = units(Direction::ToProto).map(|written| Units { written, read });
+            Some((option, readers.chain(writers).find(differ)?))
+        })
+    }
+
+    /// Each option of each conversion, with what the conversion does with it.
+    pub fn outcomes(&self) -> impl Iterator<Item = (&Conversion, &GoOption<'a>, &Outcome)> {
+        self.conversions.iter().flat_map(|conversion| {
+            self.options
+                .iter()
+                .zip(&conversion.outcomes)
+                .map(move |(option, outcome)| (conversion, option, outcome))
+        })
+    }
 }

@@ -1,284 +1,274 @@
-//! Finds the places where Go code copies a struct into its message or back, and what each does with each option.
+//! Judges what each conversion of a pair does with each option.
 
-use std::cell::Cell;
-use std::collections::{HashMap, HashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::comparison::Comparison;
-use super::reads::{Path, Read, Reader};
-use super::{Typing, field_called};
-use crate::base::source::Location;
-use crate::golang::go_name;
-use crate::golang::{Construction, Flow, Guarded, ValueId};
-
-#[derive(Clone, Copy, Debug, Eq, PartialEq)]
-pub enum Direction {
-    ToProto,
-    ToGo,
-}
-
-impl Direction {
-    pub fn reversed(self) -> Self {
-        if self == Self::ToGo { Self::ToProto } else { Self::ToGo }
-    }
-}
+use super::comparison::{Carrier, Comparison};
+use super::crossing;
+use super::links::{Index, Link, Linked};
+use super::shape::Fit;
+use super::transfer::{Direction, Path, Role, Site};
+use crate::base::source::{Location, Span};
 
 pub struct Conversion {
     pub direction: Direction,
-    pub location: Location,
-    pub function: String,
-    /// How the code writes the value that it converts from.
-    pub source: String,
-    /// How it writes the value that it fills, if it does so field by field.
-    pub variable: Option<String>,
+    pub site: Site,
+    /// It is meant to convert all of the value, and not to set a few fields.
+    pub is_whole: bool,
     /// One for each option of the comparison.
     pub outcomes: Vec<Outcome>,
+    /// The copies that the function of `site` makes itself, in the order of the text.
+    pub copies: Vec<Copying>,
+}
+
+pub struct Copying {
+    pub option: usize,
+    /// The element of the literal, the assignment, or the call of a setter.
+    pub statement: Span,
+    pub value: Span,
 }
 
 pub enum Outcome {
-    Assigned,
-    Unassigned,
-    /// It is not assigned here, but may be in code that was not followed.
-    Untraced,
-    /// Filled from `member`, which belongs to the option with the index `from`.
-    Crossed {
-        from: usize,
-        member: String,
-        location: Location,
+    /// The value comes from the counterpart, times `scale` if that is known.
+    Copied {
+        scale: Option<f64>,
     },
+    /// It is not seen to be copied here, but may be.
+    Untraced,
+    Unassigned,
+    Crossed(Crossing),
 }
 
-/// A construction of the struct or the message, with its assignments sorted to the options.
-struct Site<'a> {
-    flow: &'a Flow,
-    construction: &'a Construction,
-    assignments: Vec<Filling>,
-    /// The functions that it is handed to, and whether they get the other side too.
-    escapes: Vec<(&'a str, bool)>,
+/// An option that is filled from something other than its counterpart.
+pub struct Crossing {
+    /// The option that the value belongs to. A field may have none.
+    pub from: Option<usize>,
+    /// The member that is read, as the code writes it.
+    pub member: String,
+    pub statement: Location,
+    /// The name of that member, if the function of `statement` reads it.
+    pub read: Option<Location>,
 }
 
-#[derive(Clone)]
-struct Filling {
-    /// `None` for an orphan field.
-    option: Option<usize>,
-    /// It sets a superseded field, which new readers do not look at.
-    is_superseded: bool,
-    paths: Vec<Path>,
-    location: Location,
+/// A comparison whose options have their fields.
+pub(super) struct Judge<'j, 'a> {
+    pub comparison: &'j Comparison<'a>,
+    pub index: &'j Index,
+    /// For each field, the option that it carries.
+    pub carried: &'j [Option<usize>],
 }
 
-pub fn find(comparison: &Comparison<'_>, flows: &[Flow], typing: &Typing<'_>) -> Vec<Conversion> {
-    let mut conversions = Vec::new();
-    for direction in [Direction::ToProto, Direction::ToGo] {
-        let mut sites: Vec<Site<'_>> = Vec::new();
-        for flow in flows {
-            let reader = Reader { flow, comparison, typing, direction, steps_left: Cell::new(0) };
-            let built = flow.constructions.iter().filter(|(value, construction)| {
-                may_fill(construction, comparison) && reader.is_side(**value, direction)
-            });
-            sites.extend(built.map(|(_, construction)| Site::new(flow, construction, &reader)));
+/// What one transfer does, by the option on whose side it happens.
+struct Evidence<'e, 't> {
+    linked: &'e Linked<'t>,
+    /// What fills the option, or its field.
+    incoming: FxHashMap<usize, Vec<&'e Link<'t>>>,
+    copied: FxHashMap<usize, Option<f64>>,
+    /// The options that something which was not traced may fill.
+    doubtful: FxHashSet<usize>,
+}
+
+impl Judge<'_, '_> {
+    pub fn conversions(&self, transfers: &[Linked<'_>]) -> Vec<Conversion> {
+        let all: Vec<Evidence<'_, '_>> = transfers.iter().map(|linked| self.evidence(linked)).collect();
+        let mut fullest: FxHashMap<Direction, usize> = FxHashMap::default();
+        let mut copied_nearby: FxHashMap<Function<'_>, FxHashSet<usize>> = FxHashMap::default();
+        for evidence in &all {
+            let count = fullest.entry(evidence.linked.direction()).or_default();
+            *count = evidence.copied.len().max(*count);
+            copied_nearby.entry(evidence.function()).or_default().extend(evidence.copied.keys());
         }
-        let called: HashSet<&str> = sites
+        let is_whole =
+            |evidence: &Evidence<'_, '_>| self.is_whole(evidence, fullest[&evidence.linked.direction()]);
+        let is_two_way = [Direction::ToGo, Direction::ToProto]
             .iter()
-            .filter(|site| site.construction.is_fresh)
-            .flat_map(|site| &site.escapes)
-            .map(|(callee, _)| *callee)
-            .collect();
-        let (helpers, own): (Vec<&Site<'_>>, Vec<&Site<'_>>) = sites.iter().partition(|site| {
-            !site.construction.is_fresh && called.contains(site.construction.function.as_str())
+            .all(|way| all.iter().any(|evidence| evidence.linked.direction() == *way && is_whole(evidence)));
+
+        let judged = |evidence: &Evidence<'_, '_>| {
+            let (transfer, is_whole) = (evidence.linked.transfer, is_whole(evidence));
+            let excused = self.excused(evidence, &copied_nearby[&evidence.function()]);
+            let outcome = |option: usize| {
+                let is_due = is_whole && !transfer.is_open && !excused.contains(&option);
+                self.outcome(evidence, option, is_due, is_two_way)
+            };
+            let outcomes = (0..self.comparison.options.len()).map(outcome).collect();
+            Conversion {
+                direction: transfer.direction,
+                site: transfer.site.clone(),
+                is_whole,
+                outcomes,
+                copies: evidence.copies(),
+            }
+        };
+        merged(
+            all.iter()
+                .filter(|evidence| evidence.linked.links.iter().any(Link::is_certain))
+                .map(judged)
+                .collect(),
+        )
+    }
+
+    fn evidence<'e, 't>(&self, linked: &'e Linked<'t>) -> Evidence<'e, 't> {
+        let (transfer, direction) = (linked.transfer, linked.direction());
+        let mut evidence = Evidence {
+            linked,
+            incoming: FxHashMap::default(),
+            copied: FxHashMap::default(),
+            doubtful: FxHashSet::default(),
+        };
+        for link in &linked.links {
+            let target =
+                if direction == Direction::ToGo { Some(link.option) } else { self.carried[link.field] };
+            let Some(target) = target else { continue };
+            evidence.incoming.entry(target).or_default().push(link);
+            if self.is_copy(link, direction) {
+                let scale = link.flow.scale.filter(|_| link.is_flat);
+                evidence
+                    .copied
+                    .entry(target)
+                    .and_modify(|known| *known = known.filter(|_| *known == scale))
+                    .or_insert(scale);
+            } else if !self.is_own(link) && link.flow.role < Role::Tested {
+                evidence.doubtful.insert(target);
+            }
+        }
+        // A flow from or to a whole embedded struct or oneof has no link.
+        let unlinked = transfer.flows.iter().filter(|flow| {
+            let (go, proto) = direction.sides(&flow.target, &flow.source);
+            flow.role < Role::Tested && (self.index.option(go).is_none() || self.index.field(proto).is_none())
         });
-        conversions
-            .extend(own.into_iter().filter_map(|site| site.conversion(&helpers, comparison, direction)));
+        for path in transfer.set_otherwise.iter().chain(unlinked.map(|flow| &flow.target)) {
+            evidence.doubtful.extend(self.options_at(path, direction == Direction::ToGo));
+        }
+        for path in &transfer.handed_on {
+            evidence.doubtful.extend(self.options_at(path, direction == Direction::ToProto));
+        }
+        evidence
     }
-    conversions
-        .sort_by_key(|conversion| (conversion.location.path().to_owned(), conversion.location.span.start));
-    conversions
-}
 
-/// A test by names alone, which spares looking up the type of most values.
-fn may_fill(construction: &Construction, comparison: &Comparison<'_>) -> bool {
-    let is_member = |name: &String| {
-        let is_option = comparison
-            .options
-            .iter()
-            .any(|option| option.go.name == *name || option.promoted_from.contains(name));
-        is_option || field_called(comparison.message, name).is_some()
-    };
-    let is_handed_on =
-        construction.is_fresh && construction.assignments.is_empty() && !construction.escapes.is_empty();
-    is_handed_on || construction.assignments.iter().any(|assignment| is_member(&assignment.field))
-}
+    /// The options that a path into the struct, or else into the message, concerns.
+    fn options_at(&self, path: &Path, is_in_struct: bool) -> Vec<usize> {
+        if is_in_struct {
+            return self.index.options_under(path);
+        }
+        self.index.fields_under(path).into_iter().filter_map(|field| self.carried[field]).collect()
+    }
 
-impl<'a> Site<'a> {
-    fn new(flow: &'a Flow, construction: &'a Construction, reader: &Reader<'_>) -> Self {
-        let mut site = Self { flow, construction, assignments: Vec::new(), escapes: Vec::new() };
-        site.add(construction, reader, &mut Vec::new());
-        site.drop_weak_guesses(reader.comparison);
+    pub fn is_own(&self, link: &Link<'_>) -> bool {
+        let field = &self.comparison.message.fields[link.field];
+        self.carried[link.field] == Some(link.option)
+            || self.comparison.options[link.option].field.is_some_and(|own| own.number == field.number)
+    }
 
-        let sources: HashSet<ValueId> = site.reads().map(|read| read.of).collect();
-        let is_from_source = |&value: &ValueId| {
-            sources.contains(&value)
-                || reader.is_side(value, reader.direction.reversed())
-                || !reader.paths(&Guarded { value, guards: Vec::new() }).is_empty()
+    fn is_copy(&self, link: &Link<'_>, direction: Direction) -> bool {
+        let (option, field) =
+            (&self.comparison.options[link.option], &self.comparison.message.fields[link.field]);
+        // New readers do not look at a field that has a peer.
+        let is_outdated =
+            direction == Direction::ToProto && option.field.is_some_and(|own| own.number != field.number);
+        // `if m.Size == 0 { o.Size = 10 }` is a default.
+        let is_default = matches!(link.flow.role, Role::Chooses | Role::Tested)
+            && option.shape.is_quantity()
+            && field.ty.is_scalar()
+            && !matches!(option.fit, Fit::Translated);
+        self.is_own(link) && !is_outdated && !is_default && !link.flow.is_skipped
+    }
+
+    /// Setting a few fields is a request by key or an override, unless it is all that the code ever does.
+    fn is_whole(&self, evidence: &Evidence<'_, '_>, fullest: usize) -> bool {
+        let carried = self.comparison.options.iter().filter(|option| option.field.is_some()).count();
+        let is_most = |count: usize| count >= 2 && 2 * count >= carried;
+        let (count, is_fresh) = (evidence.copied.len(), evidence.linked.transfer.is_fresh);
+        let is_promised =
+            is_fresh && !self.comparison.is_discovered() && (2 * count >= carried || !is_most(fullest));
+        is_most(count) || count == carried || is_promised
+    }
+
+    /// The options that the conversion has a reason to leave out. `nearby` are those that its function copies.
+    fn excused(&self, evidence: &Evidence<'_, '_>, nearby: &FxHashSet<usize>) -> FxHashSet<usize> {
+        let (transfer, is_discovered) = (evidence.linked.transfer, self.comparison.is_discovered());
+        let is_sent = transfer.direction == Direction::ToProto;
+        let in_source = |paths: &[Path]| -> FxHashSet<usize> {
+            paths.iter().flat_map(|path| self.options_at(path, is_sent)).collect()
         };
-        site.escapes.extend(
-            construction
-                .escapes
-                .iter()
-                .map(|escape| (escape.callee.as_str(), escape.other_arguments.iter().any(is_from_source))),
-        );
-        site
+        let tested = in_source(&transfer.tested);
+        let is_alternative = |option: &usize| {
+            let is_case = self.comparison.options[*option].field.is_some_and(|field| field.oneof.is_some());
+            is_discovered || is_case || tested.contains(option)
+        };
+        let mut excused: FxHashSet<usize> = nearby.iter().copied().filter(is_alternative).collect();
+        if is_discovered {
+            excused.extend(in_source(&transfer.read));
+        }
+        excused
     }
 
-    /// `entered` are the embedded structs that lead to `construction`.
-    fn add(&mut self, construction: &Construction, reader: &Reader<'_>, entered: &mut Vec<String>) {
-        let comparison = reader.comparison;
-        for assignment in &construction.assignments {
-            let name = &assignment.field;
-            let filling = |option: Option<usize>, is_superseded: bool, paths: Vec<Path>| Filling {
+    fn outcome(&self, evidence: &Evidence<'_, '_>, index: usize, is_due: bool, is_two_way: bool) -> Outcome {
+        let option = &self.comparison.options[index];
+        let incoming: &[&Link<'_>] = evidence.incoming.get(&index).map_or(&[], Vec::as_slice);
+        let is_certain =
+            !self.comparison.is_discovered() || is_two_way || option.carrier == Carrier::Namesake;
+        if option.field.is_some()
+            && is_certain
+            && let Some(crossing) = crossing::find(self, index, incoming, evidence.linked.direction())
+        {
+            return Outcome::Crossed(crossing);
+        }
+        match evidence.copied.get(&index) {
+            Some(scale) => Outcome::Copied { scale: *scale },
+            None if is_due && is_certain && !evidence.doubtful.contains(&index) => Outcome::Unassigned,
+            None => Outcome::Untraced,
+        }
+    }
+}
+
+/// A direction, a file and the name of a function in it.
+type Function<'t> = (Direction, &'t str, &'t str);
+
+impl<'t> Evidence<'_, 't> {
+    fn function(&self) -> Function<'t> {
+        let transfer = self.linked.transfer;
+        (transfer.direction, transfer.site.location.path().as_str(), &transfer.site.function)
+    }
+
+    fn copies(&self) -> Vec<Copying> {
+        let links = self
+            .incoming
+            .iter()
+            .flat_map(|(option, links)| links.iter().map(move |link| (*option, link.flow)));
+        let here = links.filter(|(_, flow)| flow.is_at_site && flow.role < Role::Tested);
+        let mut copies: Vec<Copying> = here
+            .map(|(option, flow)| Copying {
                 option,
-                is_superseded,
-                paths,
-                location: assignment.location.clone(),
-            };
-            let member = match reader.direction {
-                Direction::ToGo => comparison
-                    .options
-                    .iter()
-                    .position(|option| option.go.name == *name)
-                    .map(|option| (Some(option), false)),
-                Direction::ToProto => field_called(comparison.message, name).map(|field| {
-                    let option = comparison.option_of(field);
-                    (
-                        option,
-                        option
-                            .and_then(|option| comparison.options[option].field)
-                            .is_some_and(|live| live.number != field.number),
-                    )
-                }),
-            };
-            if let Some((option, is_superseded)) = member {
-                self.assignments.push(filling(option, is_superseded, reader.paths(&assignment.source)));
-                continue;
-            }
-            // What is left is an embedded struct or a oneof, which holds several options.
-            let inner =
-                self.flow.constructions.get(&assignment.source.value).filter(|_| !entered.contains(name));
-            if let Some(inner) = inner {
-                entered.push(name.clone());
-                self.add(inner, reader, entered);
-                entered.pop();
-            }
-            let is_opaque =
-                inner.is_none_or(|inner| !inner.is_fresh || inner.is_positional || !inner.escapes.is_empty());
-            let covered =
-                comparison.options.iter().enumerate().filter(|(_, option)| match reader.direction {
-                    Direction::ToGo => is_opaque && option.promoted_from.contains(name),
-                    Direction::ToProto => option
-                        .field
-                        .and_then(|field| comparison.message.oneof_of(field))
-                        .is_some_and(|oneof| go_name(&oneof.name) == *name),
-                });
-            self.assignments.extend(covered.map(|(option, _)| filling(Some(option), false, Vec::new())));
-        }
-    }
-
-    fn reads(&self) -> impl Iterator<Item = &Read> {
-        self.assignments.iter().flat_map(|filling| &filling.paths).flat_map(|path| &path.reads)
-    }
-
-    /// One familiar name on a value of unknown type may be chance. Two are not.
-    fn drop_weak_guesses(&mut self, comparison: &Comparison<'_>) {
-        let mut members: HashMap<ValueId, HashSet<String>> = HashMap::new();
-        for read in self.reads() {
-            members.entry(read.of).or_default().insert(read.member.clone());
-        }
-        for filling in &mut self.assignments {
-            let is_sound =
-                |read: &Read| !read.is_guessed || members[&read.of].len() >= comparison.options.len().min(2);
-            filling.paths.retain_mut(|path| {
-                path.reads.retain(is_sound);
-                !path.reads.is_empty()
-            });
-        }
-    }
-
-    fn conversion(
-        &self,
-        helpers: &[&Site<'_>],
-        comparison: &Comparison<'_>,
-        direction: Direction,
-    ) -> Option<Conversion> {
-        let is_called = |helper: &&&Site<'_>| {
-            self.escapes.iter().any(|(callee, _)| *callee == helper.construction.function)
-        };
-        let parts: Vec<&Site<'_>> =
-            std::iter::once(self).chain(helpers.iter().filter(is_called).copied()).collect();
-        let (site, read) = parts.iter().find_map(|site| Some((site, site.reads().next()?)))?;
-        let source = site
-            .flow
-            .mentions
-            .iter()
-            .find(|mention| mention.of == read.of)
-            .map(|mention| mention.operand.source.slice(&mention.operand.span));
-
-        let fillings: Vec<&Filling> = parts.iter().flat_map(|site| &site.assignments).collect();
-        let copied: HashSet<Option<usize>> = fillings
-            .iter()
-            .filter(|filling| !filling.paths.is_empty())
-            .map(|filling| filling.option)
+                statement: flow.statement.span.clone(),
+                value: flow.value.clone(),
+            })
             .collect();
-        let is_followed =
-            |callee: &str| parts[1..].iter().any(|helper| helper.construction.function == callee);
-        let is_handed_on = parts
-            .iter()
-            .flat_map(|site| &site.escapes)
-            .any(|(callee, with_source)| *with_source && !is_followed(callee));
-        // Setting a few fields of a value that came from elsewhere is an override, not a conversion of the whole.
-        let carried = comparison.options.iter().filter(|option| option.field.is_some()).count();
-        let is_whole = self.construction.is_fresh || (copied.len() >= 2 && 2 * copied.len() >= carried);
-        let is_closed = is_whole && !is_handed_on && !self.construction.is_positional;
-
-        let outcome = |option: usize| {
-            let own: Vec<&Filling> =
-                fillings.iter().copied().filter(|filling| filling.option == Some(option)).collect();
-            crossing(option, &own, comparison).unwrap_or(
-                match own.iter().any(|filling| !filling.is_superseded) {
-                    true => Outcome::Assigned,
-                    false if is_closed => Outcome::Unassigned,
-                    false => Outcome::Untraced,
-                },
-            )
-        };
-        Some(Conversion {
-            direction,
-            location: self.construction.location.clone(),
-            function: self.construction.function.clone(),
-            source: source.filter(|source| !source.contains('\n')).unwrap_or("from").to_owned(),
-            variable: self.construction.variable.clone(),
-            outcomes: (0..comparison.options.len()).map(outcome).collect(),
-        })
+        copies.sort_by_key(|copy| (copy.statement.start, copy.option));
+        copies.dedup_by_key(|copy| (copy.statement.start, copy.option));
+        copies
     }
 }
 
-/// The first path on which `option` gets another option's value and none of its own.
-fn crossing(option: usize, fillings: &[&Filling], comparison: &Comparison<'_>) -> Option<Outcome> {
-    let has_own = |reads: &[Read]| reads.iter().any(|read| read.option == Some(option));
-    let is_ever_right = fillings.iter().flat_map(|filling| &filling.paths).any(|path| has_own(&path.reads));
-    let mut paths = fillings.iter().flat_map(|filling| filling.paths.iter().map(move |path| (filling, path)));
-    paths.find_map(|(filling, path)| {
-        let is_like = |other: usize| {
-            comparison.options[other].go.written_type == comparison.options[option].go.written_type
-        };
-        // A function may rightly derive a timeout from a name, but hardly from another timeout.
-        let (read, from) = path.reads.iter().find_map(|read| {
-            Some((read, read.option.filter(|&other| !read.is_transformed || is_like(other))?))
-        })?;
-        // `if own == 0 { own = other }` is a default.
-        let is_default = is_ever_right && has_own(&path.tested) && !read.is_deprecated;
-        (!has_own(&path.reads) && !is_default).then(|| Outcome::Crossed {
-            from,
-            member: read.member.clone(),
-            location: filling.location.clone(),
-        })
-    })
+/// Callers that each add to one function's value share its site, where the worst outcome is shown.
+fn merged(mut conversions: Vec<Conversion>) -> Vec<Conversion> {
+    let place = |conversion: &Conversion| {
+        (conversion.site.location.path().to_owned(), conversion.site.location.span.start)
+    };
+    let gravity = |outcome: &Outcome| match outcome {
+        Outcome::Copied { .. } => 0,
+        Outcome::Untraced => 1,
+        Outcome::Unassigned => 2,
+        Outcome::Crossed(_) => 3,
+    };
+    conversions.sort_by_cached_key(place);
+    conversions.dedup_by(|later, kept| {
+        let is_same = place(later) == place(kept) && later.direction == kept.direction;
+        for (worst, other) in kept.outcomes.iter_mut().zip(&mut later.outcomes).filter(|_| is_same) {
+            if gravity(other) > gravity(worst) {
+                std::mem::swap(worst, other);
+            }
+        }
+        is_same
+    });
+    conversions
 }

@@ -12,7 +12,7 @@ use crate::base::problem::Problem;
 use crate::base::source::Source;
 use crate::base::{names, paths};
 use crate::golang::syntax::GoFile;
-use crate::golang::typed::{Generated, Locator, Program};
+use crate::golang::typed::{Generated, Locator, Program, TypeName};
 use crate::golang::{self, GoMod, ImportFinder, ModuleRoot};
 use crate::schema::{ProtoFile, Schema};
 use crate::toolchain::Toolchain;
@@ -24,13 +24,15 @@ pub enum Tests {
     Excluded,
 }
 
+/// Text that stands in for files on disk. `None` hides a file.
+pub type Overlay = BTreeMap<Utf8PathBuf, Option<Arc<Source>>>;
+
 pub struct GoTree<'a> {
     workspace: &'a Workspace,
     modules: Vec<ModuleRoot>,
     imports: GoImports<'a>,
     tests: Tests,
-    /// Text that stands in for a file on disk. `None` hides the file.
-    overlay: BTreeMap<Utf8PathBuf, Option<Arc<Source>>>,
+    overlay: Overlay,
     found: Mutex<Found>,
 }
 
@@ -83,6 +85,21 @@ impl<'a> GoTree<'a> {
 
     pub fn knows_module_of(&self, package: &str) -> bool {
         self.imports.module_of(package).is_some()
+    }
+
+    /// Whether `name` is declared in the checkout, or could be in a module that `go.mod` requires.
+    pub fn may_declare(&'a self, schema: &'a Schema, name: &TypeName) -> bool {
+        if self.folder_of(&name.package).is_some() {
+            let program = self.program(schema);
+            return program.require(name).is_err() || program.definition(name, &[]).is_some();
+        }
+        let is_own = |module: &ModuleRoot| paths::below(&name.package, &module.path).is_some();
+        self.knows_module_of(&name.package) && !self.modules.iter().any(is_own)
+    }
+
+    /// Whether Go code can import what is generated from `file`.
+    pub fn has_go_package(&self, file: &ProtoFile) -> bool {
+        golang::go_package(file).is_some() && !inventory::is_hidden_from_go(&self.workspace.root, file.path())
     }
 
     /// The import paths that the Go code of `file` may have. `go_package` is often not a whole one.

@@ -1,23 +1,33 @@
-//! Lays each Go struct beside its message and finds the conversions between them.
+//! Lays each Go struct beside its message, by what the code copies between them.
+//!
+//! `flow` finds the transfers: values filled from the members of others. `evidence` sorts them into pairs,
+//! `matching` gives each struct field its message field, and `conversion` judges each transfer.
 //! The drift rules and the table of `drift` both read the resulting [`Comparison`]s.
 
 mod advice;
 mod analysis;
 mod comparison;
 mod conversion;
-mod go_code;
+mod crossing;
+mod earlier;
+mod evidence;
+mod flow;
 mod go_tree;
+mod links;
+mod matching;
+mod options;
 mod pair;
 mod propose;
-mod reads;
 mod shape;
-mod typing;
+mod transfer;
 
-pub use self::analysis::{Drift, analyse};
-pub use self::comparison::{Comparison, GoOption};
-pub use self::conversion::{Direction, Outcome};
-pub use self::go_code::GoCode;
-pub use self::go_tree::{GoTree, Tests};
+pub use self::analysis::{Analysis, Drift, Pairs};
+pub use self::comparison::{Basis, Carrier, Comparison, GoOption, Units};
+pub use self::conversion::{Conversion, Crossing, Outcome};
+pub use self::earlier::go_files_at;
+#[cfg(test)]
+pub use self::flow::trace;
+pub use self::go_tree::{GoTree, Overlay, Tests};
 pub use self::propose::propose;
-pub use self::shape::Fit;
-pub use self::typing::{Typed, Typing, field_called};
+pub use self::shape::{Fit, Shape};
+pub use self::transfer::Direction;

@@ -4,117 +4,193 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::comparison::{Comparison, Rename};
-use super::shape::{Fit, Shape};
-use super::{Typed, Typing};
-use crate::base::names;
+use super::comparison::{Basis, Comparison};
+use super::evidence::{Evidence, Subjects};
+use super::go_tree::GoTree;
+use super::matching::Rename;
+use super::shape::{Fit, Shape, Shapes};
+use super::transfer::{MessageId, Transfer};
 use crate::base::problem::Problem;
 use crate::base::source::{Location, Source};
-use crate::golang::{GoType, Packages, TypeName};
+use crate::base::{names, paths};
+use crate::golang::typed::{GoType, Program, StructType, TypeName};
 use crate::schema::{Message, ProtoFile, Schema};
 use crate::workspace::config::drift::PairConfig;
+use crate::workspace::{Patterns, Workspace};
+
+pub(super) type Declared<'a> = (&'a ProtoFile, &'a Message);
+
+/// The pairs that are compared already, or have an entry of their own.
+pub(super) type Taken = FxHashSet<(TypeName, MessageId)>;
 
 /// A pair's configuration, with the file that it is written in. The preset has none.
 #[derive(Clone, Copy)]
-pub struct Pair<'a> {
-    pub config: &'a PairConfig,
-    pub source: Option<&'a Arc<Source>>,
+pub(super) struct Pair<'c> {
+    pub config: &'c PairConfig,
+    pub source: Option<&'c Arc<Source>>,
 }
 
-impl Pair<'_> {
-    pub fn problem<T>(&self, entry: &toml::Spanned<T>, message: String) -> Problem {
-        match self.source {
-            Some(source) => Problem::new(message).at(source.at(entry.span())),
-            None => Problem::new(message),
-        }
+/// A pair whose struct was found.
+pub(super) struct Resolved<'c, 'a> {
+    pub pair: Pair<'c>,
+    pub go: TypeName,
+    fields: Arc<StructType>,
+    /// Every message of the name. There is at least one.
+    pub messages: Vec<Declared<'a>>,
+    /// The files that may hold its conversions, if not all may.
+    pub conversions: Option<Patterns>,
+}
+
+impl<'c> Pair<'c> {
+    fn problem<T>(&self, entry: &toml::Spanned<T>, message: String) -> Problem {
+        let mut problem = Problem::new(message);
+        problem.location = self.at(entry);
+        problem
     }
 
     pub fn at<T>(&self, entry: &toml::Spanned<T>) -> Option<Location> {
         Some(self.source?.at(entry.span()))
     }
 
-    pub fn message<'a>(&self, schema: &'a Schema) -> Result<(&'a ProtoFile, &'a Message)> {
-        let name = self.config.message.get_ref().trim_start_matches('.');
-        schema.messages().find(|(_, message)| message.name.as_str() == name).ok_or_else(|| {
-            let known = schema.messages().map(|(_, message)| message.name.as_str());
-            self.problem(&self.config.message, format!("there is no message `{name}`"))
-                .help(offer(name, known))
-                .into()
+    pub fn message_name(&self) -> &'c str {
+        self.config.message.get_ref().trim_start_matches('.')
+    }
+
+    pub fn messages<'a>(&self, by_name: &FxHashMap<&str, Vec<Declared<'a>>>) -> Result<Vec<Declared<'a>>> {
+        let name = self.message_name();
+        let Some(messages) = by_name.get(name) else {
+            let problem = self.problem(&self.config.message, format!("there is no message `{name}`"));
+            bail!(problem.help(offer(name, by_name.keys())));
+        };
+        Ok(messages.clone())
+    }
+
+    pub fn struct_name(&self) -> Result<TypeName, Problem> {
+        let written = self.config.go_struct.get_ref();
+        TypeName::parse(written).ok_or_else(|| {
+            self.problem(&self.config.go_struct, format!("`{written}` does not name a struct"))
+                .help("write the import path, a dot and the name: \"example.com/app/config.Options\"")
         })
     }
 
-    pub fn struct_name(&self) -> Result<TypeName> {
-        let written = self.config.go_struct.get_ref();
-        let malformed =
-            || self.problem(&self.config.go_struct, format!("`{written}` does not name a struct"));
-        Ok(TypeName::parse(written).ok_or_else(|| {
-            malformed().help("write the import path, a dot and the name: \"example.com/app/config.Options\"")
-        })?)
+    pub fn resolve<'a>(
+        self,
+        messages: Vec<Declared<'a>>,
+        program: &Program<'_>,
+        workspace: &Workspace,
+    ) -> Result<Resolved<'c, 'a>> {
+        let name = self.struct_name()?;
+        let ty = GoType::named(name.clone());
+        let Shape::Struct(_, fields) = Shapes { program, may_fetch: true }.of(&ty)? else {
+            let message = format!("the package `{}` has no struct `{}`", name.package, name.name);
+            let help = offer(&name.name, program.type_names(&name.package));
+            bail!(self.problem(&self.config.go_struct, message).help(help));
+        };
+        let go = program.name_of(&ty).unwrap_or(name);
+        Ok(Resolved { pair: self, go, fields, messages, conversions: self.conversions(workspace)? })
     }
 
-    /// The pair itself comes first. Nested pairs that `is_configured` are left to their own entries.
-    pub fn compare<'a>(
-        &self,
-        schema: &'a Schema,
-        packages: &Packages<'_>,
-        typing: &Typing<'_>,
-        is_configured: impl Fn(&TypeName, &Message) -> bool,
-    ) -> Result<Vec<Comparison<'a>>> {
-        let (name, (file, message)) = (self.struct_name()?, self.message(schema)?);
-        let Shape::Struct(_, fields) = Shape::of(&GoType::Named(name.clone(), Default::default()), packages)?
-        else {
-            let message = format!("the package `{}` has no struct `{}`", name.package, name.name);
-            bail!(
-                self.problem(&self.config.go_struct, message)
-                    .help(offer(&name.name, packages.type_names(&name.package)))
-            );
-        };
-
-        let mut comparisons: Vec<Comparison<'a>> = Vec::new();
-        let mut pending = VecDeque::from([(packages.unaliased(&name), fields, file, message, String::new())]);
-        let mut unused_renames: Vec<_> = self.config.rename.keys().collect();
-        while let Some((go, fields, file, message, path)) = pending.pop_front() {
-            if comparisons.iter().any(|done| done.go == go && done.message.name == message.name) {
-                continue;
+    fn conversions(&self, workspace: &Workspace) -> Result<Option<Patterns>> {
+        let Some(patterns) = &self.config.conversions else { return Ok(None) };
+        for pattern in patterns.get_ref() {
+            let matcher = Patterns::new(&workspace.root, &[pattern])?;
+            if !workspace.inventory().go_files.iter().any(|file| matcher.covers(file)) {
+                let problem = self.problem(patterns, format!("`{pattern}` matches no Go file"));
+                bail!(problem.help("paths in `conversions` are relative to protowarden.toml"));
             }
-            // A key is `Option`, `Struct.Option`, or the way through nested options: `Limits.Max`.
-            let local = |key: &str| {
-                key.strip_prefix(&format!("{}.", go.name))
-                    .or(key.strip_prefix(&path))
-                    .filter(|name| !name.contains('.'))
-                    .map(str::to_owned)
-            };
-            let renames = self.config.rename.iter().filter_map(|(option, field)| {
-                Some(Rename {
-                    option: local(option.get_ref())?,
-                    field: field.get_ref().clone(),
-                    location: self.at(field),
-                })
-            });
-            let renames: Vec<Rename> = renames.collect();
-            let mut comparison =
-                Comparison::new(go.clone(), &fields, (file, message), &renames, (schema, packages))?;
-            unused_renames.retain(|key| {
-                local(key.get_ref())
-                    .is_none_or(|name| comparison.options.iter().all(|option| option.go.name != name))
-            });
-            comparison.ignored = self
-                .config
-                .ignore
-                .keys()
-                .filter_map(|key| Some((local(key.get_ref())?, key.get_ref().clone())))
-                .collect();
+        }
+        Patterns::new(&workspace.root, patterns.get_ref()).map(Some)
+    }
+}
 
+impl<'a> Resolved<'_, 'a> {
+    /// Of several messages with the name, the one whose Go package the struct is converted to, else the
+    /// only one that has a Go package.
+    pub fn message(&self, evidence: &Evidence<'_, 'a>, tree: &GoTree<'_>) -> Result<Declared<'a>> {
+        let with_package: Vec<Declared<'a>> =
+            self.messages.iter().copied().filter(|(file, _)| tree.has_go_package(file)).collect();
+        let is_converted = |(file, message): &Declared<'a>| {
+            let packages = tree.generated_packages(file);
+            let shares_package = |(other, _): &Declared<'a>| {
+                other.path() != file.path() && tree.generated_packages(other) == packages
+            };
+            evidence.converts(&self.go, message) && !with_package.iter().any(shares_package)
+        };
+        let converted =
+            || -> Vec<Declared<'a>> { self.messages.iter().copied().filter(is_converted).collect() };
+        let only = |messages: &[Declared<'a>]| if let [only] = messages { Some(*only) } else { None };
+        if let Some(message) =
+            only(&self.messages).or_else(|| only(&converted())).or_else(|| only(&with_package))
+        {
+            return Ok(message);
+        }
+        let files = names::quoted(self.messages.iter().map(|(file, _)| paths::shown(file.path())));
+        let message = format!("`{}` is declared in more than one file: {files}", self.pair.message_name());
+        let help = "list the files that are not meant under `exclude` in protowarden.toml";
+        bail!(self.pair.problem(&self.pair.config.message, message).help(help))
+    }
+
+    /// The pair itself comes first, then the nested ones that are not `taken`.
+    pub fn compare(
+        &self,
+        (file, message): Declared<'a>,
+        evidence: &Evidence<'_, 'a>,
+        taken: &mut Taken,
+    ) -> Result<Vec<Comparison<'a>>> {
+        let Pair { config, .. } = self.pair;
+        let admits = |transfer: &Transfer| {
+            self.conversions.as_ref().is_none_or(|files| files.covers(transfer.site.location.path()))
+        };
+        let mut comparisons: Vec<Comparison<'a>> = Vec::new();
+        let mut pending =
+            VecDeque::from([(self.go.clone(), Arc::clone(&self.fields), file, message, String::new())]);
+        let mut unused_renames: Vec<&toml::Spanned<String>> = config.rename.keys().collect();
+        while let Some((go, fields, file, message, path)) = pending.pop_front() {
+            // A key is `Option`, `Struct.Option`, or the way through nested options: `Limits.Max`.
+            let own_prefix = format!("{}.", go.name);
+            let local = |key: &toml::Spanned<String>| -> Option<String> {
+                let name = key.get_ref().strip_prefix(&own_prefix).or(key.get_ref().strip_prefix(&path))?;
+                (!name.contains('.')).then(|| name.to_owned())
+            };
+            let rename = |(option, field): (_, &toml::Spanned<String>)| {
+                Some(Rename {
+                    option: local(option)?,
+                    field: field.get_ref().clone(),
+                    location: self.pair.at(field),
+                })
+            };
+            let renames: Vec<Rename> = config.rename.iter().filter_map(rename).collect();
+            let basis = if path.is_empty() {
+                Basis::Configured(self.pair.at(&config.go_struct))
+            } else {
+                Basis::Nested
+            };
+            let subjects = Subjects {
+                go: go.clone(),
+                fields: &fields,
+                file,
+                message,
+                basis,
+                renames: &renames,
+                admits: &admits,
+            };
+            let mut comparison = evidence.compare(subjects)?;
+
+            let options: FxHashSet<&str> = comparison.options.iter().map(|option| &*option.go.name).collect();
+            unused_renames.retain(|key| local(key).is_none_or(|name| !options.contains(name.as_str())));
+            comparison.ignored =
+                config.ignore.keys().filter_map(|key| Some((local(key)?, key.get_ref().clone()))).collect();
             for option in comparison.options.iter().filter(|option| !comparison.is_ignored(&option.go.name)) {
                 let Fit::Nested(name, fields, file, message) = &option.fit else { continue };
-                let name =
-                    name.clone().unwrap_or_else(|| TypeName { name: option.go.name.clone(), ..go.clone() });
-                // An option may simply hold the generated struct.
-                if !is_configured(&name, message) && !matches!(typing.named(&name), Typed::Message(_)) {
+                let name = name
+                    .clone()
+                    .unwrap_or_else(|| TypeName { name: Arc::clone(&option.go.name), ..go.clone() });
+                if taken.insert((name.clone(), MessageId::of(message))) {
                     pending.push_back((
                         name,
-                        fields.clone(),
+                        Arc::clone(fields),
                         file,
                         message,
                         format!("{path}{}.", option.go.name),
@@ -126,13 +202,19 @@ impl Pair<'_> {
         if let Some(key) = unused_renames.first() {
             let known =
                 comparisons.iter().flat_map(|comparison| &comparison.options).map(|option| &option.go.name);
-            bail!(
-                self.problem(key, format!("`{}` has no option `{}` to rename", name.name, key.get_ref()))
-                    .help(offer(key.get_ref(), known))
-            );
+            let message = format!("`{}` has no option `{}` to rename", self.go.name, key.get_ref());
+            bail!(self.pair.problem(key, message).help(offer(key.get_ref(), known)));
         }
         Ok(comparisons)
     }
+}
+
+pub(super) fn messages_by_name(schema: &Schema) -> FxHashMap<&str, Vec<Declared<'_>>> {
+    let mut by_name: FxHashMap<&str, Vec<Declared<'_>>> = FxHashMap::default();
+    for (file, message) in schema.messages() {
+        by_name.entry(message.name.as_str()).or_default().push((file, message));
+    }
+    by_name
 }
 
 fn offer<T: AsRef<str> + std::fmt::Display>(wanted: &str, known: impl IntoIterator<Item = T>) -> String {

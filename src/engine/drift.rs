@@ -1,44 +1,187 @@
 //! The step that compares Go structs with their messages.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
-use super::{Run, rules_for};
-use crate::drift::{self, Comparison, Drift, Fit};
-use crate::rules::Check;
+use anyhow::Result;
+
+use super::{Diagnostic, Run, rules_for};
+use crate::base::finding::{Severity, Subject};
+use crate::drift::{self, Analysis, Comparison, Drift, Fit, Overlay, Pairs};
 use crate::rules::unused_allow::Unused;
+use crate::rules::{self, Check, Rule};
 use crate::schema::Schema;
+use crate::workspace::revision::Extent;
+
+/// What `drift` is asked for.
+#[derive(Clone, Copy, Default)]
+pub struct DriftQuery<'q> {
+    /// Only the findings that are new since this revision.
+    pub since: Option<&'q str>,
+    /// Only the pairs whose struct or message has this name.
+    pub name: Option<&'q str>,
+}
+
+/// A pair that was compared, and the subjects of its findings.
+pub struct Compared<'s> {
+    pub comparison: Comparison<'s>,
+    pub findings: Vec<(&'static str, Subject)>,
+}
+
+/// What stays the same about a finding when its line or its file moves.
+type Identity = (&'static str, Subject, Option<String>);
+
+/// The findings of one comparison.
+struct Examined<'s> {
+    comparison: Comparison<'s>,
+    diagnostics: Vec<Diagnostic>,
+    /// The keys under `ignore` that silence something.
+    used_ignores: Vec<String>,
+}
 
 impl Run<'_> {
-    /// Returns what was compared, for the tables.
-    pub fn drift<'s>(&mut self, schema: &'s Schema) -> Vec<Comparison<'s>> {
+    /// The configured pairs, as `lint` checks them.
+    pub fn drift<'s>(&mut self, schema: &'s Schema) -> Vec<Compared<'s>> {
+        let examined = self.examine(schema, Pairs::Configured, true);
+        self.report(examined)
+    }
+
+    /// The configured pairs or, where there is no `[[drift]]` entry, those that the code shows.
+    pub fn drift_of_any_pair<'s>(
+        &mut self,
+        schema: &'s Schema,
+        query: DriftQuery<'_>,
+    ) -> Result<Vec<Compared<'s>>> {
+        let pairs = if self.workspace.config.drift.is_some() { Pairs::Configured } else { Pairs::All };
+        let mut examined = self.examine(schema, pairs, query.since.is_none() && query.name.is_none());
+        examined.retain(|pair| query.name.is_none_or(|name| pair.comparison.is_called(name)));
+        if let Some(revision) = query.since {
+            self.drop_old(&mut examined, pairs, revision)?;
+        }
+        Ok(self.report(examined))
+    }
+
+    /// The pairs that the code shows and that are not configured.
+    pub fn discovered_drift(&mut self, schema: &Schema) {
+        let mut examined = self.examine(schema, Pairs::All, false);
+        examined.retain(|pair| pair.comparison.is_discovered());
+        self.report(examined);
+    }
+
+    /// Adds, as warnings, what is new since `revision` in the pairs that are not configured.
+    pub fn drift_of_other_pairs(&mut self, schema: &Schema, revision: &str) -> Result<()> {
+        let known_problems = self.outcome.problems.len();
+        let mut examined = self.examine(schema, Pairs::All, false);
+        // These pairs are not the project's promise, so what hides them does not fail the run.
+        let hindrances = self.outcome.problems.split_off(known_problems);
+        self.outcome.notes.extend(
+            hindrances
+                .first()
+                .map(|problem| format!("not all Go code was searched for new drift: {problem:#}")),
+        );
+        examined.retain(|pair| pair.comparison.is_discovered());
+        self.drop_old(&mut examined, Pairs::All, revision)?;
+        for diagnostic in examined.iter_mut().flat_map(|pair| &mut pair.diagnostics) {
+            diagnostic.severity = Severity::Warning;
+        }
+        self.report(examined);
+        Ok(())
+    }
+
+    /// `is_all` says that every finding will be reported, so that an allow comment without one is unused.
+    fn examine<'s>(&mut self, schema: &'s Schema, pairs: Pairs, is_all: bool) -> Vec<Examined<'s>> {
         self.allows.read(schema.files());
-        let rules = rules_for(|check| if let Check::Drift(check) = check { Some(check) } else { None });
+        let rules = drift_rules();
         if !self.is_any_on(&rules) {
             return Vec::new();
         }
-        let Drift { comparisons, allows, ignores, problems } =
-            drift::analyse(self.workspace, schema, self.toolchain);
-        let mut used_ignores: HashSet<&String> = HashSet::new();
-        for (rule, check) in rules {
-            for comparison in &comparisons {
-                let mut findings = check(comparison);
-                findings.retain(|finding| {
-                    let key = comparison.ignored.get(finding.subject.name());
-                    used_ignores.extend(key);
-                    key.is_none()
-                });
-                self.record(rule, findings);
-            }
-            self.complete_if(rule, problems.is_empty() && schema.problems.is_empty());
+        let analysis = Analysis {
+            workspace: self.workspace,
+            toolchain: self.toolchain,
+            schema,
+            overlay: &Overlay::new(),
+        };
+        let Drift { comparisons, allows, ignores, problems } = analysis.run(pairs);
+        let examined: Vec<Examined<'s>> =
+            comparisons.into_iter().map(|comparison| Examined::new(comparison, &rules)).collect();
+
+        // Without entries, a comment may serve a pair that only `drift` finds.
+        let has_all_pairs = pairs == Pairs::All || self.workspace.config.drift.is_some();
+        for (rule, _) in rules {
+            self.complete_if(
+                rule,
+                is_all && has_all_pairs && problems.is_empty() && schema.problems.is_empty(),
+            );
         }
-        for comparison in &comparisons {
-            let nested = comparison.options.iter().filter(|option| matches!(option.fit, Fit::Nested(..)));
-            used_ignores.extend(nested.filter_map(|option| comparison.ignored.get(&option.go.name)));
-        }
-        let unused = ignores.into_iter().filter(|(key, _)| !used_ignores.contains(key));
+        let used: HashSet<&String> = examined.iter().flat_map(|pair| &pair.used_ignores).collect();
+        let unused = ignores.into_iter().filter(|(key, _)| is_all && !used.contains(key));
         self.unused.extend(unused.map(|(key, location)| Unused::Ignore(key, location)));
         self.allows.add(allows);
         self.outcome.problems.extend(problems);
-        comparisons
+        examined
     }
+
+    fn drop_old(&mut self, examined: &mut [Examined<'_>], pairs: Pairs, revision: &str) -> Result<()> {
+        let Self { workspace, toolchain, .. } = *self;
+        if examined.iter().all(|pair| pair.diagnostics.is_empty()) {
+            return toolchain.revision(&workspace.root, revision).map(drop);
+        }
+        let (old, _) = workspace.snapshots_since(revision, Extent::Checkout, toolchain)?;
+        let overlay = drift::go_files_at(revision, workspace, toolchain)?;
+        let drift = Analysis { workspace, toolchain, schema: &old.schema, overlay: &overlay }.run(pairs);
+        if let Some(problem) = old.schema.problems.iter().chain(&drift.problems).next() {
+            self.outcome
+                .notes
+                .push(format!("some findings may be older than they seem, as at {revision}: {problem:#}"));
+        }
+        let rules = drift_rules();
+        let mut counts: HashMap<Identity, usize> = HashMap::new();
+        for comparison in drift.comparisons {
+            for diagnostic in Examined::new(comparison, &rules).diagnostics {
+                *counts.entry(identity(&diagnostic)).or_default() += 1;
+            }
+        }
+        for pair in examined {
+            pair.diagnostics.retain(|diagnostic| {
+                let count = counts.get_mut(&identity(diagnostic)).filter(|count| **count > 0);
+                count.map(|count| *count -= 1).is_none()
+            });
+        }
+        Ok(())
+    }
+
+    fn report<'s>(&mut self, examined: Vec<Examined<'s>>) -> Vec<Compared<'s>> {
+        let compared = |Examined { comparison, diagnostics, .. }: Examined<'s>| {
+            let findings =
+                diagnostics.iter().map(|found| (found.rule.id, found.finding.subject.clone())).collect();
+            self.outcome.diagnostics.extend(diagnostics);
+            Compared { comparison, findings }
+        };
+        examined.into_iter().map(compared).collect()
+    }
+}
+
+impl<'s> Examined<'s> {
+    fn new(comparison: Comparison<'s>, rules: &[(&'static Rule, &rules::drift::Check)]) -> Self {
+        let nested = comparison.options.iter().filter(|option| matches!(option.fit, Fit::Nested(..)));
+        let mut used_ignores: Vec<String> =
+            nested.filter_map(|option| comparison.ignored.get(&*option.go.name).cloned()).collect();
+        let mut diagnostics: Vec<Diagnostic> = Vec::new();
+        for (rule, check) in rules {
+            for finding in check(&comparison) {
+                match comparison.ignored.get(finding.subject.name()) {
+                    Some(key) => used_ignores.push(key.clone()),
+                    None => diagnostics.push(Diagnostic::new(rule, finding)),
+                }
+            }
+        }
+        Self { comparison, diagnostics, used_ignores }
+    }
+}
+
+fn drift_rules() -> Vec<(&'static Rule, &'static rules::drift::Check)> {
+    rules_for(|check| if let Check::Drift(check) = check { Some(check) } else { None })
+}
+
+fn identity(Diagnostic { rule, finding, .. }: &Diagnostic) -> Identity {
+    (rule.id, finding.subject.clone(), finding.function.clone())
 }

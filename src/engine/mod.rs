@@ -20,6 +20,7 @@ use anyhow::Error;
 
 pub use self::adoption::settings_like_buf;
 use self::allows::Allows;
+pub use self::drift::{Compared, DriftQuery};
 pub use self::policy::{Flags, Policy};
 use crate::base::finding::{Finding, Severity};
 use crate::edit::numbering;

@@ -72,11 +72,6 @@ impl Build {
     }
 }
 
-/// Whether a plain `go build` compiles the file.
-pub fn builds_by_default(source: &Source) -> bool {
-    Build::of(source) == Build::Default
-}
-
 /// Whether `go build` compiles the file, with the project's own tags or without.
 pub fn can_build(source: &Source) -> bool {
     Build::of(source) <= Build::Tagged
@@ -140,7 +135,7 @@ mod tests {
     fn names_and_expressions_decide() {
         let verdict = |name: &str, line: &str| {
             let source = Source::new(name, format!("{line}\n\npackage p\n"));
-            (builds_by_default(&source), can_build(&source))
+            (Build::of(&source) == Build::Default, can_build(&source))
         };
         assert_eq!(verdict("a_linux_amd64.go", ""), (true, true));
         assert_eq!(verdict("a_js_linux.go", ""), (true, true));

@@ -37,6 +37,8 @@ pub struct Report {
     pub problems: Vec<Error>,
     /// Lines for stderr that belong after the findings, where they are seen.
     pub closing: Vec<String>,
+    /// Text for people that follows the findings on stdout.
+    pub appendix: String,
     /// The findings decide the exit code but are not printed, as stdout holds a patch.
     pub is_silent: bool,
 }
@@ -82,7 +84,7 @@ impl Report {
 
         terminal::out(&match format {
             Format::Human if self.is_silent => String::new(),
-            Format::Human => self.diagnostics.iter().map(human::finding).collect(),
+            Format::Human => self.diagnostics.iter().map(human::finding).collect::<String>() + &self.appendix,
             Format::Json => json::render(&self, &folders.working)?,
             Format::Github => github::render(&self, &folders.repository),
             Format::Sarif => sarif::render(&self, &folders.repository)?,

@@ -1,9 +1,11 @@
 //! The table of `drift`: each option beside its field, with a mark for each conversion.
 
+use std::collections::HashSet;
+
 use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 
-use crate::drift::{Comparison, Direction, Fit, GoOption, Outcome};
+use crate::drift::{Carrier, Comparison, Direction, Fit, GoOption, Outcome};
 use crate::schema::Field;
 
 const PLAIN: Style = Style::new();
@@ -18,11 +20,16 @@ type Cell = (String, Style);
 pub fn drift_table(comparison: &Comparison<'_>) -> String {
     let numbers = (1..=comparison.conversions.len()).map(|number| format!("[{number}]"));
     let titles = ["option", "Go type", "proto field", "no."].map(str::to_owned).into_iter().chain(numbers);
+    let missing: HashSet<&str> = comparison.missing().map(|option| &*option.go.name).collect();
     let mut rows: Vec<Vec<Cell>> = vec![titles.map(|title| (title, BOLD)).collect()];
     rows.extend(
-        comparison.options.iter().enumerate().map(|(index, option)| option_row(comparison, index, option)),
+        comparison
+            .options
+            .iter()
+            .enumerate()
+            .map(|(index, option)| option_row(comparison, index, option, &missing)),
     );
-    rows.extend(comparison.orphans().map(|field| {
+    rows.extend(comparison.unused_fields().map(|field| {
         let option =
             if comparison.is_ignored(field.name()) { cell("ignored", DIM) } else { cell("none", DOUBTFUL) };
         [option, cell("", PLAIN)].into_iter().chain(field_cells(field)).collect()
@@ -37,8 +44,13 @@ pub fn drift_table(comparison: &Comparison<'_>) -> String {
     for (index, conversion) in comparison.conversions.iter().enumerate() {
         let direction =
             if conversion.direction == Direction::ToProto { "Go → proto" } else { "proto → Go" };
-        text += format!("  [{}] {direction}  {}  {}", index + 1, conversion.location, conversion.function)
-            .trim_end();
+        text += format!(
+            "  [{}] {direction}  {}  {}",
+            index + 1,
+            conversion.site.location,
+            conversion.site.function
+        )
+        .trim_end();
         text += "\n";
     }
     let legend = if comparison.conversions.is_empty() {
@@ -49,27 +61,37 @@ pub fn drift_table(comparison: &Comparison<'_>) -> String {
     text + &format!("  {DIM}{legend}{DIM:#}\n\n")
 }
 
-fn option_row(comparison: &Comparison<'_>, index: usize, option: &GoOption<'_>) -> Vec<Cell> {
+fn option_row(
+    comparison: &Comparison<'_>,
+    index: usize,
+    option: &GoOption<'_>,
+    missing: &HashSet<&str>,
+) -> Vec<Cell> {
     let is_ignored = comparison.is_ignored(&option.go.name);
+    let word = |text: &str, style: Style| [cell(text, style), cell("", PLAIN)];
     let field = match option.field {
-        _ if is_ignored => [cell("ignored", DIM), cell("", PLAIN)],
-        None => [cell("missing", BAD), cell("", PLAIN)],
+        _ if is_ignored => word("ignored", DIM),
         Some(field) => field_cells(field),
+        None if missing.contains(&*option.go.name) => word("missing", BAD),
+        None if option.carrier == Carrier::Shared => word("in other fields", PLAIN),
+        None => word("none", DIM),
     };
-    let go_type = match option.fit {
-        Fit::No if !is_ignored => cell(&format!("{} (does not fit)", option.go.written_type), BAD),
-        Fit::Unknown if !is_ignored && option.field.is_some() => {
-            cell(&format!("{} (not checked)", option.go.written_type), DOUBTFUL)
-        }
-        _ => cell(&option.go.written_type, PLAIN),
+    let (remark, style) = match option.fit {
+        _ if is_ignored || option.field.is_none() => ("", PLAIN),
+        Fit::Yes | Fit::Nested(..) => ("", PLAIN),
+        Fit::Narrowed => (" (cut to 32 bits)", DOUBTFUL),
+        Fit::Translated => (" (translated)", PLAIN),
+        Fit::Unknown => (" (not checked)", DOUBTFUL),
+        Fit::No(_) => (" (does not fit)", BAD),
     };
+    let go_type = (format!("{}{remark}", option.go.written_type()), style);
     let marks = comparison.conversions.iter().map(|conversion| match conversion.outcomes[index] {
         _ if is_ignored => cell("", PLAIN),
-        Outcome::Crossed { .. } => cell(" ⇄", BAD),
         _ if option.field.is_none() => cell(" ·", DIM),
-        Outcome::Assigned => cell(" ✓", GOOD),
-        Outcome::Unassigned => cell(" ✗", BAD),
+        Outcome::Copied { .. } => cell(" ✓", GOOD),
         Outcome::Untraced => cell(" ?", DOUBTFUL),
+        Outcome::Unassigned => cell(" ✗", BAD),
+        Outcome::Crossed(_) => cell(" ⇄", BAD),
     });
     [cell(&option.go.name, PLAIN), go_type].into_iter().chain(field).chain(marks).collect()
 }

@@ -10,13 +10,14 @@ use crate::base::{names, paths};
 use crate::toolchain::Toolchain;
 use crate::workspace::Workspace;
 use crate::workspace::config::FORMAT_VERSION;
+use crate::workspace::config::drift::Proposal;
 use crate::workspace::config::generate::{PluginConfig, TargetConfig};
 
-/// `pairs` are full names of structs and messages. `None` when there is nothing to write down.
+/// `None` when there is nothing to write down.
 pub fn config_text(
     workspace: &Workspace,
     toolchain: &Toolchain,
-    pairs: &[(String, String)],
+    pairs: &[Proposal],
 ) -> Result<Option<String>> {
     let (targets, unmanaged) = super::configs(workspace, toolchain)?;
     if targets.is_empty() && pairs.is_empty() {
@@ -30,11 +31,11 @@ pub fn config_text(
         lines.push(String::new());
         lines.extend(target_lines(workspace, target)?);
     }
-    for (go_struct, message) in pairs {
+    for pair in pairs {
         lines.push(
             "\n# Go code converts these into each other, so `lint` keeps them in step.\n[[drift]]".to_owned(),
         );
-        lines.extend([entry("struct", go_struct.as_str()), entry("message", message.as_str())]);
+        lines.extend(pair.lines());
     }
     let mut by_folder: BTreeMap<String, usize> = BTreeMap::new();
     for file in &unmanaged {

@@ -1,5 +1,6 @@
 //! Asks git for the files of a checkout and of a commit. No command here touches the work tree or runs a filter or a hook.
 
+use std::collections::HashSet;
 use std::process::Command;
 
 use anyhow::{Context, Result, bail};
@@ -55,8 +56,36 @@ impl Revision<'_> {
             .collect())
     }
 
+    /// The paths below the folder that may differ between the commit and the work tree.
+    pub fn changed_paths(&self) -> Result<HashSet<Utf8PathBuf>> {
+        let arguments = [
+            "-c",
+            "core.fsmonitor=false",
+            "diff-index",
+            "--name-only",
+            "--relative",
+            "-z",
+            &self.commit,
+            "--",
+        ];
+        let listing = self.git(&arguments, Vec::new()).context("`git diff-index`")?;
+        let names = listing.split(|&byte| byte == 0).filter_map(|name| str::from_utf8(name).ok());
+        Ok(names.map(|name| paths::join(self.folder, name)).collect())
+    }
+
     /// The content of each entry.
     pub fn read(&self, entries: &[Entry]) -> Result<Vec<Vec<u8>>> {
+        let lacking = |entry: &Entry| {
+            let message =
+                format!("this clone lacks the content of {} at {}", paths::shown(&entry.path), self.commit);
+            Problem::new(message).help("run `git fetch --refetch`, then try again")
+        };
+        let contents = entries.iter().zip(self.read_present(entries)?);
+        contents.map(|(entry, content)| Ok(content.ok_or_else(|| lacking(entry))?)).collect()
+    }
+
+    /// The content of each entry, or `None` where the clone lacks it.
+    pub fn read_present(&self, entries: &[Entry]) -> Result<Vec<Option<Vec<u8>>>> {
         if entries.is_empty() {
             return Ok(Vec::new());
         }
@@ -66,19 +95,12 @@ impl Revision<'_> {
         let mut rest = answer.as_slice();
         let mut next = || {
             let (about, body) = rest.split_at(memchr::memchr(b'\n', rest)? + 1);
+            rest = body;
             let size: usize = str::from_utf8(about).ok()?.trim_end().rsplit(' ').next()?.parse().ok()?;
             rest = body.get(size + 1..)?;
             Some(body[..size].to_vec())
         };
-        let lacking = |entry: &Entry| {
-            Problem::new(format!(
-                "this clone lacks the content of {} at {}",
-                paths::shown(&entry.path),
-                self.commit
-            ))
-            .help("run `git fetch --refetch`, then try again")
-        };
-        entries.iter().map(|entry| Ok(next().ok_or_else(|| lacking(entry))?)).collect()
+        Ok(entries.iter().map(|_| next()).collect())
     }
 
     fn unknown(&self, name: &str) -> Problem {

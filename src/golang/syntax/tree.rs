@@ -306,6 +306,12 @@ impl Element {
     }
 }
 
+impl Signature {
+    pub fn is_variadic(&self) -> bool {
+        self.parameters.last().is_some_and(|last| matches!(last.ty.kind, ExprKind::VariadicType(_)))
+    }
+}
+
 impl Parameter {
     /// One entry for each value that it declares, with its name if it has one.
     pub fn each(&self) -> impl Iterator<Item = Option<&Span>> {

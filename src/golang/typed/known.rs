@@ -1,6 +1,6 @@
 //! The declarations that conversions need from packages outside the checkout, which are not read.
 
-/// Import paths, each with as much of its package as matters.
+/// Import paths, each with as much of its package as matters. A body shows only where values go.
 pub(super) const PACKAGES: [(&str, &str); 9] = [
     (
         "time",
@@ -8,18 +8,27 @@ pub(super) const PACKAGES: [(&str, &str); 9] = [
         type Duration int64
         const Nanosecond, Microsecond, Millisecond, Second, Minute, Hour Duration",
     ),
-    ("cmp", "package cmp; func Or[T any](...T) T"),
+    ("cmp", "package cmp; func Or[T any](v ...T) T { return v[0] }"),
     (
         "slices",
         "package slices
-        func Clone[S any](S) S
-        func Concat[S any](...S) S
+        func Clone[S any](s S) S { return s }
+        func Concat[S any](s ...S) S { return s[0] }
         func Collect[E any]([]E) []E
         func Values[E any]([]E) []E",
     ),
-    ("maps", "package maps; func Clone[M any](M) M; func Values[K, V any](map[K]V) []V"),
+    ("maps", "package maps; func Clone[M any](m M) M { return m }; func Values[K, V any](map[K]V) []V"),
     ("iter", "package iter; type Seq[V any] func(func(V) bool); type Seq2[K, V any] func(func(K, V) bool)"),
-    ("google.golang.org/protobuf/proto", "package proto; func CloneOf[M any](M) M"),
+    (
+        "google.golang.org/protobuf/proto",
+        "package proto
+        func CloneOf[M any](M) M
+        func Int32(v int32) *int32 { return &v }
+        func Int64(v int64) *int64 { return &v }
+        func Uint32(v uint32) *uint32 { return &v }
+        func Uint64(v uint64) *uint64 { return &v }
+        func Float32(v float32) *float32 { return &v }",
+    ),
     (
         "google.golang.org/grpc",
         "package grpc

@@ -22,7 +22,10 @@ pub struct Selection<'p> {
 #[derive(Clone)]
 pub enum Member<'p> {
     /// A field of a struct that people wrote.
-    Field(Arc<str>),
+    Field {
+        name: Arc<str>,
+        is_embedded: bool,
+    },
     Method(Callable<'p>),
     InterfaceMethod,
     Message(MessageField<'p>),
@@ -64,9 +67,12 @@ impl Program<'_> {
 
     fn own_member(&self, ty: &GoType, underlying: &GoType, name: &str) -> Option<(Member<'_>, GoType)> {
         let declared = match underlying {
-            GoType::Struct(inner) => {
-                inner.field(name).map(|field| (Member::Field(Arc::clone(&field.name)), field.ty.clone()))
-            }
+            GoType::Struct(inner) => inner.field(name).map(|field| {
+                (
+                    Member::Field { name: Arc::clone(&field.name), is_embedded: field.is_embedded },
+                    field.ty.clone(),
+                )
+            }),
             GoType::Interface(inner) => {
                 inner.field(name).map(|method| (Member::InterfaceMethod, method.ty.clone()))
             }

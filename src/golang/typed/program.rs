@@ -67,8 +67,11 @@ impl<'a> Program<'a> {
         }
     }
 
-    /// Takes in a file of the checkout. Its package uses it from then on, and does not read it again.
+    /// Takes in a file of the checkout, unless it was read already. Its package then does not read it again.
     pub fn adopt(&self, syntax: GoFile) -> &PackageFile {
+        if let Some(known) = self.file(&syntax.source.path) {
+            return known;
+        }
         let package = self.locator.package_of(&syntax.source.path);
         let index = self.add_file(syntax, &package);
         &self.files[index]

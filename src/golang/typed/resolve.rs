@@ -164,11 +164,11 @@ impl TypeScope<'_> {
                 |group: &Parameter| std::iter::repeat_n(self.type_of(&group.ty), group.each().count());
             groups.iter().flat_map(repeated).collect()
         };
-        let last = signature.parameters.last();
+
         GoType::Function(Arc::new(FunctionType {
             parameters: types(&signature.parameters),
             results: types(&signature.results),
-            is_variadic: last.is_some_and(|last| matches!(last.ty.kind, ExprKind::VariadicType(_))),
+            is_variadic: signature.is_variadic(),
         }))
     }
 

@@ -30,28 +30,19 @@ few lines above the finding. Falling back on another option after testing the ri
 
 fn check(comparison: &Comparison<'_>) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for conversion in &comparison.conversions {
-        for (option, outcome) in comparison.options.iter().zip(&conversion.outcomes) {
-            let Outcome::Crossed { from, member, location } = outcome else { continue };
-            let (name, other) = (&option.go.name, &comparison.options[*from].go.name);
-            let help = match option.field {
-                Some(field) => {
-                    format!("write `{}`", conversion.line(option, field.name(), field.ty.name.as_str()))
-                }
-                None => format!("give `{name}` a field of its own, and read that"),
-            };
-            let finding = Finding::new(
-                comparison.subject(option),
-                location.clone(),
-                format!("option `{name}` is filled from `{member}`"),
-            );
-            findings.push(
-                finding
-                    .label(format!("gets the value of `{other}`, and its own is lost"))
-                    .help(help)
-                    .anchor(option.go.location.clone()),
-            );
-        }
+    for (conversion, option, outcome) in comparison.outcomes() {
+        let (Outcome::Crossed(crossing), Some(field)) = (outcome, option.field) else { continue };
+        let message = format!("option `{}` is filled from `{}`", option.go.name, crossing.member);
+        let label = match crossing.from.and_then(|other| comparison.options.get(other)) {
+            Some(other) => format!("gets the value of `{}`, and its own is lost", other.go.name),
+            None => format!("`{}` is passed over", field.name()),
+        };
+        let finding = Finding::new(comparison.subject(option), crossing.statement.clone(), message)
+            .label(label)
+            .help(format!("write `{}`", conversion.line(option, field.name(), field.ty.name.as_str())))
+            .anchor(option.go.location.clone())
+            .in_function(&conversion.site.function);
+        findings.push(finding);
     }
     findings
 }

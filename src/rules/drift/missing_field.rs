@@ -1,5 +1,5 @@
 use crate::base::finding::{Finding, Severity};
-use crate::base::fix::{FieldFix, Fix};
+use crate::base::fix::{FieldFix, Fix, NewField};
 use crate::drift::{Comparison, GoOption};
 use crate::rules::{Check, Rule};
 
@@ -36,25 +36,24 @@ option is meant to stay local, use `ignore`.
 };
 
 fn check(comparison: &Comparison<'_>) -> Vec<Finding> {
-    let missing = comparison.options.iter().filter(|option| option.field.is_none());
-    missing.map(|option| finding(comparison, option)).collect()
+    comparison.new_fields().into_iter().map(|(option, field)| finding(comparison, option, field)).collect()
 }
 
-fn finding(comparison: &Comparison<'_>, option: &GoOption<'_>) -> Finding {
+fn finding(comparison: &Comparison<'_>, option: &GoOption<'_>, field: Option<NewField>) -> Finding {
     let message = format!("option `{}` has no field in `{}`", option.go.name, comparison.message.name.last());
     let finding = Finding::new(comparison.subject(option), option.go.location.clone(), message)
         .label("becomes zero after a gRPC call");
-    let Some(mut field) = comparison.new_field(option) else {
+    let Some(mut field) = field else {
         return finding.help(format!(
             "add a field that can hold `{}`, or name the option under `rename` or `ignore` in protowarden.toml",
-            option.go.written_type
+            option.go.written_type()
         ));
     };
     field.advice = ", or run `protowarden drift --fix`".to_owned();
     let (_, element) = comparison.field_shape(option).unwrap_or_default();
     for conversion in &comparison.conversions {
         let line = conversion.line(option, &field.name, &element);
-        field.advice += &format!("\nthen at {}, add `{line}`", conversion.location);
+        field.advice += &format!("\nthen at {}, add `{line}`", conversion.site.location);
     }
     let (file, message) = (comparison.file.path().to_owned(), comparison.message.name.to_string());
     finding.with_fix(Fix::Field(FieldFix { file, message, add: Some(field), supersede: None }))

@@ -5,12 +5,19 @@ mod missing_field;
 mod orphan_field;
 mod type_mismatch;
 mod unassigned;
+mod unconverted;
 
 use super::Rule;
 use crate::base::finding::Finding;
 use crate::drift::Comparison;
 
-pub static RULES: &[&Rule] =
-    &[&missing_field::RULE, &orphan_field::RULE, &type_mismatch::RULE, &unassigned::RULE, &crossed::RULE];
+pub static RULES: &[&Rule] = &[
+    &missing_field::RULE,
+    &orphan_field::RULE,
+    &type_mismatch::RULE,
+    &unassigned::RULE,
+    &crossed::RULE,
+    &unconverted::RULE,
+];
 
 pub type Check = fn(&Comparison<'_>) -> Vec<Finding>;

@@ -1,5 +1,5 @@
 use crate::base::finding::{Finding, Severity};
-use crate::drift::{Comparison, Fit};
+use crate::drift::{Comparison, GoOption, Units};
 use crate::rules::{Check, Rule};
 
 pub static RULE: Rule = Rule {
@@ -9,7 +9,8 @@ pub static RULE: Rule = Rule {
     text: r#"## Why
 
 A cast makes the conversion compile, and large or precise values then change on the way.
-`docs/drift.md` has the table of types that fit.
+`docs/drift.md` has the table of types that fit. A `time.Duration` that is sent as a number in one
+unit and read in another is reported too.
 
 ## Example
 
@@ -29,34 +30,59 @@ type break old peers: add a new field and deprecate the old one. `protowarden br
     check: Check::Drift(check),
 };
 
+/// In nanoseconds.
+const UNITS: [(f64, &str); 6] = [
+    (1.0, "nanoseconds"),
+    (1e3, "microseconds"),
+    (1e6, "milliseconds"),
+    (1e9, "seconds"),
+    (60e9, "minutes"),
+    (3600e9, "hours"),
+];
+
 fn check(comparison: &Comparison<'_>) -> Vec<Finding> {
-    let misfits = comparison.options.iter().filter(|option| matches!(option.fit, Fit::No));
-    let findings = misfits.filter_map(|option| {
-        let (field, go_type) = (option.field?, &option.go.written_type);
-        let message = format!(
-            "`{}` cannot hold option `{}`, of type `{go_type}`",
-            field.shaped(&field.ty.written),
-            option.go.name
-        );
-        let help = match comparison.field_shape(option) {
-            Some((shape, _)) => format!(
-                "write `{shape} {} = {};` or, if it is released, add a new field of that type",
-                field.name(),
-                field.number
-            ),
-            None => {
-                "change the type of one of the two, or name the option under `ignore` in protowarden.toml"
-                    .to_owned()
-            }
-        };
-        let finding = Finding::new(comparison.subject(option), comparison.file.at(&field.ty.span), message);
-        Some(
-            finding
-                .label("values change or are lost on the way")
-                .help(help)
-                .anchor(comparison.file.at(&field.statement))
-                .anchor(option.go.location.clone()),
-        )
-    });
-    findings.collect()
+    let misfits = comparison.misfits().filter_map(|option| misfit(comparison, option));
+    misfits
+        .chain(comparison.unit_conflicts().map(|(option, units)| unit_conflict(comparison, option, &units)))
+        .collect()
+}
+
+fn misfit(comparison: &Comparison<'_>, option: &GoOption<'_>) -> Option<Finding> {
+    let (field, go) = (option.field?, &option.go);
+    let proto_type = field.shaped(&field.ty.written);
+    let message = format!("`{proto_type}` cannot hold option `{}`, of type `{}`", go.name, go.written_type());
+    let help = match comparison.field_shape(option) {
+        Some((shape, _)) => {
+            let declaration = format!("{shape} {} = {};", field.name(), field.number);
+            format!("write `{declaration}` or, if it is released, add a new field of that type")
+        }
+        None => "change the type of one of the two, or name the option under `ignore` in protowarden.toml"
+            .to_owned(),
+    };
+    let finding = Finding::new(comparison.subject(option), comparison.file.at(&field.ty.span), message)
+        .label("values change or are lost on the way")
+        .help(help)
+        .anchor(comparison.file.at(&field.statement))
+        .anchor(go.location.clone());
+    Some(finding)
+}
+
+fn unit_conflict(comparison: &Comparison<'_>, option: &GoOption<'_>, units: &Units<'_>) -> Finding {
+    let Units { written: (written, writer), read: (read, reader) } = *units;
+    let message = format!(
+        "option `{}` is sent in {} and read in {}",
+        option.go.name,
+        unit_name(written),
+        unit_name(read)
+    );
+    Finding::new(comparison.subject(option), reader.site.location.clone(), message)
+        .label("the duration changes on the way")
+        .help(format!("use one unit here and at {}", writer.site.location))
+        .anchor(option.go.location.clone())
+        .in_function(&reader.site.function)
+}
+
+fn unit_name(nanoseconds: f64) -> String {
+    let known = UNITS.iter().find(|(unit, _)| (nanoseconds / unit - 1.0).abs() < 1e-6);
+    known.map_or_else(|| format!("units of {nanoseconds} ns"), |(_, name)| (*name).to_owned())
 }

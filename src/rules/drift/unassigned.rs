@@ -30,24 +30,20 @@ look at its peer.
 
 fn check(comparison: &Comparison<'_>) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for conversion in &comparison.conversions {
-        let left_out = comparison
-            .options
-            .iter()
-            .zip(&conversion.outcomes)
-            .filter(|(_, outcome)| matches!(outcome, Outcome::Unassigned));
-        for (option, field) in left_out
-            .filter_map(|(option, _)| Some((option, option.field.filter(|field| !field.is_deprecated())?)))
-        {
-            let (way, label) = match conversion.direction {
-                Direction::ToProto => ("to", "it is never sent"),
-                Direction::ToGo => ("from", "it becomes zero here"),
-            };
-            let message = format!("this conversion {way} the message leaves out option `{}`", option.go.name);
-            let help = format!("add `{}`", conversion.line(option, field.name(), field.ty.name.as_str()));
-            let finding = Finding::new(comparison.subject(option), conversion.location.clone(), message);
-            findings.push(finding.label(label).help(help).anchor(option.go.location.clone()));
-        }
+    for (conversion, option, outcome) in comparison.outcomes() {
+        let live_field = option.field.filter(|field| !field.is_deprecated());
+        let (Outcome::Unassigned, Some(field)) = (outcome, live_field) else { continue };
+        let (way, label) = match conversion.direction {
+            Direction::ToProto => ("to", "it is never sent"),
+            Direction::ToGo => ("from", "it becomes zero here"),
+        };
+        let message = format!("this conversion {way} the message leaves out option `{}`", option.go.name);
+        let finding = Finding::new(comparison.subject(option), conversion.site.location.clone(), message)
+            .label(label)
+            .help(format!("add `{}`", conversion.line(option, field.name(), field.ty.name.as_str())))
+            .anchor(option.go.location.clone())
+            .in_function(&conversion.site.function);
+        findings.push(finding);
     }
     findings
 }

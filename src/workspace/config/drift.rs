@@ -20,3 +20,24 @@ pub struct PairConfig {
     /// Patterns for the Go files that hold the conversions.
     pub conversions: Option<Spanned<Vec<String>>>,
 }
+
+/// An entry for `init` to write.
+pub struct Proposal {
+    pub go_struct: String,
+    pub message: String,
+    pub rename: BTreeMap<String, String>,
+    pub ignore: BTreeMap<String, String>,
+}
+
+impl Proposal {
+    /// The lines under `[[drift]]`.
+    pub fn lines(&self) -> Vec<String> {
+        let entry = |key: &str, value: &str| format!("{key} = {}", toml::Value::from(value));
+        let mut lines = vec![entry("struct", &self.go_struct), entry("message", &self.message)];
+        for (table, entries) in [("rename", &self.rename), ("ignore", &self.ignore)] {
+            let dotted = |name: &str| format!("{table}.{}", toml_edit::Key::new(name));
+            lines.extend(entries.iter().map(|(name, value)| entry(&dotted(name), value)));
+        }
+        lines
+    }
+}

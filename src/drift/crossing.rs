@@ -1,0 +1,71 @@
+//! Tells a value that was taken from the wrong member from one that is rightly made of several.
+
+use rustc_hash::FxHashSet;
+
+use super::conversion::{Crossing, Judge};
+use super::links::Link;
+use super::transfer::{Direction, Path, Role, split};
+
+/// `incoming` is all that fills `option`, or its field.
+pub(super) fn find(
+    judge: &Judge<'_, '_>,
+    option: usize,
+    incoming: &[&Link<'_>],
+    direction: Direction,
+) -> Option<Crossing> {
+    let Judge { comparison, carried, .. } = judge;
+    let (own, others): (Vec<&Link<'_>>, Vec<&Link<'_>>) =
+        incoming.iter().partition(|link| judge.is_own(link));
+    let others: Vec<&Link<'_>> = others.into_iter().filter(|link| link.is_certain()).collect();
+    let owner =
+        |link: &Link<'_>| if direction == Direction::ToGo { carried[link.field] } else { Some(link.option) };
+    let field_of = |link: &Link<'_>| &comparison.message.fields[link.field];
+    let this = &comparison.options[option];
+    // A function may rightly derive a timeout from a name, but hardly from another timeout.
+    let is_alike = |link: &Link<'_>| match owner(link) {
+        Some(other) => comparison.options[other].go.written_type() == this.go.written_type(),
+        None => this.field.is_some_and(|own| {
+            own.shaped(own.ty.name.as_str()) == field_of(link).shaped(field_of(link).ty.name.as_str())
+        }),
+    };
+
+    let arriving: Vec<&&Link<'_>> = own.iter().filter(|link| link.flow.role < Role::Tested).collect();
+    let wrong: &Link<'_> = if arriving.is_empty() {
+        let strongest = others.iter().min_by_key(|link| link.flow.role)?;
+        let rivals = others
+            .iter()
+            .filter(|link| link.flow.role.max(Role::Derived) == strongest.flow.role.max(Role::Derived));
+        let is_single =
+            rivals.clone().all(|link| (link.option, owner(link)) == (strongest.option, owner(strongest)));
+        // `if m.Limit == 0 { o.Limit = m.Size }` tests its own, and only forgets the other case.
+        Some(*strongest).filter(|link| is_single && (link.is_plain_copy() || is_alike(link)))?
+    } else {
+        let filled: FxHashSet<&Path> = arriving.iter().map(|link| &link.flow.target).collect();
+        let is_last_resort = !comparison.is_discovered() && arriving.iter().all(|link| link.flow.is_fallback);
+        let is_wrong = |link: &&&Link<'_>| {
+            let is_part = |path: &Path| split(path).is_some_and(|(_, rest)| !rest.is_empty());
+            let fills_a_part = is_part(&link.flow.target)
+                && is_part(&link.flow.source)
+                && !filled.contains(&link.flow.target);
+            let is_anothers_old_field = direction == Direction::ToGo && field_of(link).is_deprecated();
+            let comes_first = is_last_resort && !link.flow.is_fallback;
+            let is_data = link.flow.role <= Role::Derived && owner(link).is_some() && is_alike(link);
+            is_data && (fills_a_part || is_anothers_old_field || comes_first)
+        };
+        others.iter().find(is_wrong)?
+    };
+
+    let written =
+        wrong.flow.read.as_ref().filter(|_| wrong.is_flat).map(|read| read.source.slice(&read.span));
+    let named: &str = if direction == Direction::ToGo {
+        field_of(wrong).name()
+    } else {
+        &comparison.options[wrong.option].go.name
+    };
+    Some(Crossing {
+        from: owner(wrong),
+        member: written.unwrap_or(named).to_owned(),
+        statement: wrong.flow.statement.clone(),
+        read: wrong.flow.read.clone().filter(|_| wrong.is_flat),
+    })
+}

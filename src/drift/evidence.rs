@@ -1,0 +1,211 @@
+//! All transfers of a program, sorted by struct and message, and the comparisons that they allow.
+
+use std::collections::{BTreeMap, HashMap};
+
+use anyhow::Result;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::comparison::{Basis, Carrier, Comparison};
+use super::conversion::Judge;
+use super::links::{Index, Linked};
+use super::matching::{Matcher, Rename, names_of_option_for};
+use super::options;
+use super::shape::{Shape, Shapes};
+use super::transfer::{Direction, MessageId, Path, Role, Transfer, split};
+use crate::base::names::folded;
+use crate::golang::typed::{GoType, Program, StructType, TypeName};
+use crate::schema::{Message, ProtoFile, Schema};
+
+pub(super) struct Evidence<'e, 'a> {
+    pub schema: &'a Schema,
+    pub program: &'e Program<'e>,
+    messages: FxHashMap<MessageId, (&'a ProtoFile, &'a Message)>,
+    by_struct: BTreeMap<&'e TypeName, Vec<&'e Transfer>>,
+    by_message: FxHashMap<MessageId, Vec<&'e Transfer>>,
+}
+
+/// A struct and a message to compare.
+pub(super) struct Subjects<'s, 'a> {
+    pub go: TypeName,
+    pub fields: &'s StructType,
+    pub file: &'a ProtoFile,
+    pub message: &'a Message,
+    pub basis: Basis,
+    pub renames: &'s [Rename],
+    /// Whether a transfer may count as a conversion of the pair.
+    pub admits: &'s dyn Fn(&Transfer) -> bool,
+}
+
+impl<'e, 'a> Evidence<'e, 'a> {
+    pub fn new(schema: &'a Schema, program: &'e Program<'e>, transfers: &'e [Transfer]) -> Self {
+        let messages =
+            schema.messages().map(|(file, message)| (MessageId::of(message), (file, message))).collect();
+        let mut evidence =
+            Self { schema, program, messages, by_struct: BTreeMap::new(), by_message: FxHashMap::default() };
+        for transfer in transfers {
+            evidence.by_message.entry(transfer.message).or_default().push(transfer);
+            if let Some(go) = &transfer.go {
+                evidence.by_struct.entry(go).or_default().push(transfer);
+            }
+        }
+        evidence
+    }
+
+    fn of_message(&self, message: &Message) -> &[&'e Transfer] {
+        self.by_message.get(&MessageId::of(message)).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn converts(&self, go: &TypeName, message: &Message) -> bool {
+        self.of_message(message).iter().any(|transfer| transfer.go.as_ref() == Some(go))
+    }
+
+    /// The pairs that the code shows, in the order of their names.
+    pub fn discovered(&self) -> Result<Vec<Comparison<'a>>> {
+        let shapes = Shapes { program: self.program, may_fetch: false };
+        let mut comparisons: Vec<Comparison<'a>> = Vec::new();
+        for (&go, transfers) in &self.by_struct {
+            let shown = transfers.iter().filter(|transfer| shows_pair(transfer));
+            let mut messages: Vec<(&ProtoFile, &Message)> =
+                shown.filter_map(|transfer| self.messages.get(&transfer.message).copied()).collect();
+            messages.sort_by_key(|(file, message)| (&message.name, file.path()));
+            messages.dedup_by_key(|(_, message)| MessageId::of(message));
+            let Shape::Struct(_, fields) = shapes.of(&GoType::named(go.clone()))? else { continue };
+            // A message whose schema is elsewhere is no struct of the project's own.
+            if fields.fields.first().is_some_and(|field| field.location.path().as_str().ends_with(".pb.go")) {
+                continue;
+            }
+            for (file, message) in messages {
+                let subjects = Subjects {
+                    go: go.clone(),
+                    fields: &fields,
+                    file,
+                    message,
+                    basis: Basis::Discovered,
+                    renames: &[],
+                    admits: &is_direct,
+                };
+                comparisons.push(self.compare(subjects)?);
+            }
+        }
+        // An embedded struct is compared as a part of the one that embeds it.
+        let embedded: FxHashSet<(MessageId, String)> = comparisons
+            .iter()
+            .flat_map(|outer| {
+                outer
+                    .options
+                    .iter()
+                    .flat_map(|option| &option.promoted_from)
+                    .map(|name| (MessageId::of(outer.message), name.clone()))
+            })
+            .collect();
+        comparisons
+            .retain(|inner| !embedded.contains(&(MessageId::of(inner.message), inner.go.name.to_string())));
+        Ok(comparisons)
+    }
+
+    pub fn compare(&self, subjects: Subjects<'_, 'a>) -> Result<Comparison<'a>> {
+        let Subjects { go, fields, file, message, basis, renames, admits } = subjects;
+        let is_discovered = matches!(basis, Basis::Discovered);
+        let is_of_pair = |transfer: &&Transfer| match &transfer.go {
+            Some(name) => *name == go,
+            None => !is_discovered && looks_like(transfer, fields),
+        };
+        let transfers: Vec<&Transfer> = self
+            .of_message(message)
+            .iter()
+            .copied()
+            .filter(is_of_pair)
+            .filter(|transfer| admits(transfer))
+            .collect();
+
+        let copied: FxHashSet<&str> =
+            transfers.iter().flat_map(|transfer| copied_options(transfer, Role::Derived)).collect();
+        let field_names: FxHashSet<String> = message.fields.iter().flat_map(names_of_option_for).collect();
+        let has_field = |name: &str| {
+            field_names.contains(&folded(name)) || renames.iter().any(|rename| rename.option == name)
+        };
+        let shapes = Shapes { program: self.program, may_fetch: !is_discovered };
+        let options =
+            options::of(fields, shapes, &has_field, &|name| copied.contains(name) && has_field(name))?;
+
+        let index = Index::new(&options, message);
+        let linked: Vec<Linked<'_>> = transfers.iter().map(|transfer| index.link(transfer)).collect();
+        let (conversions, ignored, used_fields) = (Vec::new(), HashMap::new(), FxHashSet::default());
+        let mut comparison =
+            Comparison { go, file, message, basis, options, conversions, ignored, used_fields };
+        let carried = Matcher::new(&mut comparison, &index, &linked).run(renames, &linked, self.schema)?;
+        comparison.conversions =
+            Judge { comparison: &comparison, index: &index, carried: &carried }.conversions(&linked);
+        self.note_other_uses(&mut comparison, &index, &transfers);
+        Ok(comparison)
+    }
+
+    /// Finds what becomes of the options that have no field, and of the fields that have no option.
+    fn note_other_uses(&self, comparison: &mut Comparison<'a>, index: &Index, own: &[&Transfer]) {
+        let (message, is_discovered) = (comparison.message, comparison.is_discovered());
+        let mut mark = |path: &Path, carrier: Carrier| {
+            for option in index.options_under(path) {
+                let option = &mut comparison.options[option];
+                if matches!(option.carrier, Carrier::None | Carrier::Local) {
+                    option.carrier = carrier;
+                }
+            }
+        };
+        for transfer in own {
+            for path in touched(transfer, Direction::ToGo) {
+                mark(path, Carrier::Local);
+            }
+        }
+        let encloses = |other: &Message| other.fields.iter().any(|field| field.ty.name == message.name);
+        for transfer in self.by_struct.get(&comparison.go).into_iter().flatten() {
+            let other = self.messages.get(&transfer.message).filter(|(_, other)| other.name != message.name);
+            let Some((_, other)) = other else { continue };
+            let flows = transfer.flows.iter().filter(|flow| flow.role <= Role::Chooses);
+            for (go, _) in flows.map(|flow| transfer.direction.sides(&flow.target, &flow.source)) {
+                mark(go, if encloses(other) { Carrier::Shared } else { Carrier::Local });
+            }
+        }
+
+        let flows = own.iter().flat_map(|transfer| {
+            transfer.flows.iter().map(|flow| transfer.direction.sides(&flow.target, &flow.source).1)
+        });
+        let any = if is_discovered { self.of_message(message) } else { &[] };
+        let used = flows.chain(any.iter().flat_map(|transfer| touched(transfer, Direction::ToProto)));
+        let numbers =
+            used.flat_map(|path| index.fields_under(path)).map(|field| message.fields[field].number);
+        comparison.used_fields.extend(numbers);
+    }
+}
+
+/// The members that a transfer sets or reads, on the side that `side` converts to.
+fn touched(transfer: &Transfer, side: Direction) -> impl Iterator<Item = &Path> {
+    let is_target = transfer.direction == side;
+    let set = transfer.set_otherwise.iter().chain(&transfer.set_constant).filter(move |_| is_target);
+    set.chain(transfer.read.iter().filter(move |_| !is_target))
+}
+
+fn copied_options(transfer: &Transfer, weakest: Role) -> impl Iterator<Item = &str> {
+    let flows = transfer.flows.iter().filter(move |flow| flow.role <= weakest);
+    flows.filter_map(|flow| Some(&*split(transfer.direction.sides(&flow.target, &flow.source).0)?.0.name))
+}
+
+/// Whether at least two members go straight to two others.
+fn shows_pair(transfer: &Transfer) -> bool {
+    let flows = || transfer.flows.iter().filter(|flow| flow.role <= Role::Chooses && !flow.is_indirect);
+    let has_two = |paths: &mut dyn Iterator<Item = &Path>| {
+        let mut names = paths.filter_map(|path| Some(&split(path)?.0.name));
+        names.next().is_some_and(|first| names.any(|name| name != first))
+    };
+    has_two(&mut flows().map(|flow| &flow.target)) && has_two(&mut flows().map(|flow| &flow.source))
+}
+
+/// What reaches the message only by way of another struct is that struct's conversion.
+fn is_direct(transfer: &Transfer) -> bool {
+    transfer.flows.iter().any(|flow| flow.role <= Role::Chooses && !flow.is_indirect)
+}
+
+/// For a value whose type could not be told. One familiar name may be chance, and two are not.
+fn looks_like(transfer: &Transfer, fields: &StructType) -> bool {
+    let names: FxHashSet<&str> = copied_options(transfer, Role::Chooses).collect();
+    names.len() >= fields.fields.len().clamp(1, 2) && names.iter().all(|name| fields.field(name).is_some())
+}

@@ -1,0 +1,113 @@
+//! Sorts the flows of a transfer to the options and fields of one comparison.
+
+use rustc_hash::FxHashMap;
+
+use super::comparison::GoOption;
+use super::transfer::{Direction, Flow, Role, Step, Transfer, split};
+use crate::base::names::folded;
+use crate::schema::Message;
+
+/// A flow between an option and a field, each given by its index.
+pub(super) struct Link<'t> {
+    pub option: usize,
+    pub field: usize,
+    pub flow: &'t Flow,
+    /// It joins the two themselves, and not parts of them.
+    pub is_flat: bool,
+}
+
+/// A transfer, and those of its flows that reach an option.
+pub(super) struct Linked<'t> {
+    pub transfer: &'t Transfer,
+    pub links: Vec<Link<'t>>,
+}
+
+/// Finds options and fields by the steps that lead to them.
+pub(super) struct Index {
+    options: FxHashMap<String, usize>,
+    /// The options that each embedded struct gives.
+    promoted: FxHashMap<String, Vec<usize>>,
+    fields: FxHashMap<String, usize>,
+    /// By the folded name of each oneof.
+    cases: FxHashMap<String, Vec<usize>>,
+}
+
+impl Index {
+    pub fn new(options: &[GoOption<'_>], message: &Message) -> Self {
+        let mut index = Self {
+            options: options.iter().map(|option| option.go.name.to_string()).zip(0..).collect(),
+            promoted: FxHashMap::default(),
+            fields: message.fields.iter().map(|field| field.name().to_owned()).zip(0..).collect(),
+            cases: FxHashMap::default(),
+        };
+        for (position, option) in options.iter().enumerate() {
+            for embedded in &option.promoted_from {
+                index.promoted.entry(embedded.clone()).or_default().push(position);
+            }
+        }
+        for (position, field) in message.fields.iter().enumerate() {
+            if let Some(oneof) = message.oneof_of(field) {
+                index.cases.entry(folded(&oneof.name)).or_default().push(position);
+            }
+        }
+        index
+    }
+
+    pub fn option_named(&self, name: &str) -> Option<usize> {
+        self.options.get(name).copied()
+    }
+
+    pub fn field_named(&self, name: &str) -> Option<usize> {
+        self.fields.get(name).copied()
+    }
+
+    /// The option that `path` goes into, and whether it ends there.
+    pub fn option(&self, path: &[Step]) -> Option<(usize, bool)> {
+        let length = path.iter().take_while(|step| step.is_transparent).count() + 1;
+        let mut steps = path.iter().take(length).enumerate();
+        steps.find_map(|(position, step)| Some((self.option_named(&step.name)?, position + 1 == path.len())))
+    }
+
+    pub fn field(&self, path: &[Step]) -> Option<(usize, bool)> {
+        let (step, rest) = split(path)?;
+        Some((self.field_named(&step.name).filter(|_| !step.is_transparent)?, rest.is_empty()))
+    }
+
+    /// The option that `path` goes into, or all those of the embedded struct that it ends at.
+    pub fn options_under(&self, path: &[Step]) -> Vec<usize> {
+        let promoted = || self.promoted.get(&*split(path)?.0.name).cloned();
+        self.option(path).map(|(option, _)| vec![option]).or_else(promoted).unwrap_or_default()
+    }
+
+    /// The field that `path` goes into, or all those of the oneof that it ends at.
+    pub fn fields_under(&self, path: &[Step]) -> Vec<usize> {
+        let cases = || self.cases.get(&folded(&split(path)?.0.name)).cloned();
+        self.field(path).map(|(field, _)| vec![field]).or_else(cases).unwrap_or_default()
+    }
+
+    pub fn link<'t>(&self, transfer: &'t Transfer) -> Linked<'t> {
+        let link = |flow: &'t Flow| {
+            let (go, proto) = transfer.direction.sides(&flow.target, &flow.source);
+            let ((option, is_whole_option), (field, is_whole_field)) = (self.option(go)?, self.field(proto)?);
+            Some(Link { option, field, flow, is_flat: is_whole_option && is_whole_field })
+        };
+        Linked { transfer, links: transfer.flows.iter().filter_map(link).collect() }
+    }
+}
+
+impl Link<'_> {
+    /// Whether the value is seen to arrive, if only as a choice among constants.
+    pub fn is_certain(&self) -> bool {
+        self.flow.role <= Role::Chooses
+    }
+
+    pub fn is_plain_copy(&self) -> bool {
+        self.is_flat && self.flow.role == Role::Same
+    }
+}
+
+impl Linked<'_> {
+    pub fn direction(&self) -> Direction {
+        self.transfer.direction
+    }
+}
