@@ -8,7 +8,7 @@ use prost_types::FieldDescriptorProto;
 
 use crate::generate::batch::Batch;
 use crate::generate::inputs::Input;
-use crate::schema::{self, Field, ProtoFile, Syntax, Token, well_known};
+use crate::schema::{self, Field, ProtoFile, Scalar, Syntax, Token, well_known};
 use crate::targets::Generator;
 
 const DESCRIPTOR_FILE: &str = "google/protobuf/descriptor.proto";
@@ -44,7 +44,10 @@ pub fn after_compiling(read_in_full: &[&Input], pool: &DescriptorPool) -> Option
         {
             return Some("has options on an extension range".to_owned());
         }
-        let options = (!input.file.custom_options.is_empty()).then(|| all_options(&file, &messages))?;
+        if input.file.custom_options.is_empty() {
+            return None;
+        }
+        let options = all_options(&file, &messages);
         let mut settings = options.iter().flat_map(DynamicMessage::extensions);
         let what = settings.find_map(|(option, value)| {
             in_value(option.field_descriptor_proto(), &option.options(), option.is_packed(), value)
@@ -79,9 +82,9 @@ fn seen_in_code(file: &ProtoFile) -> Option<&'static str> {
 
 /// protoc prints a default as C's `%g` does. Within these bounds that gives the plain decimal.
 fn has_unusual_float_default(field: &Field) -> bool {
-    let digits: usize = match field.ty.name.as_str() {
-        "float" => 6,
-        "double" => 15,
+    let digits: usize = match field.ty.scalar() {
+        Some(Scalar::Float) => 6,
+        Some(Scalar::Double) => 15,
         _ => return false,
     };
     let Some(written @ schema::Value::Number(_)) = field.options.get("default").map(|setting| &setting.value)

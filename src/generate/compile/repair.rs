@@ -59,7 +59,8 @@ pub fn source_info(info: &mut SourceCodeInfo, source: &Source) {
         (location.leading_detached_comments, location.leading_comments, location.trailing_comments) =
             (found.detached, found.leading, found.trailing);
         if has_tabs && let [_, first, .., last] = &mut location.span[..] {
-            [*first, *last] = [span.start, span.end].map(|offset| column_after(source.before(offset)) as i32);
+            *first = column_after(source.before(span.start)) as i32;
+            *last = column_after(source.before(span.end)) as i32;
         }
         info.location.push(location);
     }

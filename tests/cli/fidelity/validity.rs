@@ -5,10 +5,10 @@ use crate::support::Project;
 const PROTO2: &str = "proto2";
 const PROTO3: &str = "proto3";
 
-const IMPORTED: &str = r#"syntax = "proto2"; import "google/protobuf/descriptor.proto";
+const IMPORTED: &str = r#"syntax = "proto2"; import "google/protobuf/descriptor.proto"; import "tag.proto";
 enum Closed { ONE = 1; }
 message Base { extensions 1 to 9; }
-message Bounds { required int32 low = 1; optional Closed kind = 2; }
+message Bounds { required int32 low = 1; optional Closed kind = 2; optional Tag tag = 3; repeated Tag tags = 4; }
 extend google.protobuf.FileOptions {
   optional Bounds bounds = 5000;
   optional int32 misplaced = 5001 [targets = TARGET_TYPE_FIELD];
@@ -30,6 +30,7 @@ const WRONG: &[(&str, &str)] = &[
     (PROTO3, "service Probe { option features.enum_type = OPEN; }"),
     (PROTO2, "option optimize_for = LITE_RUNTIME; extend Base { optional int32 size = 1; }"),
     (PROTO2, "option (misplaced) = 1;"),
+    (PROTO3, "option (bounds).low = 1; option (bounds).tag.text = ''; option (bounds).tag.text = 'a';"),
     (PROTO2, "option (bounds) = { kind: ONE };"),
     (PROTO2, "option (bounds) = { low: 1 kind: 2 };"),
     (PROTO2, "message Box { optional double side = 1 [default = 01.5]; }"),
@@ -48,6 +49,7 @@ const EVERYDAY: &[(&str, &str)] = &[
     ),
     (PROTO2, "option optimize_for = SPEED; extend Base { repeated Closed list = 1 [packed = true]; }"),
     (PROTO2, "option (bounds) = { low: 1 kind: ONE };"),
+    (PROTO3, "option (bounds).low = 1; option (bounds).tags = { text: 'a' }; option (bounds).tags = {};"),
 ];
 
 fn project(syntax: &str, body: &str) -> Project {
@@ -55,6 +57,7 @@ fn project(syntax: &str, body: &str) -> Project {
         ("protowarden.toml", "[[generate]]\nfiles = [\"a.proto\"]\nplugins = [\"prost\"]\n"),
         ("a.proto", &format!("syntax = \"{syntax}\"; import \"imported.proto\";\n{body}")),
         ("imported.proto", IMPORTED),
+        ("tag.proto", "syntax = \"proto3\"; message Tag { string text = 1; }"),
     ])
 }
 

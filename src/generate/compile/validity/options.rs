@@ -65,19 +65,30 @@ pub fn has_rare_custom(Subject { file, descriptor, messages, .. }: &Subject<'_>)
             || all_options(descriptor, messages).iter().any(is_constrained))
 }
 
-/// protox forgets that a part was set, if it was set to zero.
+/// protox forgets that a part was set if it was set to zero, on its own or within the whole option.
 fn sets_a_part_twice(options: &Options) -> bool {
-    let mut seen: HashSet<(&str, &str)> = HashSet::new();
-    let mut whole: HashSet<&str> = HashSet::new();
-    options.0.iter().filter_map(|setting| setting.name.split_once(')')).any(|(option, part)| {
+    let mut forgotten: HashSet<(&str, &str)> = HashSet::new();
+    for setting in &options.0 {
+        let Some((option, part)) = setting.name.split_once(')') else { continue };
         // `(a.rule)` and `(rule)` may be one option.
         let option = option.rsplit(['(', '.']).next().unwrap_or(option);
-        if part.is_empty() {
-            whole.insert(option);
-            return false;
+        if !part.is_empty() && (forgotten.contains(&(option, part)) || forgotten.contains(&(option, ""))) {
+            return true;
         }
-        whole.contains(option) || !seen.insert((option, part))
-    })
+        if part.is_empty() || may_be_zero(&setting.value) {
+            forgotten.insert((option, part));
+        }
+    }
+    false
+}
+
+fn may_be_zero(value: &Value) -> bool {
+    match value {
+        Value::Number(_) => value.float() == Some(0.0),
+        Value::Text(text) => text.is_empty(),
+        Value::Word(word) => word != "true",
+        Value::Aggregate => false,
+    }
 }
 
 /// Whether a value lacks a required field, or has a rare one.
