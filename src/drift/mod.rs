@@ -4,7 +4,6 @@
 //! `matching` gives each struct field its message field, and `conversion` judges each transfer.
 //! The drift rules and the table of `drift` both read the resulting [`Comparison`]s.
 
-mod advice;
 mod analysis;
 mod comparison;
 mod conversion;
@@ -23,7 +22,7 @@ mod transfer;
 
 pub use self::analysis::{Analysis, Drift, Pairs};
 pub use self::comparison::{Basis, Carrier, Comparison, GoOption, Units};
-pub use self::conversion::{Conversion, Crossing, Outcome};
+pub use self::conversion::{Conversion, Copying, Crossing, Outcome};
 pub use self::earlier::go_files_at;
 #[cfg(test)]
 pub use self::flow::trace;

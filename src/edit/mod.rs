@@ -1,5 +1,6 @@
 //! Changes to the files that people write: `fix` only adds, and `retire` removes and reserves.
 
+pub mod cure;
 pub mod fix;
 pub mod format;
 pub mod go;

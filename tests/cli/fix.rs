@@ -1,4 +1,5 @@
 mod crossing;
+mod cures;
 mod peers;
 
 use insta::assert_snapshot;

@@ -27,6 +27,9 @@ use crate::schema::{FullName, Schema};
 
 #[derive(clap::Args)]
 pub struct Args {
+    /// Also cure the pairs that `drift` finds without a `[[drift]]` entry
+    #[arg(long)]
+    discovered: bool,
     /// Show the change, and write nothing. The plugins still run
     #[arg(long)]
     diff: bool,
@@ -36,7 +39,7 @@ pub struct Args {
 
 pub fn run(args: &Args, context: &Context) -> Result<Report> {
     let (policy, format) = (args.reporting.policy(context)?, args.reporting.format);
-    let (schema, outcome) = lint(context, &policy)?;
+    let (schema, outcome) = lint(args, context, &policy)?;
     // A run that fails changes nothing.
     if !outcome.problems.is_empty() {
         return Ok(outcome.into());
@@ -64,17 +67,20 @@ pub fn run(args: &Args, context: &Context) -> Result<Report> {
     }
     change.apply(&context.workspace.root)?;
     let is_unchanged: bool = change.files().is_empty();
-    let mut report = Report::from(if is_unchanged { outcome } else { lint(context, &policy)?.1 });
+    let mut report = Report::from(if is_unchanged { outcome } else { lint(args, context, &policy)?.1 });
     report.closing.extend(change.files().iter().map(|file| format!("fixed {}", paths::shown(&file.path))));
     report.closing.extend(is_unchanged.then(|| "there is nothing that `fix` can change".to_owned()));
     report.closing.extend(notes);
     Ok(report)
 }
 
-fn lint(context: &Context, policy: &Policy) -> Result<(Schema, Outcome)> {
+fn lint(args: &Args, context: &Context, policy: &Policy) -> Result<(Schema, Outcome)> {
     let mut schema: Schema = context.schema()?;
     let mut run = context.run(policy);
     run.lint(&schema);
+    if args.discovered {
+        run.discovered_drift(&schema);
+    }
     let mut outcome: Outcome = run.finish(Some(&schema));
     outcome.problems.splice(0..0, schema.problems.drain(..));
     Ok((schema, outcome))

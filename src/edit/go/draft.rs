@@ -98,6 +98,10 @@ impl<'b, 'f> Draft<'b, 'f> {
         if self.body.locals.visible(&package, offset).is_some() {
             self.doubt("a variable hides a package that it needs");
         }
+        // An import's name is only a convention, so one that the file never writes may be wrong.
+        if import.is_none() && !self.body.file.source.text.contains(&format!("{package}.")) {
+            self.doubt("a package that it needs has another name than its path");
+        }
         self.patch.imports.extend(import);
         if package.is_empty() { name.to_owned() } else { format!("{package}.{name}") }
     }
@@ -105,7 +109,7 @@ impl<'b, 'f> Draft<'b, 'f> {
     /// A name for a new variable of the anchor's block: the first of `choices` that is free.
     pub fn variable(&mut self, choices: &[&str]) -> String {
         let name: String = self.temporary(choices);
-        self.body.new_names.borrow_mut().insert(name.clone());
+        self.body.new_names.borrow_mut().entry(name.clone()).or_default().push(self.scope());
         name
     }
 
@@ -114,13 +118,19 @@ impl<'b, 'f> Draft<'b, 'f> {
         let choices: Vec<String> = choices.iter().map(|choice| choice.to_lower_camel_case()).collect();
         let first: String = choices.first().cloned().unwrap_or_default();
         let numbered = (2usize..).map(|number| format!("{first}{number}"));
+        let scope: Span = self.scope();
+        let overlaps = |other: &Span| other.start < scope.end && scope.start < other.end;
         let is_free = |name: &String| {
             !RESERVED.contains(&name.as_str())
                 && !self.body.locals.mentions_name(name)
-                && !self.body.new_names.borrow().contains(name)
+                && !self.body.new_names.borrow().get(name).is_some_and(|scopes| scopes.iter().any(overlaps))
                 && imports::path_of(self.body.file, name).is_none()
         };
         choices.into_iter().chain(numbered).find(is_free).unwrap_or_default()
+    }
+
+    fn scope(&self) -> Span {
+        self.anchor.as_ref().map_or(0..0, |anchor| anchor.scope.clone())
     }
 
     /// The text of `expr`, for use in front of the anchor.

@@ -2,7 +2,7 @@
 
 use super::draft::Draft;
 use super::place::Anchor;
-use super::{imports, tree};
+use super::{imports, layout, tree};
 use crate::base::source::Span;
 use crate::golang::syntax::{Block, Expr, ExprKind, GoFile, Node, Operator, Parameter, Stmt, StmtKind};
 use crate::golang::typed::{Basic, GoType};
@@ -135,7 +135,11 @@ impl<'f> Draft<'_, 'f> {
             changes.extend(messages(file, statement, &failure.step)?);
         }
         changes.sort_by_key(|(span, _)| span.start);
-        let lines = handler.block.statements.iter().map(|statement| spliced(file, &statement.span, &changes));
+        let lines = handler
+            .block
+            .statements
+            .iter()
+            .map(|statement| layout::spliced(&file.source, &statement.span, &changes));
         (leaves && only_calls && is_passed_on).then(|| lines.collect::<Vec<String>>().join("\n"))
     }
 }
@@ -242,13 +246,4 @@ fn messages(file: &GoFile, statement: &Stmt, step: &str) -> Option<Option<(Span,
         _ => return None,
     };
     Some(Some((span.clone(), message)))
-}
-
-fn spliced(file: &GoFile, span: &Span, changes: &[(Span, String)]) -> String {
-    let (mut text, mut done) = (String::new(), span.start);
-    for (changed, new) in changes.iter().filter(|(changed, _)| span.contains(&changed.start)) {
-        text.extend([file.text(&(done..changed.start)), new]);
-        done = changed.end;
-    }
-    text + file.text(&(done..span.end))
 }

@@ -22,8 +22,26 @@ pub fn indented(text: &str, indent: &str) -> String {
 
 /// The text of `span` as it would read at the left margin.
 pub fn dedented(source: &Source, span: &Span) -> String {
-    let margin = format!("\n{}", indent_at(source, span.start));
-    source.slice(span).replace("\r\n", "\n").replace(&margin, "\n")
+    spliced(source, span, &[])
+}
+
+/// As [`dedented`], with those of `changes` made that lie in `span`. They are in order.
+pub fn spliced(source: &Source, span: &Span, changes: &[(Span, String)]) -> String {
+    let (mut text, mut done) = (String::new(), span.start);
+    for (changed, new) in changes.iter().filter(|(changed, _)| span.contains(&changed.start)) {
+        text.extend([source.slice(&(done..changed.start)), new]);
+        done = changed.end;
+    }
+    text += source.slice(&(done..span.end));
+    text.replace("\r\n", "\n").replace(&format!("\n{}", indent_at(source, span.start)), "\n")
+}
+
+/// Code as it follows a verb in a finding's help: one line in backticks, or several below a colon.
+pub fn quoted(lines: &[String]) -> String {
+    match lines {
+        [line] => format!(" `{line}`"),
+        _ => lines.iter().fold(":".to_owned(), |text, line| text + "\n    " + &line.replace('\t', "    ")),
+    }
 }
 
 /// `head { body }`, on lines of their own.

@@ -1,7 +1,7 @@
 //! Where a node stands in its function, and whether code can be put in front of it.
 
 use std::cell::RefCell;
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use super::locals::Locals;
 use crate::base::source::Span;
@@ -15,8 +15,8 @@ pub struct Body<'f> {
     pub function: Option<&'f Function>,
     pub locals: Locals<'f>,
     roots: Vec<Node<'f>>,
-    /// The names that edits have given to new variables.
-    pub(super) new_names: RefCell<HashSet<String>>,
+    /// The names that edits have given to new variables, each with the blocks that have one.
+    pub(super) new_names: RefCell<HashMap<String, Vec<Span>>>,
 }
 
 impl<'f> Body<'f> {
@@ -59,8 +59,9 @@ impl<'f> Body<'f> {
     /// The innermost node that covers `span`.
     pub fn place_of(&self, span: &Span) -> Place<'f> {
         let covers = |node: &Node<'f>| node.span().start <= span.start && span.end <= node.span().end;
+        let first: usize = self.roots.partition_point(|root| root.span().end < span.end);
         let mut path: Vec<Node<'f>> = Vec::new();
-        let mut next: Option<Node<'f>> = self.roots.iter().copied().find(covers);
+        let mut next: Option<Node<'f>> = self.roots.get(first).copied().filter(covers);
         while let Some(node) = next.take() {
             path.push(node);
             node.children(&mut |child| next = next.or(Some(child).filter(covers)));
@@ -111,6 +112,11 @@ impl<'f> Place<'f> {
 
     pub fn parent(&self) -> Self {
         Self(self.0.split_last().map_or(Vec::new(), |(_, around)| around.to_vec()))
+    }
+
+    /// The nodes around `statement`, which is among these.
+    pub fn enclosing(&self, statement: &Stmt) -> Self {
+        Self(self.0.iter().copied().take_while(|node| *node.span() != statement.span).collect())
     }
 
     pub fn anchor(&self, body: &Body<'f>) -> Option<Anchor<'f>> {

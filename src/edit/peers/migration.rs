@@ -67,6 +67,16 @@ impl<'s> Migration<'s> {
     }
 }
 
+impl Container {
+    pub fn of(field: &Field) -> Self {
+        match field.map_key.as_ref().and_then(TypeRef::scalar) {
+            Some(key) => Self::Map(go_scalar(key)),
+            None if field.is_repeated() => Self::List,
+            None => Self::None,
+        }
+    }
+}
+
 impl Encoding {
     fn between(schema: &Schema, file: &ProtoFile, old: &Field, peer: &Field) -> Option<Self> {
         let form: Replacement = Replacement::between(old, peer)?;
@@ -74,14 +84,10 @@ impl Encoding {
         if form != Replacement::Bytes && ["Timestamp", "QuantityValue"].contains(&old.ty.name.last()) {
             return None;
         }
-        let container = match &old.map_key {
-            Some(key) => Container::Map(go_scalar(key.scalar()?)),
-            None if old.is_repeated() => Container::List,
-            None => Container::None,
-        };
+        let container = Container::of(old);
         let rest = TypeName::new(go_package_of(schema, &old.ty)?, old.ty.name.last());
         let is_string_pointer =
-            form == Replacement::String && container == Container::None && has_presence(file, peer);
+            form == Replacement::String && container == Container::None && has_presence(file, Some(peer));
         Some(Self { form, rest, container, is_string_pointer })
     }
 }
@@ -102,12 +108,15 @@ fn go_package_of(schema: &Schema, ty: &TypeRef) -> Option<String> {
     declared.filter(|path| path.contains('/')).or(imported).map(str::to_owned).or_else(spelled)
 }
 
-fn has_presence(file: &ProtoFile, field: &Field) -> bool {
+/// Whether a scalar field can be unset, and so is a pointer in Go. `None` is one with no label or option.
+pub fn has_presence(file: &ProtoFile, field: Option<&Field>) -> bool {
     let presence = |options: &Options| options.word("features.field_presence").map(|word| word != "IMPLICIT");
     match file.syntax {
         Syntax::Proto2 => true,
-        Syntax::Proto3 => field.label == Label::Optional,
-        Syntax::Editions(_) => presence(&field.options).or(presence(&file.options)).unwrap_or(true),
+        Syntax::Proto3 => field.is_some_and(|field| field.label == Label::Optional),
+        Syntax::Editions(_) => {
+            field.and_then(|field| presence(&field.options)).or(presence(&file.options)).unwrap_or(true)
+        }
     }
 }
 

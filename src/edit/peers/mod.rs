@@ -17,7 +17,7 @@ pub use self::encoding::{DURATION_PACKAGE, TIMESTAMP_PACKAGE};
 use self::gaps::Bridges;
 pub use self::gaps::{Gap, Side};
 pub use self::leftovers::Leftover;
-pub use self::migration::Migration;
+pub use self::migration::{Container, Migration, has_presence};
 pub use self::users::Users;
 use super::go::{EditedFiles, tidy};
 use crate::base::allow::Allow;

@@ -84,7 +84,7 @@ impl<'a> Users<'a> {
         for source in self.sources.values() {
             files.push(program.adopt(GoFile::parse(Arc::clone(source))?));
         }
-        let index = Index::new(self.migrations);
+        let index = Index::new(self.migrations, &program, &files);
         let mut functions: Vec<Function<'_>> = Vec::new();
         for file in files {
             let syntax: &GoFile = &file.syntax;

@@ -1,13 +1,15 @@
 //! What one function does with old fields and their peers.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ptr;
+use std::sync::Arc;
 
 use super::migration::Migration;
 use crate::base::source::Span;
 use crate::edit::go::{Anchor, Body, Local, Place, Role, tree};
+use crate::golang::go_type;
 use crate::golang::syntax::{Element, Expr, ExprKind, Node, Operator, StmtKind};
-use crate::golang::typed::{Access, GoType, Program, Typing};
+use crate::golang::typed::{Access, GoType, MessageField, PackageFile, Program, TypeName, Typing};
 use crate::schema::Field;
 
 /// Functions that change their first argument.
@@ -64,18 +66,41 @@ pub struct Function<'f> {
     pub program: &'f Program<'f>,
 }
 
-/// The migrations that each field has a part in.
-pub struct Index<'f>(HashMap<*const Field, Vec<&'f Migration<'f>>>);
+/// Tells which migrations a member of a message has a part in.
+pub struct Index<'f> {
+    migrations: HashMap<*const Field, Vec<&'f Migration<'f>>>,
+    /// The methods that people wrote, by their receiver's type. Such a `SetPod` is no generated setter.
+    own_methods: HashSet<(&'f str, &'f str)>,
+}
 
 impl<'f> Index<'f> {
-    pub fn new(migrations: &'f [Migration<'f>]) -> Self {
-        let mut index: HashMap<*const Field, Vec<&Migration<'_>>> = HashMap::new();
-        for migration in migrations {
+    pub fn new(all: &'f [Migration<'f>], program: &Program<'_>, files: &[&'f PackageFile]) -> Self {
+        let mut migrations: HashMap<*const Field, Vec<&Migration<'_>>> = HashMap::new();
+        for migration in all {
             for field in std::iter::once(migration.old).chain(migration.peer) {
-                index.entry(field).or_default().push(migration);
+                migrations.entry(field).or_default().push(migration);
             }
         }
-        Self(index)
+        let mut own_methods: HashSet<(&str, &str)> = HashSet::new();
+        for file in files {
+            let (syntax, package) = (&file.syntax, &file.package);
+            let is_home = |name: &str| program.generated.declares(&TypeName::new(Arc::clone(package), name));
+            for function in &syntax.functions {
+                let receiver = function
+                    .receiver
+                    .as_ref()
+                    .map(|receiver| syntax.text(&receiver.ty.span).trim_start_matches('*'));
+                own_methods.extend(
+                    receiver.filter(|name| is_home(name)).map(|name| (name, syntax.text(&function.name))),
+                );
+            }
+        }
+        Self { migrations, own_methods }
+    }
+
+    fn of(&self, member: &MessageField<'_>, name: &str) -> &[&'f Migration<'f>] {
+        let is_own = || self.own_methods.contains(&(go_type(member.file, member.message).as_str(), name));
+        self.migrations.get(&ptr::from_ref(member.field)).filter(|_| !is_own()).map_or(&[], Vec::as_slice)
     }
 }
 
@@ -86,7 +111,7 @@ impl<'f> Function<'f> {
         body.walk(&mut |path| {
             let Some(name) = member_name(path) else { return };
             let Some(member) = typing.message_field(name) else { return };
-            for &migration in index.0.get(&ptr::from_ref(member.field)).into_iter().flatten() {
+            for &migration in index.of(&member, body.text(name)) {
                 let Some(found) = Use::at(&body, Place(path.to_vec()), name, member.access) else { continue };
                 let position: usize = *positions.entry(migration).or_insert(uses.len());
                 if position == uses.len() {

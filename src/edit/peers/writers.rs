@@ -157,7 +157,7 @@ impl<'f> Writer<'_, 'f> {
         }
     }
 
-    /// gRPC sends no nil element either, so none is looked for.
+    /// As protobuf has no nil element, none is looked for.
     fn element(&mut self, value: &'f Expr) -> String {
         self.single(value, true)
     }

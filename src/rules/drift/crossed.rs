@@ -1,5 +1,6 @@
 use crate::base::finding::{Finding, Severity};
 use crate::drift::{Comparison, Outcome};
+use crate::edit::cure;
 use crate::rules::{Check, Rule};
 
 pub static RULE: Rule = Rule {
@@ -22,7 +23,8 @@ return config.Options{
 
 ## Cure
 
-Read the option's own counterpart. Values are followed through locals, so the wrong read may stand a
+Read the option's own counterpart. `protowarden fix` does so where that is the one evident cure.
+Values are followed through locals, so the wrong read may stand a
 few lines above the finding. Falling back on another option after testing the right one is not reported.
 "#,
     check: Check::Drift(check),
@@ -39,10 +41,12 @@ fn check(comparison: &Comparison<'_>) -> Vec<Finding> {
         };
         let finding = Finding::new(comparison.subject(option), crossing.statement.clone(), message)
             .label(label)
-            .help(format!("write `{}`", conversion.line(option, field.name(), field.ty.name.as_str())))
             .anchor(option.go.location.clone())
             .in_function(&conversion.site.function);
-        findings.push(finding);
+        findings.push(
+            cure::uncross(comparison, conversion, (option, field), crossing)
+                .attach(finding, "write", comparison),
+        );
     }
     findings
 }

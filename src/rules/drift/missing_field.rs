@@ -1,6 +1,7 @@
 use crate::base::finding::{Finding, Severity};
 use crate::base::fix::{FieldFix, Fix, NewField};
 use crate::drift::{Comparison, GoOption};
+use crate::edit::cure::{self, Planner, Wire};
 use crate::rules::{Check, Rule};
 
 pub static RULE: Rule = Rule {
@@ -28,33 +29,48 @@ message Options {
 
 ## Cure
 
-`protowarden drift --fix` adds the field. Then run `protowarden generate`, and give each conversion
-the line that the finding shows. If the field is there under another name, use `rename`. If the
+`protowarden fix` adds the field, regenerates, and gives each conversion the line that the finding
+shows. `protowarden drift --fix` only adds the field. If the field is there under another name, use `rename`. If the
 option is meant to stay local, use `ignore`.
 "#,
     check: Check::Drift(check),
 };
 
 fn check(comparison: &Comparison<'_>) -> Vec<Finding> {
-    comparison.new_fields().into_iter().map(|(option, field)| finding(comparison, option, field)).collect()
-}
-
-fn finding(comparison: &Comparison<'_>, option: &GoOption<'_>, field: Option<NewField>) -> Finding {
-    let message = format!("option `{}` has no field in `{}`", option.go.name, comparison.message.name.last());
-    let finding = Finding::new(comparison.subject(option), option.go.location.clone(), message)
-        .label("becomes zero after a gRPC call");
-    let Some(mut field) = field else {
-        return finding.help(format!(
-            "add a field that can hold `{}`, or name the option under `rename` or `ignore` in protowarden.toml",
-            option.go.written_type()
-        ));
-    };
-    field.advice = ", or run `protowarden drift --fix`".to_owned();
-    let (_, element) = comparison.field_shape(option).unwrap_or_default();
-    for conversion in &comparison.conversions {
-        let line = conversion.line(option, &field.name, &element);
-        field.advice += &format!("\nthen at {}, add `{line}`", conversion.site.location);
+    let missing: Vec<&GoOption<'_>> = comparison.missing().collect();
+    if missing.is_empty() {
+        return Vec::new();
     }
-    let (file, message) = (comparison.file.path().to_owned(), comparison.message.name.to_string());
-    finding.with_fix(Fix::Field(FieldFix { file, message, add: Some(field), supersede: None }))
+    let mut planner = Planner::new(comparison);
+    let (mut findings, mut wires): (Vec<Finding>, Vec<(&GoOption<'_>, Wire)>) = (Vec::new(), Vec::new());
+    let mut additions: Vec<(Finding, NewField)> = Vec::new();
+    for option in missing {
+        let message =
+            format!("option `{}` has no field in `{}`", option.go.name, comparison.message.name.last());
+        let finding = Finding::new(comparison.subject(option), option.go.location.clone(), message)
+            .label("becomes zero after a gRPC call");
+        match planner.new_field(option) {
+            Some((field, wire)) => {
+                let advice = format!(", or run `{}`", cure::command_for(comparison));
+                additions.push((finding, NewField { advice, ..field }));
+                wires.push((option, wire));
+            }
+            None => findings.push(finding.help(format!(
+                "add a field that can hold `{}`, or name the option under `rename` or `ignore` in protowarden.toml",
+                option.go.written_type()
+            ))),
+        }
+    }
+    for conversion in comparison.conversions.iter().filter(|conversion| conversion.is_whole) {
+        for ((finding, field), cure) in additions.iter_mut().zip(cure::carry(comparison, conversion, &wires))
+        {
+            field.advice += &format!("\nthen at {}, add{}", conversion.site.location, cure.lines);
+            finding.fixes.extend(cure.fix);
+        }
+    }
+    findings.extend(additions.into_iter().map(|(finding, field)| {
+        let (file, message) = (comparison.file.path().to_owned(), comparison.message.name.to_string());
+        finding.with_fix(Fix::Field(FieldFix { file, message, add: Some(field), supersede: None }))
+    }));
+    findings
 }

@@ -1,5 +1,6 @@
 use crate::base::finding::{Finding, Severity};
 use crate::drift::{Comparison, GoOption, Units};
+use crate::edit::cure;
 use crate::rules::{Check, Rule};
 
 pub static RULE: Rule = Rule {
@@ -51,8 +52,8 @@ fn misfit(comparison: &Comparison<'_>, option: &GoOption<'_>) -> Option<Finding>
     let (field, go) = (option.field?, &option.go);
     let proto_type = field.shaped(&field.ty.written);
     let message = format!("`{proto_type}` cannot hold option `{}`, of type `{}`", go.name, go.written_type());
-    let help = match comparison.field_shape(option) {
-        Some((shape, _)) => {
+    let help = match cure::field_shape(comparison, option) {
+        Some(shape) => {
             let declaration = format!("{shape} {} = {};", field.name(), field.number);
             format!("write `{declaration}` or, if it is released, add a new field of that type")
         }

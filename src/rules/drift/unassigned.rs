@@ -1,5 +1,6 @@
 use crate::base::finding::{Finding, Severity};
-use crate::drift::{Comparison, Direction, Outcome};
+use crate::drift::{Comparison, Direction, GoOption, Outcome};
+use crate::edit::cure::{self, Wire};
 use crate::rules::{Check, Rule};
 
 pub static RULE: Rule = Rule {
@@ -22,28 +23,35 @@ return &pb.Options{
 
 ## Cure
 
-Add the line that the finding gives. Setting only a deprecated field is not enough, as new readers
-look at its peer.
+Add the line that the finding gives, or run `protowarden fix`. Setting only a deprecated field is not
+enough, as new readers look at its peer.
 "#,
     check: Check::Drift(check),
 };
 
 fn check(comparison: &Comparison<'_>) -> Vec<Finding> {
-    let mut findings = Vec::new();
-    for (conversion, option, outcome) in comparison.outcomes() {
-        let live_field = option.field.filter(|field| !field.is_deprecated());
-        let (Outcome::Unassigned, Some(field)) = (outcome, live_field) else { continue };
+    let mut findings: Vec<Finding> = Vec::new();
+    for conversion in &comparison.conversions {
         let (way, label) = match conversion.direction {
             Direction::ToProto => ("to", "it is never sent"),
             Direction::ToGo => ("from", "it becomes zero here"),
         };
-        let message = format!("this conversion {way} the message leaves out option `{}`", option.go.name);
-        let finding = Finding::new(comparison.subject(option), conversion.site.location.clone(), message)
-            .label(label)
-            .help(format!("add `{}`", conversion.line(option, field.name(), field.ty.name.as_str())))
-            .anchor(option.go.location.clone())
-            .in_function(&conversion.site.function);
-        findings.push(finding);
+        let mut left_out: Vec<(&GoOption<'_>, Wire)> = Vec::new();
+        for (option, outcome) in comparison.options.iter().zip(&conversion.outcomes) {
+            if let (Outcome::Unassigned, Some(field)) =
+                (outcome, option.field.filter(|field| !field.is_deprecated()))
+            {
+                left_out.push((option, Wire::of(comparison, field)));
+            }
+        }
+        for ((option, _), cure) in left_out.iter().zip(cure::carry(comparison, conversion, &left_out)) {
+            let message = format!("this conversion {way} the message leaves out option `{}`", option.go.name);
+            let finding = Finding::new(comparison.subject(option), conversion.site.location.clone(), message)
+                .label(label)
+                .anchor(option.go.location.clone())
+                .in_function(&conversion.site.function);
+            findings.push(cure.attach(finding, "add", comparison));
+        }
     }
     findings
 }

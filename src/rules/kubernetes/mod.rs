@@ -8,6 +8,7 @@ mod rest_uses;
 
 use super::Rule;
 use crate::base::finding::Finding;
+use crate::edit::go::layout;
 use crate::edit::peers::{Gap, Side};
 
 pub static RULES: &[&Rule] =
@@ -31,8 +32,7 @@ fn finding_at(gap: &Gap, message: String) -> Finding {
         Ok(_) => "run `protowarden fix`".to_owned(),
         Err(reason) if gap.lines.is_empty() => format!("`protowarden fix` leaves this to you, as {reason}"),
         Err(reason) => {
-            let lines = gap.lines.iter().map(|line| format!("\n    {}", line.replace('\t', "    ")));
-            format!("`protowarden fix` leaves this to you, as {reason}. Write:{}", lines.collect::<String>())
+            format!("`protowarden fix` leaves this to you, as {reason}. Write{}", layout::quoted(&gap.lines))
         }
     };
     Finding {

@@ -153,6 +153,16 @@ func Allowed(job *pb.Job) bool {
 }
 
 #[test]
+fn a_setter_that_people_wrote_is_judged_by_its_body() {
+    let project = project("func Use(job *pb.Job) { job.SetWait(time.Second) }");
+    project
+        .write("pb/setters.go", "package pb\nfunc (j *Job) SetWait(d time.Duration) { j.Wait = wrap(d) }\n");
+    project.run("lint --fix").exits(0);
+    assert_eq!(project.findings("lint"), ["peer-unset Job.wait"]);
+    project.run("lint").says("pb/setters.go:2");
+}
+
+#[test]
 fn fallbacks_that_people_wrote_go_with_what_only_they_used() {
     let project = project(
         "func Early(job *pb.Job) (*corev1.Pod, error) {

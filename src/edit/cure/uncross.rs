@@ -1,0 +1,260 @@
+//! Makes a crossed copy read its own counterpart, where that is the one evident cure.
+
+use super::carry::{Site, in_expression};
+use super::field::Wire;
+use super::{Cure, in_body, index_of};
+use crate::base::names::folded;
+use crate::base::source::Span;
+use crate::drift::{Comparison, Conversion, Crossing, Direction, GoOption};
+use crate::edit::go::{Body, Draft, Edit, Local, Role, layout, tree};
+use crate::golang::go_name;
+use crate::golang::syntax::{Expr, ExprKind, Node, StmtKind};
+use crate::schema::Field;
+
+pub fn uncross(
+    comparison: &Comparison<'_>,
+    conversion: &Conversion,
+    (option, field): (&GoOption<'_>, &Field),
+    crossing: &Crossing,
+) -> Cure {
+    let index: usize = index_of(comparison, option);
+    let edit = in_body(&crossing.statement, |body| {
+        let crossed = Crossed {
+            body,
+            comparison,
+            conversion,
+            index,
+            option,
+            crossing,
+            read: wrong_read(body, crossing),
+        };
+        crossed.renamed().or_else(|| crossed.rewritten(field))
+    });
+    let mut edit: Edit = edit.flatten().unwrap_or_else(|| {
+        let own: String = if conversion.direction == Direction::ToGo {
+            go_name(field.name())
+        } else {
+            option.go.name.to_string()
+        };
+        Edit {
+            patch: Err("it has no one evident cure"),
+            lines: vec![format!("{own} /* in the place of {} */", crossing.member)],
+        }
+    });
+    if let (Direction::ToGo, Some(old)) = (conversion.direction, option.superseded.first()) {
+        let (peer, old) = (format!("{}()", go_name(field.name())), format!("{}()", go_name(old.name())));
+        if !(edit.lines.concat().contains(&peer) && edit.lines.concat().contains(&old)) {
+            edit.lines.push(format!("// Prefer Get{peer}, and fall back to Get{old}."));
+        }
+    }
+    Cure::new(comparison, field.name(), edit)
+}
+
+struct Crossed<'b, 'f> {
+    body: &'b Body<'f>,
+    comparison: &'b Comparison<'b>,
+    conversion: &'b Conversion,
+    index: usize,
+    option: &'b GoOption<'b>,
+    crossing: &'b Crossing,
+    /// The name of the wrong member.
+    read: Option<Span>,
+}
+
+impl<'f> Crossed<'_, 'f> {
+    /// Each wrong member, folded, with the right one of the same type.
+    fn renames(&self) -> Vec<(String, String)> {
+        let other: Option<&GoOption<'_>> =
+            self.crossing.from.and_then(|other| self.comparison.options.get(other));
+        if self.conversion.direction == Direction::ToProto {
+            let alike = other.filter(|other| other.go.written_type() == self.option.go.written_type());
+            return alike
+                .map(|other| (folded(&other.go.name), self.option.go.name.to_string()))
+                .into_iter()
+                .collect();
+        }
+        let is_read = |field: &&Field| folded(field.name()) == folded(without_getter(&self.crossing.member));
+        let theirs =
+            other.into_iter().flat_map(fields_of).chain(self.comparison.message.fields.iter().find(is_read));
+        let kind = |field: &Field| (field.shaped(field.ty.name.as_str()), field.label, field.oneof);
+        let counterpart = |wrong: &Field| {
+            let right =
+                fields_of(self.option).find(|right| kind(right) == kind(wrong) && right.oneof.is_none())?;
+            Some((folded(wrong.name()), go_name(right.name())))
+        };
+        theirs.filter_map(counterpart).collect()
+    }
+
+    /// The code that serves this copy alone, and has the wrong read in it.
+    fn own_code(&self) -> Option<Vec<Span>> {
+        let (statement, read) = (&self.crossing.statement.span, self.read.as_ref()?);
+        if statement.contains(&read.start) {
+            let is_here = self.conversion.site.location.path() == self.crossing.statement.path();
+            let copies = self
+                .conversion
+                .copies
+                .iter()
+                .filter(|copy| is_here && copy.option == self.index && copy.statement != *statement);
+            let all = std::iter::once(statement).chain(copies.map(|copy| &copy.statement));
+            return all.map(|span| self.with_test(span)).collect();
+        }
+        // By way of a variable that nothing else reads.
+        let source: &Span = &self.body.place_of(read).anchor(self.body)?.statement.span;
+        let mut set_there = self.body.locals.all().filter(|local| {
+            let is_set = source.contains(&local.name.start)
+                || local
+                    .mentions
+                    .iter()
+                    .any(|mention| mention.role != Role::Read && source.contains(&mention.span.start));
+            is_set && local.scope.end > source.end
+        });
+        let is_private = |span: &Span| statement.contains(&span.start) || source.contains(&span.start);
+        let variable = set_there.next().filter(|_| set_there.next().is_none())?;
+        variable
+            .mentions_as(Role::Read)
+            .all(|mention| is_private(&mention.span))
+            .then(|| self.with_test(source))
+            .flatten()
+            .map(|span| vec![span])
+    }
+
+    /// `code`, or the `if` around it that tests the wrong member too. `None` if that has other code in it.
+    fn with_test(&self, code: &Span) -> Option<Span> {
+        let wrong: String = folded(without_getter(&self.crossing.member));
+        for node in self.body.place_of(code).0 {
+            let Node::Stmt(outer) = node else { continue };
+            let StmtKind::If { arms, .. } = &outer.kind else { continue };
+            let Some(arm) = arms.iter().find(|arm| arm.body.span.contains(&code.start)) else { continue };
+            let header: Span = arm.span.start..arm.body.span.start;
+            if self
+                .selectors(&header)
+                .iter()
+                .any(|name| folded(without_getter(self.body.text(name))) == wrong)
+            {
+                return matches!(&arm.body.statements[..], [only] if only.span == *code)
+                    .then(|| arm.span.clone());
+            }
+        }
+        Some(code.clone())
+    }
+
+    /// The members that `code` selects from what the wrong one is selected from.
+    fn selectors(&self, code: &Span) -> Vec<&'f Span> {
+        let read = self.read.as_ref().and_then(|read| self.body.place_of(read).expr(0));
+        let Some(Expr { kind: ExprKind::Selector { operand: source, .. }, .. }) = read else {
+            return Vec::new();
+        };
+        let mut names: Vec<&Span> = Vec::new();
+        if let Some(node) = self.body.place_of(code).above(0) {
+            node.walk(&mut |node| {
+                if let Node::Expr(Expr { kind: ExprKind::Selector { operand, name }, .. }) = node
+                    && code.contains(&name.start)
+                    && tree::canonical(self.body.file, operand) == tree::canonical(self.body.file, source)
+                {
+                    names.push(name);
+                }
+                node.span().start < code.end && code.start < node.span().end
+            });
+        }
+        names.sort_by_key(|name| name.start);
+        names
+    }
+
+    /// `code` with `changes`, and with the comma of an element.
+    fn shown(&self, code: &Span, changes: &[(Span, String)]) -> String {
+        let source = &self.body.file.source;
+        layout::spliced(source, code, changes)
+            + if source.after(code.end).starts_with(',') { "," } else { "" }
+    }
+
+    fn renamed(&self) -> Option<Edit> {
+        let renames: Vec<(String, String)> = self.renames();
+        let right_for = |member: &str| {
+            let name: &str = without_getter(member);
+            let (_, right) = renames.iter().find(|(wrong, _)| *wrong == folded(name))?;
+            Some(format!("{}{right}", &member[..member.len() - name.len()]))
+        };
+        right_for(self.body.text(self.read.as_ref()?))?;
+        let mut draft = Draft::new(self.body, None);
+        for code in self.own_code()? {
+            let renamed = |name: &Span| Some((name.clone(), right_for(self.body.text(name))?));
+            let changes: Vec<(Span, String)> =
+                self.selectors(&code).into_iter().filter_map(renamed).collect();
+            if !changes.is_empty() {
+                draft.explain(self.shown(&code, &changes));
+            }
+            for (name, right) in changes {
+                draft.edit(name, right);
+            }
+        }
+        Some(draft.finish()).filter(|edit| !edit.lines.is_empty())
+    }
+
+    /// Where the value is another option's variable, the option gets a read of its own.
+    fn rewritten(&self, field: &Field) -> Option<Edit> {
+        let is_here = self.conversion.site.location.path() == self.crossing.statement.path();
+        let copy = self
+            .conversion
+            .copies
+            .iter()
+            .find(|copy| is_here && copy.statement == self.crossing.statement.span)?;
+        let place = self.body.place_of(&copy.value);
+        let is_shared = self
+            .body
+            .locals
+            .named_by(place.expr(0)?)
+            .is_some_and(|local| local.mentions_as(Role::Read).count() > 1);
+        if self.conversion.direction != Direction::ToGo {
+            return None;
+        }
+        let mut draft = Draft::new(self.body, place.anchor(self.body));
+        if !is_shared {
+            draft.doubt("it has no one evident cure");
+        }
+        let value = Site::new(self.body, self.comparison, self.conversion).received(
+            &mut draft,
+            self.option,
+            &Wire::of(self.comparison, field),
+        );
+        let value: String = in_expression(&mut draft, &self.option.go.name, value);
+        draft.explain(self.shown(&copy.statement, &[(copy.value.clone(), value.clone())]));
+        draft.edit(copy.value.clone(), value);
+        Some(draft.finish())
+    }
+}
+
+/// Where the wrong member is read: in the copy, or in a statement that sets one of its variables.
+fn wrong_read(body: &Body<'_>, crossing: &Crossing) -> Option<Span> {
+    if let Some(read) = &crossing.read {
+        return Some(read.span.clone());
+    }
+    let copy: &Span = &crossing.statement.span;
+    let is_in_copy = |local: &&Local<'_>| {
+        local.statement.is_some()
+            && local.mentions_as(Role::Read).any(|mention| copy.contains(&mention.span.start))
+    };
+    let mut sources: Vec<&Span> = vec![copy];
+    for local in body.locals.all().filter(is_in_copy) {
+        let settings = local.mentions_as(Role::Assigned).filter_map(|mention| mention.statement);
+        sources.extend(settings.chain(local.statement).map(|statement| &statement.span));
+    }
+    let (wrong, mut reads): (String, Vec<&Span>) = (folded(&crossing.member), Vec::new());
+    body.walk(&mut |path| {
+        if let Some(Node::Expr(Expr { kind: ExprKind::Selector { name, .. }, span })) = path.last()
+            && sources.iter().any(|source| source.contains(&name.start))
+            && folded(without_getter(body.text(name))) == wrong
+            && !body.file.source.after(span.end).starts_with(" = ")
+        {
+            reads.push(name);
+        }
+    });
+    reads.iter().find(|name| copy.contains(&name.start)).or(reads.first()).map(|name| (*name).clone())
+}
+
+fn fields_of<'a>(option: &'a GoOption<'a>) -> impl Iterator<Item = &'a Field> {
+    option.field.into_iter().chain(option.superseded.iter().copied())
+}
+
+fn without_getter(member: &str) -> &str {
+    member.strip_prefix("Get").filter(|name| name.starts_with(char::is_uppercase)).unwrap_or(member)
+}
