@@ -33,14 +33,13 @@ fn page(rule: &Rule) -> String {
 fn origin(rule: &Rule) -> String {
     let Some(categories) = rule.categories() else { return String::new() };
     let command = if matches!(rule.check, Check::Style(_)) { "lint --style" } else { "breaking" };
-    let (present, oldest) = (categories.names(Version::V2), categories.names(Version::V1Beta1));
-    let selection = match (present.is_empty(), oldest.is_empty()) {
-        (true, true) => "when `use` names it".to_owned(),
-        (true, false) => format!("in a v1beta1 `buf.yaml`'s {}", oldest.join(", ")),
-        _ if categories.names(Version::V1).is_empty() => {
-            format!("in {}, but not under a v1 `buf.yaml`", present.join(", "))
-        }
-        _ => format!("in {}", present.join(", ")),
+    let [oldest, v1, present] =
+        [Version::V1Beta1, Version::V1, Version::V2].map(|it| categories.names(it).join(", "));
+    let selectors = match (oldest.is_empty(), v1.is_empty(), present.is_empty()) {
+        (true, _, true) => "its own name only".to_owned(),
+        (false, _, true) => format!("{oldest}, in a v1beta1 `buf.yaml` only"),
+        (_, true, false) => format!("{present}, but not in a v1 `buf.yaml`"),
+        (_, false, false) => present,
     };
-    format!(", from `{command}`, {selection}")
+    format!(", from `{command}`. Selected by {selectors}")
 }

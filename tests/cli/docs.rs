@@ -47,7 +47,7 @@ buf's rules have a page for each family: the [style rules](rules/style.md) of `l
 const FAMILIES: [(&str, &str, &str); 2] = [
     (
         "style",
-        "Default: error, from `lint --style`, ",
+        "Default: error, from `lint --style`.",
         "# Style rules
 
 `lint --style` runs those that `buf.yaml` selects, else STANDARD. Each is an error. `buf.yaml` and
@@ -56,7 +56,7 @@ const FAMILIES: [(&str, &str, &str); 2] = [
     ),
     (
         "breaking",
-        "Default: error, from `breaking`, ",
+        "Default: error, from `breaking`.",
         "# Breaking rules
 
 `breaking --level wire`, `wire-json`, `package` and `file` run the rules of WIRE, WIRE_JSON, PACKAGE and
@@ -77,8 +77,7 @@ fn rule_pages_are_the_text_of_explain() {
         let (severity, summary) = rest.trim_start().split_once(' ').unwrap();
         let page = project.run(&format!("explain {id}")).exits(0).stdout;
         if let Some(family) = FAMILIES.iter().position(|(_, origin, _)| page.contains(origin)) {
-            families[family] +=
-                &format!("\n#{}", page.replace(&format!("\n\n{}", FAMILIES[family].1), " It runs "));
+            families[family] += &format!("\n#{}", page.replace(&format!("\n\n{}", FAMILIES[family].1), ""));
         } else {
             index += &format!("| [`{id}`](rules/{id}.md) | {severity} | {} |\n", summary.trim_start());
             assert_current(&format!("docs/rules/{id}.md"), &page);

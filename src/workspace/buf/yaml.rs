@@ -8,15 +8,15 @@ use serde_saphyr::{MessageFormatter, UserMessageFormatter};
 use crate::base::paths;
 use crate::base::problem::Problem;
 use crate::base::source::{Location, Source};
+use crate::workspace::config::with_suggestion;
 
 pub fn parse<T: DeserializeOwned>(source: &Arc<Source>) -> Result<T, Problem> {
     serde_saphyr::from_str(&source.text).map_err(|error| {
-        let cause =
+        let message =
             UserMessageFormatter.format_message(error.original_error()).replace(char::is_control, " ");
+        let (cause, help) = with_suggestion(&message, "correct it, as buf would refuse it too");
         let location = error.location().map_or_else(|| source.at(0..0), |place| locate(source, place));
-        source
-            .conflict()
-            .unwrap_or_else(|| invalid(location, &cause).help("correct it, as buf would refuse it too"))
+        source.conflict().unwrap_or_else(|| invalid(location, &cause).help(help))
     })
 }
 

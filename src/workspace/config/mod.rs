@@ -46,7 +46,8 @@ impl Config {
         let invalid =
             |cause: &str| Problem::new(format!("{} is not valid: {cause}", paths::shown(&source.path)));
         let explain = |error: toml::de::Error| {
-            let (cause, help) = with_suggestion(error.message());
+            let (cause, help) =
+                with_suggestion(error.message(), "correct it; docs/configuration.md describes every key");
             source
                 .conflict()
                 .unwrap_or_else(|| invalid(&cause).at(source.at(error.span().unwrap_or(0..0))).help(help))
@@ -76,10 +77,10 @@ impl Config {
 }
 
 /// Turns serde's "unknown field `a`, expected one of `b`, `c`" into a cause and a suggestion.
-fn with_suggestion(message: &str) -> (String, String) {
+pub(super) fn with_suggestion(message: &str, usual_help: &str) -> (String, String) {
     let Some((cause, known)) = message.split_once(", expected ").filter(|_| message.starts_with("unknown "))
     else {
-        return (message.to_owned(), "correct it; docs/configuration.md describes every key".to_owned());
+        return (message.to_owned(), usual_help.to_owned());
     };
     let unknown = cause.split('`').nth(1).unwrap_or_default();
     let known: Vec<&str> = known.split('`').skip(1).step_by(2).collect();
