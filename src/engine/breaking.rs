@@ -98,7 +98,7 @@ impl Run<'_> {
             count => (format!(" and {}", names::counted(count, "other")), "were"),
         };
         let name = &first.name;
-        self.note(format!("note: RPC `{name}`{others} {verb} deleted, which `--level package` reports and this level does not"));
+        self.note(format!("note: RPC `{name}`{others} {verb} deleted, which `--level package` reports"));
     }
 
     /// Each old module is compared with what it has become, under the rules that the new one selects.

@@ -115,7 +115,7 @@ impl Schema {
     }
 
     pub fn enum_of(&self, ty: &TypeRef) -> Option<&Enum> {
-        self.files.get(ty.slot()?)?.enums.iter().find(|declared| declared.name == ty.name)
+        self.files.get(ty.slot()?)?.enumeration(ty.name.as_str())
     }
 
     /// The schema, if every file of it could be read.

@@ -39,6 +39,10 @@ pub struct ProtoFile {
     pub custom_options: Vec<usize>,
     /// The extensions and messages that options name, as in `(my.option) = { [my.part]: 1 }`.
     pub option_names: Vec<TypeRef>,
+    /// Indices into `messages`, in the order of their names.
+    pub(super) messages_by_name: Vec<usize>,
+    /// The same for `enums`.
+    pub(super) enums_by_name: Vec<usize>,
 }
 
 impl ProtoFile {
@@ -51,7 +55,11 @@ impl ProtoFile {
     }
 
     pub fn message(&self, name: &str) -> Option<&Message> {
-        self.messages.iter().find(|message| message.name.as_str() == name)
+        find_named(&self.messages, &self.messages_by_name, name, |message| &message.name)
+    }
+
+    pub fn enumeration(&self, name: &str) -> Option<&Enum> {
+        find_named(&self.enums, &self.enums_by_name, name, |declared| &declared.name)
     }
 
     /// Every field and extension, with the message that declares a field.
@@ -99,6 +107,17 @@ impl ProtoFile {
     pub fn reserved_name(&self, name: &str) -> String {
         if matches!(self.syntax, Syntax::Editions(_)) { name.to_owned() } else { format!("\"{name}\"") }
     }
+}
+
+fn find_named<'a, T>(
+    items: &'a [T],
+    order: &[usize],
+    name: &str,
+    name_of: fn(&T) -> &FullName,
+) -> Option<&'a T> {
+    let is_before = |&index: &usize| items.get(index).is_some_and(|item| name_of(item).as_str() < name);
+    let item = items.get(*order.get(order.partition_point(is_before))?)?;
+    (name_of(item).as_str() == name).then_some(item)
 }
 
 #[derive(Debug)]

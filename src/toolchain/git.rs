@@ -23,6 +23,16 @@ pub struct Entry {
     object: String,
 }
 
+impl Entry {
+    /// Whether git has these very bytes, so that they need not be read. Never in a SHA-256 repository.
+    pub fn has_content(&self, content: &[u8]) -> bool {
+        let mut hash = ring::digest::Context::new(&ring::digest::SHA1_FOR_LEGACY_USE_ONLY);
+        hash.update(format!("blob {}\0", content.len()).as_bytes());
+        hash.update(content);
+        hex::encode(hash.finish()) == self.object
+    }
+}
+
 impl Toolchain {
     pub fn revision<'a>(&self, folder: &'a Utf8Path, name: &str) -> Result<Revision<'a>> {
         let mut revision = Revision { folder, offline: self.offline, commit: String::new() };
@@ -42,6 +52,10 @@ impl Toolchain {
 impl Revision<'_> {
     /// The regular files below the folder whose names end in `ending`.
     pub fn list(&self, ending: &str) -> Result<Vec<Entry>> {
+        self.list_any(&[ending])
+    }
+
+    pub fn list_any(&self, endings: &[&str]) -> Result<Vec<Entry>> {
         let listing =
             self.git(&["ls-tree", "-r", "-z", &self.commit], Vec::new()).context("`git ls-tree`")?;
         let entry = |line: &[u8]| {
@@ -51,7 +65,7 @@ impl Revision<'_> {
         };
         Ok(listing
             .split(|&byte| byte == 0)
-            .filter(|line| line.ends_with(ending.as_bytes()))
+            .filter(|line| endings.iter().any(|ending| line.ends_with(ending.as_bytes())))
             .filter_map(entry)
             .collect())
     }

@@ -2,6 +2,7 @@
 
 pub mod buf;
 mod checkout;
+mod committed;
 pub mod config;
 mod go_imports;
 pub mod inventory;

@@ -13,14 +13,12 @@ use crate::kubernetes;
 use crate::schema::{ImportIndex, Schema};
 
 /// The files of one revision.
-pub(super) struct Protos<'a> {
-    pub own: &'a [Utf8PathBuf],
+pub(super) struct Protos {
+    pub own: Vec<Utf8PathBuf>,
     /// Those that are read only if they are imported.
-    pub borrowed: &'a [Utf8PathBuf],
+    pub borrowed: Vec<Utf8PathBuf>,
     /// Those under `vendor/` that may not be on disk.
-    pub vendored: &'a [Utf8PathBuf],
-    /// They say where the import roots are.
-    pub modules: &'a BufModules,
+    pub vendored: Vec<Utf8PathBuf>,
 }
 
 impl Workspace {
@@ -36,38 +34,39 @@ impl Workspace {
         read: impl Fn(&Utf8Path) -> Result<Arc<Source>> + Sync,
     ) -> Schema {
         let modules = self.buf_modules();
-        self.load(
-            &Protos { own: protos, borrowed: &self.importable(&modules), vendored: &[], modules: &modules },
-            &read,
-        )
+        self.load(&self.protos_on_disk(protos, &modules), &modules, &read)
     }
 
-    /// The files of the modules that buf's configuration has in `vendor/` or `third_party/`.
+    /// That of the modules which buf's configuration has in `vendor/` or `third_party/`.
     pub fn schema_of_borrowed_modules(&self, modules: &BufModules) -> Option<Schema> {
         let own = self.files_of_borrowed_modules(modules);
         if own.is_empty() {
             return None;
         }
         let borrowed = sorted(self.inventory().all_protos().filter(|file| own.binary_search(file).is_err()));
-        Some(self.load(&Protos { own: &own, borrowed: &borrowed, vendored: &[], modules }, &Source::read))
+        Some(self.load(&Protos { own, borrowed, vendored: Vec::new() }, modules, &Source::read))
     }
 
-    /// The files on disk that are not the project's.
-    pub(super) fn importable(&self, modules: &BufModules) -> Vec<Utf8PathBuf> {
-        sorted(self.inventory().borrowed_protos.iter().chain(&self.files_of_borrowed_modules(modules)))
+    /// `own`, and the files on disk that are not the project's.
+    pub(super) fn protos_on_disk(&self, own: &[Utf8PathBuf], modules: &BufModules) -> Protos {
+        let in_modules = self.files_of_borrowed_modules(modules);
+        let borrowed = sorted(self.inventory().borrowed_protos.iter().chain(&in_modules));
+        Protos { own: own.to_vec(), borrowed, vendored: Vec::new() }
     }
 
+    /// `modules` say where the import roots are.
     pub(super) fn load(
         &self,
-        protos: &Protos<'_>,
+        protos: &Protos,
+        modules: &BufModules,
         read: &(dyn Fn(&Utf8Path) -> Result<Arc<Source>> + Sync),
     ) -> Schema {
         let go_modules = self.inventory().module_roots();
         let prefixes = go_modules.iter().map(ModuleRoot::import_prefix);
-        let index = ImportIndex::new(&self.root, protos.own.iter().chain(protos.borrowed), prefixes)
-            .with_root_sets(protos.modules.root_sets())
-            .with_vendored(protos.vendored);
-        Schema::load(protos.own, &index, read).setting_aside(kubernetes::is_go_to_protobuf_output)
+        let index = ImportIndex::new(&self.root, protos.own.iter().chain(&protos.borrowed), prefixes)
+            .with_root_sets(modules.root_sets())
+            .with_vendored(&protos.vendored);
+        Schema::load(&protos.own, &index, read).setting_aside(kubernetes::is_go_to_protobuf_output)
     }
 }
 

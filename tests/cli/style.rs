@@ -2,6 +2,7 @@
 
 mod configuration;
 mod invalid;
+mod properties;
 
 use insta::assert_snapshot;
 

@@ -31,6 +31,8 @@ pub fn parse(source: &Arc<Source>) -> Result<ProtoFile, Problem> {
         comments,
         custom_options: Vec::new(),
         option_names: Vec::new(),
+        messages_by_name: Vec::new(),
+        enums_by_name: Vec::new(),
     };
     let mut parser = Parser { cursor, file, depth: 0 };
     while parser.cursor.kind().is_some() {
@@ -57,7 +59,15 @@ fn in_package(mut file: ProtoFile) -> ProtoFile {
         service.methods.iter_mut().for_each(|method| qualify(&mut method.name));
     }
     file.messages.sort_by_key(|message| message.name_span.start);
+    file.messages_by_name = order_of(file.messages.iter().map(|message| &message.name).collect());
+    file.enums_by_name = order_of(file.enums.iter().map(|declared| &declared.name).collect());
     file
+}
+
+fn order_of(names: Vec<&FullName>) -> Vec<usize> {
+    let mut order: Vec<usize> = (0..names.len()).collect();
+    order.sort_by_key(|&index| names.get(index));
+    order
 }
 
 struct Parser<'a> {
@@ -71,6 +81,13 @@ impl Parser<'_> {
         let start = self.cursor.start();
         match self.cursor.peek(0) {
             ";" => self.cursor.expect(";")?,
+            keyword @ ("syntax" | "edition") if self.cursor.end() > 0 => {
+                let cause = format!("`{keyword}` must be the first statement");
+                return Err(self.cursor.error(start..start + keyword.len(), &cause));
+            }
+            keyword @ "package" if self.file.package_statement.is_some() => {
+                return Err(self.cursor.error(start..start + keyword.len(), "a file has only one `package`"));
+            }
             "syntax" | "edition" => {
                 self.file.syntax = self.syntax()?;
                 self.file.syntax_statement = Some(self.finish(start)?);

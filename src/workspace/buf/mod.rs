@@ -13,7 +13,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 pub use self::files::Version;
 pub use self::module::{Module, RuleName, Selection, StyleOptions};
 use self::reader::Reader;
-use super::{Workspace, checkout, inventory};
+use super::{Workspace, checkout, inventory, repository_root};
 use crate::base::paths;
 use crate::base::source::Source;
 use crate::schema::{NamedFile, ProtoFile};
@@ -33,7 +33,22 @@ pub struct BufModules {
 
 impl Workspace {
     pub fn buf_modules(&self) -> BufModules {
-        BufModules::read(&self.root, &self.inventory().data_files, &Source::read)
+        let inventory = self.inventory();
+        let inside = inventory.data_files.iter().filter(|file| is_config(file)).cloned();
+        let configs: Vec<Utf8PathBuf> = self.buf_configs_above().chain(inside).collect();
+        let mut found = BufModules::read(&self.root, &configs, &Source::read);
+        found.modules.retain(|module| {
+            module.workspace.starts_with(&self.root) || inventory.protos.iter().any(|file| module.holds(file))
+        });
+        found
+    }
+
+    /// A `protowarden.toml` may lie deeper in its repository than the `buf.yaml` that covers its schemas.
+    fn buf_configs_above(&self) -> impl Iterator<Item = Utf8PathBuf> {
+        let top = repository_root(&self.root).unwrap_or(&self.root);
+        let folders = self.root.ancestors().skip(1).take_while(move |folder| folder.starts_with(top));
+        let candidates = folders.flat_map(|folder| [folder.join(MODULE_FILE), folder.join(WORKSPACE_FILE)]);
+        candidates.filter(|file| file.is_file())
     }
 
     /// Whether `file` is in `vendor/` or `third_party/`, and buf's configuration names a module there.
@@ -153,7 +168,7 @@ impl BufModules {
     }
 }
 
-pub fn is_config(file: &Utf8Path) -> bool {
+fn is_config(file: &Utf8Path) -> bool {
     matches!(file.file_name(), Some(MODULE_FILE | WORKSPACE_FILE))
 }
 

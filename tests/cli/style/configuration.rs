@@ -113,3 +113,10 @@ fn mistakes_name_their_line_and_stop_only_what_reads_them() {
     };
     assert_snapshot!(mistakes.map(refusal).concat());
 }
+
+#[test]
+fn a_buf_yaml_above_the_configuration_counts() {
+    let project = with_config("version: v2\nlint:\n  use: [MINIMAL, MESSAGE_PASCAL_CASE]\n");
+    project.write("a/protowarden.toml", "");
+    assert_eq!(rules(&project, "-C a lint --style"), "message-pascal-case");
+}

@@ -86,3 +86,9 @@ fn test_data_may_be_wrong() {
     project.write("testdata/wrong.proto", "message M { Missing m = 0; }");
     assert_eq!(rules(&project, "lint"), "");
 }
+
+#[test]
+fn a_late_syntax_and_a_second_package_do_not_parse() {
+    project("edition = \"2023\";").refuses("lint", "`edition` must be the first statement");
+    project("package q;").refuses("lint", "a file has only one `package`");
+}
