@@ -8,8 +8,8 @@ use crate::support::{BINARY, Project};
 const FOLDER: &str = "a, b: 100%\n::é";
 
 fn project() -> Project {
-    let proto =
-        "message M {\n  optional k8s.io.api.core.v1.Pod pod = 1;\n  optional bytes pod_bytes = 2;\n}\n";
+    let proto = "message M {\n  optional k8s.io.api.core.v1.Pod pod = 1;\n  optional bytes pod_bytes = 2;\n}\n\
+                 import \"k8s.io/api/core/v1/generated.proto\";\n";
     Project::new(&[(&format!("{FOLDER}/a.proto"), proto), ("other/broken.proto", "message")])
 }
 

@@ -3,11 +3,12 @@ use insta::assert_snapshot;
 use crate::support::Project;
 
 const POD: &str = "k8s.io.api.core.v1.Pod";
+const IMPORT: &str = "import \"k8s.io/api/core/v1/generated.proto\";";
 
 fn with_fields(fields: &str) -> Project {
     Project::new(&[(
         "a.proto",
-        &format!("syntax = \"proto3\";\nmessage M {{\n{}\n}}\n", fields.replace("POD", POD)),
+        &format!("syntax = \"proto3\";\nmessage M {{\n{}\n}}\n{IMPORT}\n", fields.replace("POD", POD)),
     )])
 }
 
@@ -41,7 +42,7 @@ fn editions_are_read() {
 
 #[test]
 fn only_the_files_that_git_would_track_outside_borrowed_folders_count() {
-    let proto = |name: &str| format!("message {name} {{ optional {POD} pod = 1; }}");
+    let proto = |name: &str| format!("message {name} {{ optional {POD} pod = 1; }} {IMPORT}");
     let project = Project::new(&[(".gitignore", "/build\n"), ("protowarden.toml", "exclude = [\"old/**\"]")]);
     for folder in ["api", ".hidden", "testdata", "vendor", "third_party", "build", "old"] {
         project.write(format!("{folder}/a.proto"), proto(folder.trim_start_matches('.')));
@@ -75,7 +76,8 @@ fn a_crd_is_found_by_module_path_by_relative_path_and_in_vendor() {
 #[test]
 fn how_a_file_is_saved_changes_no_finding_and_no_column() {
     let report = |text: String| Project::new(&[("a.proto", &text)]).run("lint --format json").exits(0).stdout;
-    let clean = format!("message M {{ /* e */ optional {POD} a = 1;\n // e\n optional {POD} b = 2;\n}}\n");
+    let clean =
+        format!("message M {{ /* e */ optional {POD} a = 1;\n // e\n optional {POD} b = 2;\n}}\n{IMPORT}");
     let saved = format!("\u{feff}{}", clean.replace(" e", " é").replace("\n ", "\n\t").replace('\n', "\r\n"));
     assert_eq!(report(saved), report(clean));
 }

@@ -26,22 +26,28 @@ pub enum Version {
 pub struct BufYaml {
     pub version: Version,
     pub name: Option<String>,
+    #[serde(deserialize_with = "or_empty")]
     pub deps: Vec<String>,
     #[serde(deserialize_with = "or_empty")]
     pub build: Build,
+    #[serde(deserialize_with = "or_empty")]
     pub modules: Vec<ModuleEntry>,
     #[serde(deserialize_with = "or_empty")]
     pub lint: Section,
     #[serde(deserialize_with = "or_empty")]
     pub breaking: Section,
+    #[serde(deserialize_with = "or_empty")]
     pub plugins: Vec<IgnoredAny>,
+    #[serde(deserialize_with = "or_empty")]
     pub policies: Vec<IgnoredAny>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Build {
+    #[serde(deserialize_with = "or_empty")]
     pub roots: Vec<Text>,
+    #[serde(deserialize_with = "or_empty")]
     pub excludes: Vec<Text>,
 }
 
@@ -50,7 +56,9 @@ pub struct Build {
 pub struct ModuleEntry {
     pub path: Option<Text>,
     pub name: Option<String>,
+    #[serde(deserialize_with = "or_empty")]
     pub includes: Vec<Text>,
+    #[serde(deserialize_with = "or_empty")]
     pub excludes: Vec<Text>,
     #[serde(deserialize_with = "or_empty")]
     pub lint: Section,
@@ -62,8 +70,11 @@ pub struct ModuleEntry {
 #[derive(Default, Deserialize, PartialEq)]
 #[serde(default, deny_unknown_fields)]
 pub struct Section {
+    #[serde(deserialize_with = "or_empty")]
     pub r#use: Vec<Text>,
+    #[serde(deserialize_with = "or_empty")]
     pub except: Vec<Text>,
+    #[serde(deserialize_with = "or_empty")]
     pub ignore: Vec<Text>,
     #[serde(deserialize_with = "or_empty")]
     pub ignore_only: BTreeMap<String, Vec<Text>>,
@@ -90,5 +101,6 @@ impl Section {
 pub struct BufWorkYaml {
     #[serde(rename = "version")]
     _version: Version,
+    #[serde(deserialize_with = "or_empty")]
     pub directories: Vec<Text>,
 }
