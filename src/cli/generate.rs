@@ -2,13 +2,13 @@ use anyhow::{Result, bail};
 
 use super::Context;
 use super::options::Reporting;
-use crate::base::change::Change;
+use crate::base::change::{Change, FileChange};
 use crate::base::problem::Problem;
 use crate::base::{names, paths};
 use crate::engine::Run;
-use crate::generate::{self, Compiler};
+use crate::generate::{self, Compiler, Plan};
 use crate::report::{Report, terminal};
-use crate::targets::Targets;
+use crate::targets::{Sweep, Targets};
 
 /// More files than this are counted, not listed.
 const LISTED_FILES: usize = 20;
@@ -24,7 +24,7 @@ pub struct Args {
     /// What turns .proto files into descriptors
     #[arg(long, value_enum, default_value_t)]
     compiler: Compiler,
-    /// Replace files that have no "generated" header
+    /// Also replace files that have no "generated" header, or that were made some other way
     #[arg(long)]
     force: bool,
     #[command(flatten)]
@@ -33,52 +33,73 @@ pub struct Args {
 
 pub fn run(args: &Args, context: &Context) -> Result<Report> {
     let policy = args.reporting.policy(context)?;
-    let targets = select(Targets::of(&context.workspace, &context.toolchain)?, &args.targets)?;
-    let mut run = context.run(&policy);
-    if targets.managed.is_empty() {
-        let message = format!("there is nothing to generate in {}", context.workspace.root);
-        let help = "no .pb.go file there can be reproduced from a .proto beside it; add a `[[generate]]` target to protowarden.toml";
-        run.attempt::<()>(Err(Problem::new(message).help(help).into()));
-        run.generated(&targets, &Change::default());
-    } else if args.check {
-        check(context, &mut run, &targets, args.compiler)?;
-    } else {
-        write(args, context, &targets)?;
-        run.generated(&targets, &Change::default());
+    let mut targets = Targets::of(&context.workspace, &context.toolchain)?;
+    if args.force {
+        targets.force();
     }
+    let targets = select(targets, &args.targets)?;
+    let mut run = context.run(&policy);
+    let mut plan = plan(context, &targets, args.compiler)?;
+    if plan.change.files().is_empty() && plan.current + plan.not_checked_out == 0 {
+        let message = format!("there is nothing to generate in {}", context.workspace.root);
+        let help = "a new schema needs a `go_package` in its module, and `go get google.golang.org/protobuf`; \
+                    anything else needs a `[[generate]]` target in protowarden.toml";
+        run.attempt::<()>(Err(Problem::new(message).help(help).into()));
+    } else if args.check {
+        note_if_current(&plan);
+    } else {
+        write(args, context, &mut plan)?;
+    }
+    run.generated(&plan);
     Ok(run.finish(None).into())
 }
 
-fn write(args: &Args, context: &Context, targets: &Targets) -> Result<()> {
-    let plan =
-        generate::plan(&context.workspace, targets, &Change::default(), args.compiler, &context.toolchain)?;
-    if let Some(refusal) = plan.refusal.filter(|_| !args.force) {
+fn plan(context: &Context, targets: &Targets, compiler: Compiler) -> Result<Plan> {
+    for line in &targets.skipped {
+        terminal::note(line);
+    }
+    generate::plan(&context.workspace, targets, &Change::default(), compiler, &context.toolchain)
+}
+
+/// Leaves in `plan` only what writing does not cure.
+fn write(args: &Args, context: &Context, plan: &mut Plan) -> Result<()> {
+    if let Some(refusal) = plan.refusal.take().filter(|_| !args.force) {
         bail!(refusal);
     }
-    plan.change.apply(&context.workspace.root)?;
-    match plan.change.files() {
-        [] => note_current(plan.current),
-        files if files.len() > LISTED_FILES => terminal::note(&format!("wrote {} files", files.len())),
-        files => {
-            for file in files {
-                terminal::note(&format!("wrote {}", paths::shown(&file.path)));
-            }
+    note_if_current(plan);
+    let change = std::mem::take(&mut plan.change);
+    change.apply(&context.workspace.root)?;
+    let written: Vec<&FileChange> = change.files().iter().filter(|file| file.new.is_some()).collect();
+    if written.len() > LISTED_FILES {
+        terminal::note(&format!("wrote {} files", written.len()));
+    } else {
+        for file in written {
+            terminal::note(&format!("wrote {}", paths::shown(&file.path)));
         }
+    }
+    for orphan in plan.orphans.drain(..) {
+        terminal::note(&format!("deleted {}: {}", paths::shown(&orphan.path), orphan.reason));
     }
     Ok(())
 }
 
 pub fn check(context: &Context, run: &mut Run<'_>, targets: &Targets, compiler: Compiler) -> Result<()> {
-    let plan = generate::plan(&context.workspace, targets, &Change::default(), compiler, &context.toolchain)?;
-    if plan.change.files().is_empty() {
-        note_current(plan.current);
-    }
-    run.generated(targets, &plan.change);
+    let plan = plan(context, targets, compiler)?;
+    note_if_current(&plan);
+    run.generated(&plan);
     Ok(())
 }
 
-fn note_current(count: usize) {
-    terminal::note(&format!("{} up to date", names::counted(count, "generated file")));
+fn note_if_current(plan: &Plan) {
+    if plan.change.files().is_empty() {
+        terminal::note(&format!("{} up to date", names::counted(plan.current, "generated file")));
+    }
+    if plan.not_checked_out > 0 {
+        terminal::note(&format!(
+            "skipped {} outside the sparse checkout",
+            names::counted(plan.not_checked_out, "generated file")
+        ));
+    }
 }
 
 fn select(mut targets: Targets, wanted: &[String]) -> Result<Targets> {
@@ -94,7 +115,7 @@ fn select(mut targets: Targets, wanted: &[String]) -> Result<Targets> {
     }
     if !wanted.is_empty() {
         targets.managed.retain(|target| wanted.contains(&target.name));
-        targets.unmanaged.clear();
+        targets = Targets { unmanaged: Vec::new(), dormant: Vec::new(), sweep: Sweep::Nowhere, ..targets };
     }
     Ok(targets)
 }

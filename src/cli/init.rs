@@ -4,8 +4,10 @@ use super::Context;
 use crate::base::change::{Change, FileChange};
 use crate::base::problem::Problem;
 use crate::base::{names, paths};
+use crate::generate::{self, Compiler};
 use crate::report::terminal;
-use crate::{drift, targets};
+use crate::targets::{Targets, Unmanaged};
+use crate::{drift, engine, targets};
 
 pub fn run(context: &Context) -> Result<()> {
     let Context { workspace, toolchain } = context;
@@ -18,7 +20,10 @@ pub fn run(context: &Context) -> Result<()> {
     }
     let schema = context.schema()?.complete()?;
     let pairs = drift::propose(workspace, &schema, toolchain)?;
-    let Some(text) = targets::config_text(workspace, toolchain, &pairs)? else {
+    let settings = engine::settings_like_buf(workspace)?;
+    let Some(text) =
+        targets::config_text(workspace, toolchain, &not_reproduced(context), &pairs, settings.as_deref())?
+    else {
         let help =
             "`lint` and `breaking` need no configuration; docs/configuration.md shows how to write a target";
         bail!(Problem::new("no generated code and no conversion was found to write down").help(help));
@@ -28,4 +33,16 @@ pub fn run(context: &Context) -> Result<()> {
         .apply(&workspace.root)?;
     terminal::note(&note);
     Ok(())
+}
+
+/// A target that is written down is trusted, so each recipe is first tried on the files that it came from.
+fn not_reproduced(context: &Context) -> Vec<Unmanaged> {
+    let Context { workspace, toolchain } = context;
+    let planned = Targets::of(workspace, toolchain).and_then(|targets| {
+        generate::plan(workspace, &targets, &Change::default(), Compiler::default(), toolchain)
+    });
+    planned.map(|plan| plan.left_alone).unwrap_or_else(|problem| {
+        terminal::note(&format!("the targets could not be tried, so run `protowarden generate --check` before you rely on them: {problem:#}"));
+        Vec::new()
+    })
 }

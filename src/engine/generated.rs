@@ -3,9 +3,8 @@
 use std::rc::Rc;
 
 use super::{Run, rules_for};
-use crate::base::change::Change;
+use crate::generate::Plan;
 use crate::rules::Check;
-use crate::rules::generated::Generation;
 use crate::schema::Schema;
 use crate::targets::Targets;
 
@@ -31,13 +30,11 @@ impl Run<'_> {
         }
     }
 
-    /// `pending` is what `generate` has yet to write for `targets`.
-    pub fn generated(&mut self, targets: &Targets, pending: &Change) {
-        let generation = Generation { targets, pending };
+    pub fn generated(&mut self, plan: &Plan) {
         for (rule, check) in
             rules_for(|check| if let Check::Generated(check) = check { Some(check) } else { None })
         {
-            self.record(rule, check(&generation));
+            self.record(rule, check(plan));
             self.complete_if(rule, true);
         }
     }

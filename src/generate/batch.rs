@@ -1,6 +1,6 @@
-//! Splits a target into batches, which compile, run and are cached on their own.
+//! Splits a target into units, which are cached on their own, and joins units into batches, which run together.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use camino::Utf8Path;
 
@@ -8,9 +8,49 @@ use super::inputs::{Input, Inputs};
 use crate::base::paths;
 use crate::schema::FullName;
 use crate::targets::Target;
+use crate::targets::catalogue::Reads;
+use crate::workspace::config::generate::Scope;
 
 /// Enough files that starting the plugins costs little beside running them.
 const FILES_PER_BATCH: usize = 25;
+
+/// The fewest files that the target's plugins can be run on: one, a folder's, or all.
+pub struct Unit<'a> {
+    pub inputs: &'a Inputs<'a>,
+    slots: Vec<usize>,
+}
+
+impl<'a> Unit<'a> {
+    pub fn all_of(inputs: &'a Inputs<'a>) -> Vec<Self> {
+        let scope = inputs.target.scope();
+        let mut units: BTreeMap<(&Utf8Path, Option<&str>), Vec<usize>> = BTreeMap::new();
+        for (slot, input) in inputs.own().filter(|(_, input)| input.obstacle.is_none()) {
+            let path = input.file.path();
+            let key = match scope {
+                Scope::File => (path, None),
+                // The plugins that work by folder refuse two Go packages in one run.
+                Scope::Folder => (paths::folder_of(path), input.file.options.text("go_package")),
+                Scope::All => (Utf8Path::new(""), None),
+            };
+            units.entry(key).or_default().push(slot);
+        }
+        units.into_values().map(|slots| Self { inputs, slots }).collect()
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = &'a Input> {
+        self.slots.iter().map(|&slot| &self.inputs.files[slot])
+    }
+
+    /// Its files and all that they import.
+    pub fn closure(&self) -> Vec<&'a Input> {
+        Batch::of(&[self]).map(|batch| batch.all).unwrap_or_default()
+    }
+
+    /// Tells it from the target's other units.
+    pub fn key(&self) -> &'a str {
+        self.files().next().map_or("", |input| &input.name)
+    }
+}
 
 pub struct Batch<'a> {
     pub target: &'a Target,
@@ -21,55 +61,71 @@ pub struct Batch<'a> {
 }
 
 impl<'a> Batch<'a> {
-    pub fn split(inputs: &'a Inputs<'a>) -> Vec<Self> {
-        let target = inputs.target;
-        // Any other plugin may write one file for all of its input.
-        let is_divisible = target.plugins.iter().all(|plugin| plugin.known.is_some());
-        let mut batches = Vec::new();
-        let mut slots = (0..target.files.len()).peekable();
-        while slots.peek().is_some() {
-            let (mut own, mut seen, mut order) = (Vec::new(), HashSet::new(), Vec::new());
-            let mut homes: HashMap<&FullName, &Utf8Path> = HashMap::new();
-            while let Some(slot) = slots.next_if(|&slot| {
-                let file = &inputs.files[slot].file;
-                // Imports are compiled again for each batch, so a batch grows until they are its lesser half.
-                let is_full = own.len() >= FILES_PER_BATCH && 2 * own.len() >= order.len();
-                // Folders that share a package may never have been compiled together, and may clash.
-                let folder = paths::folder_of(file.path());
-                !is_divisible || (!is_full && *homes.entry(&file.package).or_insert(folder) == folder)
-            }) {
-                own.push(&inputs.files[slot]);
-                inputs.visit(slot, &mut seen, &mut order);
-            }
-            batches.push(Self {
-                target,
-                own,
-                all: order.into_iter().map(|slot| &inputs.files[slot]).collect(),
-            });
+    /// `None` for no units.
+    pub fn of(units: &[&Unit<'a>]) -> Option<Self> {
+        let inputs = units.first()?.inputs;
+        let (mut seen, mut order) = (HashSet::new(), Vec::new());
+        for &slot in units.iter().flat_map(|unit| &unit.slots) {
+            inputs.visit(slot, &mut seen, &mut order);
         }
-        batches
+        Some(Self {
+            target: inputs.target,
+            own: units.iter().flat_map(|unit| unit.files()).collect(),
+            all: order.into_iter().map(|slot| &inputs.files[slot]).collect(),
+        })
+    }
+
+    /// The units of one target, in the groups that make a batch each.
+    pub fn groups<'u>(units: &'u [Unit<'a>]) -> Vec<Vec<&'u Unit<'a>>> {
+        let mut groups: Vec<Vec<&Unit<'_>>> = Vec::new();
+        let (mut seen, mut order) = (HashSet::new(), Vec::new());
+        let mut homes: HashMap<&FullName, &Utf8Path> = HashMap::new();
+        for unit in units {
+            // Folders that share a package may never have been compiled together, and may clash.
+            let mut places =
+                unit.files().map(|input| (&input.file.package, paths::folder_of(input.file.path())));
+            let may_clash =
+                places.any(|(package, folder)| homes.get(package).is_some_and(|home| *home != folder));
+            // Imports are compiled again for each batch, so a batch grows until they are its lesser half.
+            let has_room =
+                |group: &&mut Vec<&Unit<'_>>| group.len() < FILES_PER_BATCH || 2 * group.len() < order.len();
+            match groups
+                .last_mut()
+                .filter(has_room)
+                .filter(|_| !may_clash && unit.inputs.target.scope() == Scope::File)
+            {
+                Some(group) => group.push(unit),
+                None => {
+                    groups.push(vec![unit]);
+                    (seen, order, homes) = (HashSet::new(), Vec::new(), HashMap::new());
+                }
+            }
+            homes
+                .extend(unit.files().map(|input| (&input.file.package, paths::folder_of(input.file.path()))));
+            for &slot in &unit.slots {
+                unit.inputs.visit(slot, &mut seen, &mut order);
+            }
+        }
+        groups
     }
 
     pub fn own_names(&self) -> HashSet<&'a str> {
         self.own.iter().map(|input| input.name.as_str()).collect()
     }
 
-    /// Whether the plugins read no more of an imported file than its names and its Go package.
-    fn skims_imports(&self) -> bool {
-        self.target.plugins.iter().all(|plugin| plugin.known.is_some())
+    /// The files that were written as text, not taken from Go code.
+    pub fn written(&self) -> impl Iterator<Item = &'a Input> {
+        self.all.iter().copied().filter(|input| input.descriptor.is_none())
     }
 
     /// The files whose comments, defaults and options can reach the output.
     pub fn read_in_full(&self) -> Vec<&'a Input> {
+        let skims_imports = self.target.plugins.iter().all(|plugin| plugin.reads == Reads::Names);
         let mut names = self.own_names();
         // protoc-gen-go copies from a public import.
         let imports = self.all.iter().flat_map(|input| &input.file.imports);
         names.extend(imports.filter(|import| import.is_public).map(|import| import.name.as_str()));
-        self.all
-            .iter()
-            .copied()
-            .filter(|input| !self.skims_imports() || names.contains(input.name.as_str()))
-            .collect()
+        self.written().filter(|input| !skims_imports || names.contains(input.name.as_str())).collect()
     }
 
     pub fn has_services(&self) -> bool {

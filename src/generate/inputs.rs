@@ -4,6 +4,9 @@ use std::collections::{HashMap, HashSet};
 
 use anyhow::{Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
+use prost::Message;
+use prost::bytes::Bytes;
+use prost_types::FileDescriptorProto;
 use rayon::prelude::*;
 
 use crate::base::change::Change;
@@ -11,19 +14,25 @@ use crate::base::digest::Digest;
 use crate::base::paths;
 use crate::base::problem::Problem;
 use crate::base::source::Source;
-use crate::schema::{self, Import, ProtoFile, well_known};
-use crate::targets::Target;
+use crate::schema::{self, Import, ProtoFile};
+use crate::targets::imports::{Found, Resolver};
+use crate::targets::{Target, Unmanaged};
 use crate::toolchain::Toolchain;
-use crate::workspace::{GoImports, Lookup};
+use crate::workspace::GoImports;
 
 pub struct Input {
     /// The name under which the compiler sees it.
     pub name: String,
     /// With LF line endings, so that how it was saved changes no output.
     pub file: ProtoFile,
+    /// For an import that is taken from Go code. `file` then has its imports and nothing else.
+    pub descriptor: Option<Bytes>,
+    /// Of its name and content, and of all that it imports.
     pub digest: Digest,
     /// Indices into [`Inputs::files`]. Well-known files come with the compiler, and are not listed.
     pub imports: Vec<usize>,
+    /// Why it cannot be compiled here, if that is no mistake in it.
+    pub obstacle: Option<String>,
 }
 
 pub struct Inputs<'a> {
@@ -33,7 +42,13 @@ pub struct Inputs<'a> {
 }
 
 impl Input {
-    fn read(name: &str, path: &Utf8Path, edits: &Change) -> Result<Self> {
+    fn new(name: &str, file: ProtoFile, descriptor: Option<Bytes>) -> Self {
+        let content = descriptor.as_deref().unwrap_or(file.source.text.as_bytes());
+        let digest = Digest::of_parts([name.as_bytes(), content]);
+        Self { name: name.to_owned(), file, descriptor, digest, imports: Vec::new(), obstacle: None }
+    }
+
+    fn read(name: &str, path: &Utf8Path, target: &Target, edits: &Change) -> Result<Self> {
         let edited = edits.files().iter().find(|file| file.path == path).and_then(|file| file.new.as_ref());
         let mut source = match edited {
             Some(bytes) => Source::new(path, String::from_utf8_lossy(bytes).into_owned()),
@@ -42,12 +57,22 @@ impl Input {
         if source.text.contains('\r') {
             source = Source::new(path, source.text.replace("\r\n", "\n"));
         }
-        Ok(Self {
-            name: name.to_owned(),
-            digest: Digest::of(&source.text),
-            file: schema::parse(&source)?,
-            imports: Vec::new(),
-        })
+        let mut file = schema::parse(&source)?;
+        if let Some(managed) = target.managed.as_ref().filter(|managed| managed.covers(path, name)) {
+            file = schema::parse(&Source::new(path, managed.applied_to(&file, name)))?;
+        }
+        Ok(Self::new(name, file, None))
+    }
+
+    fn embedded(name: &str, go_file: &Utf8Path, descriptor: Vec<u8>) -> Result<Self> {
+        let decoded = FileDescriptorProto::decode(descriptor.as_slice())?;
+        let mut outline =
+            String::from(if decoded.syntax() == "editions" { "edition = \"2023\";\n" } else { "" });
+        for (index, import) in (0..).zip(&decoded.dependency) {
+            let kind = if decoded.public_dependency.contains(&index) { "public" } else { "" };
+            outline += &format!("import {kind} {import:?};\n");
+        }
+        Ok(Self::new(name, schema::parse(&Source::new(go_file, outline))?, Some(descriptor.into())))
     }
 
     fn problem(&self, import: &Import, cause: &str) -> Problem {
@@ -58,37 +83,74 @@ impl Input {
 
 impl<'a> Inputs<'a> {
     pub fn load(target: &'a Target, edits: &Change, toolchain: &Toolchain) -> Result<Self> {
-        let modules = GoImports::new(&target.go_mods(), toolchain)?;
-        let mut unread: Vec<(String, Utf8PathBuf)> =
-            target.files.iter().map(|path| (target.import_name(path), path.clone())).collect();
-        let mut slots: HashMap<String, Option<usize>> =
-            unread.iter().enumerate().map(|(slot, (name, _))| (name.clone(), Some(slot))).collect();
+        let modules = GoImports::new(&target.imports.go_mods, toolchain)?;
+        let resolver = Resolver::new(&target.imports, &modules);
+        let own = target.files.iter().map(|path| (target.imports.name_of(path), Found::File(path.clone())));
+        let mut unread: Vec<(String, Found)> = own.collect();
+        let mut slots: HashMap<String, Result<Option<usize>, String>> =
+            unread.iter().enumerate().map(|(slot, (name, _))| (name.clone(), Ok(Some(slot)))).collect();
         let mut files: Vec<Input> = Vec::new();
         while !unread.is_empty() {
-            let read: Vec<Result<Input>> =
-                unread.par_drain(..).map(|(name, path)| Input::read(&name, &path, edits)).collect();
+            let read = unread.par_drain(..).filter_map(|(name, found)| match found {
+                Found::File(path) => Some(Input::read(&name, &path, target, edits)),
+                Found::Embedded(go_file, descriptor) => Some(Input::embedded(&name, &go_file, descriptor)),
+                Found::WellKnown => None,
+            });
+            let read: Vec<Result<Input>> = read.collect();
             let first_free = files.len() + read.len();
             for input in read {
                 let mut input = input?;
+                let is_own = files.len() < target.files.len();
                 let mut listed = HashSet::new();
                 for import in &input.file.imports {
                     if !listed.insert(&import.name) {
                         bail!(input.problem(import, " twice").help("remove one of the two"));
                     }
                     if !slots.contains_key(&import.name) {
-                        let path = locate(target, &modules, &input, import)?;
-                        slots
-                            .insert(import.name.clone(), path.is_some().then_some(first_free + unread.len()));
-                        unread.extend(path.map(|path| (import.name.clone(), path)));
+                        let slot = match locate(&resolver, &input, import) {
+                            Ok(Found::WellKnown) => Ok(None),
+                            Ok(found) => {
+                                unread.push((import.name.clone(), found));
+                                Ok(Some(first_free + unread.len() - 1))
+                            }
+                            Err(problem) if is_excused(target, import, is_own) => {
+                                Err(obstacle(import, &problem))
+                            }
+                            Err(problem) => return Err(problem),
+                        };
+                        slots.insert(import.name.clone(), slot);
                     }
-                    input.imports.extend(slots[&import.name]);
+                    match slots.get(&import.name) {
+                        Some(Ok(slot)) => input.imports.extend(slot),
+                        Some(Err(obstacle)) => input.obstacle = Some(obstacle.clone()),
+                        None => {}
+                    }
                 }
                 files.push(input);
             }
         }
-        let inputs = Self { target, files };
-        inputs.refuse_cycles()?;
+        let mut inputs = Self { target, files };
+        inputs.pass_on_from_imports()?;
         Ok(inputs)
+    }
+
+    pub fn own(&self) -> impl Iterator<Item = (usize, &Input)> {
+        self.files.iter().take(self.target.files.len()).enumerate()
+    }
+
+    /// The outputs of the files that cannot be compiled here, or those files if they have none.
+    pub fn blocked_outputs(&self) -> Vec<Unmanaged> {
+        let mut blocked: Vec<Unmanaged> = Vec::new();
+        for (_, input) in self.own() {
+            let Some(reason) = &input.obstacle else { continue };
+            let mut paths: Vec<Utf8PathBuf> =
+                self.target.known_outputs(input.file.path()).map(|(_, path)| path.clone()).collect();
+            if paths.is_empty() {
+                paths.push(input.file.path().to_owned());
+            }
+            blocked.extend(paths.into_iter().map(|path| Unmanaged { path, reason: reason.clone() }));
+        }
+        blocked
     }
 
     /// Appends to `order` what `start` imports and then `start`, but for what is in `seen`.
@@ -106,60 +168,60 @@ impl<'a> Inputs<'a> {
         }
     }
 
-    /// Only in a cycle does a file come before one that it imports.
-    fn refuse_cycles(&self) -> Result<()> {
+    /// Gives each file the digests and obstacles of its imports, and refuses a cycle.
+    fn pass_on_from_imports(&mut self) -> Result<()> {
         let (mut seen, mut order) = (HashSet::new(), Vec::new());
-        (0..self.files.len()).for_each(|slot| self.visit(slot, &mut seen, &mut order));
+        for slot in 0..self.files.len() {
+            self.visit(slot, &mut seen, &mut order);
+        }
         let mut done = HashSet::new();
         for slot in order {
             let input = &self.files[slot];
+            // Only in a cycle does a file come before one that it imports.
             let back = input
                 .imports
                 .iter()
                 .find(|import| !done.contains(*import))
                 .map(|&import| &self.files[import].name);
             if let Some(import) = input.file.imports.iter().find(|import| Some(&import.name) == back) {
-                bail!(
-                    input
-                        .problem(import, ", which leads back to it")
-                        .help("break the import cycle: move the shared types into a third file")
-                );
+                let help = "break the import cycle: move the shared types into a third file";
+                bail!(input.problem(import, ", which leads back to it").help(help));
             }
+            let with_imports =
+                || [input].into_iter().chain(input.imports.iter().map(|&import| &self.files[import]));
+            let digest = Digest::of_parts(with_imports().map(|file| file.digest));
+            let obstacle = with_imports().find_map(|file| file.obstacle.clone());
+            (self.files[slot].digest, self.files[slot].obstacle) = (digest, obstacle);
             done.insert(slot);
         }
         Ok(())
     }
 }
 
-/// The file that `import` names, or `None` for a well-known one that the project has no copy of.
-fn locate(
-    target: &Target,
-    modules: &GoImports<'_>,
-    importer: &Input,
-    import: &Import,
-) -> Result<Option<Utf8PathBuf>> {
+fn locate(resolver: &Resolver<'_>, importer: &Input, import: &Import) -> Result<Found> {
     if !paths::stays_inside(&import.name) || import.name.split('/').any(|part| part.is_empty() || part == ".")
     {
         let help = "write the path from an import root, with forward slashes and without `.` or `..`";
         bail!(importer.problem(import, ", which is not a plain relative path").help(help));
     }
-    let mut places: Vec<Utf8PathBuf> = target.places_for(&import.name).collect();
-    if let Some(path) = places.iter().find(|path| path.is_file()) {
-        return Ok(Some(path.clone()));
+    let missing = || importer.problem(import, ", which was not found").help(resolver.advice(&import.name));
+    Ok(resolver.find(&import.name)?.ok_or_else(missing)?)
+}
+
+/// A discovered file may need what its author had and we lack. A new import may be a typing mistake.
+fn is_excused(target: &Target, import: &Import, is_own: bool) -> bool {
+    target.evidence.as_ref().is_some_and(|evidence| !is_own || evidence.old_imports.contains(&import.name))
+}
+
+fn obstacle(import: &Import, problem: &anyhow::Error) -> String {
+    let is_absent = problem.downcast_ref::<Problem>().is_some_and(|problem| problem.location.is_some());
+    match crate::targets::imports::module_for(&import.name) {
+        _ if !is_absent => format!(
+            "it needs `{}`, and {}",
+            import.name,
+            problem.to_string().lines().next().unwrap_or_default().trim_end_matches(':')
+        ),
+        Some(module) => format!("it needs `{}`; run `go get {module}`", import.name),
+        None => format!("it needs `{}`, which is not in the checkout or in a Go module", import.name),
     }
-    if well_known::is_file(&import.name) {
-        return Ok(None);
-    }
-    match modules.find(&import.name)? {
-        Lookup::Found(path) => return Ok(Some(path)),
-        Lookup::Absent(tried) => places.extend(tried),
-    }
-    let files = places.iter().map(|path| paths::shown(path));
-    let go_mods = target.go_mods().into_iter().map(|path| format!("the modules of {}", paths::shown(&path)));
-    let searched: Vec<String> = files.chain(go_mods).chain(["the well-known types".to_owned()]).collect();
-    let help = format!(
-        "searched:\n  {}\ncorrect the path, require its module in go.mod, or add its folder to the target's `include`",
-        searched.join("\n  ")
-    );
-    bail!(importer.problem(import, ", which was not found").help(help))
 }

@@ -9,54 +9,87 @@ use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::output::Output;
+use crate::golang::generated::comment_words;
 use crate::golang::split_preamble;
+use crate::targets::Plugin;
 use crate::toolchain::Toolchain;
 
-pub fn keep(batches: &mut [Vec<Output<'_>>], root: &Utf8Path, toolchain: &Toolchain) {
-    let is_go = |output: &Output<'_>| output.file.path.extension() == Some("go");
+/// `targets` has the outputs of each target.
+pub fn keep(targets: &mut [Vec<Output<'_>>], root: &Utf8Path, toolchain: &Toolchain) {
     let is_lost = |output: &&Output<'_>| {
-        is_go(output) && output.file.old.as_ref().is_none_or(|old| preamble(old).is_none())
+        output.is_go() && output.file.old.as_ref().is_none_or(|old| preamble(old).is_none())
     };
-    let lost: Vec<&Utf8Path> =
-        batches.iter().flatten().filter(is_lost).map(|output| output.file.path.as_path()).collect();
-    // Outside a git checkout there is nothing to recover.
-    let committed = committed(lost, root, toolchain).unwrap_or_default();
+    let lost = targets.iter().flatten().filter(is_lost).map(|output| output.file.path.as_path());
+    let committed = committed(lost.collect(), root, toolchain);
 
-    for outputs in batches {
+    for outputs in targets {
         let header = |output: &Output<'_>| {
             let mut versions = output.file.old.iter().chain(committed.get(&output.file.path));
-            Some(
-                project_header(&versions.find_map(|old| preamble(old))?, &preamble(&output.file.new)?)
-                    .to_owned(),
-            )
+            let old = versions
+                .find_map(|old| preamble(old))
+                .or_else(|| leading_licence(output.file.old.as_ref()?))?;
+            Some(project_header(&old, &preamble(&output.file.new)?).to_owned())
         };
         let headers: Vec<Option<String>> =
-            outputs.iter().map(|output| header(output).filter(|_| is_go(output))).collect();
-        // A new file gets the header only if all of the others agree on one.
-        let known: Vec<&String> = headers.iter().flatten().collect();
-        let shared = known.first().copied().filter(|first| known.iter().all(|header| header == first));
-        for (output, header) in outputs.iter_mut().zip(&headers).filter(|(output, _)| is_go(output)) {
-            if let Some(header) = header.as_ref().or(shared).filter(|header| !header.is_empty()) {
+            outputs.iter().map(|output| header(output).filter(|_| output.is_go())).collect();
+        let shared = shared_header(headers.iter().flatten());
+        for (output, header) in outputs.iter_mut().zip(&headers).filter(|(output, _)| output.is_go()) {
+            if let Some(header) = header.as_ref().or(shared.as_ref()) {
                 output.file.new.splice(0..0, header.bytes());
             }
         }
     }
 }
 
-fn committed(
+/// A new file gets a licence only if all of the others agree on it. A build constraint is each file's own.
+fn shared_header<'a>(headers: impl Iterator<Item = &'a String>) -> Option<String> {
+    let mut licences =
+        headers.map(|header| blocks(header).filter(|block| !is_constraint(block)).collect::<String>());
+    licences.next().filter(|first| licences.all(|licence| licence == *first))
+}
+
+/// The content that the last commit has for each of `paths`. Outside a git checkout there is none.
+pub fn committed(
     mut paths: Vec<&Utf8Path>,
     root: &Utf8Path,
     toolchain: &Toolchain,
-) -> Result<HashMap<Utf8PathBuf, Vec<u8>>> {
+) -> HashMap<Utf8PathBuf, Vec<u8>> {
     if paths.is_empty() {
-        return Ok(HashMap::new());
+        return HashMap::new();
     }
     paths.sort_unstable();
-    let head = toolchain.revision(root, "HEAD")?;
-    let mut entries = head.list(".go")?;
-    entries.retain(|entry| paths.binary_search(&entry.path.as_path()).is_ok());
-    let contents = head.read(&entries)?;
-    Ok(entries.into_iter().map(|entry| entry.path).zip(contents).collect())
+    let read = || -> Result<HashMap<Utf8PathBuf, Vec<u8>>> {
+        let head = toolchain.revision(root, "HEAD")?;
+        let mut entries = head.list("")?;
+        entries.retain(|entry| paths.binary_search(&entry.path.as_path()).is_ok());
+        let contents = head.read(&entries)?;
+        Ok(entries.into_iter().map(|entry| entry.path).zip(contents).collect())
+    };
+    read().unwrap_or_default()
+}
+
+/// The licence at the top of a file that has no "Code generated" line, with a blank line after it.
+fn leading_licence(content: &[u8]) -> Option<String> {
+    let text = content.utf8_chunks().next()?.valid().replace("\r\n", "\n");
+    let comments = text.split_once("\npackage ")?.0;
+    let first = blocks(comments).next().filter(|block| is_licence(block))?;
+    Some(format!("{}\n\n", first.trim_end()))
+}
+
+/// Whether two headers, each up to its package clause, differ only in licences and in what `plugin` cannot match.
+pub fn differ_in_form_only(old: &str, new: &str, plugin: &Plugin) -> bool {
+    let words = |header: &str| -> Option<Vec<String>> {
+        let (before, from_marker) = split_preamble(header)?;
+        let mut after = blocks(from_marker);
+        let marker = after.next()?;
+        let is_plain = |block: &&str| !is_worth_keeping(block) || (!is_licence(block) && new.contains(block));
+        let lines = blocks(before).chain(after).filter(is_plain).chain([marker]).flat_map(str::lines);
+        // A build between releases records a version that no published one does.
+        let is_own_version =
+            |line: &&str| plugin.inferred.version && line.contains(&format!("{} v", plugin.header()));
+        Some(lines.filter(|line| !is_own_version(line)).flat_map(comment_words).map(str::to_owned).collect())
+    };
+    words(old).is_some_and(|old| Some(old) == words(new))
 }
 
 /// What comes before the "Code generated" line, with LF endings and only our side of a conflict.
@@ -83,7 +116,8 @@ fn project_header<'a>(old: &'a str, generated: &str) -> &'a str {
     if let Some(header) = old.strip_suffix(generated).filter(|header| blocks(header).any(is_worth_keeping)) {
         return header;
     }
-    // The source's comments have changed. As many licences as it now has were its own before.
+    // The source's comments have changed. The plugin copies them last, so the last licences of `old`,
+    // as many as `generated` has, came from the source. What stands before them is the project's.
     let mut copied = blocks(generated).filter(|block| is_licence(block)).count();
     let mut end = old.len();
     for block in blocks(old).collect::<Vec<_>>().into_iter().rev() {
@@ -109,10 +143,11 @@ fn blocks(mut text: &str) -> impl Iterator<Item = &str> {
 }
 
 fn is_worth_keeping(block: &str) -> bool {
-    is_licence(block)
-        || ["//go:build", "// +build", "//nolint", "//lint:"]
-            .iter()
-            .any(|directive| block.starts_with(directive))
+    is_licence(block) || is_constraint(block) || block.starts_with("//nolint") || block.starts_with("//lint:")
+}
+
+fn is_constraint(block: &str) -> bool {
+    block.starts_with("//go:build") || block.starts_with("// +build")
 }
 
 fn is_licence(block: &str) -> bool {

@@ -1,42 +1,58 @@
 //! Plans generated code: reads each target's sources, compiles them to descriptors, runs the plugins
-//! and compares their output with the disk. Batches that a past run proved current are skipped.
+//! and compares their output with the disk. What a past run proved current is skipped.
 
 mod batch;
 mod compile;
+mod execution;
 mod inputs;
+mod layout;
+mod leftovers;
 mod licence;
+mod local_plugin;
 mod memo;
 mod output;
 mod plugins;
 mod protocol;
 mod rust;
+mod schema_change;
+mod verdict;
 
 use std::collections::HashSet;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use anyhow::Result;
-use camino::Utf8PathBuf;
+use anyhow::{Result, bail};
+use camino::{Utf8Path, Utf8PathBuf};
 use rayon::prelude::*;
 
-use self::batch::Batch;
+use self::batch::Unit;
 pub use self::compile::Compiler;
 use self::compile::Compilers;
+use self::execution::{Execution, Ran};
 use self::inputs::Inputs;
-use self::memo::Memo;
+use self::leftovers::Leftovers;
+pub use self::leftovers::Orphan;
+use self::memo::{Memo, Proven};
 use self::output::Output;
 use self::plugins::Runners;
-use crate::base::change::Change;
-use crate::base::limits;
+use self::schema_change::SchemaChanges;
+use crate::base::change::{Change, FileChange};
 use crate::base::problem::Problem;
-use crate::targets::Targets;
+use crate::targets::{Targets, Unmanaged};
 use crate::toolchain::Toolchain;
 use crate::workspace::Workspace;
 
+#[derive(Default)]
 pub struct Plan {
+    /// It deletes the `orphans`.
     pub change: Change,
     /// The generated files that are as they should be.
     pub current: usize,
+    /// Those that a sparse checkout leaves out.
+    pub not_checked_out: usize,
+    pub orphans: Vec<Orphan>,
+    /// Every generated file that is neither checked nor written.
+    pub left_alone: Vec<Unmanaged>,
     /// Why the change may not be written without `--force`.
     pub refusal: Option<Problem>,
 }
@@ -49,42 +65,84 @@ pub fn plan(
     compiler: Compiler,
     toolchain: &Toolchain,
 ) -> Result<Plan> {
-    let targets = &targets.managed;
-    let inputs = all_or_first_error(targets, |target| Inputs::load(target, edits, toolchain))?;
-    let batches: Vec<Batch<'_>> = inputs.iter().flat_map(Batch::split).collect();
-    let runners = Runners::new(targets, toolchain);
+    if let Some(obstacle) = targets.obstacles.first() {
+        bail!(copy_of(obstacle));
+    }
+    let inputs = all_or_first_error(&targets.managed, |target| Inputs::load(target, edits, toolchain))?;
+    let runners = Runners::new(&targets.managed, toolchain);
     let compilers = Compilers::new(compiler, &workspace.config.protoc, toolchain);
-
     let memos =
-        all_or_first_error(&batches, |batch| Memo::new(batch, &compilers, &runners, &toolchain.cache))?;
-    let proven: Vec<Option<Vec<Utf8PathBuf>>> = memos.par_iter().map(Memo::proven_files).collect();
-    let stale: Vec<(&Batch<'_>, &Memo)> = batches
-        .iter()
-        .zip(&memos)
-        .zip(&proven)
-        .filter(|(_, proven)| proven.is_none())
-        .map(|(stale, _)| stale)
-        .collect();
+        all_or_first_error(&inputs, |inputs| Memo::open(inputs, &compilers, &runners, &toolchain.cache))?;
+    let (stale, proven): (Vec<Vec<Unit<'_>>>, Vec<Proven>) =
+        memos.par_iter().map(|memo| memo.sort_out(targets.is_forced)).unzip();
 
-    // A thread mostly waits for its plugins, so with twice as many the next batch compiles meanwhile.
-    let threads = stale.len().clamp(1, 2 * rayon::current_num_threads());
-    let pool =
-        rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(limits::STACK_BYTES).build()?;
-    let mut outputs: Vec<Vec<Output<'_>>> = pool.install(|| {
-        all_or_first_error(&stale, |(batch, _)| {
-            output::assemble(runners.run(batch, &compilers.compile(batch)?)?)
-        })
-    })?;
-    licence::keep(&mut outputs, &workspace.root, toolchain);
-    outputs.par_iter_mut().flatten().for_each(Output::keep_line_endings);
-    stale.par_iter().zip(&outputs).for_each(|((_, memo), outputs)| memo.record(outputs));
+    let execution = Execution { workspace, toolchain, compilers: &compilers, runners: &runners };
+    let Ran { mut outputs, failures } = execution.run(&stale)?;
+    let not_checked_out = drop_sparse(&mut outputs, workspace);
+    layout::finish(&mut outputs, &workspace.root, &runners, toolchain)?;
+    let changes = SchemaChanges::shown_by(outputs.iter().flatten());
+    let mut left_alone = execution.excuse(&failures, &changes)?;
+    if !targets.is_forced {
+        verdict::withhold_doubtful(&mut outputs, &changes, &workspace.root, toolchain);
+    }
+    memos
+        .par_iter()
+        .zip(&stale)
+        .zip(&outputs)
+        .for_each(|((memo, units), outputs)| memo.record(units, outputs, &failures));
 
-    let proven: HashSet<Utf8PathBuf> = proven.into_iter().flatten().flatten().collect();
-    let outputs = output::distinct(outputs.into_iter().flatten().collect(), &proven)?;
+    left_alone.extend(inputs.iter().flat_map(Inputs::blocked_outputs));
+    let mut proven_files: HashSet<Utf8PathBuf> = HashSet::new();
+    for Proven { current, withheld } in proven {
+        proven_files.extend(current);
+        left_alone.extend(withheld);
+    }
+    let (withheld, outputs): (Vec<Output<'_>>, Vec<Output<'_>>) =
+        outputs.into_iter().flatten().partition(|output| output.withheld.is_some());
+    left_alone.extend(
+        withheld
+            .into_iter()
+            .filter_map(|output| Some(Unmanaged { reason: output.withheld?, path: output.file.path })),
+    );
+    let outputs = output::distinct(outputs, &proven_files)?;
+
+    let leftovers = Leftovers {
+        workspace,
+        toolchain,
+        targets,
+        inputs: &inputs,
+        changes: &changes,
+        outputs: &outputs,
+        proven: &proven_files,
+    };
+    let (orphans, left_alone) = leftovers.sort_out(left_alone)?;
     let refusal = outputs.iter().find_map(Output::refusal);
-    let total = outputs.len() + proven.len();
-    let change: Change = outputs.into_iter().map(|output| output.file.into()).collect();
-    Ok(Plan { current: total - change.files().len(), change, refusal })
+    let current = proven_files.len() + outputs.iter().filter(|output| output.is_current()).count();
+    let deletions = orphans.iter().map(Orphan::deletion);
+    let change: Change =
+        outputs.into_iter().map(|output| FileChange::from(output.file)).chain(deletions).collect();
+    Ok(Plan { change, current, not_checked_out, orphans, left_alone, refusal })
+}
+
+/// Takes out the outputs that are absent because the checkout is sparse, and counts them.
+fn drop_sparse(outputs: &mut [Vec<Output<'_>>], workspace: &Workspace) -> usize {
+    let is_left_out = |output: &mut Output<'_>| {
+        output.file.old.is_none() && is_outside_sparse_checkout(&output.file.path, workspace)
+    };
+    outputs.iter_mut().map(|outputs| outputs.extract_if(.., is_left_out).count()).sum()
+}
+
+fn is_outside_sparse_checkout(path: &Utf8Path, workspace: &Workspace) -> bool {
+    workspace.inventory().unchecked_out.binary_search_by(|other| other.as_str().cmp(path.as_str())).is_ok()
+}
+
+/// An error that its owner keeps, as one that can be returned.
+fn copy_of(error: &anyhow::Error) -> Problem {
+    let mut copy = Problem::new(format!("{error:#}"));
+    if let Some(problem) = error.downcast_ref::<Problem>() {
+        (copy.location, copy.help) = (problem.location.clone(), problem.help.clone());
+    }
+    copy
 }
 
 /// Works in parallel, and still reports the same error on every run.

@@ -1,21 +1,35 @@
 //! Turns what the plugins returned into files: their paths, their insertions, and what they would replace.
 
+use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 use std::io;
 
 use anyhow::{Context, Result, bail};
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 use memchr::memmem;
 
+use super::batch::Unit;
+use super::inputs::Input;
 use super::protocol::ResponseFile;
+use super::schema_change::SchemaChange;
 use crate::base::change::FileChange;
 use crate::base::problem::Problem;
 use crate::base::{limits, paths, source};
-use crate::targets::Plugin;
+use crate::golang::Header;
+use crate::golang::generated::is_generated;
+use crate::targets::catalogue::{self, Sample};
+use crate::targets::{Plugin, Target};
 
 pub struct Output<'a> {
+    pub target: &'a Target,
     pub plugin: &'a Plugin,
+    /// The unit and the file that it was written for, where that can be told.
+    pub unit: Option<&'a Unit<'a>>,
+    pub source: Option<&'a Input>,
     pub file: OutputFile,
+    pub schema_change: SchemaChange,
+    /// Why the old file stays.
+    pub withheld: Option<String>,
 }
 
 pub struct OutputFile {
@@ -31,7 +45,11 @@ impl From<OutputFile> for FileChange {
 }
 
 /// `responses` come in the order of the target's plugins, as a later one may insert into an earlier one's file.
-pub fn assemble(responses: Vec<(&Plugin, Vec<ResponseFile>)>) -> Result<Vec<Output<'_>>> {
+pub fn assemble<'a>(
+    responses: Vec<(&'a Plugin, Vec<ResponseFile>)>,
+    units: &[&'a Unit<'a>],
+) -> Result<Vec<Output<'a>>> {
+    let Some(target) = units.first().map(|unit| unit.inputs.target) else { return Ok(Vec::new()) };
     let mut outputs: Vec<Output<'_>> = Vec::new();
     let mut slots: HashMap<Utf8PathBuf, usize> = HashMap::new();
     for (plugin, files) in responses {
@@ -48,8 +66,17 @@ pub fn assemble(responses: Vec<(&Plugin, Vec<ResponseFile>)>) -> Result<Vec<Outp
             let path = plugin.destination(&name);
             if insertion_point.is_empty() {
                 slots.insert(path.clone(), outputs.len());
-                outputs
-                    .push(Output { plugin, file: OutputFile { old: existing(&path)?, path, new: content } });
+                let origin = origin_of(&name, &content, plugin, units);
+                let only_unit = units.first().copied().filter(|_| units.len() == 1);
+                outputs.push(Output {
+                    target,
+                    plugin,
+                    unit: origin.map(|(unit, _)| unit).or(only_unit),
+                    source: origin.map(|(_, source)| source),
+                    file: OutputFile { old: existing(&path)?, path, new: content },
+                    schema_change: SchemaChange::Unknown,
+                    withheld: None,
+                });
             } else if !slots
                 .get(&path)
                 .is_some_and(|&slot| insert(&mut outputs[slot].file.new, &insertion_point, &content))
@@ -66,6 +93,27 @@ pub fn assemble(responses: Vec<(&Plugin, Vec<ResponseFile>)>) -> Result<Vec<Outp
     Ok(outputs)
 }
 
+/// The one source that a file's header names, else the one that the file is named after.
+fn origin_of<'a>(
+    name: &str,
+    content: &[u8],
+    plugin: &Plugin,
+    units: &[&'a Unit<'a>],
+) -> Option<(&'a Unit<'a>, &'a Input)> {
+    let head = memmem::find(content, b"\npackage ").and_then(|end| content.get(..end)).unwrap_or_default();
+    let recorded = Header::parse(&String::from_utf8_lossy(head)).and_then(|header| header.source);
+    let is_source = |input: &Input| match (&recorded, plugin.known) {
+        (Some(recorded), _) => input.name == *recorded,
+        (None, Some(known)) => {
+            Utf8Path::new(name).file_name() == Utf8Path::new(&known.output_name(&input.name)).file_name()
+        }
+        (None, None) => false,
+    };
+    let sources = units.iter().flat_map(|&unit| unit.files().map(move |input| (unit, input)));
+    let mut matching = sources.filter(|(_, input)| is_source(input));
+    matching.next().filter(|_| matching.next().is_none())
+}
+
 /// Two targets may write one file only if they agree on it. `proven` are the files of skipped batches.
 pub fn distinct<'a>(mut outputs: Vec<Output<'a>>, proven: &HashSet<Utf8PathBuf>) -> Result<Vec<Output<'a>>> {
     outputs.sort_by(|one, other| one.file.path.as_str().cmp(other.file.path.as_str()));
@@ -74,7 +122,7 @@ pub fn distinct<'a>(mut outputs: Vec<Output<'a>>, proven: &HashSet<Utf8PathBuf>)
         .retain(|Output { file, .. }| !proven.contains(&file.path) || file.old.as_ref() != Some(&file.new));
     let repeated =
         outputs.array_windows().find(|[one, other]| one.file.path == other.file.path).map(|[_, other]| other);
-    if let Some(Output { plugin, file }) =
+    if let Some(Output { plugin, file, .. }) =
         repeated.or(outputs.iter().find(|output| proven.contains(&output.file.path)))
     {
         let message = format!(
@@ -91,6 +139,25 @@ pub fn distinct<'a>(mut outputs: Vec<Output<'a>>, proven: &HashSet<Utf8PathBuf>)
 }
 
 impl Output<'_> {
+    pub fn is_go(&self) -> bool {
+        self.file.path.extension() == Some("go")
+    }
+
+    pub fn is_current(&self) -> bool {
+        self.file.old.as_ref() == Some(&self.file.new)
+    }
+
+    /// With LF line endings.
+    pub fn old_text(&self) -> Option<Cow<'_, str>> {
+        let text = String::from_utf8_lossy(self.file.old.as_ref()?);
+        Some(if text.contains('\r') { text.replace("\r\n", "\n").into() } else { text })
+    }
+
+    /// What is on disk once the plan is written.
+    pub fn final_content(&self) -> &[u8] {
+        self.file.old.as_ref().filter(|_| self.withheld.is_some()).unwrap_or(&self.file.new)
+    }
+
     /// A checkout with CRLF line endings keeps them, and is not stale for having them.
     pub fn keep_line_endings(&mut self) {
         let is_crlf =
@@ -104,14 +171,13 @@ impl Output<'_> {
 
     pub fn refusal(&self) -> Option<Problem> {
         let old = self.file.old.as_ref().filter(|old| **old != self.file.new)?;
-        if self.plugin.may_overwrite || old.trim_ascii().is_empty() || says_generated(old) {
+        if self.plugin.may_overwrite || old.trim_ascii().is_empty() || self.is_from_plugin(old) {
             return None;
         }
-        let help = match says_generated(&self.file.new) {
-            true => "move the file away if it was written by hand, or pass --force to replace it",
-            false => {
-                "pass --force to replace it; as this plugin writes no such header, `overwrite = true` allows it for good"
-            }
+        let help = if generated_line(&self.file.new).is_some() {
+            "move the file away if it was written by hand, or pass --force to replace it"
+        } else {
+            "pass --force to replace it; as this plugin writes no such header, `overwrite = true` allows it for good"
         };
         Some(
             Problem::new(format!(
@@ -121,12 +187,27 @@ impl Output<'_> {
             .help(help),
         )
     }
+
+    fn is_from_plugin(&self, old: &[u8]) -> bool {
+        let text = String::from_utf8_lossy(old);
+        match self.plugin.known {
+            // Go has a rule of its own. A plugin that does not follow it is known by the line that it writes.
+            _ if self.is_go() => {
+                is_generated(&text)
+                    || generated_line(&self.file.new).is_some_and(|line| text.lines().any(|old| old == line))
+            }
+            Some(_) => catalogue::author_of("", &Sample { output: &text, source: "", package: "" }).is_some(),
+            None => generated_line(old).is_some(),
+        }
+    }
 }
 
-fn says_generated(content: &[u8]) -> bool {
+/// The line that says that a file of any language is generated.
+fn generated_line(content: &[u8]) -> Option<String> {
     let header =
         content.split(|&byte| byte == b'\n').take_while(|line| !line.starts_with(b"package ")).take(500);
-    header.map(|line| String::from_utf8_lossy(line).to_lowercase()).any(|line| {
+    header.map(|line| String::from_utf8_lossy(line).into_owned()).find(|line| {
+        let line = line.to_lowercase();
         let marks = ["code generated", "@generated", "autogenerated", "auto-generated"];
         marks.iter().any(|mark| line.contains(mark))
             || (line.contains("generated") && line.contains("do not edit"))

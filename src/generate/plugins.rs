@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 use std::process::Command;
-use std::sync::Mutex;
-use std::{env, thread};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::{env, fs, thread};
 
 use anyhow::{Context, Result, anyhow, bail};
 use camino::{Utf8Path, Utf8PathBuf};
@@ -13,106 +13,171 @@ use super::batch::Batch;
 use super::protocol::{
     FEATURE_EDITIONS, FEATURE_PROTO3_OPTIONAL, Request, Response, ResponseFile, edition_number,
 };
-use super::rust;
+use super::{copy_of, local_plugin, rust};
 use crate::base::digest::Digest;
 use crate::base::problem::Problem;
 use crate::base::process::{self, Failure};
 use crate::base::{limits, paths, source};
-use crate::golang;
+use crate::golang::{self, GoMod, Header};
 use crate::schema::{Label, ProtoFile, Syntax};
-use crate::targets::{Generator, GoPlugin, Plugin, Target};
+use crate::targets::catalogue::Reads;
+use crate::targets::{Generator, Plugin, Target};
 use crate::toolchain::{GoProgram, Toolchain};
 
+/// What Go says when a module proxy has answered, and has no such version.
+const NO_SUCH_VERSION: [&str; 5] =
+    ["invalid version", "unknown revision", "404 Not Found", "410 Gone", "403 Forbidden"];
+
+/// Why a plugin gave no files.
+#[derive(Clone)]
+pub enum Fault {
+    Unpublished(Arc<anyhow::Error>),
+    Unbuilt(Arc<anyhow::Error>),
+    Failed(Arc<anyhow::Error>),
+}
+
+pub type Answer<'a> = (&'a Plugin, Result<Vec<ResponseFile>, Fault>);
+
+#[derive(Default)]
+struct Build {
+    fingerprint: OnceLock<Result<Digest>>,
+    program: OnceLock<Result<Utf8PathBuf, Arc<anyhow::Error>>>,
+}
+
 pub struct Runners<'a> {
+    targets: &'a [Target],
     toolchain: &'a Toolchain,
     /// Each program is built, or checked in the cache, once for the whole run.
-    built: HashMap<&'a GoProgram, Mutex<Option<Utf8PathBuf>>>,
+    builds: HashMap<&'a GoProgram, Build>,
     digests: Mutex<HashMap<Utf8PathBuf, Digest>>,
 }
 
 impl<'a> Runners<'a> {
     pub fn new(targets: &'a [Target], toolchain: &'a Toolchain) -> Self {
-        let programs =
+        let plugins =
             targets.iter().flat_map(|target| &target.plugins).filter_map(|plugin| match &plugin.generator {
-                Generator::Go(program) => Some((program, Mutex::default())),
+                Generator::Go(program) => Some(program),
                 _ => None,
             });
-        Self { toolchain, built: programs.collect(), digests: Mutex::default() }
-    }
-
-    /// Changes whenever the code that `plugin` runs does.
-    pub fn fingerprint(&self, plugin: &Plugin, root: &Utf8Path) -> Result<Digest> {
-        match &plugin.generator {
-            Generator::Go(program) if program.is_local => self.digest_of(&self.built(program)?),
-            Generator::Go(program) => Ok(program.identity()),
-            Generator::Program { program, args } => {
-                // With an interpreter, the code is in the file that an argument names.
-                let scripts = args.iter().map(|arg| root.join(arg)).filter(|path| path.is_file());
-                let files = [find_program(program, root)?]
-                    .into_iter()
-                    .chain(scripts)
-                    .map(|path| self.digest_of(&path));
-                Ok(Digest::of_parts(
-                    args.iter().map(|arg| Ok(Digest::of(arg))).chain(files).collect::<Result<Vec<_>>>()?,
-                ))
-            }
-            Generator::Prost | Generator::Tonic => Ok(Digest::of(&plugin.name)),
+        let programs = plugins.chain(targets.iter().flat_map(|target| &target.formatter));
+        Self {
+            targets,
+            toolchain,
+            builds: programs.map(|program| (program, Build::default())).collect(),
+            digests: Mutex::default(),
         }
     }
 
-    pub fn run<'b>(
-        &self,
-        batch: &Batch<'b>,
-        request: &Request,
-    ) -> Result<Vec<(&'b Plugin, Vec<ResponseFile>)>> {
-        let plugins = batch
-            .target
-            .plugins
+    /// Changes whenever the code that `plugin` runs does, or a file that it is told to read.
+    pub fn fingerprint(&self, plugin: &Plugin) -> Result<Digest> {
+        let (code, args): (Digest, &[String]) = match &plugin.generator {
+            Generator::Go(program) => (self.source_digest(program)?, &[]),
+            Generator::Program { program, args } => {
+                (self.digest_of(&find_program(program, &plugin.cwd)?)?, args)
+            }
+            Generator::Prost | Generator::Tonic => (Digest::of(&plugin.name), &[]),
+        };
+        // An interpreter's script, `--config=FILE`, or an option's value.
+        let words = args
             .iter()
-            .filter(|plugin| plugin.known != Some(GoPlugin::Grpc) || batch.has_services());
+            .chain(&plugin.options)
+            .flat_map(|word| [word.as_str()].into_iter().chain(word.split(['=', ','])));
+        let files = words
+            .map(|word| plugin.cwd.join(word))
+            .filter(|path| path.is_file())
+            .map(|path| self.digest_of(&path));
+        Ok(Digest::of_parts(
+            [Ok(code), Ok(Digest::of_parts(args)), Ok(Digest::of(plugin.with_imports.to_string()))]
+                .into_iter()
+                .chain(files)
+                .collect::<Result<Vec<_>>>()?,
+        ))
+    }
+
+    pub fn run<'b>(&self, batch: &Batch<'b>, request: &Request) -> Result<Vec<Answer<'b>>> {
+        let plugins =
+            batch.target.plugins.iter().filter(|plugin| !plugin.needs_services() || batch.has_services());
         thread::scope(|scope| {
             let start = |plugin: &'b Plugin| {
-                let run = move || {
-                    self.run_one(plugin, batch, request)
-                        .with_context(|| format!("target `{}`", batch.target.name))
-                };
+                let run = move || self.answer_of(plugin, batch, request);
                 Ok((plugin, thread::Builder::new().stack_size(limits::STACK_BYTES).spawn_scoped(scope, run)?))
             };
             let running: Vec<(&Plugin, _)> = plugins.map(start).collect::<Result<_>>()?;
             let finished: Vec<_> =
                 running.into_iter().map(|(plugin, thread)| (plugin, thread.join())).collect();
-            let files = |(plugin, outcome): (&'b Plugin, thread::Result<Result<_>>)| {
-                Ok((
-                    plugin,
-                    outcome.map_err(|_| {
-                        anyhow!("the plugin `{}` cannot handle target `{}`", plugin.name, batch.target.name)
-                    })??,
-                ))
-            };
-            finished.into_iter().map(files).collect()
+            let answers = finished.into_iter().map(|(plugin, outcome)| match outcome {
+                Ok(answer) => Ok((plugin, answer)),
+                Err(_) => {
+                    Err(anyhow!("the plugin `{}` cannot handle target `{}`", plugin.name, batch.target.name))
+                }
+            });
+            answers.collect()
         })
     }
 
-    fn run_one(&self, plugin: &Plugin, batch: &Batch<'_>, request: &Request) -> Result<Vec<ResponseFile>> {
-        let root = &batch.target.root;
-        let mut command = match &plugin.generator {
-            Generator::Prost | Generator::Tonic => return rust::generate(plugin, batch, request),
-            Generator::Go(program) => Command::new(self.built(program)?),
-            Generator::Program { program, .. } => Command::new(find_program(program, root)?),
+    /// `code` as `formatter` lays it out for the module of `path`.
+    pub fn format(&self, formatter: &GoProgram, path: &Utf8Path, code: &[u8]) -> Result<Vec<u8>> {
+        let mut command = Command::new(self.built(formatter).map_err(|error| copy_of(&error))?);
+        // Told neither, it would start `go` to ask.
+        let go_mod = GoMod::nearest(path).map(|path| GoMod::read(&path)).transpose()?.unwrap_or_default();
+        let [major, minor, _] = golang::gomod::go_release(go_mod.go.as_deref().unwrap_or("1.16"));
+        command.args([format!("-lang=go{major}.{minor}"), format!("-modpath={}", go_mod.module)]);
+        let failed = |failure: Failure| {
+            Problem::new(format!("cannot format {}: {} {failure}", paths::shown(path), formatter.name()))
+                .help("no file was changed")
         };
-        if let Generator::Program { args, .. } = &plugin.generator {
-            command.args(args);
-        }
-        // These two spend much of their short life collecting garbage that their exit would free.
-        if plugin.known.is_some() && env::var_os("GOGC").is_none() {
+        Ok(process::run(&mut command, code.to_vec(), limits::PLUGIN_TIME).map_err(failed)?.stdout)
+    }
+
+    fn answer_of(
+        &self,
+        plugin: &Plugin,
+        batch: &Batch<'_>,
+        request: &Request,
+    ) -> Result<Vec<ResponseFile>, Fault> {
+        let in_target =
+            |error: anyhow::Error| Arc::new(error.context(format!("target `{}`", batch.target.name)));
+        let command = match &plugin.generator {
+            Generator::Prost | Generator::Tonic => {
+                return rust::generate(plugin, batch, request).map_err(in_target).map_err(Fault::Failed);
+            }
+            Generator::Go(program) => Command::new(self.built(program).map_err(|error| {
+                let is_unpublished =
+                    !program.is_local && NO_SUCH_VERSION.iter().any(|sign| error.to_string().contains(sign));
+                let error = in_target(copy_of(&error).into());
+                if is_unpublished { Fault::Unpublished(error) } else { Fault::Unbuilt(error) }
+            })?),
+            Generator::Program { program, args } => {
+                let mut command = Command::new(
+                    find_program(program, &plugin.cwd).map_err(in_target).map_err(Fault::Unbuilt)?,
+                );
+                command.args(args);
+                command
+            }
+        };
+        self.converse(command, plugin, batch, request).map_err(in_target).map_err(Fault::Failed)
+    }
+
+    fn converse(
+        &self,
+        mut command: Command,
+        plugin: &Plugin,
+        batch: &Batch<'_>,
+        request: &Request,
+    ) -> Result<Vec<ResponseFile>> {
+        // Those of the catalogue spend much of their short life collecting garbage that their exit would free.
+        if plugin.reads != Reads::Everything && env::var_os("GOGC").is_none() {
             command.env("GOGC", "400");
         }
 
         let parameter = (!plugin.options.is_empty()).then(|| plugin.options.join(","));
-        let request = Request { parameter, ..request.clone() }.encode_to_vec();
+        let companions = self.companions(plugin, batch);
+        let mut request = Request { parameter, ..request.clone() };
+        request.file_to_generate.extend(companions.iter().cloned());
+        let request = request.encode_to_vec();
         let problem = |what: &str| Problem::new(format!("the plugin `{}` {what}", plugin.name));
         let finished =
-            process::run(command.current_dir(root), request, plugin.timeout).map_err(|failure| {
+            process::run(command.current_dir(&plugin.cwd), request, plugin.timeout).map_err(|failure| {
                 problem(&failure.to_string()).help(match failure {
                     Failure::TimedOut(_) => "if it needs longer, raise its `timeout` in protowarden.toml",
                     _ => "check the plugin and its `options`; no file was changed",
@@ -139,23 +204,61 @@ impl<'a> Runners<'a> {
                 bail!(problem(&what).help("use a later version of the plugin"));
             }
         }
-        Ok(response.file)
+        let is_companions = |file: &ResponseFile| {
+            let source =
+                Header::parse(&String::from_utf8_lossy(&file.content)).and_then(|header| header.source);
+            source.is_some_and(|source| companions.contains(&source))
+        };
+        Ok(response.file.into_iter().filter(|file| companions.is_empty() || !is_companions(file)).collect())
     }
 
-    fn built(&self, program: &GoProgram) -> Result<Utf8PathBuf> {
-        let mut slot = self
-            .built
-            .get(program)
-            .and_then(|slot| slot.lock().ok())
-            .context("a plugin build was cut short")?;
-        if let Some(path) = &*slot {
-            return Ok(path.clone());
+    /// The imports that `plugin` is asked for too, though their code comes from another batch.
+    fn companions(&self, plugin: &Plugin, batch: &Batch<'_>) -> Vec<String> {
+        let has_plugin = |target: &&Target| target.plugins.iter().any(|other| other.name == plugin.name);
+        let is_generated = |path: &Utf8Path| {
+            self.targets
+                .iter()
+                .filter(has_plugin)
+                .any(|target| target.files.binary_search_by(|file| file.as_path().cmp(path)).is_ok())
+        };
+        let own = batch.own_names();
+        let imports =
+            batch.written().filter(|input| plugin.with_imports && !own.contains(input.name.as_str()));
+        imports.filter(|input| is_generated(input.file.path())).map(|input| input.name.clone()).collect()
+    }
+
+    fn source_digest(&self, program: &GoProgram) -> Result<Digest> {
+        match self.builds.get(program).filter(|_| program.is_local) {
+            Some(build) => Ok(*build
+                .fingerprint
+                .get_or_init(|| local_plugin::fingerprint(program))
+                .as_ref()
+                .map_err(copy_of)?),
+            None => Ok(program.identity()),
         }
-        Ok(slot.insert(self.toolchain.go_program(program, golang::module_cache())?).clone())
+    }
+
+    fn built(&self, program: &GoProgram) -> Result<Utf8PathBuf, Arc<anyhow::Error>> {
+        let build = || self.build(program).map_err(Arc::new);
+        self.builds.get(program).map_or_else(build, |known| known.program.get_or_init(build).clone())
+    }
+
+    fn build(&self, program: &GoProgram) -> Result<Utf8PathBuf> {
+        let build = || self.toolchain.go_program(program, golang::module_cache());
+        if !program.is_local {
+            return build();
+        }
+        let file = format!("{}{}", program.name(), env::consts::EXE_SUFFIX);
+        let entry = format!("plugins/local-{}", self.source_digest(program)?.short());
+        Ok(self
+            .toolchain
+            .cache
+            .install(&entry, |folder| Ok(fs::copy(build()?, folder.join(&file)).map(drop)?))?
+            .join(file))
     }
 
     fn digest_of(&self, path: &Utf8Path) -> Result<Digest> {
-        let mut digests = self.digests.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+        let mut digests = self.digests.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(digest) = digests.get(path) {
             return Ok(*digest);
         }
@@ -185,7 +288,7 @@ fn unsupported_feature(file: &ProtoFile, response: &Response) -> Option<String> 
         }
         Syntax::Proto3 if lacks(FEATURE_PROTO3_OPTIONAL) => file
             .fields()
-            .any(|(_, field)| field.label == Label::Optional)
+            .any(|(message, field)| message.is_some() && field.label == Label::Optional)
             .then(|| "proto3 optional fields".to_owned()),
         _ => None,
     }

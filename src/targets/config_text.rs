@@ -4,113 +4,204 @@ use std::collections::{BTreeMap, HashSet};
 
 use anyhow::Result;
 use camino::Utf8Path;
-use toml::Value;
+use serde::Serialize;
+use toml_edit::ser::ValueSerializer;
+use toml_edit::{Array, ArrayOfTables, DocumentMut, Item, Table, Value};
 
-use crate::base::{names, paths};
+use super::{Unmanaged, discovery};
+use crate::base::{limits, names, paths, source};
+use crate::golang::Header;
 use crate::toolchain::Toolchain;
 use crate::workspace::Workspace;
 use crate::workspace::config::FORMAT_VERSION;
 use crate::workspace::config::drift::Proposal;
 use crate::workspace::config::generate::{PluginConfig, TargetConfig};
 
-/// `None` when there is nothing to write down.
+const OPENING: &str = "# Written by `protowarden init`. Paths in a target are relative to its `root`.";
+
+/// A list that is wider gets a line for each item.
+const LINE_WIDTH: usize = 100;
+
+/// `refuted` are outputs that a run did not reproduce.
+/// `settings` are finished tables to put before the targets. `None` when there is nothing to write down.
 pub fn config_text(
     workspace: &Workspace,
     toolchain: &Toolchain,
+    refuted: &[Unmanaged],
     pairs: &[Proposal],
+    settings: Option<&str>,
 ) -> Result<Option<String>> {
-    let (targets, unmanaged) = super::configs(workspace, toolchain)?;
-    if targets.is_empty() && pairs.is_empty() {
+    let (targets, mut unmanaged) = match super::written_down(workspace) {
+        Some((targets, _)) => (targets, Vec::new()),
+        None => {
+            let mut discovered = discovery::discover(workspace, toolchain, refuted)?;
+            if !discovered.obstacles.is_empty() {
+                return Err(discovered.obstacles.swap_remove(0));
+            }
+            let active = discovered.drafts.into_iter().filter(|draft| !draft.is_dormant);
+            (active.map(|draft| draft.config).collect(), discovered.unmanaged)
+        }
+    };
+    let named: HashSet<_> = unmanaged.iter().map(|file| file.path.clone()).collect();
+    unmanaged.extend(refuted.iter().filter(|file| !named.contains(&file.path)).cloned());
+    unmanaged.retain(|file| file.path.extension() != Some("proto"));
+    if targets.is_empty() && pairs.is_empty() && unmanaged.is_empty() && settings.is_none() {
         return Ok(None);
     }
-    let mut lines = vec![
-        "# Written by `protowarden init`. Paths in a target are relative to its `root`.".to_owned(),
-        format!("version = {FORMAT_VERSION}"),
-    ];
-    for target in &targets {
-        lines.push(String::new());
-        lines.extend(target_lines(workspace, target)?);
-    }
-    for pair in pairs {
-        lines.push(
-            "\n# Go code converts these into each other, so `lint` keeps them in step.\n[[drift]]".to_owned(),
-        );
-        lines.extend(pair.lines());
-    }
-    let mut by_folder: BTreeMap<String, usize> = BTreeMap::new();
-    for file in &unmanaged {
-        *by_folder.entry(paths::relative(paths::folder_of(&file.path), &workspace.root)).or_default() += 1;
-    }
-    if !by_folder.is_empty() {
-        lines.push("\n# No target covers these generated files, so nothing checks them:".to_owned());
-        lines.extend(by_folder.iter().map(|(folder, count)| {
-            format!("#   {}: {}", folder.escape_debug(), names::counted(*count, "file"))
-        }));
-    }
-    Ok(Some(lines.join("\n") + "\n"))
+
+    // A pattern that took in the source of such a file would make an orphan of it.
+    let absent: Vec<String> = unmanaged.iter().filter_map(|file| header_of(&file.path).source).collect();
+    let mut document = DocumentMut::new();
+    let tables = targets.iter().map(|target| target_table(workspace, target, &absent));
+    document.insert("generate", Item::ArrayOfTables(tables.collect::<Result<ArrayOfTables>>()?));
+    document.insert("drift", Item::ArrayOfTables(pairs.iter().map(pair_table).collect()));
+    document.set_trailing(targets_to_complete(workspace, &unmanaged));
+    let head = format!("{OPENING}\nversion = {FORMAT_VERSION}\n");
+    let parts = [head, settings.unwrap_or_default().to_owned(), document.to_string()];
+    let parts = parts.iter().map(|part| part.trim_start()).filter(|part| !part.is_empty());
+    Ok(Some(parts.collect::<Vec<_>>().join("\n")))
 }
 
-fn target_lines(workspace: &Workspace, target: &TargetConfig) -> Result<Vec<String>> {
-    let optional =
-        |key: &str, value: Option<String>, comment: &str| value.map(|value| entry(key, value) + comment);
-    let files = shortened(workspace, &target.files, &target.root_in(&workspace.root));
-    let plugins = target.plugins.iter().map(|plugin| plugin_text(&plugin.0)).collect::<Result<Vec<_>>>()?;
-    let lines = [
-        Some("[[generate]]".to_owned()),
-        optional("name", target.name.clone(), ""),
-        optional("root", target.root.clone(), ""),
-        optional("import-prefix", target.import_prefix.clone(), " # protoc saw this before each path"),
-        (!target.include.is_empty()).then(|| entry("include", target.include.clone())),
-        Some(list("files", &files.into_iter().map(|file| Value::from(file).to_string()).collect::<Vec<_>>())),
-        optional("go-mod", target.go_mod.clone(), " # pins the plugins and the imported modules"),
-        optional(
+fn pair_table(pair: &Proposal) -> Table {
+    let mut table = Table::from_iter([("struct", &pair.go_struct), ("message", &pair.message)]);
+    for (key, entries) in [("rename", &pair.rename), ("ignore", &pair.ignore)] {
+        let mut dotted = Table::from_iter(entries);
+        dotted.set_dotted(true);
+        table.insert(key, Item::Table(dotted));
+    }
+    table
+        .decor_mut()
+        .set_prefix("\n# Go code converts these into each other, so `lint` keeps them in step.\n");
+    table
+}
+
+fn target_table(workspace: &Workspace, target: &TargetConfig, absent: &[String]) -> Result<Table> {
+    let text = |text: &Option<String>| text.as_deref().map(Value::from);
+    let noted =
+        |value: Option<Value>, note: &str| value.map(|value| value.decorated(" ", format!(" # {note}")));
+    let texts = |key: &str, texts: &[String]| {
+        (!texts.is_empty()).then(|| list(key, texts.iter().map(Value::from).collect()))
+    };
+    let root = target.root_in(&workspace.root);
+    let plugins = target.plugins.iter().map(|plugin| plugin_value(&plugin.0, target, &root));
+    let entries = [
+        ("name", text(&target.name)),
+        ("root", text(&target.root)),
+        ("import-prefix", noted(text(&target.import_prefix), "protoc saw this before each path")),
+        ("include", texts("include", &target.include)),
+        ("files", texts("files", &shortened(workspace, &target.files, &root, absent))),
+        ("go-mod", noted(text(&target.go_mod), "pins the plugins and the imported modules")),
+        (
             "protoc-version",
-            target.protoc_version.clone().map(String::from),
-            " # as the headers record it",
+            noted(text(&target.protoc_version.clone().map(String::from)), "as the headers record it"),
         ),
-        Some(list("plugins", &plugins)),
+        ("managed", noted(text(&target.managed), "sets the file options")),
+        ("acronyms", texts("acronyms", &target.acronyms)),
+        (
+            "formatter",
+            target.formatter.map(|formatter| formatter.serialize(ValueSerializer::new())).transpose()?,
+        ),
+        ("plugins", Some(list("plugins", plugins.collect::<Result<_>>()?))),
     ];
-    Ok(lines.into_iter().flatten().collect())
+    Ok(entries.into_iter().filter_map(|(key, value)| Some((key, value?))).collect())
+}
+
+fn list(key: &str, mut items: Array) -> Value {
+    if format!("{key} = {items}").len() > LINE_WIDTH {
+        for item in items.iter_mut() {
+            item.decor_mut().set_prefix("\n  ");
+        }
+        items.set_trailing_comma(true);
+        items.set_trailing("\n");
+    }
+    items.into()
+}
+
+fn plugin_value(plugin: &PluginConfig, target: &TargetConfig, root: &Utf8Path) -> Result<Value> {
+    // A plugin without a version in its header follows the nearest go.mod without being told.
+    let nearest = target.files.first().and_then(|file| crate::golang::GoMod::nearest(&root.join(file)));
+    let is_implied = |go_mod: &String| Some(paths::join(root, go_mod)) == nearest;
+    let go_mod = plugin.go_mod.clone().filter(|go_mod| !is_implied(go_mod) || !plugin.inferred.version);
+    let table = PluginConfig { go_mod, ..plugin.clone() }.serialize(ValueSerializer::new())?;
+    let name = table.as_inline_table().filter(|table| table.len() == 1).and_then(|table| table.get("name"));
+    Ok(name.cloned().unwrap_or(table))
 }
 
 /// Patterns in the place of whole folders, so that a new file there joins the target.
-fn shortened(workspace: &Workspace, files: &[String], root: &Utf8Path) -> Vec<String> {
+fn shortened(workspace: &Workspace, files: &[String], root: &Utf8Path, absent: &[String]) -> Vec<String> {
     let listed: HashSet<&str> = files.iter().map(String::as_str).collect();
-    let in_root = workspace
-        .inventory()
-        .all_protos()
-        .filter(|file| file.starts_with(root))
-        .map(|file| paths::relative(file, root));
-    let others: Vec<String> = in_root.filter(|file| !listed.contains(file.as_str())).collect();
-    let folder_of = |file: &str| paths::folder_of(file.into()).to_string();
-    let mixed: HashSet<String> = others.iter().map(|file| folder_of(file)).collect();
-    let mut entries: Vec<String> = files
-        .iter()
-        .map(|file| match folder_of(file) {
-            folder if mixed.contains(&folder) => file.clone(),
-            folder => paths::slashed(&globset::escape(&folder), "*.proto"),
-        })
+    let in_root = workspace.inventory().all_protos().filter(|file| file.starts_with(root));
+    let others: Vec<String> = in_root
+        .map(|file| paths::relative(file, root))
+        .chain(absent.iter().cloned())
+        .filter(|file| !listed.contains(file.as_str()))
         .collect();
-    entries.sort();
-    entries.dedup();
-    if others.is_empty() && entries.len() > 3 { vec!["**/*.proto".to_owned()] } else { entries }
-}
+    let mixed_folders: HashSet<&Utf8Path> =
+        others.iter().map(|file| paths::folder_of(file.as_str().into())).collect();
+    let mixed_trees: HashSet<&Utf8Path> =
+        mixed_folders.iter().flat_map(|folder| folder.ancestors()).collect();
 
-fn entry(key: &str, value: impl Into<Value>) -> String {
-    format!("{key} = {}", value.into())
-}
-
-fn list(key: &str, items: &[String]) -> String {
-    match format!("{key} = [{}]", items.join(", ")) {
-        line if line.len() <= 100 => line,
-        _ => format!("{key} = [\n  {},\n]", items.join(",\n  ")),
+    // The entries below each of the widest folders that hold no other file.
+    let mut trees: BTreeMap<Option<&Utf8Path>, Vec<String>> = BTreeMap::new();
+    for file in files {
+        let folder = paths::folder_of(file.as_str().into());
+        let entry = if mixed_folders.contains(folder) { file.clone() } else { pattern(folder, "*.proto") };
+        let entries = trees
+            .entry(folder.ancestors().take_while(|tree| !mixed_trees.contains(tree)).last())
+            .or_default();
+        if !entries.contains(&entry) {
+            entries.push(entry);
+        }
     }
+    let mut entries: Vec<String> = Vec::new();
+    for (tree, below) in trees {
+        match tree.filter(|_| below.len() > 3) {
+            Some(tree) => entries.push(pattern(tree, "**/*.proto")),
+            None => entries.extend(below),
+        }
+    }
+    entries.sort();
+    entries
 }
 
-fn plugin_text(plugin: &PluginConfig) -> Result<String> {
-    let table = toml::Table::try_from(plugin)?;
-    Ok(match table.get("name").filter(|_| table.len() == 1) {
-        Some(name) => name.to_string(),
-        None => Value::Table(table).to_string(),
-    })
+fn pattern(folder: &Utf8Path, ending: &str) -> String {
+    paths::slashed(&globset::escape(folder.as_str()), ending)
+}
+
+/// Empty for a file that has none.
+fn header_of(path: &Utf8Path) -> Header {
+    let bytes = source::read_bytes(path, limits::OUTPUT_BYTES).ok();
+    bytes.and_then(|bytes| Header::parse(&String::from_utf8_lossy(&bytes))).unwrap_or_default()
+}
+
+/// A commented target for the files of each folder and plugin that are left alone.
+fn targets_to_complete(workspace: &Workspace, unmanaged: &[Unmanaged]) -> String {
+    let mut groups: BTreeMap<(String, String), Vec<(&Unmanaged, Header)>> = BTreeMap::new();
+    for file in unmanaged {
+        let header = header_of(&file.path);
+        let folder = paths::relative(paths::folder_of(&file.path), &workspace.root);
+        groups.entry((folder, header.generator.clone())).or_default().push((file, header));
+    }
+    let mut text = String::new();
+    for ((folder, generator), files) in groups {
+        let Some((first, _)) = files.first() else { continue };
+        let mut sources: Vec<&str> =
+            files.iter().map(|(_, header)| header.source.as_deref().unwrap_or("SOURCE.proto")).collect();
+        sources.dedup();
+        let program = if generator.is_empty() { "PLUGIN" } else { &generator };
+        let plugin = toml_edit::InlineTable::from_iter([("program", program), ("out", &folder)]);
+        let table = Table::from_iter([
+            ("files", list("files", sources.into_iter().collect())),
+            ("plugins", list("plugins", Array::from_iter([plugin]))),
+        ]);
+        let more = if files.len() > 1 { format!(" and {} more", files.len() - 1) } else { String::new() };
+        let shown = paths::relative(&first.path, &workspace.root);
+        text += &format!(
+            "\n# {}\n",
+            names::printable(&format!("Nothing checks {shown}{more}: {}.", first.reason))
+        );
+        text += "# Complete this target, or list the files under `exclude`.\n# [[generate]]\n";
+        text.extend(table.to_string().lines().map(|line| format!("# {line}\n")));
+    }
+    text
 }

@@ -1,44 +1,96 @@
 //! What is generated, and how. It comes from `protowarden.toml`, else from the preset, else from discovery.
 
+mod acronyms;
+mod buf_gen;
+pub mod catalogue;
 mod config_text;
 mod discovery;
+pub mod imports;
 mod plugin;
 mod target;
 
 use anyhow::Result;
+use camino::Utf8PathBuf;
 
 pub use self::config_text::config_text;
-pub use self::discovery::Unmanaged;
-pub use self::plugin::{Generator, GoPlugin, PROTOBUF_MODULE, Plugin};
-pub use self::target::Target;
-use crate::toolchain::{CompilerVersion, Toolchain};
+use self::discovery::{Discovered, Draft};
+pub use self::plugin::{Generator, Plugin};
+use self::target::Resolution;
+pub use self::target::{Evidence, Target};
+use crate::toolchain::Toolchain;
 use crate::workspace::Workspace;
 use crate::workspace::config::generate::TargetConfig;
 
+#[derive(Default)]
 pub struct Targets {
     pub managed: Vec<Target>,
+    /// For committed schemas that have no code, and may be meant to have none.
+    pub dormant: Vec<Target>,
     pub unmanaged: Vec<Unmanaged>,
+    /// Why nothing may be generated, though the schemas can still be examined.
+    pub obstacles: Vec<anyhow::Error>,
+    /// A line for each plugin or input of a `buf.gen.yaml` that is passed over.
+    pub skipped: Vec<String>,
+    pub sweep: Sweep,
+    /// The user wants the targets' code, whatever it replaces.
+    pub is_forced: bool,
+}
+
+/// Where to look for generated files that no target writes.
+#[derive(Clone, Copy, Default, Eq, PartialEq)]
+pub enum Sweep {
+    #[default]
+    Checkout,
+    /// Enough for the preset, which lists all that its repositories generate.
+    OutputFolders,
+    /// Some targets are left out, so their files would be taken for strays.
+    Nowhere,
+}
+
+/// A file that is left alone.
+#[derive(Clone, Debug)]
+pub struct Unmanaged {
+    pub path: Utf8PathBuf,
+    pub reason: String,
 }
 
 impl Targets {
     pub fn of(workspace: &Workspace, toolchain: &Toolchain) -> Result<Self> {
-        let (configs, unmanaged) = configs(workspace, toolchain)?;
-        let pin = workspace.config.protoc.version.as_ref().map(CompilerVersion::from);
-        let managed = configs.iter().map(|config| target::resolve(workspace, config, pin.as_ref()));
-        Ok(Self { managed: managed.collect::<Result<_>>()?, unmanaged })
+        if let Some((configs, sweep)) = written_down(workspace) {
+            let managed =
+                configs.iter().map(|config| Resolution { workspace, toolchain, config }.target(None));
+            return Ok(Self { managed: managed.collect::<Result<_>>()?, sweep, ..Self::default() });
+        }
+        let Discovered { drafts, unmanaged, obstacles, skipped } =
+            discovery::discover(workspace, toolchain, &[])?;
+        let mut targets = Self { unmanaged, obstacles, skipped, ..Self::default() };
+        for Draft { config, evidence, is_dormant } in &drafts {
+            let resolution = Resolution { workspace, toolchain, config };
+            match resolution.target(Some(evidence.clone())) {
+                Ok(target) if *is_dormant => targets.dormant.push(target),
+                Ok(target) => targets.managed.push(target),
+                Err(problem) => targets.obstacles.push(problem),
+            }
+        }
+        Ok(targets)
+    }
+
+    pub fn force(&mut self) {
+        self.is_forced = true;
+        self.managed.append(&mut self.dormant);
     }
 }
 
-fn configs(workspace: &Workspace, toolchain: &Toolchain) -> Result<(Vec<TargetConfig>, Vec<Unmanaged>)> {
-    let (mut targets, unmanaged) = match (&workspace.config.generate, &workspace.preset) {
-        (Some(targets), _) => return Ok((targets.clone(), Vec::new())),
-        (None, Some(preset)) if !preset.targets.is_empty() => (preset.targets.clone(), Vec::new()),
-        (None, _) => discovery::discover(workspace, toolchain)?,
-    };
+/// The targets of the configuration, else those of the preset.
+fn written_down(workspace: &Workspace) -> Option<(Vec<TargetConfig>, Sweep)> {
+    if let Some(targets) = &workspace.config.generate {
+        return Some((targets.clone(), Sweep::Checkout));
+    }
+    let mut targets = workspace.preset.as_ref().filter(|preset| !preset.targets.is_empty())?.targets.clone();
     if workspace.config.protoc.version.is_some() {
         for target in &mut targets {
             target.protoc_version = None;
         }
     }
-    Ok((targets, unmanaged))
+    Some((targets, Sweep::OutputFolders))
 }

@@ -5,58 +5,11 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
 
+use super::catalogue::{self, KnownPlugin, PROTOBUF_MODULE, Reads, Trigger};
 use crate::base::problem::Problem;
 use crate::base::{limits, names, paths};
-use crate::golang::GoMod;
 use crate::toolchain::GoProgram;
-use crate::workspace::config::generate::PluginConfig;
-
-pub const PROTOBUF_MODULE: &str = "google.golang.org/protobuf";
-
-/// The two Go plugins whose behaviour we know. Each handles every `.proto` file on its own.
-#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
-pub enum GoPlugin {
-    Messages,
-    Grpc,
-}
-
-impl GoPlugin {
-    pub const ALL: [Self; 2] = [Self::Messages, Self::Grpc];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Messages => "go",
-            Self::Grpc => "go-grpc",
-        }
-    }
-
-    pub fn from_program(program: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|plugin| program.strip_prefix("protoc-gen-") == Some(plugin.name()))
-    }
-
-    pub fn package(self) -> &'static str {
-        match self {
-            Self::Messages => "google.golang.org/protobuf/cmd/protoc-gen-go",
-            Self::Grpc => "google.golang.org/grpc/cmd/protoc-gen-go-grpc",
-        }
-    }
-
-    pub fn module(self) -> &'static str {
-        match self {
-            Self::Messages => PROTOBUF_MODULE,
-            Self::Grpc => self.package(),
-        }
-    }
-
-    /// The name of the file that it writes for `proto`.
-    pub fn output_name(self, proto: &str) -> String {
-        let ending = match self {
-            Self::Messages => ".pb.go",
-            Self::Grpc => "_grpc.pb.go",
-        };
-        [proto.strip_suffix(".proto").unwrap_or(proto), ending].concat()
-    }
-}
+use crate::workspace::config::generate::{Inferred, PluginConfig, Scope};
 
 #[derive(Debug)]
 pub enum Generator {
@@ -70,7 +23,13 @@ pub enum Generator {
 pub struct Plugin {
     pub name: String,
     pub generator: Generator,
-    pub known: Option<GoPlugin>,
+    pub known: Option<&'static KnownPlugin>,
+    pub reads: Reads,
+    pub scope: Scope,
+    pub writes_for: Trigger,
+    /// It is told that the imports which it also generates are part of the run.
+    pub with_imports: bool,
+    pub cwd: Utf8PathBuf,
     pub out: Utf8PathBuf,
     /// Dropped from the start of each file name that the plugin returns.
     pub strip_prefix: String,
@@ -78,6 +37,7 @@ pub struct Plugin {
     pub timeout: Duration,
     pub is_cached: bool,
     pub may_overwrite: bool,
+    pub inferred: Inferred,
 }
 
 impl Plugin {
@@ -91,6 +51,15 @@ impl Plugin {
             _ => None,
         }
     }
+
+    /// The generator that its files name.
+    pub fn header(&self) -> &str {
+        self.known.map_or(&self.name, |known| &known.header)
+    }
+
+    pub fn needs_services(&self) -> bool {
+        matches!(self.writes_for, Trigger::Services | Trigger::HttpRules)
+    }
 }
 
 pub fn destination(out: &Utf8Path, strip_prefix: &str, name: &str) -> Utf8PathBuf {
@@ -98,9 +67,9 @@ pub fn destination(out: &Utf8Path, strip_prefix: &str, name: &str) -> Utf8PathBu
 }
 
 /// What a target knows about its plugins' versions.
-pub struct Versions<'a> {
-    /// The target's `go-mod`.
-    pub pinned: Option<&'a GoMod>,
+pub struct Versions {
+    /// The `go-mod` of the plugin, else of the target.
+    pub pinned: Option<Utf8PathBuf>,
     /// The version in the header of the plugin's existing output.
     pub recorded: Option<String>,
     /// The `go.mod` above the target's files.
@@ -108,20 +77,78 @@ pub struct Versions<'a> {
 }
 
 impl PluginConfig {
-    pub fn known(&self) -> Option<GoPlugin> {
-        GoPlugin::ALL.into_iter().find(|plugin| match (&self.package, &self.program) {
-            (None, None) => self.name.as_deref() == Some(plugin.name()),
-            (package, _) => package.as_deref() == Some(plugin.package()),
+    pub fn known(&self) -> Option<&'static KnownPlugin> {
+        match (&self.package, &self.program) {
+            (None, None) => catalogue::named(self.name.as_deref()?),
+            // Of two entries for one package, the later is its current form.
+            (Some(package), _) => catalogue::all().iter().rfind(|known| known.package == *package),
+            (None, Some(_)) => None,
+        }
+    }
+
+    pub fn out_folder(&self, base: &Utf8Path) -> Utf8PathBuf {
+        paths::join(base, self.out.as_deref().unwrap_or("."))
+    }
+
+    /// The name of its executable, unless it has been given another.
+    pub fn display_name(&self) -> &str {
+        let written = self.name.as_deref().or(self.package.as_deref()).or(self.program.as_deref());
+        let last_part = written.and_then(|name| name.rsplit('/').next());
+        self.known().map(KnownPlugin::program).or(last_part).unwrap_or_default()
+    }
+
+    /// `base` is the folder that its paths start from.
+    pub fn resolve(&self, base: &Utf8Path, import_prefix: &str, versions: Versions) -> Result<Plugin> {
+        let known = self.known();
+        let generator = self.generator(versions)?;
+        let mut options = self.options.clone();
+        let mut strip_prefix = self.strip_prefix.as_deref().unwrap_or(import_prefix).trim_end_matches('/');
+        // A plugin given by `package` runs with the options as written, unless the catalogue says otherwise.
+        let has_defaults = |known: &&KnownPlugin| self.package.is_none() || known.has_defaults_as_package;
+        if let Some(known) = known.filter(has_defaults) {
+            let written = || self.options.iter().flat_map(|option| option.split(','));
+            let module = written().find_map(|option| option.strip_prefix("module="));
+            if module.is_none()
+                && !known.is_placed_by_source
+                && !written().any(|option| option.starts_with("paths="))
+            {
+                options.insert(0, "paths=source_relative".to_owned());
+            }
+            if let Some(module) = module.filter(|_| !known.is_protogen) {
+                options.retain(|option| !option.starts_with("module="));
+                strip_prefix = module;
+            }
+            options
+                .extend(known.needs_option.clone().filter(|needed| written().all(|option| option != needed)));
+        }
+        let is_built_in = matches!(generator, Generator::Prost | Generator::Tonic);
+        let usual_scope = known.filter(has_defaults).map_or(Scope::All, |known| known.scope);
+        // Merged into one file, whatever the plugin does otherwise.
+        let is_merging = options
+            .iter()
+            .any(|option| option.contains("allow_merge") && !option.contains("allow_merge=false"));
+        Ok(Plugin {
+            name: self.display_name().to_owned(),
+            generator,
+            known,
+            reads: known
+                .map_or(if is_built_in { Reads::Comments } else { Reads::Everything }, |known| known.reads),
+            scope: self.scope.unwrap_or(if is_merging { Scope::All } else { usual_scope }),
+            writes_for: known.map_or(Trigger::Files, |known| known.writes_for),
+            with_imports: self.with_imports.unwrap_or(false),
+            cwd: paths::join(base, self.cwd.as_deref().unwrap_or(".")),
+            out: self.out_folder(base),
+            strip_prefix: strip_prefix.to_owned(),
+            options,
+            timeout: self.timeout.map_or(limits::PLUGIN_TIME, |seconds| Duration::from_secs(seconds.into())),
+            is_cached: self.cache.unwrap_or(true),
+            may_overwrite: self.overwrite.unwrap_or(false),
+            inferred: self.inferred,
         })
     }
 
-    pub fn out_folder(&self, root: &Utf8Path) -> Utf8PathBuf {
-        paths::join(root, self.out.as_deref().unwrap_or("."))
-    }
-
-    pub fn resolve(&self, root: &Utf8Path, import_prefix: &str, versions: Versions<'_>) -> Result<Plugin> {
-        let known = self.known();
-        let package = known.map(GoPlugin::package).or(self.package.as_deref());
+    fn generator(&self, versions: Versions) -> Result<Generator> {
+        let package = self.known().map(|known| known.package.as_str()).or(self.package.as_deref());
         let generator = match (package, &self.program, self.name.as_deref()) {
             (Some(package), None, _) => Generator::Go(self.go_program(package, versions)?),
             (None, Some(program), _) => {
@@ -130,8 +157,8 @@ impl PluginConfig {
             (None, None, Some("prost")) => Generator::Prost,
             (None, None, Some("tonic")) => Generator::Tonic,
             (None, None, Some(name)) => {
-                let question =
-                    names::did_you_mean(name, ["go", "go-grpc", "prost", "tonic"]).unwrap_or_default();
+                let known = catalogue::all().iter().map(|known| known.name.as_str());
+                let question = names::did_you_mean(name, known.chain(["prost", "tonic"])).unwrap_or_default();
                 let help = format!("{question} Any other plugin is a table with `package` or `program`");
                 bail!(Problem::new(format!("unknown plugin `{name}`")).help(help));
             }
@@ -143,72 +170,57 @@ impl PluginConfig {
         let misplaced = match generator {
             Generator::Go(_) => (!self.args.is_empty()).then_some("args"),
             _ if self.version.is_some() => Some("version"),
+            _ if self.go_mod.is_some() || !self.with.is_empty() => Some("go-mod` or `with"),
             Generator::Program { .. } => None,
             Generator::Prost | Generator::Tonic => {
                 (!self.options.is_empty() || !self.args.is_empty()).then_some("options` or `args")
             }
         };
-        let name = self.name.as_deref().or(package).or(self.program.as_deref()).unwrap_or_default();
-        let name = known.map_or_else(
-            || name.rsplit('/').next().unwrap_or(name).to_owned(),
-            |known| format!("protoc-gen-{}", known.name()),
-        );
         if let Some(key) = misplaced {
-            bail!(Problem::new(format!("the plugin `{name}` takes no `{key}`")).help("remove that key"));
+            let message = format!("the plugin `{}` takes no `{key}`", self.display_name());
+            bail!(Problem::new(message).help("remove that key"));
         }
-
-        let mut options = self.options.clone();
-        let sets_layout = |option: &str| option.starts_with("paths=") || option.starts_with("module=");
-        if known.is_some() && !options.iter().flat_map(|option| option.split(',')).any(sets_layout) {
-            options.insert(0, "paths=source_relative".to_owned());
-        }
-        Ok(Plugin {
-            name,
-            generator,
-            known,
-            out: self.out_folder(root),
-            strip_prefix: self
-                .strip_prefix
-                .as_deref()
-                .unwrap_or(import_prefix)
-                .trim_end_matches('/')
-                .to_owned(),
-            options,
-            timeout: self.timeout.map_or(limits::PLUGIN_TIME, |seconds| Duration::from_secs(seconds.into())),
-            is_cached: self.cache.unwrap_or(true),
-            may_overwrite: self.overwrite.unwrap_or(false),
-        })
+        Ok(generator)
     }
 
-    /// A `version` wins, then the target's `go-mod`, the output's header and the nearest `go.mod`.
-    fn go_program(&self, package: &str, versions: Versions<'_>) -> Result<GoProgram> {
-        let project = versions.pinned.map(|go_mod| go_mod.path.clone()).or(versions.nearest);
-        let at = |version: &str| {
-            GoProgram::at_version(package, self.known().map(GoPlugin::module), version, project.as_deref())
+    /// A `version` wins, then a `go-mod`, the output's header and the nearest `go.mod`.
+    fn go_program(&self, package: &str, versions: Versions) -> Result<GoProgram> {
+        let known = self.known();
+        let recorded = versions.recorded.filter(|_| versions.pinned.is_none());
+        let go_mod = versions.pinned.or(versions.nearest);
+        let module = known.map(|known| known.module.as_str());
+        let mut program = match (self.version.clone().or(recorded), &go_mod) {
+            (Some(version), _) => Some(GoProgram::at_version(package, module, &version, go_mod.as_deref())?),
+            (None, Some(go_mod)) => GoProgram::pinned_in(go_mod, package)?,
+            (None, None) => None,
         };
-        if let Some(version) = &self.version {
-            return at(version);
+        if let Some(known) = known {
+            // google.golang.org/grpc starts the path of its plugin, but does not hold it.
+            program = program.filter(|program| program.is_local || program.module() == Some(&known.module));
+            // The older plugins use golang/protobuf too, whose release must suit that of protobuf-go.
+            let libraries: &[&str] = if known.is_protogen {
+                &[PROTOBUF_MODULE]
+            } else {
+                &[PROTOBUF_MODULE, "github.com/golang/protobuf"]
+            };
+            program = program.map(|program| program.depending_only_on(libraries));
         }
-        if let Some(version) = versions.recorded.filter(|_| versions.pinned.is_none()) {
-            return at(&version);
-        }
-        let pinned =
-            project.as_deref().map(|go_mod| GoProgram::pinned_in(go_mod, package)).transpose()?.flatten();
-        match (pinned, self.known()) {
-            (Some(program), None) => Ok(program),
-            (Some(program), Some(known))
-                if program.module().is_none_or(|module| module == known.module()) =>
-            {
-                Ok(program.depending_only_on(&[PROTOBUF_MODULE]))
-            }
-            _ => {
-                let place = project
-                    .map_or("no go.mod".to_owned(), |path| format!("nothing in {}", paths::shown(&path)));
-                let help = format!(
-                    "run `go get -tool {package}` in that module, or give the plugin a `version` in protowarden.toml"
+        let Some(mut program) = program else {
+            let place =
+                go_mod.map_or("no go.mod".to_owned(), |path| format!("nothing in {}", paths::shown(&path)));
+            let help = format!(
+                "run `go get -tool {package}` in that module, or give the plugin a `version` in protowarden.toml"
+            );
+            bail!(Problem::new(format!("{place} pins a version of {package}")).help(help));
+        };
+        for entry in &self.with {
+            let Some((module, version)) = entry.split_once('@') else {
+                bail!(
+                    Problem::new(format!("`{entry}` has no version")).help("write it like \"a.b/c@v1.2.3\"")
                 );
-                bail!(Problem::new(format!("{place} pins a version of {package}")).help(help))
-            }
+            };
+            program = program.requiring(module, version);
         }
+        Ok(program)
     }
 }

@@ -1,155 +1,251 @@
 //! A configured target, resolved to files on disk and the plugins to run on them.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use anyhow::{Context, Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
+use ignore::WalkBuilder;
 
-use super::plugin::{GoPlugin, Plugin, Versions, destination};
+use super::acronyms::Acronyms;
+use super::buf_gen::Managed;
+use super::catalogue::KnownPlugin;
+use super::imports::ImportPath;
+use super::plugin::{Plugin, Versions, destination};
 use crate::base::problem::Problem;
 use crate::base::{limits, paths, source};
 use crate::golang::{GoMod, Header};
-use crate::toolchain::CompilerVersion;
-use crate::workspace::Workspace;
-use crate::workspace::config::generate::{PluginConfig, TargetConfig};
-use crate::workspace::inventory::Patterns;
+use crate::toolchain::{CompilerVersion, GoProgram, Toolchain};
+use crate::workspace::config::generate::{Formatter, PluginConfig, Scope, TargetConfig, is_pattern};
+use crate::workspace::{GoImports, Lookup, Patterns, Workspace};
 
-#[derive(Debug)]
+const GOFUMPT: &str = "mvdan.cc/gofumpt";
+/// The release to use where no `go.mod` pins one.
+const GOFUMPT_VERSION: &str = "v0.7.0";
+
 pub struct Target {
     pub name: String,
-    pub root: Utf8PathBuf,
-    /// What the compiler sees in front of each path below `root`.
-    pub import_prefix: String,
-    /// The import roots after `root`.
-    pub includes: Vec<Utf8PathBuf>,
+    pub imports: ImportPath,
     pub files: Vec<Utf8PathBuf>,
+    /// The entries of `files` as they are written, for a file that is gone.
+    pub patterns: Patterns,
     /// The `go.mod` that pins the plugins and the imported modules.
     pub go_mod: Option<Utf8PathBuf>,
     pub plugins: Vec<Plugin>,
     pub compiler_version: CompilerVersion,
+    pub managed: Option<Managed>,
+    pub acronyms: Acronyms,
+    pub formatter: Option<GoProgram>,
+    /// `None` for a target that the user wrote down, whose word is taken.
+    pub evidence: Option<Evidence>,
+}
+
+/// What a discovered target was worked out from.
+#[derive(Clone, Default)]
+pub struct Evidence {
+    /// The existing outputs of each source, with the generator that each names.
+    pub outputs: BTreeMap<Utf8PathBuf, Vec<(String, Utf8PathBuf)>>,
+    /// Imports that were found when the code was last generated, so they are no typing mistakes.
+    pub old_imports: BTreeSet<String>,
+    pub go_packages: BTreeSet<String>,
 }
 
 impl Target {
-    /// The name under which the compiler sees one of `files`.
-    pub fn import_name(&self, file: &Utf8Path) -> String {
-        paths::slashed(&self.import_prefix, &paths::relative(file, &self.root))
+    /// The files that one run of its plugins must see together.
+    pub fn scope(&self) -> Scope {
+        self.plugins.iter().map(|plugin| plugin.scope).max().unwrap_or_default()
+    }
+
+    /// The outputs that discovery found for `source`, of the target's plugins, each with its generator.
+    pub fn known_outputs(&self, source: &Utf8Path) -> impl Iterator<Item = &(String, Utf8PathBuf)> {
+        let outputs = self.evidence.as_ref().and_then(|evidence| evidence.outputs.get(source));
+        outputs
+            .into_iter()
+            .flatten()
+            .filter(|(generator, _)| self.plugins.iter().any(|plugin| plugin.header() == generator))
     }
 
     /// The `go.mod` of the module that compiles the generated code.
     pub fn consumer(&self) -> Option<Utf8PathBuf> {
-        let name = self.import_name(self.files.first()?);
+        let name = self.imports.name_of(self.files.first()?);
         GoMod::nearest(&self.plugins.first()?.destination(&name))
-    }
-
-    /// The `go.mod` files whose modules can be imported from, the first choice first.
-    pub fn go_mods(&self) -> Vec<Utf8PathBuf> {
-        let beside_sources = self.files.first().and_then(|file| GoMod::nearest(file));
-        let mut go_mods: Vec<Utf8PathBuf> =
-            [self.go_mod.clone(), beside_sources, self.consumer()].into_iter().flatten().collect();
-        go_mods.dedup();
-        go_mods
-    }
-
-    /// The places where `import` is looked for before any Go module.
-    pub fn places_for(&self, import: &str) -> impl Iterator<Item = Utf8PathBuf> {
-        let in_root = paths::below(import, &self.import_prefix)
-            .into_iter()
-            .chain(Some(import).filter(|_| !self.import_prefix.is_empty()));
-        let in_includes = self.includes.iter().map(move |folder| paths::join(folder, import));
-        in_root.map(|name| paths::join(&self.root, name)).chain(in_includes)
     }
 }
 
-/// `compiler_version` is the pin, which counts unless the target has its own.
-pub(super) fn resolve(
-    workspace: &Workspace,
-    config: &TargetConfig,
-    compiler_version: Option<&CompilerVersion>,
-) -> Result<Target> {
-    let name = config.display_name().to_owned();
-    let root = config.root_in(&workspace.root);
-    let resolve = || {
+pub(super) struct Resolution<'a> {
+    pub workspace: &'a Workspace,
+    pub toolchain: &'a Toolchain,
+    pub config: &'a TargetConfig,
+}
+
+impl Resolution<'_> {
+    pub fn target(&self, evidence: Option<Evidence>) -> Result<Target> {
+        self.resolve(evidence).with_context(|| format!("target `{}`", self.config.display_name()))
+    }
+
+    fn resolve(&self, evidence: Option<Evidence>) -> Result<Target> {
+        let Self { workspace, config, .. } = self;
         if config.files.is_empty() || config.plugins.is_empty() {
             bail!(
                 Problem::new("`files` and `plugins` cannot be empty")
                     .help("fill them in, or remove the target")
             );
         }
-        let files = files_of(workspace, &root, &config.files)?;
-        let import_prefix = config.import_prefix.as_deref().unwrap_or_default().trim_matches('/').to_owned();
-        let go_mod = config.go_mod.as_ref().map(|path| paths::join(&root, path));
-        let pinned = go_mod.as_deref().map(GoMod::read).transpose()?;
-
-        let is_recorded_needed = |plugin: &PluginConfig| {
-            (plugin.version.is_none() && pinned.is_none())
-                || (config.protoc_version.is_none() && compiler_version.is_none())
+        // Nothing is written into another module, so paths then start from the configuration's folder.
+        let (root, base) = match self.root_in_module()? {
+            Some(root) => (root, workspace.root.clone()),
+            None => (config.root_in(&workspace.root), config.root_in(&workspace.root)),
         };
-        let (mut plugins, mut recorded_compiler) = (Vec::new(), None);
+        let files = self.files(&root)?;
+        let (in_modules, on_disk): (Vec<&String>, Vec<&String>) =
+            config.include.iter().partition(|folder| is_go_import_path(&base, folder));
+        let imports = ImportPath {
+            prefix: config.import_prefix.as_deref().unwrap_or_default().trim_matches('/').to_owned(),
+            includes: on_disk.into_iter().map(|folder| paths::join(&base, folder)).collect(),
+            module_includes: in_modules.into_iter().cloned().collect(),
+            go_packages: evidence.iter().flat_map(|evidence| evidence.go_packages.clone()).collect(),
+            go_mods: Vec::new(),
+            root,
+        };
+        let go_mod = config.go_mod.as_ref().map(|path| paths::join(&base, path));
+        let nearest = GoMod::nearest(files.first().filter(|file| file.starts_with(&base)).unwrap_or(&base));
+        let pin = workspace.config.protoc.version.as_ref().map(CompilerVersion::from);
+        let mut compiler_version = config.protoc_version.clone().or(pin);
+
+        let mut plugins: Vec<Plugin> = Vec::new();
         for plugin in config.plugins.iter().map(|entry| &entry.0) {
-            let known = plugin.known().filter(|_| is_recorded_needed(plugin));
-            let header = known
-                .and_then(|known| existing_header(known, plugin, &root, &import_prefix, &files))
-                .unwrap_or_default();
-            recorded_compiler =
-                recorded_compiler.or(header.protoc.and_then(|version| version.try_into().ok()));
-            let nearest = files.first().and_then(|file| GoMod::nearest(file));
-            plugins.push(plugin.resolve(
-                &root,
-                &import_prefix,
-                Versions { pinned: pinned.as_ref(), recorded: header.version, nearest },
-            )?);
+            let pinned = plugin.go_mod.as_ref().map(|path| paths::join(&base, path)).or(go_mod.clone());
+            let needs_header = (plugin.version.is_none() && pinned.is_none()) || compiler_version.is_none();
+            let known = plugin.known().filter(|_| needs_header && evidence.is_none());
+            let header = known.and_then(|known| existing_header(known, plugin, &base, &imports, &files));
+            let Header { version, protoc, .. } = header.unwrap_or_default();
+            compiler_version = compiler_version.or(protoc.and_then(|version| version.try_into().ok()));
+            let recorded = version.filter(|_| known.is_some_and(KnownPlugin::is_dated_by_header));
+            let versions = Versions {
+                pinned,
+                recorded: recorded.filter(|version| is_published(version)),
+                nearest: nearest.clone(),
+            };
+            plugins.push(plugin.resolve(&base, &imports.prefix, versions)?);
         }
-        let chosen = config.protoc_version.as_ref().or(compiler_version).cloned().or(recorded_compiler);
-        Ok(Target {
-            name: name.clone(),
-            includes: config.include.iter().map(|folder| paths::join(&root, folder)).collect(),
-            compiler_version: chosen.unwrap_or_else(|| (&workspace.config.protoc.release()).into()),
-            root: root.clone(),
-            import_prefix,
+        let managed = config.managed.as_ref().map(|path| Managed::read(&paths::join(&base, path), workspace));
+        let mut target = Target {
+            name: config.display_name().to_owned(),
+            patterns: Patterns::new(
+                &imports.root,
+                &config
+                    .files
+                    .iter()
+                    .filter(|entry| is_pattern(entry) && !imports.root.join(entry).is_file())
+                    .collect::<Vec<_>>(),
+            )?,
+            compiler_version: compiler_version.unwrap_or_else(|| (&workspace.config.protoc.release()).into()),
+            managed: managed.transpose()?,
+            acronyms: Acronyms::parse(&config.acronyms)?,
+            formatter: config
+                .formatter
+                .map(|formatter| self.formatter(formatter, nearest.as_deref()))
+                .transpose()?,
+            imports,
             files,
             go_mod,
             plugins,
+            evidence,
+        };
+        let of_outputs =
+            target.evidence.iter().flat_map(|evidence| evidence.outputs.values().flatten().take(1));
+        let of_outputs = of_outputs.filter_map(|(_, output)| GoMod::nearest(output));
+        let go_mods =
+            [target.go_mod.clone(), nearest, target.consumer()].into_iter().flatten().chain(of_outputs);
+        for go_mod in go_mods.collect::<Vec<_>>() {
+            if !target.imports.go_mods.contains(&go_mod) {
+                target.imports.go_mods.push(go_mod);
+            }
+        }
+        Ok(target)
+    }
+
+    /// The folder of a `root` that is given as a Go import path.
+    fn root_in_module(&self) -> Result<Option<Utf8PathBuf>> {
+        let top = &self.workspace.root;
+        let Some(root) = self.config.root.as_ref().filter(|root| is_go_import_path(top, root)) else {
+            return Ok(None);
+        };
+        let go_mod =
+            self.config.go_mod.as_ref().map(|path| paths::join(top, path)).or_else(|| GoMod::nearest(top));
+        Ok(match GoImports::new(go_mod.as_slice(), self.toolchain)?.find(root)? {
+            Lookup::Found(folder) => Some(folder),
+            Lookup::Absent(_) => None,
         })
-    };
-    resolve().with_context(|| format!("target `{name}`"))
+    }
+
+    fn files(&self, root: &Utf8Path) -> Result<Vec<Utf8PathBuf>> {
+        let mut files: Vec<Utf8PathBuf> = Vec::new();
+        for entry in &self.config.files {
+            let (path, count) = (paths::join(root, entry), files.len());
+            if path.starts_with(root) && path.is_file() {
+                files.push(path);
+                continue;
+            }
+            let pattern = Patterns::new(root, &[entry])?;
+            let inventory = self.workspace.inventory();
+            if is_pattern(entry) && root == self.config.root_in(&self.workspace.root) {
+                files.extend(inventory.all_protos().filter(|file| pattern.matches(file)).cloned());
+            } else if is_pattern(entry) {
+                let walk = WalkBuilder::new(root).standard_filters(false).build().flatten();
+                let found = walk.filter_map(|entry| Utf8PathBuf::try_from(entry.into_path()).ok());
+                files.extend(found.filter(|file| file.extension() == Some("proto") && pattern.matches(file)));
+            }
+            if files.len() == count && !inventory.unchecked_out.iter().any(|file| pattern.matches(file)) {
+                let message = format!("`{entry}` names no file in {}", paths::shown(root));
+                bail!(
+                    Problem::new(message)
+                        .help("`files` lie below the target's `root`, and are relative to it")
+                );
+            }
+        }
+        files.sort_unstable();
+        files.dedup();
+        Ok(files)
+    }
+
+    fn formatter(&self, formatter: Formatter, nearest: Option<&Utf8Path>) -> Result<GoProgram> {
+        let Formatter::Gofumpt = formatter;
+        let go_mods =
+            nearest.into_iter().chain(self.workspace.inventory().go_mods.iter().map(Utf8PathBuf::as_path));
+        let mut readable = go_mods.filter_map(|path| GoMod::read(path).ok());
+        let pinned = readable.find_map(|go_mod| go_mod.version_of(GOFUMPT).map(str::to_owned));
+        GoProgram::at_version(GOFUMPT, Some(GOFUMPT), pinned.as_deref().unwrap_or(GOFUMPT_VERSION), None)
+    }
 }
 
-fn files_of(workspace: &Workspace, root: &Utf8Path, entries: &[String]) -> Result<Vec<Utf8PathBuf>> {
-    let mut files: Vec<Utf8PathBuf> = Vec::new();
-    for entry in entries {
-        let (path, count) = (paths::join(root, entry), files.len());
-        if path.starts_with(root) && path.is_file() {
-            files.push(path);
-        } else if entry.contains(['*', '?', '[', '{']) {
-            let pattern = Patterns::new(root, &[entry])?;
-            files.extend(workspace.inventory().all_protos().filter(|file| pattern.matches(file)).cloned());
-        }
-        if files.len() == count {
-            let message = format!("`{entry}` names no file in {}", paths::shown(root));
-            bail!(
-                Problem::new(message).help("`files` lie below the target's `root`, and are relative to it")
-            );
-        }
-    }
-    files.sort_unstable();
-    files.dedup();
-    Ok(files)
+/// Whether `entry` is no folder below `base`, and starts with a host name.
+fn is_go_import_path(base: &Utf8Path, entry: &str) -> bool {
+    let host = entry.split('/').next().unwrap_or_default();
+    host.contains('.') && !host.starts_with('.') && !base.join(entry).exists()
+}
+
+/// Whether a version that a header records is one that Go can fetch.
+pub fn is_published(version: &str) -> bool {
+    crate::golang::semver(version)
+        .is_some_and(|version| !version.pre.contains("devel") && version.build.is_empty())
 }
 
 /// The header of the first file that `plugin` has written for `files`, by their path or beside them.
 fn existing_header(
-    known: GoPlugin,
+    known: &KnownPlugin,
     plugin: &PluginConfig,
-    root: &Utf8Path,
-    import_prefix: &str,
+    base: &Utf8Path,
+    imports: &ImportPath,
     files: &[Utf8PathBuf],
 ) -> Option<Header> {
     let (out, strip_prefix) =
-        (plugin.out_folder(root), plugin.strip_prefix.as_deref().unwrap_or(import_prefix));
+        (plugin.out_folder(base), plugin.strip_prefix.as_deref().unwrap_or(&imports.prefix));
     let places = files.iter().flat_map(|file| {
-        let name = paths::slashed(import_prefix, &paths::relative(file, root));
-        [destination(&out, strip_prefix, &known.output_name(&name)), known.output_name(file.as_str()).into()]
+        let by_path = destination(&out, strip_prefix, &known.output_name(&imports.name_of(file)));
+        [by_path, known.output_name(file.as_str()).into()]
     });
-    let headers = places.filter_map(|path| {
+    let mut headers = places.filter_map(|path| {
         Header::parse(&String::from_utf8_lossy(&source::read_bytes(&path, limits::OUTPUT_BYTES).ok()?))
     });
-    headers.into_iter().find(|header| GoPlugin::from_program(&header.generator) == Some(known))
+    headers.find(|header| header.generator == known.header)
 }

@@ -18,6 +18,7 @@ pub struct Revision<'a> {
     commit: String,
 }
 
+#[derive(Clone)]
 pub struct Entry {
     pub path: Utf8PathBuf,
     object: String,

@@ -79,6 +79,19 @@ impl GoProgram {
         })
     }
 
+    /// Builds it with at least this version of one more module.
+    pub fn requiring(mut self, path: &str, version: &str) -> Self {
+        let module = ModuleVersion { path: path.to_owned(), version: version.to_owned() };
+        self.dependencies.retain(|dependency| dependency.module.path != path);
+        self.dependencies.push(Dependency { origin: Origin::Published(module.clone()), module });
+        self
+    }
+
+    /// The `go.mod` that it is built beside.
+    pub fn project(&self) -> Option<&Utf8Path> {
+        self.project.as_deref()
+    }
+
     /// For a program whose output depends on its own module and `others` alone. It is then not
     /// rebuilt when the project moves another module, or replaces one by a folder.
     pub fn depending_only_on(mut self, others: &[&str]) -> Self {

@@ -1,5 +1,9 @@
 //! The real Go plugins, with protoc's own run of them as the oracle.
 
+mod buf;
+mod evolution;
+mod safety;
+
 use crate::support::{Project, protoc};
 
 const SERVICE: &str = "/* Copyright The Authors.
@@ -78,6 +82,8 @@ fn a_licence_is_kept_and_a_new_proto_joins_with_it_and_no_go_runs() {
 
     let project = project.env("PATH", "");
     project.edit("proto/shop/shop.proto", "The Authors", "The New Authors");
+    project.run("generate --offline --check").exits(0);
+    project.edit("proto/shop/shop.proto", "An item.", "One item.");
     project.write("proto/shop/cart.proto", "syntax = \"proto3\"; package shop; option go_package = \"example.com/app/gen/shoppb\"; message Cart {}");
     project.run("generate --offline").exits(0);
     assert!(

@@ -27,6 +27,9 @@ pub fn compile(batch: &Batch<'_>, protoc: &Utf8Path) -> Result<Vec<Compiled>> {
             "--include_source_info",
             "@files",
         ]);
+        if batch.all.iter().any(|input| input.descriptor.is_some()) {
+            command.arg("--descriptor_set_in=embedded");
+        }
         command.arg(format!("--descriptor_set_out={output}")).args(flags);
         process::run(&mut command, Vec::new(), limits::TOOL_TIME)
             .map_err(|failure| explain(&failure, batch))?;
@@ -57,7 +60,10 @@ pub fn compile(batch: &Batch<'_>, protoc: &Utf8Path) -> Result<Vec<Compiled>> {
 }
 
 fn stage(batch: &Batch<'_>, folder: &Utf8Path) -> io::Result<()> {
-    for input in &batch.all {
+    let embedded =
+        DescriptorSet { file: batch.all.iter().filter_map(|input| input.descriptor.clone()).collect() };
+    fs::write(folder.join("embedded"), embedded.encode_to_vec())?;
+    for input in batch.written() {
         let path = folder.join("in").join(&input.name);
         fs::create_dir_all(paths::folder_of(&path))?;
         fs::write(path, &input.file.source.text)?;

@@ -35,7 +35,7 @@ const PLAIN_MISTAKES: [&str; 9] = [
 ];
 
 pub fn compile(batch: &Batch<'_>) -> Result<Vec<Compiled>, Refusal> {
-    if let Some(problem) = batch.own.iter().find_map(|input| validity::broken_reservation(&input.file)) {
+    if let Some(problem) = batch.written().find_map(|input| validity::broken_reservation(&input.file)) {
         return Err(Refusal::Mistake(problem));
     }
     let read_in_full = batch.read_in_full();
@@ -44,7 +44,7 @@ pub fn compile(batch: &Batch<'_>) -> Result<Vec<Compiled>, Refusal> {
     }
     let pool = panic::catch_unwind(AssertUnwindSafe(|| link(batch, &read_in_full)))
         .unwrap_or_else(|_| Err(Refusal::Beyond(Problem::new("protox failed on it"))))?;
-    let doubt = || batch.own.iter().find_map(|input| validity::doubt(input, &pool));
+    let doubt = || batch.written().find_map(|input| validity::doubt(input, &pool));
     if let Some(reason) = fidelity::after_compiling(&read_in_full, &pool).or_else(doubt) {
         return Err(Refusal::Beyond(Problem::new(reason)));
     }
@@ -59,6 +59,13 @@ fn link(batch: &Batch<'_>, read_in_full: &[&Input]) -> Result<DescriptorPool, Re
         batch.all.iter().flat_map(|input| &input.file.imports).all(|import| !import.is_public);
     let mut pool = DescriptorPool::new();
     for input in &batch.all {
+        if let Some(descriptor) = &input.descriptor {
+            input.file.imports.iter().try_for_each(|import| add_well_known(&mut pool, &import.name))?;
+            let refused =
+                |error| Refusal::Beyond(Problem::new(format!("protox refuses {}: {error}", input.name)));
+            pool.decode_file_descriptor_proto(descriptor.clone()).map_err(refused)?;
+            continue;
+        }
         let mut descriptor = parse(input, in_full.contains(input.name.as_str()))?;
         descriptor.dependency.iter().try_for_each(|import| add_well_known(&mut pool, import))?;
         repair::empty_method_options(&mut descriptor, &input.file);

@@ -6,7 +6,7 @@ use super::tree::Operator;
 use crate::base::source::Span;
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
-pub(super) enum Token {
+pub enum Token {
     Name,
     Number,
     /// A string or a rune.
@@ -59,7 +59,7 @@ pub(super) enum Token {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Lexer<'a> {
+pub struct Lexer<'a> {
     text: &'a [u8],
     offset: usize,
     /// After the last token, the end of a line ends the statement.

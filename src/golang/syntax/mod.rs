@@ -6,7 +6,7 @@
 mod declarations;
 mod expressions;
 mod file;
-mod lexer;
+pub(super) mod lexer;
 mod parser;
 mod statements;
 mod tree;

@@ -8,7 +8,8 @@ use crate::base::paths;
 use crate::golang::{GoMod, Requirement, semver};
 use crate::rules::{Check, Rule};
 use crate::schema::{ProtoFile, Schema};
-use crate::targets::{GoPlugin, PROTOBUF_MODULE, Plugin, Targets};
+use crate::targets::catalogue::PROTOBUF_MODULE;
+use crate::targets::{Plugin, Targets};
 
 pub static RULE: Rule = Rule {
     id: "go-module-skew",
@@ -45,9 +46,8 @@ fn check(targets: &Targets, schema: &Schema) -> Result<Vec<Finding>> {
     for target in &targets.managed {
         let Some(consumer) = read(target.consumer())? else { continue };
         let sources = || target.files.iter().filter_map(|path| files.get(path.as_path()));
-        let writes_code = |plugin: &&Plugin| {
-            plugin.known != Some(GoPlugin::Grpc) || sources().any(|file| !file.services.is_empty())
-        };
+        let writes_code =
+            |plugin: &&Plugin| !plugin.needs_services() || sources().any(|file| !file.services.is_empty());
         findings.extend(
             target.plugins.iter().filter(writes_code).filter_map(|plugin| old_runtime(plugin, &consumer)),
         );
@@ -74,9 +74,11 @@ fn check(targets: &Targets, schema: &Schema) -> Result<Vec<Finding>> {
 
 fn old_runtime(plugin: &Plugin, consumer: &GoMod) -> Option<Finding> {
     let version = plugin.version()?;
-    let (module, needed) = match plugin.known? {
-        GoPlugin::Messages => (PROTOBUF_MODULE, version),
-        GoPlugin::Grpc => (GRPC_MODULE, grpc_needed(semver(version)?.minor, &plugin.options)),
+    let known = plugin.known?;
+    let (module, needed) = match known.runtime.as_deref()? {
+        PROTOBUF_MODULE if known.module == PROTOBUF_MODULE => (PROTOBUF_MODULE, version),
+        GRPC_MODULE => (GRPC_MODULE, grpc_needed(semver(version)?.minor, &plugin.options)),
+        _ => return None,
     };
     let (actual, location) = (consumer.version_of(module)?, consumer.requirement(module)?.location.clone());
     (semver(actual)? < semver(needed)?).then(|| {

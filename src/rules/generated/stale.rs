@@ -1,10 +1,10 @@
 use rayon::prelude::*;
 
-use super::Generation;
 use crate::base::change::FileChange;
 use crate::base::finding::{Finding, Severity, Subject};
 use crate::base::paths;
 use crate::base::source::Source;
+use crate::generate::Plan;
 use crate::golang::is_descriptor_line;
 use crate::rules::{Check, Rule};
 
@@ -32,8 +32,8 @@ Run `protowarden generate` and commit the result.
 /// The longest run of descriptor lines that a diff still shows.
 const DESCRIPTOR_LINES: usize = 4;
 
-fn check(generation: &Generation<'_>) -> Vec<Finding> {
-    generation.pending.files().par_iter().map(finding).collect()
+fn check(plan: &Plan) -> Vec<Finding> {
+    plan.change.files().par_iter().filter(|file| file.new.is_some()).map(finding).collect()
 }
 
 fn finding(file: &FileChange) -> Finding {

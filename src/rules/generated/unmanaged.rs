@@ -1,7 +1,7 @@
-use super::Generation;
 use crate::base::finding::{Finding, Severity, Subject};
 use crate::base::paths;
 use crate::base::source::Source;
+use crate::generate::Plan;
 use crate::rules::{Check, Rule};
 use crate::targets::Unmanaged;
 
@@ -11,12 +11,15 @@ pub static RULE: Rule = Rule {
     summary: "A generated file cannot be reproduced from this checkout, so it is left alone.",
     text: r#"## Why
 
-Without configuration, protowarden regenerates a file only when its header says how. Any other file
-is neither checked nor overwritten, and may be stale. The usual causes:
+protowarden replaces a file only when it knows how that file was made. Any other is neither checked
+nor overwritten, and may be stale. The usual causes:
 
 - its source, or one of the source's imports, is in another repository;
-- it was written by gogo, go-to-protobuf, another plugin, or a version that was never published;
-- buf's managed mode changed its options, or another tool renamed its fields or changed their tags.
+- it was written by go-to-protobuf, or by a plugin that no `go.mod` gives;
+- a script changes it after the plugin, or it was made with an option or a version that nothing records;
+- `protowarden.toml` has targets, and none of them writes it.
+
+The rule also names a `.proto` file that gets no code though its `go_package` lies in the module.
 
 ## Example
 
@@ -24,13 +27,14 @@ is neither checked nor overwritten, and may be stale. The usual causes:
 
 ## Cure
 
-Run `protowarden init`, then add a `[[generate]]` target with the right sources and plugin. If
-something else is meant to regenerate the file, list it under `exclude`.
+Run `protowarden init`, which writes a commented `[[generate]]` target for the file, and complete it.
+If the plugin's own code will do, run `protowarden generate --force`. If something else is meant to
+regenerate the file, list it under `exclude`.
 "#,
     check: Check::Generated(check),
 };
 
-fn check(generation: &Generation<'_>) -> Vec<Finding> {
+fn check(plan: &Plan) -> Vec<Finding> {
     let finding = |Unmanaged { path, reason }: &Unmanaged| {
         let shown = paths::shown(path);
         Finding::new(
@@ -40,5 +44,5 @@ fn check(generation: &Generation<'_>) -> Vec<Finding> {
         )
         .help("in protowarden.toml, give it a `[[generate]]` target or list it under `exclude`")
     };
-    generation.targets.unmanaged.iter().map(finding).collect()
+    plan.left_alone.iter().map(finding).collect()
 }

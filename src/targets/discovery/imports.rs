@@ -1,144 +1,157 @@
-//! What a target's imports need beyond its root: other import roots, and `M` options.
+//! What a source's imports need beyond its root: other import roots, and `M` options.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use camino::{Utf8Path, Utf8PathBuf};
 
+use super::learn::Learner;
 use super::output::Output;
-use super::recipe::ImportRoot;
-use super::source::{Candidate, Candidates};
+use super::recipe::{ImportRoot, Recipe};
+use super::source::Candidate;
 use crate::base::paths;
-use crate::schema::well_known;
+use crate::targets::buf_gen::Template;
+use crate::targets::imports::{Found, ImportPath, Resolver};
 use crate::workspace::GoImports;
+
+/// Go packages that held a well-known file's code before protobuf-go did, by the name of that file.
+const EARLIER_HOMES: [(&str, &str); 16] = [
+    ("any", "github.com/golang/protobuf/ptypes/any"),
+    ("duration", "github.com/golang/protobuf/ptypes/duration"),
+    ("empty", "github.com/golang/protobuf/ptypes/empty"),
+    ("struct", "github.com/golang/protobuf/ptypes/struct"),
+    ("timestamp", "github.com/golang/protobuf/ptypes/timestamp"),
+    ("wrappers", "github.com/golang/protobuf/ptypes/wrappers"),
+    ("descriptor", "github.com/golang/protobuf/protoc-gen-go/descriptor"),
+    ("field_mask", "google.golang.org/genproto/protobuf/field_mask"),
+    ("any", GOGO_TYPES),
+    ("duration", GOGO_TYPES),
+    ("empty", GOGO_TYPES),
+    ("struct", GOGO_TYPES),
+    ("timestamp", GOGO_TYPES),
+    ("wrappers", GOGO_TYPES),
+    ("field_mask", GOGO_TYPES),
+    ("descriptor", "github.com/gogo/protobuf/protoc-gen-gogo/descriptor"),
+];
+const GOGO_TYPES: &str = "github.com/gogo/protobuf/types";
 
 /// The needs of all the files under one import root.
 #[derive(Default)]
-pub struct Needs<'a> {
-    pub includes: BTreeSet<Utf8PathBuf>,
+pub struct Needs {
+    pub includes: Vec<Utf8PathBuf>,
     /// `Mname=path;package`, by name.
     pub mappings: BTreeSet<String>,
-    /// The files that cannot be compiled from this checkout, and why.
-    pub obstacles: HashMap<&'a Utf8Path, String>,
 }
 
 pub struct Survey<'a> {
-    pub root: &'a ImportRoot,
-    pub candidates: &'a Candidates<'a>,
-    /// Where protoc-gen-go wrote each file's code, or that of the neighbour whose target it joined.
-    pub outputs: &'a HashMap<&'a Utf8Path, &'a Output>,
-    pub modules: GoImports<'a>,
+    pub learner: &'a Learner<'a>,
+    pub recipe: &'a Recipe,
+    pub template: Option<&'a Template>,
+    /// The output that holds each source's messages.
+    pub messages: &'a BTreeMap<&'a Utf8Path, &'a Output>,
+    pub modules: &'a GoImports<'a>,
 }
 
-impl<'a> Survey<'a> {
-    pub fn needs(&self, files: &[&'a Candidate]) -> Needs<'a> {
-        let mut needs = Needs::default();
-        let mut importers: HashMap<&Utf8Path, Vec<&'a Utf8Path>> = HashMap::new();
-        let mut seen: HashSet<&Utf8Path> = files.iter().map(|file| file.path.as_path()).collect();
-        let mut pending: Vec<(String, &'a Candidate)> =
-            files.iter().map(|file| (self.root.name_of(&file.path), *file)).collect();
+impl Survey<'_> {
+    pub fn needs(&self, files: &[&Candidate]) -> Needs {
+        let ImportRoot { folder, prefix } = &self.recipe.root;
+        let mut path = ImportPath { root: folder.clone(), prefix: prefix.clone(), ..ImportPath::default() };
+        let mut mappings: BTreeSet<String> = BTreeSet::new();
+        let mut pending: Vec<(String, &Candidate)> =
+            files.iter().map(|file| (path.name_of(&file.path), *file)).collect();
+        let mut seen: HashSet<String> = pending.iter().map(|(name, _)| name.clone()).collect();
         while let Some((name, file)) = pending.pop() {
-            self.map_if_unplaced(&name, file, &mut needs);
-            for import in file.imports.iter().filter(|import| !well_known::is_file(import)) {
-                match self.find(file, import, &mut needs) {
-                    Some(imported) => {
-                        self.map_if_overridden(file, import, imported, &mut needs);
-                        importers.entry(&imported.path).or_default().push(&file.path);
-                        pending.extend(seen.insert(&imported.path).then(|| (import.clone(), imported)));
-                    }
-                    None if self.lives_elsewhere(file, import) => {
-                        needs.obstacles.insert(
-                            &file.path,
-                            format!("it needs `{import}`, which is not in the checkout or in a Go module"),
-                        );
-                    }
-                    None => {}
-                }
+            mappings.extend(self.mapping_if_unplaced(&name, file));
+            for import in &file.imports {
+                let Some(imported) = self.find(file, import, &mut path) else { continue };
+                mappings.extend(self.mapping_if_overridden(file, import, imported));
+                pending.extend(seen.insert(import.clone()).then(|| (import.clone(), imported)));
             }
         }
+        Needs { includes: path.includes, mappings }
+    }
 
-        let mut blocked: Vec<(&Utf8Path, String)> = needs.obstacles.clone().into_iter().collect();
-        blocked.sort();
-        while let Some((file, reason)) = blocked.pop() {
-            for importer in importers.remove(file).unwrap_or_default() {
-                blocked.push((
-                    importer,
-                    needs.obstacles.entry(importer).or_insert_with(|| reason.clone()).clone(),
-                ));
-            }
+    /// Adds an import root to `path` if the file is in the checkout and the resolver would not find it.
+    fn find(&self, importer: &Candidate, import: &str, path: &mut ImportPath) -> Option<&Candidate> {
+        let Learner { candidates, buf, .. } = self.learner;
+        match Resolver::new(path, self.modules).find_nearby(import) {
+            Some(Found::File(file)) => return candidates.get(&file),
+            Some(_) => return None,
+            None => {}
         }
-        needs
-    }
-
-    fn find(&self, importer: &Candidate, import: &str, needs: &mut Needs<'_>) -> Option<&'a Candidate> {
-        let names = paths::below(import, &self.root.prefix).into_iter().chain([import]);
-        names.into_iter().find_map(|name| self.candidates.get(&paths::join(&self.root.folder, name))).or_else(
-            || {
-                let found = self.candidates.index.find(&importer.path, import)?;
-                if found.ends_with(import) {
-                    needs.includes.extend(
-                        found
-                            .ancestors()
-                            .nth(Utf8Path::new(import).components().count())
-                            .map(Utf8Path::to_owned),
-                    );
-                }
-                self.candidates.get(found)
-            },
-        )
-    }
-
-    /// An import that the last generation had is someone else's file. A new one may be a typing mistake.
-    fn lives_elsewhere(&self, importer: &Candidate, import: &str) -> bool {
-        let is_in_module = self.modules.module_of(import).is_some();
-        let was_there = |output: &&Output| {
-            output.descriptor().is_some_and(|old| old.dependency.iter().any(|name| name == import))
+        let siblings = buf.holder(&importer.path).into_iter().flat_map(|module| buf.beside(module));
+        let in_workspace =
+            siblings.flat_map(|module| &module.roots).find_map(|root| candidates.get(&root.join(import)));
+        let found = in_workspace.or_else(|| candidates.get(candidates.index.find(&importer.path, import)?));
+        let vendored = || {
+            let folders =
+                importer.path.ancestors().take_while(|folder| folder.starts_with(self.learner.root));
+            folders.map(|folder| folder.join("vendor").join(import)).find(|file| file.is_file())
         };
-        !is_in_module
-            && !self.root.folder.join(import).is_file()
-            && self.outputs.get(importer.path.as_path()).is_some_and(was_there)
+        let file =
+            found.map(|found| found.path.clone()).or_else(vendored).filter(|file| file.ends_with(import));
+        let root =
+            file.as_deref().and_then(|file| file.ancestors().nth(Utf8Path::new(import).components().count()));
+        path.includes.extend(root.map(Utf8Path::to_owned));
+        found
+    }
+
+    /// The output of `file`, else that of a neighbour which has no `go_package` either.
+    fn output_for(&self, file: &Candidate) -> Option<&Output> {
+        let is_neighbour =
+            |path: &&Utf8Path| paths::folder_of(path) == file.folder() && file.go_package.is_none();
+        let of_neighbour =
+            || self.messages.iter().find(|(path, _)| is_neighbour(path)).map(|(_, output)| output);
+        self.messages.get(file.path.as_path()).or_else(of_neighbour).copied()
     }
 
     /// For a file whose `go_package` is absent, or was overruled when its code was generated.
-    fn map_if_unplaced(&self, name: &str, file: &'a Candidate, needs: &mut Needs<'a>) {
-        let output = self.outputs.get(file.path.as_path());
-        match (output, &file.go_package_name) {
-            _ if !file.is_parsed => {}
-            (None, None) => drop(needs.obstacles.insert(
-                &file.path,
-                format!("`{name}` has no `go_package`, and no code that shows its package"),
-            )),
-            (Some(output), None) => needs.mappings.extend(self.mapping(name, output)),
-            (Some(output), Some(package)) if *package != output.header.package => {
-                let recorded = output.descriptor().and_then(|old| old.options?.go_package);
-                let is_unchanged = recorded.is_some_and(|old| {
-                    old.split(';').next() == file.go_import_path.as_deref() && !old.contains(';')
-                });
-                needs.mappings.extend(self.mapping(name, output).filter(|_| is_unchanged));
-            }
-            _ => {}
-        }
+    fn mapping_if_unplaced(&self, name: &str, file: &Candidate) -> Option<String> {
+        let output = self.output_for(file).filter(|_| file.is_parsed)?;
+        let Some(go_package) = self.learner.go_package(file, &self.recipe.root, self.template) else {
+            return self.mapping(name, output);
+        };
+        let last_part = go_package.rsplit('/').next()?.replace(|letter: char| !letter.is_alphanumeric(), "_");
+        let is_unchanged = output.schema.as_ref()?.go_package.as_ref() == Some(&go_package);
+        let is_overruled = is_unchanged && !go_package.contains(';') && last_part != output.header.package;
+        self.mapping(name, output).filter(|_| is_overruled)
     }
 
     /// For an import whose Go code the importer takes from where it lies, not from its `go_package`.
-    fn map_if_overridden(
+    fn mapping_if_overridden(
         &self,
         importer: &Candidate,
         name: &str,
         imported: &Candidate,
-        needs: &mut Needs<'_>,
-    ) {
-        let (Some(user), Some(used)) =
-            (self.outputs.get(importer.path.as_path()), self.outputs.get(imported.path.as_path()))
-        else {
-            return;
-        };
-        let actual = self.candidates.go_import_path(&used.path);
-        if actual != imported.go_import_path && actual.is_some_and(|path| user.imports(&path)) {
-            needs.mappings.extend(self.mapping(name, used));
-        }
+    ) -> Option<String> {
+        let (user, used) =
+            (self.messages.get(importer.path.as_path())?, self.messages.get(imported.path.as_path())?);
+        let actual = self.learner.candidates.go_import_path(&used.path)?;
+        let declared =
+            used.schema.as_ref().map_or(imported.go_import_path(), |schema| schema.go_import_path());
+        self.mapping(name, used).filter(|_| Some(actual.as_str()) != declared && user.imports(&actual))
     }
 
     fn mapping(&self, name: &str, output: &Output) -> Option<String> {
-        Some(format!("M{name}={};{}", self.candidates.go_import_path(&output.path)?, output.header.package))
+        Some(format!(
+            "M{name}={};{}",
+            self.learner.candidates.go_import_path(&output.path)?,
+            output.header.package
+        ))
     }
+}
+
+/// `M` options for the well-known files that `outputs` take from an earlier Go package.
+pub fn well_known_mappings(file: &Candidate, outputs: &[&Output]) -> BTreeSet<String> {
+    let is_imported = |package: &str| outputs.iter().any(|output| output.imports(package));
+    let mapping = |import: &String| {
+        let stem = import.strip_prefix("google/protobuf/")?.strip_suffix(".proto")?;
+        let current = format!("/{}pb", stem.replace('_', ""));
+        let mut imported = outputs.iter().flat_map(|output| &output.imports);
+        let is_current = imported
+            .any(|package| package.starts_with("google.golang.org/protobuf/") && package.ends_with(&current));
+        let (_, home) =
+            EARLIER_HOMES.iter().find(|(name, home)| *name == stem && !is_current && is_imported(home))?;
+        Some(format!("M{import}={home}"))
+    };
+    file.imports.iter().filter_map(mapping).collect()
 }

@@ -1,171 +1,222 @@
-//! A generated file, and the options that show in it.
+//! A generated file, and what shows in it.
+
+use std::borrow::Cow;
+use std::collections::{BTreeSet, HashSet};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use prost_types::{FileDescriptorProto, FileOptions};
+use memchr::memmem;
+use prost::Message;
+use prost_types::FileDescriptorProto;
+use rayon::prelude::*;
 
-use super::source::Candidate;
 use crate::base::{limits, source};
-use crate::golang::{self, Header, go_name};
-use crate::targets::GoPlugin;
-use crate::toolchain::CompilerVersion;
+use crate::golang::generated::{descriptor_bytes, has_plugin_code, imported_packages};
+use crate::golang::{Header, go_name};
+use crate::targets::acronyms::Acronyms;
+use crate::targets::catalogue::{self, Contents};
+use crate::workspace::inventory::Inventory;
 
 pub struct Output {
     pub path: Utf8PathBuf,
+    /// Empty for an OpenAPI document, and for Go code that has lost it.
     pub header: Header,
-    /// It was read from the last commit, as the work tree no longer has it.
-    pub is_deleted: bool,
-    /// Whether its source had a service when it was generated.
-    pub had_service: bool,
-    /// Another tool has renamed its fields or changed their tags.
-    pub is_reworked: bool,
-    options: Vec<&'static str>,
-    api_level: Option<&'static str>,
+    pub holds_messages: bool,
+    pub schema: Option<OldSchema>,
+    /// The Go packages that it imports.
+    pub imports: Vec<String>,
+    /// Its text in the last commit, if the work tree no longer has it.
+    committed: Option<String>,
+}
+
+/// The source as it was when the output was written, from the embedded descriptor.
+pub struct OldSchema {
+    pub name: String,
+    pub package: String,
+    pub go_package: Option<String>,
+    /// Its top-level declarations.
+    pub names: BTreeSet<String>,
+    pub imports: Vec<String>,
+    pub contents: Contents,
+    /// It has the options that buf's managed mode always sets.
+    pub looks_managed: bool,
+}
+
+/// Tells by its name whether a file is worth reading. Plugins name their outputs after the source.
+pub struct Names<'a>(HashSet<&'a str>);
+
+impl<'a> Names<'a> {
+    pub fn of(protos: &[&'a Utf8PathBuf]) -> Self {
+        Self(protos.iter().filter_map(|path| path.file_stem()).collect())
+    }
+
+    pub fn may_be_output(&self, path: &Utf8Path) -> bool {
+        let name = path.as_str().rsplit(std::path::is_separator).next().unwrap_or_default();
+        let Some(stem) = name.strip_suffix(".go").filter(|stem| !stem.ends_with("_test")) else {
+            return catalogue::all().iter().any(|known| name.ends_with(&known.suffix));
+        };
+        let mut starts = stem.match_indices(['.', '_']).filter_map(|(end, _)| stem.get(..end));
+        name.contains(".pb.") || starts.any(|start| self.0.contains(start))
+    }
+}
+
+pub fn read_all(inventory: &Inventory, protos: &[&Utf8PathBuf]) -> Vec<Output> {
+    let names = Names::of(protos);
+    let files = inventory.generated.iter().chain(&inventory.go_files).chain(&inventory.data_files);
+    let files: Vec<&Utf8PathBuf> = files.filter(|path| names.may_be_output(path)).collect();
+    files.par_iter().filter_map(|path| Output::new(path, &text_of(path)?)).collect()
 }
 
 impl Output {
-    pub fn read(path: &Utf8Path) -> Option<Self> {
-        Self::new(path, &text_of(path)?, false)
-    }
-
-    pub fn new(path: &Utf8Path, text: &str, is_deleted: bool) -> Option<Self> {
-        let header = Header::parse(text)?;
-        let has = |mark: &str| memchr::memmem::find(text.as_bytes(), mark.as_bytes()).is_some();
-        let mut output = Self {
-            path: path.to_owned(),
-            header,
-            is_deleted,
-            had_service: true,
-            is_reworked: false,
-            options: Vec::new(),
-            api_level: None,
-        };
-        match GoPlugin::from_program(&output.header.generator) {
-            Some(GoPlugin::Messages) => {
-                output.had_service = !has("NumServices:   0,");
-                output.is_reworked = is_reworked(text);
-                let levels =
-                    [("//go:build !protoopaque", "API_HYBRID"), ("protogen:\"opaque.v1\"", "API_OPAQUE")];
-                output.api_level = levels.into_iter().find_map(|(mark, level)| has(mark).then_some(level));
-            }
-            Some(GoPlugin::Grpc) => {
-                // Generic streams came as an option in v1.4, and are the default from v1.5.
-                let is_v1_4 =
-                    output.header.version.as_ref().is_some_and(|version| version.starts_with("v1.4."));
-                let shown = [
-                    (has("// All implementations should embed "), "require_unimplemented_servers=false"),
-                    (
-                        is_v1_4 && has("grpc.SupportPackageIsVersion9"),
-                        "use_generic_streams_experimental=true",
-                    ),
-                    (
-                        !is_v1_4 && has("grpc.SupportPackageIsVersion8"),
-                        "use_generic_streams_experimental=false",
-                    ),
-                ];
-                output
-                    .options
-                    .extend(shown.into_iter().filter_map(|(is_shown, option)| is_shown.then_some(option)));
-            }
-            None => {}
-        }
-        Some(output)
-    }
-
-    pub fn options(&self, source: &Candidate) -> Vec<String> {
-        let api_level = self
-            .api_level
-            .filter(|_| !source.sets_api_level)
-            .map(|level| format!("default_api_level={level}"));
-        self.options.iter().map(|&option| option.to_owned()).chain(api_level).collect()
-    }
-
-    pub fn descriptor(&self) -> Option<FileDescriptorProto> {
-        golang::embedded_descriptor(&text_of(&self.path)?)
-    }
-
-    pub fn imports(&self, go_package: &str) -> bool {
-        text_of(&self.path).is_some_and(|text| text.contains(&format!(" \"{go_package}\"")))
-    }
-
-    /// The plugin and compiler to run, or why the header does not allow it.
-    pub fn tools(&self) -> Result<(GoPlugin, CompilerVersion), String> {
-        let generator = &self.header.generator;
-        let plugin = GoPlugin::from_program(generator)
-            .ok_or_else(|| format!("it was written by {generator}, which discovery cannot run"))?;
-        let version = self
-            .header
-            .version
-            .as_deref()
-            .ok_or_else(|| format!("its header records no version of {generator}"))?;
-        if golang::semver(version)
-            .is_none_or(|version| version.pre.contains("devel") || !version.build.is_empty())
+    fn new(path: &Utf8Path, text: &str) -> Option<Self> {
+        // A second file of one run says nothing that the first does not.
+        if catalogue::all()
+            .iter()
+            .flat_map(|known| &known.twin_suffix)
+            .any(|twin| path.as_str().ends_with(twin))
         {
-            return Err(format!("it was written by {generator} {version}, which is not a published version"));
+            return None;
         }
-        let compiler = self.header.protoc.clone().ok_or("its header records no version of protoc")?;
-        Ok((plugin, compiler.try_into()?))
+        let is_go = path.extension() == Some("go");
+        let header = match Header::parse(text).filter(|header| header.is_from_plugin(path)) {
+            None if is_go && !has_plugin_code(text) => return None,
+            header => header.unwrap_or_default(),
+        };
+        let schema = descriptor_bytes(text).and_then(|bytes| OldSchema::decode(&bytes));
+        let mut authors = catalogue::all().iter().filter(|known| known.header == header.generator && is_go);
+        Some(Self {
+            path: path.to_owned(),
+            holds_messages: authors.next().map_or(schema.is_some(), |known| known.holds_messages),
+            imports: imported_packages(text).into_iter().map(str::to_owned).collect(),
+            header,
+            schema,
+            committed: None,
+        })
     }
 
-    /// buf leaves no protoc version, and in managed mode it adds options that the source does not have.
-    pub fn is_from_managed_mode(&self, source: &Candidate, root: &Utf8Path) -> bool {
-        if self.header.protoc.as_deref() != Some("(unknown)") {
-            return false;
-        }
-        let folders =
-            source.path.ancestors().chain(self.path.ancestors()).filter(|folder| folder.starts_with(root));
-        let mut templates = folders.filter_map(|folder| text_of(&folder.join("buf.gen.yaml")));
-        let recorded = || self.descriptor().and_then(|descriptor| descriptor.options).unwrap_or_default();
-        templates.any(|template| enables_managed_mode(&template))
-            || managed_options(&recorded())
-                .any(|name| !source.option_names.iter().any(|written| written == name))
+    pub fn committed(path: &Utf8Path, text: String) -> Option<Self> {
+        let output = Self::new(path, &text)?;
+        Some(Self { committed: Some(text), ..output })
+    }
+
+    /// Read again, as a large repository's outputs would not all fit in memory.
+    pub fn text(&self) -> Cow<'_, str> {
+        let text = self
+            .committed
+            .as_deref()
+            .map_or_else(|| text_of(&self.path).unwrap_or_default().into(), Cow::from);
+        if text.contains('\r') { text.replace("\r\n", "\n").into() } else { text }
+    }
+
+    pub fn is_deleted(&self) -> bool {
+        self.committed.is_some()
+    }
+
+    pub fn is_go(&self) -> bool {
+        self.path.extension() == Some("go")
+    }
+
+    pub fn has_lost_header(&self) -> bool {
+        self.is_go() && self.header.generator.is_empty()
+    }
+
+    /// The name under which the compiler saw its source.
+    pub fn source_name(&self) -> Option<&str> {
+        let embedded =
+            self.schema.as_ref().map(|schema| schema.name.as_str()).filter(|name| !name.is_empty());
+        embedded.or(self.header.source.as_deref())
+    }
+
+    pub fn imports(&self, package: &str) -> bool {
+        self.imports.iter().any(|imported| imported == package)
     }
 }
 
-/// The marks of the usual tools that run after protoc-gen-go: `ID` for `Id`, added tags, and no `omitempty`.
-fn is_reworked(text: &str) -> bool {
-    let (mut json_tags, mut omitting): (usize, usize) = (0, 0);
-    for at in memchr::memmem::find_iter(text.as_bytes(), b" `protobuf:\"") {
-        let field = text[..at]
-            .rsplit('\n')
-            .next()
-            .and_then(|line| line.split_whitespace().next())
-            .unwrap_or_default();
-        let tags = text[at + " `".len()..].split(['`', '\n']).next().unwrap_or_default();
-        let expected = tags
-            .split([',', '"'])
-            .find_map(|part| part.strip_prefix("name="))
-            .map(go_name)
-            .unwrap_or_default();
-        let mut keys = tags.split("\" ").filter_map(|tag| tag.split_once(":\"")).map(|(key, _)| key);
-        // A default's text could look like a tag.
-        let has_foreign_tag =
-            !tags.contains(",def=") && keys.any(|key| key != "json" && !key.starts_with("protobuf"));
-        if has_foreign_tag || (field != expected && field.eq_ignore_ascii_case(&expected)) {
-            return true;
-        }
-        json_tags += usize::from(tags.contains(" json:"));
-        omitting += usize::from(tags.contains(",omitempty"));
+impl OldSchema {
+    fn decode(bytes: &[u8]) -> Option<Self> {
+        let file = FileDescriptorProto::decode(bytes).ok()?;
+        let messages = file.message_type.iter().map(|message| message.name());
+        let enums = file.enum_type.iter().map(|declared| declared.name());
+        let services = file.service.iter().map(|service| service.name());
+        let options = file.options.clone().unwrap_or_default();
+        Some(Self {
+            name: file.name().to_owned(),
+            package: file.package().to_owned(),
+            names: messages.chain(enums).chain(services).map(str::to_owned).collect(),
+            contents: Contents {
+                has_messages: !file.message_type.is_empty(),
+                has_services: !file.service.is_empty(),
+                has_http_rules: catalogue::has_http_rule(bytes),
+            },
+            looks_managed: options.java_outer_classname.is_some() && options.php_metadata_namespace.is_some(),
+            go_package: options.go_package,
+            imports: file.dependency,
+        })
     }
-    json_tags > 1 && omitting == 0
+
+    pub fn go_import_path(&self) -> Option<&str> {
+        self.go_package.as_deref()?.split(';').next()
+    }
 }
 
-fn enables_managed_mode(template: &str) -> bool {
-    let mut lines = template.lines().skip_while(|line| !line.starts_with("managed:"));
-    let section =
-        lines.next().into_iter().chain(lines.take_while(|line| !line.starts_with(char::is_alphabetic)));
-    section.filter_map(|line| line.split('#').next()).any(|line| line.contains("enabled: true"))
+/// What tools that ran after protoc-gen-go have done to the fields of its structs.
+#[derive(Default)]
+pub struct Rework {
+    pub acronyms: Acronyms,
+    /// Tags were added, or `omitempty` was taken out.
+    pub has_other_tags: bool,
 }
 
-fn managed_options(options: &FileOptions) -> impl Iterator<Item = &'static str> {
-    let all = [
-        ("go_package", &options.go_package),
-        ("java_outer_classname", &options.java_outer_classname),
-        ("csharp_namespace", &options.csharp_namespace),
-        ("ruby_package", &options.ruby_package),
-    ];
-    all.map(|(name, value)| value.is_some().then_some(name)).into_iter().flatten()
+impl Rework {
+    pub fn in_code(text: &str) -> Self {
+        let mut rework = Self::default();
+        let (mut json_tags, mut omitting): (usize, usize) = (0, 0);
+        for at in memmem::find_iter(text.as_bytes(), b" `protobuf:\"") {
+            let (before, after) = text.split_at(at);
+            let field = before
+                .rsplit('\n')
+                .next()
+                .and_then(|line| line.split_whitespace().next())
+                .unwrap_or_default();
+            if field.starts_with("//") {
+                continue;
+            }
+            let tags = after.trim_start_matches([' ', '`']).split(['`', '\n']).next().unwrap_or_default();
+            // The tag of a group has the name of its message.
+            let name = tags
+                .split([',', '"'])
+                .find_map(|part| part.strip_prefix("name="))
+                .filter(|_| !tags.contains("\"group,"));
+            if let Some(given) =
+                name.map(go_name).filter(|given| given != field && given.eq_ignore_ascii_case(field))
+            {
+                rework.acronyms.learn(&given, field);
+            }
+            let mut keys = tags.split("\" ").filter_map(|tag| tag.split_once(":\"")).map(|(key, _)| key);
+            // A default's text could look like a tag.
+            rework.has_other_tags |=
+                !tags.contains(",def=") && keys.any(|key| key != "json" && !key.starts_with("protobuf"));
+            json_tags += usize::from(tags.contains(" json:"));
+            omitting += usize::from(tags.contains(",omitempty"));
+        }
+        rework.has_other_tags |= json_tags > 1 && omitting == 0;
+        rework
+    }
+}
+
+/// gofumpt alone puts neighbouring variables into one group.
+pub fn is_from_gofumpt(text: &str) -> bool {
+    let is_grouped = |line: &str| {
+        line.starts_with("\t_ = proto.Marshal")
+            || (line.starts_with("\tfile_") && line.contains("_goTypes ") && line.contains("= []"))
+    };
+    let starts = memmem::find_iter(text.as_bytes(), b"\nvar (\n").filter_map(|at| text.get(at + 1..));
+    starts.into_iter().any(|group| group.lines().take(4).any(is_grouped))
 }
 
 fn text_of(path: &Utf8Path) -> Option<String> {
-    String::from_utf8(source::read_bytes(path, limits::OUTPUT_BYTES).ok()?).ok()
+    let bytes = source::read_bytes(path, limits::OUTPUT_BYTES).ok()?;
+    Some(
+        String::from_utf8(bytes)
+            .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()),
+    )
 }

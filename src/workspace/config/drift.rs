@@ -28,16 +28,3 @@ pub struct Proposal {
     pub rename: BTreeMap<String, String>,
     pub ignore: BTreeMap<String, String>,
 }
-
-impl Proposal {
-    /// The lines under `[[drift]]`.
-    pub fn lines(&self) -> Vec<String> {
-        let entry = |key: &str, value: &str| format!("{key} = {}", toml::Value::from(value));
-        let mut lines = vec![entry("struct", &self.go_struct), entry("message", &self.message)];
-        for (table, entries) in [("rename", &self.rename), ("ignore", &self.ignore)] {
-            let dotted = |name: &str| format!("{table}.{}", toml_edit::Key::new(name));
-            lines.extend(entries.iter().map(|(name, value)| entry(&dotted(name), value)));
-        }
-        lines
-    }
-}

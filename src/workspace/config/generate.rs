@@ -18,7 +18,31 @@ pub struct TargetConfig {
     pub files: Vec<String>,
     pub go_mod: Option<String>,
     pub protoc_version: Option<CompilerVersion>,
+    /// The `buf.gen.yaml` whose managed mode sets the file options.
+    pub managed: Option<String>,
+    /// Words of Go names that are put in capitals, such as `Id$` and `^Os`.
+    #[serde(default)]
+    pub acronyms: Vec<String>,
+    pub formatter: Option<Formatter>,
     pub plugins: Vec<PluginEntry>,
+}
+
+/// A program that runs after the plugins. The grouping of imports is kept without one.
+#[derive(Clone, Copy, Debug, Deserialize, Eq, Ord, PartialEq, PartialOrd, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Formatter {
+    Gofumpt,
+}
+
+/// The files that one run of a plugin must see together.
+#[derive(Clone, Copy, Debug, Default, Deserialize, Eq, Ord, PartialEq, PartialOrd, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Scope {
+    /// What it writes for one file does not depend on the others of the run.
+    #[default]
+    File,
+    Folder,
+    All,
 }
 
 impl TargetConfig {
@@ -26,11 +50,17 @@ impl TargetConfig {
         paths::join(base, self.root.as_deref().unwrap_or("."))
     }
 
+    /// Its `name`, else that of its first file, or of the folder that a pattern starts from.
     pub fn display_name(&self) -> &str {
-        let first_file =
-            || self.files.first().map_or("", |file| Utf8Path::new(file).file_stem().unwrap_or(file));
-        self.name.as_deref().unwrap_or_else(first_file)
+        let parts = self.files.iter().take(1).flat_map(|file| file.split('/'));
+        let last_plain = parts.take_while(|part| !is_pattern(part)).last();
+        let folder = last_plain.or(self.root.as_deref()).and_then(|path| Utf8Path::new(path).file_stem());
+        self.name.as_deref().or(folder).unwrap_or("protos")
     }
+}
+
+pub fn is_pattern(entry: &str) -> bool {
+    entry.contains(['*', '?', '[', '{'])
 }
 
 /// A plugin's table, for which its name alone is short.
@@ -54,6 +84,11 @@ pub struct PluginConfig {
     pub name: Option<String>,
     pub package: Option<String>,
     pub version: Option<String>,
+    /// The `go.mod` that pins this plugin, in place of the target's.
+    pub go_mod: Option<String>,
+    /// Modules to build it with, as `path@version`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub with: Vec<String>,
     pub program: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub args: Vec<String>,
@@ -64,4 +99,19 @@ pub struct PluginConfig {
     pub timeout: Option<u32>,
     pub cache: Option<bool>,
     pub overwrite: Option<bool>,
+    pub scope: Option<Scope>,
+    /// Run it as if the imports that it also generates were in the same run.
+    pub with_imports: Option<bool>,
+    /// The folder that it runs in.
+    pub cwd: Option<String>,
+    #[serde(skip)]
+    pub inferred: Inferred,
+}
+
+/// What discovery had to work out about a plugin, as no file states it.
+#[derive(Clone, Copy, Debug, Default, Eq, Ord, PartialEq, PartialOrd)]
+pub struct Inferred {
+    /// That it is to run at all: only the header of an output names it.
+    pub plugin: bool,
+    pub version: bool,
 }

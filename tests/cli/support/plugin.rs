@@ -37,6 +37,13 @@ impl Project {
         self.script(name, &format!("cat >../{name}.request; echo >>../runs; cat ../{name}.answer"));
     }
 
+    /// With a `go` that always fails, so that nothing is built or downloaded.
+    pub fn without_go(self) -> Self {
+        self.script(self.outside("tools/go"), "echo 'no Go in this test' >&2; exit 1");
+        let path = format!("{}:{}", self.outside("tools").display(), std::env::var("PATH").unwrap());
+        self.env("PATH", path)
+    }
+
     pub fn plugin_runs(&self) -> usize {
         std::fs::read(self.outside("runs")).map_or(0, |lines| lines.len())
     }

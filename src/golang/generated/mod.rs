@@ -1,11 +1,16 @@
 //! What a generated Go file says about how it was made.
 
-use prost::Message;
-use prost_types::FileDescriptorProto;
+mod declarations;
+mod descriptor;
+mod imports;
 
-use crate::base::escapes::unescape;
+use camino::Utf8Path;
 
-#[derive(Debug, Default, Eq, PartialEq)]
+pub use self::declarations::{Declaration, comment_words, declarations, rename};
+pub use self::descriptor::{descriptor_bytes, embedded_descriptor, is_descriptor_line};
+pub use self::imports::{ImportBlock, imported_packages};
+
+#[derive(Clone, Debug, Default, Eq, PartialEq)]
 pub struct Header {
     /// `protoc-gen-go`, `protoc-gen-gogo`, …
     pub generator: String,
@@ -22,26 +27,41 @@ impl Header {
     pub fn parse(text: &str) -> Option<Self> {
         let (_, generated) = split_preamble(text)?;
         let mut lines = generated.lines();
-        let generator = lines.next()?.split_whitespace().nth(4).unwrap_or("an unnamed tool");
-        let mut header =
-            Self { generator: generator.trim_end_matches(['.', ',', ';']).to_owned(), ..Self::default() };
+        let mut words =
+            lines.next()?.split_whitespace().skip(4).map(|word| word.trim_end_matches(['.', ',', ';']));
+        let mut header = Self {
+            generator: words.next().unwrap_or("an unnamed tool").to_owned(),
+            version: words.next().filter(|word| super::semver(word).is_some()).map(str::to_owned),
+            ..Self::default()
+        };
         for line in lines {
             if let Some(clause) = line.strip_prefix("package ") {
                 clause.split_whitespace().next().unwrap_or_default().clone_into(&mut header.package);
                 break;
             }
             let comment = line.trim_start_matches(['/', ' ', '\t', '-']).trim_end();
-            let source =
-                comment.strip_prefix("source: ").or_else(|| comment.strip_suffix(" is a deprecated file."));
+            let source = comment
+                .strip_prefix("source: ")
+                .or_else(|| comment.strip_prefix("Source: "))
+                .or_else(|| comment.strip_suffix(" is a deprecated file."));
             let (slot, value) = match (source, comment.split_once(' ')) {
                 (Some(source), _) => (&mut header.source, source),
                 (_, Some(("protoc", version))) => (&mut header.protoc, version),
-                (_, Some((tool, version))) if tool == header.generator => (&mut header.version, version),
+                (_, Some((tool, version))) if tool == header.generator => {
+                    (&mut header.version, version.trim_start_matches("version:"))
+                }
                 _ => continue,
             };
             slot.get_or_insert_with(|| value.trim().to_owned());
         }
         Some(header)
+    }
+
+    /// Whether the file at `path`, which has this header, comes from a `.proto` file.
+    pub fn is_from_plugin(&self, path: &Utf8Path) -> bool {
+        self.generator.starts_with("protoc-gen-")
+            || self.source.as_ref().is_some_and(|source| source.ends_with(".proto"))
+            || (self.source.is_none() && path.as_str().ends_with(".pb.go"))
     }
 }
 
@@ -61,28 +81,25 @@ pub fn split_preamble(text: &str) -> Option<(&str, &str)> {
     Some(text.split_at(found?))
 }
 
-/// Whether a line belongs to the descriptor that protoc-gen-go embeds, as a string or as bytes.
-pub fn is_descriptor_line(line: &str) -> bool {
-    line.starts_with("\t0x") || (line.starts_with("\t\"") && line.trim_end().ends_with(['+', '"']))
+/// Go's own rule: a line `// Code generated … DO NOT EDIT.` stands before the package clause.
+pub fn is_generated(text: &str) -> bool {
+    let mut head =
+        text.trim_start_matches('\u{feff}').lines().take_while(|line| !line.starts_with("package "));
+    head.any(|line| line.starts_with("// Code generated ") && line.trim_end().ends_with(" DO NOT EDIT."))
 }
 
-/// The descriptor that protoc-gen-go embedded in its output.
-pub fn embedded_descriptor(text: &str) -> Option<FileDescriptorProto> {
-    let (_, from_name) = text.split_once("_rawDesc = ")?;
-    let mut bytes = Vec::new();
-    for (index, line) in
-        from_name.lines().enumerate().take_while(|(index, line)| *index == 0 || is_descriptor_line(line))
-    {
-        match line.split_once('"').and_then(|(_, rest)| rest.rsplit_once('"')) {
-            Some((literal, _)) => bytes.extend(unescape(literal)),
-            None if index == 0 => {}
-            None => bytes.extend(
-                line.split(',')
-                    .filter_map(|byte| u8::from_str_radix(byte.trim().strip_prefix("0x")?, 16).ok()),
-            ),
-        }
-    }
-    FileDescriptorProto::decode(bytes.as_slice()).ok()
+/// Whether a file holds code that only a protoc plugin writes, as one that lost its header does.
+pub fn has_plugin_code(text: &str) -> bool {
+    const VERSION_CHECKS: [&str; 6] = [
+        "_ = protoimpl.EnforceVersion(",
+        "const _ = proto.ProtoPackageIsVersion",
+        "const _ = proto.GoGoProtoPackageIsVersion",
+        "const _ = grpc.SupportPackageIsVersion",
+        "const _ = connect.IsAtLeastVersion",
+        "const _ = twirp.TwirpPackageMinVersion",
+    ];
+    let is_check = |line: &str| VERSION_CHECKS.iter().any(|check| line.trim_start().starts_with(check));
+    text.lines().any(|line| is_check(line) || line.ends_with("_ = utilities.NewDoubleArray"))
 }
 
 #[cfg(test)]

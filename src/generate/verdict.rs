@@ -1,0 +1,229 @@
+//! Tells a stale file from one that a discovered recipe does not reproduce. The second is left alone.
+
+use std::collections::{BTreeSet, HashSet};
+
+use camino::{Utf8Path, Utf8PathBuf};
+use rayon::prelude::*;
+use serde_json::Value;
+
+use super::licence;
+use super::output::Output;
+use super::schema_change::{Difference, SchemaChange, SchemaChanges};
+use crate::base::names;
+use crate::golang::GoMod;
+use crate::golang::generated::{Declaration, comment_words, declarations, imported_packages};
+use crate::toolchain::Toolchain;
+
+/// Sets `withheld` on each output of a discovered target that would replace code which it does not explain.
+pub fn withhold_doubtful(
+    outputs: &mut [Vec<Output<'_>>],
+    changes: &SchemaChanges,
+    root: &Utf8Path,
+    toolchain: &Toolchain,
+) {
+    let mut pending: Vec<&mut Output<'_>> =
+        outputs.iter_mut().flatten().filter(|output| !output.is_current()).collect();
+    let go_sources = pending
+        .iter()
+        .filter(|output| output.is_go() && !only_drops_text(output))
+        .filter_map(|output| output.source);
+    let edited: HashSet<Utf8PathBuf> = go_sources.map(|input| input.file.path().to_owned()).collect();
+    pending.retain(|output| output.target.evidence.is_some());
+    pending
+        .par_iter_mut()
+        .for_each(|output| output.withheld = Case::new(output, changes).and_then(|case| case.doubt(&edited)));
+
+    // What gives the committed file back is right, whatever has been done to that file since.
+    pending.retain(|output| output.withheld.is_some());
+    let committed = licence::committed(
+        pending.iter().map(|output| output.file.path.as_path()).collect(),
+        root,
+        toolchain,
+    );
+    for output in
+        pending.into_iter().filter(|output| committed.get(&output.file.path) == Some(&output.file.new))
+    {
+        output.withheld = None;
+    }
+}
+
+fn only_drops_text(output: &Output<'_>) -> bool {
+    output.file.old.as_ref().is_some_and(|old| old.starts_with(&output.file.new))
+}
+
+struct Case<'a> {
+    output: &'a Output<'a>,
+    old: String,
+    new: String,
+    difference: Difference,
+    /// Its source, or a file that the source imports, is not what it was.
+    has_schema_changed: bool,
+}
+
+impl<'a> Case<'a> {
+    /// `None` if there is no old file to judge by.
+    fn new(output: &'a Output<'a>, changes: &SchemaChanges) -> Option<Self> {
+        let old = output
+            .old_text()
+            .filter(|old| !old.trim().is_empty() && !old.contains("\n<<<<<<< "))?
+            .into_owned();
+        let sources = output.source.into_iter().chain(output.unit.into_iter().flat_map(|unit| unit.files()));
+        let mut difference = Difference::default();
+        for changed in sources.filter_map(|input| changes.of(input.file.path())) {
+            difference.touched.extend(changed.touched.iter().cloned());
+            difference.is_sweeping |= changed.is_sweeping;
+        }
+        let has_schema_changed = matches!(output.schema_change, SchemaChange::Some(_))
+            || output.unit.is_some_and(|unit| changes.reach(unit));
+        let new = String::from_utf8_lossy(&output.file.new).replace("\r\n", "\n");
+        Some(Self { output, old, new, difference, has_schema_changed })
+    }
+
+    /// `edited` are the sources whose Go code changes in this run.
+    fn doubt(mut self, edited: &HashSet<Utf8PathBuf>) -> Option<String> {
+        let what =
+            if self.output.is_go() { self.doubt_about_go() } else { self.doubt_about_document(edited) }?;
+        let plugin = self.output.plugin;
+        let version = plugin.version().map(|version| format!(" {version}")).unwrap_or_default();
+        Some(format!(
+            "{}{version} {what}, so it was made some other way (`generate --force` replaces it)",
+            plugin.name
+        ))
+    }
+
+    fn doubt_about_go(&mut self) -> Option<String> {
+        let (old, new) = (declarations(&self.old), declarations(&self.new));
+        let names = |parts: &[Declaration<'_>]| {
+            parts.iter().flat_map(Declaration::exported_names).collect::<BTreeSet<String>>()
+        };
+        let (old_names, new_names) = (names(&old), names(&new));
+        if matches!(self.output.schema_change, SchemaChange::Unknown) {
+            // Without a descriptor, the file itself shows which methods and messages its schema had.
+            let (had, has) = (schema_names(&old), schema_names(&new));
+            self.has_schema_changed |= had != has;
+            for gone in had.difference(&has) {
+                let (service, member) = gone.rsplit_once('/').unwrap_or(("", gone));
+                let is_service_gone =
+                    !service.is_empty() && !has.iter().any(|kept| kept.starts_with(service));
+                let service_name = service.rsplit('.').next().filter(|_| is_service_gone);
+                self.difference.touched.extend([member].into_iter().chain(service_name).map(str::to_owned));
+            }
+        }
+        self.difference.touched.extend(custom_field_names(&self.old, &self.difference.touched));
+
+        if let Some(lost) = old_names.difference(&new_names).find(|name| !self.explains(name)) {
+            return Some(format!("would not declare `{lost}`, though its schema has not lost it"));
+        }
+        if self.has_schema_changed {
+            return None;
+        }
+        if let Some(added) = new_names
+            .difference(&old_names)
+            .next()
+            .filter(|_| matches!(self.output.schema_change, SchemaChange::None))
+        {
+            return Some(format!("would also declare `{added}` for the same schema"));
+        }
+        if let Some(package) = self.replaced_import() {
+            return Some(format!("would not import {package} for the same schema"));
+        }
+        (self.output.plugin.inferred.version && self.has_other_code(&old, &new))
+            .then(|| "writes other code for the same schema".to_owned())
+    }
+
+    /// Whether a change of the schema can have taken this Go name away.
+    fn explains(&self, name: &str) -> bool {
+        let folded = names::folded(name);
+        self.difference.is_sweeping
+            || (self.has_schema_changed && (name.contains(".XXX_") || name.starts_with("Err")))
+            || self.difference.touched.iter().any(|touched| folded.contains(&names::folded(touched)))
+    }
+
+    /// A package of another module that the new code has another in the place of, as an `M` option would cause.
+    fn replaced_import(&self) -> Option<&str> {
+        let (old, new) = (imported_packages(&self.old), imported_packages(&self.new));
+        let is_remote = |package: &&&str| package.split('/').next().is_some_and(|host| host.contains('.'));
+        new.iter().filter(is_remote).find(|package| !old.contains(package))?;
+        let module = GoMod::nearest(&self.output.file.path)
+            .and_then(|path| GoMod::read(&path).ok())
+            .map(|go_mod| go_mod.module);
+        let is_foreign = |package: &&&str| module.as_ref().is_none_or(|module| !package.starts_with(module));
+        old.iter().filter(is_remote).filter(is_foreign).find(|package| !new.contains(package)).copied()
+    }
+
+    /// Whether the new file has code, or a comment that is not the source's, which the old one lacks.
+    fn has_other_code(&self, old: &[Declaration<'_>], new: &[Declaration<'_>]) -> bool {
+        let old_code: HashSet<&Vec<&str>> = old.iter().map(|part| &part.code).collect();
+        let sources = self
+            .output
+            .unit
+            .into_iter()
+            .flat_map(|unit| unit.files())
+            .map(|input| input.file.source.text.as_str());
+        let known_words: HashSet<&str> =
+            sources.flat_map(comment_words).chain(old.iter().flat_map(Declaration::comment_words)).collect();
+        new.iter().any(|part| {
+            !old_code.contains(&part.code)
+                || part.comment_words().iter().any(|word| !known_words.contains(word))
+        })
+    }
+
+    fn doubt_about_document(&self, edited: &HashSet<Utf8PathBuf>) -> Option<String> {
+        let mut sources = self.output.unit.into_iter().flat_map(|unit| unit.closure());
+        let is_inferred = self.output.plugin.inferred.plugin || self.output.plugin.inferred.version;
+        if is_inferred && !sources.any(|input| edited.contains(input.file.path())) {
+            return Some("writes another document for the same schema".to_owned());
+        }
+        let parsed = |text: &str| serde_json::from_str::<Value>(text).ok();
+        let (old, new) = (parsed(&self.old)?, parsed(&self.new)?);
+        let keys = |value: &Value| {
+            value
+                .as_object()
+                .into_iter()
+                .flat_map(|object| object.keys().cloned())
+                .collect::<BTreeSet<String>>()
+        };
+        let mut lost: Vec<String> =
+            keys(&old).difference(&keys(&new)).filter(|key| *key != "tags").cloned().collect();
+        for name in keys(&old["definitions"]).intersection(&keys(&new["definitions"])) {
+            let properties = |document: &Value| keys(&document["definitions"][name]["properties"]);
+            lost.extend(properties(&old).difference(&properties(&new)).cloned());
+        }
+        // Without a template, nothing says which options gave the document.
+        let lost =
+            lost.into_iter().find(|name| self.output.plugin.inferred.plugin && !self.explains(name))?;
+        Some(format!("would not write `{lost}`, though its schema has not lost it"))
+    }
+}
+
+/// The RPC paths in a file, and the types that it has methods for without declaring them.
+fn schema_names<'a>(parts: &[Declaration<'a>]) -> BTreeSet<&'a str> {
+    let declared: HashSet<&str> = parts
+        .iter()
+        .filter_map(|part| if let ["type", name, ..] = part.code[..] { Some(name) } else { None })
+        .collect();
+    let receivers = parts.iter().filter_map(|part| {
+        if let ["func", "(", _, "*", name, ")", ..] = part.code[..] { Some(name) } else { None }
+    });
+    let strings = parts
+        .iter()
+        .flat_map(|part| &part.code)
+        .filter_map(|word| word.strip_prefix("\"/")?.strip_suffix('"'));
+    let is_rpc_path = |path: &&str| {
+        path.split_once('/').is_some_and(|(service, method)| {
+            let is_name = |name: &str| name.starts_with(char::is_uppercase) && !name.contains(['/', '{']);
+            is_name(service.rsplit('.').next().unwrap_or(service)) && is_name(method)
+        })
+    };
+    strings.filter(is_rpc_path).chain(receivers.filter(|name| !declared.contains(name))).collect()
+}
+
+/// The Go names of the `touched` fields, which an option may have chosen.
+fn custom_field_names(code: &str, touched: &HashSet<String>) -> Vec<String> {
+    let go_name = |line: &str| {
+        let (_, tag) = line.split_once(" `protobuf:\"")?;
+        let name = tag.split([',', '"']).find_map(|part| part.strip_prefix("name="))?;
+        line.split_whitespace().next().filter(|_| touched.contains(name)).map(str::to_owned)
+    };
+    code.lines().filter_map(go_name).collect()
+}

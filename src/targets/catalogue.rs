@@ -1,0 +1,241 @@
+//! What is known of each plugin. The facts are in `catalogue.toml`.
+
+use std::sync::LazyLock;
+
+use memchr::memmem;
+use serde::Deserialize;
+
+use crate::golang::semver;
+use crate::schema::ProtoFile;
+use crate::workspace::config::generate::Scope;
+
+pub const PROTOBUF_MODULE: &str = "google.golang.org/protobuf";
+
+/// How much of an imported file can reach a plugin's output.
+#[derive(Clone, Copy, Debug, Default, Deserialize, Eq, Ord, PartialEq, PartialOrd)]
+#[serde(rename_all = "kebab-case")]
+pub enum Reads {
+    /// Its declarations and its Go package.
+    #[default]
+    Names,
+    Comments,
+    /// Any byte of the request, for all that we know.
+    Everything,
+}
+
+/// What a `.proto` file must have for a plugin to write code for it.
+#[derive(Clone, Copy, Debug, Default, Deserialize, Eq, PartialEq)]
+#[serde(rename_all = "kebab-case")]
+pub enum Trigger {
+    #[default]
+    Files,
+    Messages,
+    Services,
+    HttpRules,
+}
+
+/// Which triggers a schema has.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Contents {
+    pub has_messages: bool,
+    pub has_services: bool,
+    pub has_http_rules: bool,
+}
+
+impl Contents {
+    pub fn of(file: &ProtoFile) -> Self {
+        let mut options = file.methods().flat_map(|method| &method.options.0);
+        Self {
+            has_messages: !file.messages.is_empty(),
+            has_services: !file.services.is_empty(),
+            has_http_rules: options.any(|option| option.name.contains("api.http)")),
+        }
+    }
+
+    pub fn has(self, trigger: Trigger) -> bool {
+        match trigger {
+            Trigger::Files => true,
+            Trigger::Messages => self.has_messages,
+            Trigger::Services => self.has_services,
+            Trigger::HttpRules => self.has_http_rules,
+        }
+    }
+}
+
+/// Whether an encoded descriptor sets `google.api.http`, going by how that option starts on the wire.
+pub fn has_http_rule(descriptor: &[u8]) -> bool {
+    memmem::find(descriptor, b"\x82\xd3\xe4\x93\x02").is_some()
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct KnownPlugin {
+    /// What `protowarden.toml` calls it.
+    pub name: String,
+    pub package: String,
+    /// The module that holds `package`.
+    pub module: String,
+    /// The generator that its files name. Empty if they have no header.
+    pub header: String,
+    /// Tells its files from those of another entry with that header.
+    pub when: Clue,
+    /// Its names in the Buf registry, without the host.
+    pub remote: Vec<String>,
+    /// Names other than its own under which it is installed.
+    pub other_programs: Vec<String>,
+    /// What replaces `.proto` in the name of its output.
+    pub suffix: String,
+    /// That of a second file which the same run may write.
+    pub twin_suffix: Option<String>,
+    /// It writes into a folder below the Go package, named after that package with this ending.
+    pub subpackage: Option<String>,
+    /// Its output holds the structs and the descriptor.
+    pub holds_messages: bool,
+    pub writes_for: Trigger,
+    pub reads: Reads,
+    pub scope: Scope,
+    /// It is built on protobuf-go's `protogen`, so it takes `module=` and a package name in `M`.
+    pub is_protogen: bool,
+    /// It takes a package name in `M`, though it is not built on `protogen`.
+    pub maps_package_names: bool,
+    /// It has no `paths` option, and always follows the path of the source.
+    pub is_placed_by_source: bool,
+    pub needs_option: Option<String>,
+    /// For one that calls straight into the packages of its own run: the sign that all were in it.
+    pub joint_run: Option<Clue>,
+    /// It gets `paths=source_relative` and its `scope` also when it is given by `package`, not by name.
+    pub has_defaults_as_package: bool,
+    /// The module that its code calls. A project that requires it is taken to use the plugin.
+    pub runtime: Option<String>,
+    /// The version in its header is that of `runtime`.
+    pub header_dates_runtime: bool,
+    /// What Go adds to the version in its header.
+    pub version_suffix: String,
+    /// Its release for each range of `runtime`, the latest first.
+    pub releases: Vec<Release>,
+    /// Versions that show in the code.
+    pub versions: Vec<Clue>,
+    /// The version to use when nothing gives one.
+    pub fallback: Option<String>,
+    /// Options that show in the code. Several values of one option are joined by `+`.
+    pub options: Vec<Clue>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Release {
+    /// The earliest that it goes with.
+    runtime: String,
+    plugin: String,
+}
+
+/// Text that an output, or its source without comments and blanks, has or lacks.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Clue {
+    pub gives: String,
+    /// `{package}` stands for the source's package.
+    has: Vec<String>,
+    lacks: Vec<String>,
+    source_has: Vec<String>,
+    source_lacks: Vec<String>,
+}
+
+/// What clues are looked for in.
+pub struct Sample<'a> {
+    pub output: &'a str,
+    pub source: &'a str,
+    pub package: &'a str,
+}
+
+impl Clue {
+    pub fn holds(&self, sample: &Sample<'_>) -> bool {
+        let is_in = |text: &str, mark: &String| {
+            memmem::find(text.as_bytes(), mark.replace("{package}", sample.package).as_bytes()).is_some()
+        };
+        self.source_has.iter().all(|mark| is_in(sample.source, mark))
+            && !self.source_lacks.iter().any(|mark| is_in(sample.source, mark))
+            && self.has.iter().all(|mark| is_in(sample.output, mark))
+            && !self.lacks.iter().any(|mark| is_in(sample.output, mark))
+    }
+}
+
+#[derive(Default, Deserialize)]
+struct Catalogue {
+    plugin: Vec<KnownPlugin>,
+}
+
+fn parse() -> Result<Catalogue, toml::de::Error> {
+    toml::from_str(include_str!("catalogue.toml"))
+}
+
+pub fn all() -> &'static [KnownPlugin] {
+    // The test below reports a mistake in the file.
+    static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| parse().unwrap_or_default());
+    &CATALOGUE.plugin
+}
+
+pub fn named(name: &str) -> Option<&'static KnownPlugin> {
+    all().iter().find(|plugin| plugin.name == name)
+}
+
+/// The plugin that wrote a file, given the generator in its header.
+pub fn author_of(generator: &str, sample: &Sample<'_>) -> Option<&'static KnownPlugin> {
+    all().iter().find(|plugin| plugin.header == generator && plugin.when.holds(sample))
+}
+
+impl KnownPlugin {
+    /// The name of its executable.
+    pub fn program(&self) -> &str {
+        self.package.rsplit('/').next().unwrap_or_default()
+    }
+
+    pub fn writes_go(&self) -> bool {
+        self.suffix.ends_with(".go")
+    }
+
+    /// Whether the version in its header is that of its module as Go spells it.
+    pub fn is_dated_by_header(&self) -> bool {
+        !self.header_dates_runtime && self.version_suffix.is_empty()
+    }
+
+    /// The name of the file that it writes for `proto`.
+    pub fn output_name(&self, proto: &str) -> String {
+        [proto.strip_suffix(".proto").unwrap_or(proto), &self.suffix].concat()
+    }
+
+    /// Its release that goes with this version of its runtime.
+    pub fn release_for(&self, runtime: &str) -> Option<&str> {
+        let runtime = semver(runtime)?;
+        let fits = |release: &&Release| semver(&release.runtime).is_some_and(|earliest| earliest <= runtime);
+        self.releases.iter().find(fits).map(|release| release.plugin.as_str())
+    }
+
+    pub fn options_shown(&self, sample: &Sample<'_>) -> Vec<String> {
+        let mut options: Vec<String> = Vec::new();
+        for clue in self.options.iter().filter(|clue| clue.holds(sample)) {
+            let (key, value) = clue.gives.split_once('=').unwrap_or((&clue.gives, ""));
+            match options.iter_mut().find(|option| option.split('=').next() == Some(key)) {
+                Some(option) => option.extend(["+", value]),
+                None => options.push(clue.gives.clone()),
+            }
+        }
+        options
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::paths;
+
+    #[test]
+    fn every_entry_is_complete() {
+        for plugin in parse().unwrap().plugin {
+            assert!(paths::below(&plugin.package, &plugin.module).is_some(), "{}", plugin.name);
+            assert_eq!(plugin.writes_go(), !plugin.header.is_empty(), "{}", plugin.name);
+            let versions = plugin.versions.iter().map(|clue| &clue.gives).chain(&plugin.fallback);
+            assert!(versions.into_iter().all(|version| semver(version).is_some()), "{}", plugin.name);
+        }
+    }
+}

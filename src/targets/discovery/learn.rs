@@ -1,0 +1,283 @@
+//! Reads one step of a recipe off one output, and off the template that gives it.
+
+use camino::{Utf8Path, Utf8PathBuf};
+
+use super::output::{Output, Rework, is_from_gofumpt};
+use super::recipe::{ImportRoot, Origin, Place, Recipe, Step};
+use super::source::{Candidate, Candidates};
+use super::tools::Tools;
+use crate::base::paths;
+use crate::base::problem::Problem;
+use crate::targets::Unmanaged;
+use crate::targets::buf_gen::{Template, TemplatePlugin};
+use crate::targets::catalogue::{self, KnownPlugin, Sample};
+use crate::toolchain::CompilerVersion;
+use crate::workspace::buf::BufModules;
+use crate::workspace::config::generate::{Formatter, Inferred, PluginConfig, Scope};
+
+pub struct Learner<'a> {
+    pub root: &'a Utf8Path,
+    pub candidates: &'a Candidates<'a>,
+    pub templates: &'a [Template],
+    pub buf: &'a BufModules,
+    pub tools: &'a Tools<'a>,
+    pub refuted: &'a [Unmanaged],
+}
+
+pub struct Lesson<'a> {
+    pub recipe: Recipe,
+    pub template: Option<&'a Template>,
+    /// Why the code cannot follow its source.
+    pub obstacle: Option<Problem>,
+}
+
+/// An output with all that it is tied to.
+struct Case<'a> {
+    output: &'a Output,
+    file: &'a Candidate,
+    known: Option<&'static KnownPlugin>,
+    root: ImportRoot,
+    /// The folder of the Go package that the output belongs to.
+    folder: &'a Utf8Path,
+    /// The `go_package` at the time.
+    old_go_path: Option<&'a str>,
+}
+
+impl Case<'_> {
+    fn origin(&self) -> Origin<'_> {
+        Origin { source: &self.file.path, root: &self.root, go_import_path: self.old_go_path }
+    }
+}
+
+impl<'a> Learner<'a> {
+    /// The recipe that gives `output`, or why there is none. `messages` is the output with the source's structs.
+    pub fn lesson(
+        &self,
+        output: &Output,
+        file: Option<&Candidate>,
+        messages: Option<&Output>,
+    ) -> Result<Lesson<'a>, String> {
+        if let Some(refuted) = self.refuted.iter().find(|refuted| refuted.path == output.path) {
+            return Err(refuted.reason.clone());
+        }
+        if file.is_some_and(|file| file.is_generated) {
+            return Err("it comes from Kubernetes' go-to-protobuf".to_owned());
+        }
+        if output.has_lost_header() {
+            return Err("it has no header that names its plugin".to_owned());
+        }
+        let name =
+            output.source_name().or_else(|| messages?.source_name()).ok_or("its header names no source")?;
+        let file = file.ok_or_else(|| format!("its source `{name}` is not in the checkout"))?;
+        let text = output.text();
+        let sample = Sample { output: &text, source: &file.code, package: &file.package };
+        let known = catalogue::author_of(&output.header.generator, &sample);
+        let own_folder = paths::folder_of(&output.path);
+        let is_in_subpackage = known.and_then(|known| known.subpackage.as_ref()).is_some_and(|ending| {
+            messages.map_or(output.header.package.ends_with(ending), |messages| {
+                paths::folder_of(&messages.path) != own_folder
+            })
+        });
+        let old_schema = messages.and_then(|messages| messages.schema.as_ref());
+        let case = Case {
+            output,
+            file,
+            known,
+            root: ImportRoot::of(&file.path, name, self.root),
+            folder: if is_in_subpackage { paths::folder_of(own_folder) } else { own_folder },
+            old_go_path: old_schema.and_then(|schema| schema.go_import_path()).or(file.go_import_path()),
+        };
+        if known.is_some_and(|known| {
+            !output.path.ends_with(known.output_name(file.path.file_name().unwrap_or_default()))
+        }) {
+            return Err("it was renamed after it was generated".to_owned());
+        }
+
+        let compiler: Option<CompilerVersion> =
+            output.header.protoc.clone().map(CompilerVersion::try_from).transpose()?;
+        let recorded_compiler = output.header.protoc.as_ref().or_else(|| messages?.header.protoc.as_ref());
+        let entry = self
+            .template_entry(&case)
+            .filter(|_| recorded_compiler.is_none_or(|version| version == "(unknown)"));
+        let template = entry.map(|(template, _)| template);
+        let managed = template.filter(|template| template.managed.is_some());
+        if managed.is_none()
+            && old_schema.is_some_and(|schema| schema.looks_managed)
+            && file.is_parsed
+            && !file.code.contains("java_outer_classname")
+            && !file.code.contains("php_metadata_namespace")
+        {
+            return Err("it comes from buf's managed mode, and no buf.gen.yaml here gives it".to_owned());
+        }
+        let step = self.step(&case, &sample, entry)?;
+        let (place, obstacle) = self.place_now(&case, step.place, template);
+        let rework = if known.is_some_and(|known| known.holds_messages && known.is_protogen) {
+            Rework::in_code(&text)
+        } else {
+            Rework::default()
+        };
+        if rework.has_other_tags {
+            return Err("another tool changes the tags of its fields after protoc-gen-go".to_owned());
+        }
+        let recipe = Recipe {
+            managed: managed.map(|template| template.path.clone()),
+            compiler,
+            formatter: is_from_gofumpt(&text).then_some(Formatter::Gofumpt),
+            acronyms: rework.acronyms,
+            ..Recipe::new(case.root, Step { place, ..step })
+        };
+        Ok(Lesson { recipe, template, obstacle })
+    }
+
+    /// The template's plugin that writes this output, or that would if no script moved it.
+    fn template_entry(&self, case: &Case<'_>) -> Option<(&'a Template, &'a TemplatePlugin)> {
+        let generator = &case.output.header.generator;
+        let is_author = |plugin: &&TemplatePlugin| match case.known {
+            Some(known) => plugin
+                .candidates()
+                .any(|other| (&other.header, &other.suffix) == (&known.header, &known.suffix)),
+            None => plugin.program() == generator,
+        };
+        let has_source = |template: &&Template| {
+            case.root.prefix.is_empty()
+                && template.root_of(&case.file.path, self.buf) == Some(&case.root.folder)
+        };
+        let entries = self.templates.iter().filter(has_source).flat_map(|template| {
+            template.plugins.iter().filter(is_author).map(move |plugin| (template, plugin))
+        });
+        entries.min_by_key(|(template, plugin)| {
+            let go_package = self.go_package(case.file, &case.root, Some(template));
+            let is_same_package =
+                go_package.as_deref().and_then(|value| value.split(';').next()) == case.old_go_path;
+            (
+                Place::in_template(plugin, case.known).folder_for(case.origin()).as_deref()
+                    != Some(case.folder),
+                !is_same_package,
+            )
+        })
+    }
+
+    fn step(
+        &self,
+        case: &Case<'_>,
+        sample: &Sample<'_>,
+        entry: Option<(&Template, &TemplatePlugin)>,
+    ) -> Result<Step, String> {
+        let (header, path) = (&case.output.header, &case.output.path);
+        let by_source = case.known.is_some_and(|known| known.is_placed_by_source);
+        let origin = Origin { go_import_path: case.old_go_path.filter(|_| !by_source), ..case.origin() };
+        let shown_place = || Place::reaching(case.folder, origin, self.root);
+        if let Some((template, plugin)) = entry {
+            // The template tells apart the plugins that write the same header.
+            let known = plugin
+                .candidates()
+                .find(|other| case.known.is_some_and(|known| known.name == other.name))
+                .or_else(|| plugin.candidates().last());
+            let recorded = known.and_then(|known| self.tools.recorded(known, header, sample, path).ok());
+            let place = Some(Place::in_template(plugin, known))
+                .filter(|place| place.folder_for(case.origin()).as_deref() == Some(case.folder));
+            return Ok(Step {
+                tool: self.tools.in_template(template, plugin, known, recorded)?,
+                place: place.unwrap_or_else(shown_place),
+            });
+        }
+        let mut tool = match case.known {
+            Some(known) => PluginConfig {
+                options: known.options_shown(sample),
+                ..self.tools.recorded(known, header, sample, path)?
+            },
+            None if !case.output.is_go() => {
+                return Err("no plugin of the catalogue writes such a document".to_owned());
+            }
+            None => {
+                let unknown = || {
+                    format!(
+                        "it was written by {}, which is not in the catalogue, the checkout or a go.mod",
+                        header.generator
+                    )
+                };
+                let found = self
+                    .tools
+                    .by_name(&header.generator, path)
+                    .filter(|_| header.generator.starts_with("protoc-gen-"));
+                PluginConfig {
+                    scope: Some(Scope::Folder),
+                    inferred: Inferred { plugin: true, version: true },
+                    ..found.ok_or_else(unknown)?
+                }
+            }
+        };
+        tool.inferred.plugin = true;
+        if let Some(clue) = case.known.and_then(|known| known.joint_run.as_ref()) {
+            let imports_own =
+                case.output.imports.iter().any(|package| self.candidates.module_for(package).is_some());
+            tool.with_imports = (imports_own && clue.holds(sample)).then_some(true);
+            // Which files ran together is as much a guess as a version from go.mod.
+            tool.inferred.version = true;
+        }
+        Ok(Step { tool, place: shown_place() })
+    }
+
+    /// Code that lay where its `go_package` pointed follows that option when it changes.
+    fn place_now(
+        &self,
+        case: &Case<'_>,
+        place: Place,
+        template: Option<&Template>,
+    ) -> (Place, Option<Problem>) {
+        let go_package = self.go_package(case.file, &case.root, template);
+        let Some(new_path) = go_package
+            .as_deref()
+            .and_then(|value| value.split(';').next())
+            .filter(|path| Some(*path) != case.old_go_path)
+        else {
+            return (place, None);
+        };
+        let origin = Origin { go_import_path: Some(new_path), ..case.origin() };
+        let package_at = |folder: &Utf8Path| self.candidates.go_import_path(&folder.join("code.go"));
+        let destination = place.folder_for(origin);
+        let is_by_source = case.known.is_some_and(|known| known.is_placed_by_source);
+        if is_by_source
+            || destination
+                .as_ref()
+                .is_some_and(|folder| template.is_some() || package_at(folder).as_deref() == Some(new_path))
+        {
+            return (place, None);
+        }
+        let was_in_place = package_at(case.folder).as_deref() == case.old_go_path;
+        match self.candidates.module_for(new_path) {
+            Some(module) if was_in_place => (Place::in_module(module), None),
+            None if was_in_place && destination.is_none() => {
+                let message = format!(
+                    "the `go_package` of {} is now `{new_path}`, which lies in no module of the checkout",
+                    paths::shown(&case.file.path)
+                );
+                (
+                    place,
+                    Some(
+                        Problem::new(message)
+                            .help("correct it, or give the file a `[[generate]]` target in protowarden.toml"),
+                    ),
+                )
+            }
+            _ => (Place::reaching(case.folder, origin, self.root), None),
+        }
+    }
+
+    /// The option as the plugins will see it.
+    pub fn go_package(
+        &self,
+        file: &Candidate,
+        root: &ImportRoot,
+        template: Option<&Template>,
+    ) -> Option<String> {
+        let managed = template.and_then(|template| template.managed.as_ref()).filter(|_| file.is_parsed);
+        let given = managed
+            .and_then(|managed| managed.go_package(&file.path, &root.name_of(&file.path), &file.package));
+        given.or_else(|| file.go_package.clone())
+    }
+
+    pub fn template_at(&self, path: Option<&Utf8PathBuf>) -> Option<&'a Template> {
+        self.templates.iter().find(|template| Some(&template.path) == path)
+    }
+}

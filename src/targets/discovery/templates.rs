@@ -1,0 +1,172 @@
+//! What a `buf.gen.yaml` asks for beyond the outputs that exist.
+
+use std::collections::HashSet;
+
+use camino::Utf8PathBuf;
+
+use super::recipe::{ImportRoot, Place, Recipe, Step};
+use super::source::Candidate;
+use super::{Discovery, Known};
+use crate::base::paths;
+use crate::targets::buf_gen::{self, Command, Template, TemplatePlugin};
+use crate::targets::catalogue::KnownPlugin;
+use crate::targets::imports::is_public_schema;
+use crate::toolchain::CompilerVersion;
+use crate::workspace::config::generate::Scope;
+
+/// The name of a merged OpenAPI document, unless `merge_file_name` gives another.
+const MERGED_NAME: &str = "apidocs";
+
+impl<'a> Discovery<'a> {
+    /// Returns those of `without_code` that a template speaks for.
+    pub fn follow_templates(
+        &mut self,
+        without_code: &[&'a Candidate],
+        is_first_run: bool,
+    ) -> HashSet<&'a Utf8PathBuf> {
+        let mut covered: HashSet<&Utf8PathBuf> = HashSet::new();
+        let mut templates: Vec<&Template> = self.learner.templates.iter().collect();
+        templates.sort_by_key(|template| self.members(template).next().is_none());
+        for template in templates {
+            let is_in_use = self.members(template).next().is_some();
+            let is_edited = self.history.is_edited(&template.path);
+            // One without outputs in a checkout that has others is an example, or its code is not committed.
+            let is_starting =
+                !is_in_use && template.path.ends_with(buf_gen::FILE_NAME) && (is_first_run || is_edited);
+            if !is_in_use && !is_starting {
+                continue;
+            }
+            for &file in without_code {
+                let Some(root) = template.root_of(&file.path, self.learner.buf).map(ImportRoot::at) else {
+                    continue;
+                };
+                if !is_public_schema(&root.name_of(&file.path)) && covered.insert(&file.path) {
+                    let is_dormant = !is_starting && !self.is_wanted_by(template, file);
+                    let known = Known {
+                        file,
+                        recipes: Vec::new(),
+                        outputs: Vec::new(),
+                        template: Some(template),
+                        is_dormant,
+                    };
+                    self.sources.insert(&file.path, known);
+                }
+            }
+            if template.has_other_inputs {
+                self.skipped.push(format!(
+                    "{}: skipped the inputs that are not whole files of the checkout",
+                    paths::shown(&template.path)
+                ));
+            }
+            for plugin in &template.plugins {
+                if let Err(reason) = self.follow_plugin(template, plugin, is_starting || is_edited) {
+                    self.skipped.push(format!(
+                        "{}: skipped `{}`: {reason}",
+                        paths::shown(&template.path),
+                        plugin.label
+                    ));
+                }
+            }
+        }
+        self.sources.retain(|_, known| !known.recipes.is_empty());
+        covered
+    }
+
+    fn members(&self, template: &Template) -> impl Iterator<Item = &Known<'a>> {
+        self.sources.values().filter(move |known| known.template.is_some_and(|own| own.path == template.path))
+    }
+
+    /// A committed file whose code would go into another module is a copy that buf is told to leave out.
+    fn is_wanted_by(&self, template: &Template, file: &Candidate) -> bool {
+        let root = template.root_of(&file.path, self.learner.buf).map(ImportRoot::at);
+        let go_package = root.and_then(|root| self.learner.go_package(file, &root, Some(template)));
+        let is_foreign = |path: &String| {
+            path.split('/').next().is_some_and(|host| host.contains('.') && !host.starts_with('.'))
+                && self.learner.candidates.module_for(path.split(';').next().unwrap_or(path)).is_none()
+        };
+        self.history.is_new(&file.path) || go_package.is_some_and(|path| !is_foreign(&path))
+    }
+
+    /// Runs `plugin` on the files that it is due for. `is_new` if the template may never have been run as it is.
+    fn follow_plugin(
+        &mut self,
+        template: &'a Template,
+        plugin: &TemplatePlugin,
+        is_new: bool,
+    ) -> Result<(), String> {
+        let runs_it = |step: &&Step| {
+            plugin.candidates().any(|known| known.program() == step.program())
+                || step.program() == plugin.program()
+        };
+        let steps = self.members(template).flat_map(|known| &known.recipes).flat_map(|recipe| &recipe.steps);
+        let model: Option<Step> = steps
+            .filter(runs_it)
+            .max_by_key(|step| step.tool.version.as_deref().and_then(crate::golang::semver))
+            .cloned();
+        let known = model.as_ref().and_then(Step::known).or_else(|| self.likeliest(plugin));
+        let recorded = model.as_ref().map(|step| step.tool.clone());
+        let step = Step {
+            tool: self.learner.tools.in_template(template, plugin, known, recorded)?,
+            place: Place::in_template(plugin, known),
+        };
+
+        let is_merging = known.is_some() && step.tool.scope.is_some();
+        let has_outputs = model.is_some() || (is_merging && merged_document(plugin, known).exists());
+        match known {
+            _ if has_outputs => {}
+            Some(known) if known.writes_go() => {}
+            None if !is_go_program(plugin, &step) => return Err("it is not a Go plugin".to_owned()),
+            _ if is_new => {}
+            _ => return Err("the checkout has no file that it is known to have written".to_owned()),
+        }
+        let sees_all = is_merging || step.tool.scope == Some(Scope::All);
+        let is_due = |known: &&Known<'_>| {
+            let has_step = known.recipes.iter().flat_map(|recipe| &recipe.steps).any(|step| runs_it(&step));
+            let is_left_alone =
+                self.foreign.get(known.file.path.as_path()).into_iter().flatten().any(|output| {
+                    step.known().map_or(output.header.generator == step.program(), |known| {
+                        output.path.as_str().ends_with(&known.suffix)
+                            && output.header.generator == known.header
+                    })
+                });
+            !has_step
+                && !is_left_alone
+                && (sees_all || !has_outputs || self.is_newly_due(known, step.writes_for()))
+        };
+        let due = self.members(template).filter(is_due).filter_map(|known| {
+            let root = ImportRoot::at(template.root_of(&known.file.path, self.learner.buf)?);
+            let recipe = Recipe {
+                managed: template.managed.as_ref().map(|_| template.path.clone()),
+                compiler: Some(CompilerVersion::Unknown),
+                formatter: self
+                    .members(template)
+                    .flat_map(|known| &known.recipes)
+                    .find_map(|recipe| recipe.formatter),
+                ..Recipe::new(root, step.clone())
+            };
+            Some((known.file, recipe))
+        });
+        for (file, recipe) in due.collect::<Vec<_>>() {
+            self.add(file, recipe);
+        }
+        Ok(())
+    }
+
+    /// Of the entries with the plugin's name, the latest that a `go.mod` gives a version.
+    fn likeliest(&self, plugin: &TemplatePlugin) -> Option<&'static KnownPlugin> {
+        let has_version = |known: &&KnownPlugin| self.learner.tools.required(known, &plugin.out).is_ok();
+        plugin.candidates().filter(has_version).last().or_else(|| plugin.candidates().last())
+    }
+}
+
+fn is_go_program(plugin: &TemplatePlugin, step: &Step) -> bool {
+    step.tool.package.is_some()
+        || (matches!(plugin.command, Command::Program(..))
+            && plugin.program().split('-').any(|word| word == "go"))
+}
+
+fn merged_document(plugin: &TemplatePlugin, known: Option<&KnownPlugin>) -> Utf8PathBuf {
+    let name = plugin.options.iter().find_map(|option| option.strip_prefix("merge_file_name="));
+    let suffix = known.map_or("", |known| &known.suffix);
+    plugin.out.join([name.unwrap_or(MERGED_NAME), suffix].concat())
+}

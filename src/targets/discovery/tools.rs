@@ -1,0 +1,240 @@
+//! Which program a header or a template means, and at which version.
+
+use std::sync::OnceLock;
+
+use camino::{Utf8Path, Utf8PathBuf};
+
+use crate::base::paths;
+use crate::base::source::Source;
+use crate::golang::{GoMod, Header, ModuleRoot, semver};
+use crate::targets::buf_gen::{Command, Template, TemplatePlugin};
+use crate::targets::catalogue::{KnownPlugin, Sample};
+use crate::targets::target::is_published;
+use crate::workspace::config::generate::{Inferred, PluginConfig, Scope};
+use crate::workspace::inventory::Inventory;
+
+pub struct Tools<'a> {
+    inventory: &'a Inventory,
+    modules: &'a [ModuleRoot],
+    go_mods: OnceLock<Vec<GoMod>>,
+}
+
+impl<'a> Tools<'a> {
+    pub fn new(inventory: &'a Inventory, modules: &'a [ModuleRoot]) -> Self {
+        Self { inventory, modules, go_mods: OnceLock::new() }
+    }
+
+    /// Every `go.mod` that parses: those above `place` from the inside out, then the nearest of the others.
+    fn go_mods_from(&self, place: &Utf8Path) -> Vec<&GoMod> {
+        let read = || self.inventory.go_mods.iter().filter_map(|path| GoMod::read(path).ok()).collect();
+        let mut go_mods: Vec<&GoMod> = self.go_mods.get_or_init(read).iter().collect();
+        go_mods.sort_by_key(|go_mod| {
+            std::cmp::Reverse((
+                place.starts_with(go_mod.folder()),
+                paths::shared_depth(go_mod.folder(), place),
+            ))
+        });
+        go_mods
+    }
+
+    fn requiring(&self, module: &str, place: &Utf8Path) -> Option<&GoMod> {
+        self.go_mods_from(place)
+            .into_iter()
+            .find(|go_mod| go_mod.module == module || go_mod.requirement(module).is_some())
+    }
+
+    /// Whether the module around `place` can compile what `known` writes.
+    pub fn is_used(&self, known: &KnownPlugin, place: &Utf8Path) -> bool {
+        let own =
+            self.go_mods_from(place).into_iter().next().filter(|go_mod| place.starts_with(go_mod.folder()));
+        own.is_some_and(|go_mod| {
+            known.runtime.iter().chain([&known.module]).any(|module| go_mod.requirement(module).is_some())
+        })
+    }
+
+    /// At the version that an output shows, else at that of the `go.mod` files.
+    pub fn recorded(
+        &self,
+        known: &KnownPlugin,
+        header: &Header,
+        sample: &Sample<'_>,
+        place: &Utf8Path,
+    ) -> Result<PluginConfig, String> {
+        let mut config = named(known);
+        match header.version.as_deref().filter(|version| semver(version).is_some()) {
+            Some(version) if known.header_dates_runtime => {
+                let release = version.split('-').next().unwrap_or(version);
+                config.version = known.release_for(release).map(str::to_owned);
+                config.with.extend(known.runtime.iter().map(|runtime| format!("{runtime}@{release}")));
+                config.inferred.version = release != version;
+            }
+            Some(version) if is_published(version) => {
+                config.version = Some([version, &known.version_suffix].concat())
+            }
+            Some(version) => {
+                config.version = Some(self.nearest_published(known, version, place));
+                config.inferred.version = true;
+            }
+            None => {
+                config.version =
+                    known.versions.iter().find(|clue| clue.holds(sample)).map(|clue| clue.gives.clone());
+                config.inferred.version = true;
+            }
+        }
+        if config.version.is_some() { Ok(config) } else { self.required(known, place) }
+    }
+
+    /// A build between releases names the release before it, and a `go.mod` may have its very commit.
+    fn nearest_published(&self, known: &KnownPlugin, unpublished: &str, place: &Utf8Path) -> String {
+        let release = unpublished.split(['-', '+']).next().unwrap_or(unpublished);
+        let series = |version: &str| semver(version).map(|version| (version.major, version.minor));
+        let versions =
+            self.go_mods_from(place).into_iter().filter_map(|go_mod| go_mod.version_of(&known.module));
+        let mut in_series = versions.filter(|version| series(version) == series(release));
+        in_series.next().unwrap_or(release).to_owned()
+    }
+
+    /// At the version that a `go.mod` gives the plugin or its runtime.
+    pub fn required(&self, known: &KnownPlugin, place: &Utf8Path) -> Result<PluginConfig, String> {
+        let mut config = PluginConfig { inferred: Inferred { plugin: false, version: true }, ..named(known) };
+        if let Some(go_mod) = self.requiring(&known.module, place) {
+            return Ok(PluginConfig { go_mod: Some(go_mod.path.to_string()), ..config });
+        }
+        let runtime =
+            known.runtime.as_ref().and_then(|runtime| self.requiring(runtime, place)?.version_of(runtime));
+        let version = runtime.and_then(|runtime| known.release_for(runtime)).or(known.fallback.as_deref());
+        config.version = version.map(str::to_owned);
+        version.map(|_| config).ok_or_else(|| {
+            format!("no go.mod gives a version of {}; run `go get -tool {}`", known.program(), known.package)
+        })
+    }
+
+    /// A Go program outside the catalogue: one in the checkout, or one that a `go.mod` lists as a tool.
+    pub fn by_name(&self, program: &str, place: &Utf8Path) -> Option<PluginConfig> {
+        let in_folder =
+            self.inventory.go_files.iter().filter(|file| paths::folder_of(file).file_name() == Some(program));
+        let in_checkout = in_folder
+            .max_by_key(|file| paths::shared_depth(file, place))
+            .and_then(|file| self.in_folder(paths::folder_of(file)));
+        in_checkout.or_else(|| {
+            self.go_mods_from(place)
+                .into_iter()
+                .find_map(|go_mod| Some(go_package(&listed_package(go_mod, program)?, Some(&go_mod.path))))
+        })
+    }
+
+    fn in_folder(&self, folder: &Utf8Path) -> Option<PluginConfig> {
+        let file = folder.join("main.go");
+        let module = ModuleRoot::around(self.modules, &file)?;
+        Some(go_package(&module.import_path(&file), Some(&module.folder.join("go.mod"))))
+    }
+
+    /// What the template runs. `recorded` is the plugin as one of its outputs shows it.
+    pub fn in_template(
+        &self,
+        template: &Template,
+        plugin: &TemplatePlugin,
+        known: Option<&KnownPlugin>,
+        recorded: Option<PluginConfig>,
+    ) -> Result<PluginConfig, String> {
+        let place = &plugin.out;
+        let mut config = match (&plugin.command, known) {
+            (Command::Skipped(reason), _) => return Err((*reason).to_owned()),
+            (Command::Remote(_, Some(version)) | Command::Go { version: Some(version), .. }, Some(known)) => {
+                PluginConfig { version: Some(version.clone()), ..named(known) }
+            }
+            (Command::Go { .. }, Some(known)) => {
+                PluginConfig { inferred: Inferred::default(), ..self.required(known, template.folder())? }
+            }
+            (_, Some(known)) => recorded.map_or_else(|| self.required(known, place), Ok)?,
+            (Command::Go { package, version }, None) => {
+                self.go_command(template, package, version.as_ref())?
+            }
+            (Command::Program(program, args), None) => {
+                let is_on_path = !program.contains('/') && args.is_empty();
+                let in_go = self
+                    .by_name(plugin.program(), template.folder())
+                    .filter(|_| is_on_path || !template.folder().join(program).exists());
+                let as_given = || PluginConfig {
+                    program: Some(program.clone()),
+                    args: args.clone(),
+                    ..PluginConfig::default()
+                };
+                PluginConfig {
+                    inferred: Inferred { plugin: false, version: true },
+                    ..in_go.unwrap_or_else(as_given)
+                }
+            }
+            (Command::Remote(..), None) => return Err("it is not in the catalogue".to_owned()),
+        };
+        let is_layout = |option: &&String| option.starts_with("paths=") || option.starts_with("module=");
+        config.options = plugin.options.iter().filter(|option| !is_layout(option)).cloned().collect();
+        let names_file = |option: &String| {
+            option.split_once('=').is_some_and(|(_, value)| template.folder().join(value).is_file())
+        };
+        if known.is_none() || config.options.iter().any(names_file) {
+            config.cwd = Some(template.folder().to_string());
+        }
+        let is_merging =
+            config.options.iter().any(|option| option == "allow_merge" || option == "allow_merge=true");
+        let sees_all = plugin.sees_all_files || matches!(plugin.command, Command::Remote(..));
+        config.with_imports =
+            (sees_all && known.is_some_and(|known| known.joint_run.is_some())).then_some(true);
+        config.scope = match known {
+            Some(_) if !is_merging => None,
+            _ if sees_all => Some(Scope::All),
+            _ => Some(Scope::Folder),
+        };
+        Ok(config)
+    }
+
+    fn go_command(
+        &self,
+        template: &Template,
+        package: &str,
+        version: Option<&String>,
+    ) -> Result<PluginConfig, String> {
+        let config = match version {
+            Some(version) => {
+                Some(PluginConfig { version: Some(version.clone()), ..go_package(package, None) })
+            }
+            None if package.starts_with('.') => self.in_folder(&paths::join(template.folder(), package)),
+            None if package.contains('/') => {
+                GoMod::nearest(&template.path).map(|go_mod| go_package(package, Some(&go_mod)))
+            }
+            None => self.by_name(package, template.folder()),
+        };
+        config.ok_or_else(|| format!("no go.mod gives `{package}`"))
+    }
+}
+
+fn named(known: &KnownPlugin) -> PluginConfig {
+    PluginConfig { name: Some(known.name.clone()), ..PluginConfig::default() }
+}
+
+fn go_package(package: &str, go_mod: Option<&Utf8PathBuf>) -> PluginConfig {
+    PluginConfig {
+        package: Some(package.to_owned()),
+        go_mod: go_mod.map(Utf8PathBuf::to_string),
+        ..PluginConfig::default()
+    }
+}
+
+/// The package of this name among the tools of `go_mod`, in the `tools.go` beside it, or among its modules.
+fn listed_package(go_mod: &GoMod, program: &str) -> Option<String> {
+    let lists =
+        [go_mod.path.clone(), go_mod.folder().join("tools.go"), go_mod.folder().join("tools/tools.go")];
+    lists.iter().filter_map(|path| Source::read(path).ok()).find_map(|list| {
+        let mut words = list.text.split(|letter: char| letter.is_whitespace() || letter == '"');
+        let is_package = |word: &&str| word.rsplit_once('/').is_some_and(|(_, last)| last == program);
+        words
+            .rfind(is_package)
+            .filter(|package| {
+                go_mod
+                    .requirements
+                    .iter()
+                    .any(|required| paths::below(package, &required.module.path).is_some())
+            })
+            .map(str::to_owned)
+    })
+}

@@ -1,0 +1,48 @@
+//! A schema's life, with no configuration.
+
+use super::{GO_MOD, outputs};
+use crate::support::Project;
+
+fn proto(go_package: &str, rest: &str) -> String {
+    format!(
+        "syntax = \"proto3\";\npackage app;\noption go_package = \"example.com/app/{go_package}\";\n{rest}\n"
+    )
+}
+
+fn generates(project: &Project, expected: &[&str]) {
+    project.run("generate --check").exits(1);
+    project.run("generate").exits(0);
+    assert_eq!(outputs(project), expected);
+    project.run("generate --check --deny unmanaged-generated").exits(0);
+    project.commit();
+}
+
+#[test]
+#[ignore = "needs Go"]
+fn code_follows_each_change_of_the_schema() {
+    let project = Project::new(&[("go.mod", GO_MOD), ("proto/a.proto", &proto("gen/a", "message A {}"))])
+        .with_real_tools();
+    generates(&project, &["gen/a/a.pb.go"]);
+
+    project.write("shared/b.proto", proto("shared", "message B {}"));
+    generates(&project, &["gen/a/a.pb.go", "shared/b.pb.go"]);
+
+    project.edit("proto/a.proto", "message A {}", "message A {} service S { rpc R(A) returns (A); }");
+    generates(&project, &["gen/a/a.pb.go", "gen/a/a_grpc.pb.go", "shared/b.pb.go"]);
+
+    project.edit("proto/a.proto", "gen/a", "api");
+    generates(&project, &["api/a.pb.go", "api/a_grpc.pb.go", "shared/b.pb.go"]);
+
+    project.git("mv proto/a.proto proto/c.proto").exits(0);
+    generates(&project, &["api/c.pb.go", "api/c_grpc.pb.go", "shared/b.pb.go"]);
+
+    project.edit("proto/c.proto", "service S { rpc R(A) returns (A); }", "");
+    generates(&project, &["api/c.pb.go", "shared/b.pb.go"]);
+
+    project.git("mv shared/b.proto shared/d.proto").exits(0);
+    project.commit();
+    generates(&project, &["api/c.pb.go", "shared/d.pb.go"]);
+
+    project.remove("shared/d.proto");
+    generates(&project, &["api/c.pb.go"]);
+}
