@@ -9,6 +9,9 @@ use super::shape::Fit;
 use super::transfer::{Direction, Path, Role, Site};
 use crate::base::source::{Location, Span};
 
+/// A conversion is held against this many others of its pair.
+const MOST_VARIANTS: usize = 16;
+
 pub struct Conversion {
     pub direction: Direction,
     pub site: Site,
@@ -85,7 +88,15 @@ impl Judge<'_, '_> {
 
         let judged = |evidence: &Evidence<'_, '_>| {
             let (transfer, is_whole) = (evidence.linked.transfer, is_whole(evidence));
-            let excused = self.excused(evidence, &copied_nearby[&evidence.function()]);
+            let mut excused = self.excused(evidence, &copied_nearby[&evidence.function()]);
+            if self.comparison.is_discovered() && is_whole {
+                excused.extend(evidence.left_to_variants(&all));
+                if !is_two_way {
+                    // Whoever wrote a constant there did not forget the field.
+                    let is_in_struct = transfer.direction == Direction::ToGo;
+                    excused.extend(transfer.assigned.iter().flat_map(|path| self.options_at(path, is_in_struct)));
+                }
+            }
             let outcome = |option: usize| {
                 let is_due = is_whole && !transfer.is_open && !excused.contains(&option);
                 self.outcome(evidence, option, is_due, is_two_way)
@@ -180,7 +191,11 @@ impl Judge<'_, '_> {
         let (count, is_fresh) = (evidence.copied.len(), evidence.linked.transfer.is_fresh);
         let is_promised =
             is_fresh && !self.comparison.is_discovered() && (2 * count >= carried || !is_most(fullest));
-        is_most(count) || count == carried || is_promised
+        // Values that merely go into each other, as an address into a text, make no conversion.
+        let links = evidence.linked.links.iter().filter(|link| self.is_own(link));
+        let mut telling = links.filter(|link| link.is_plain_copy() || self.comparison.options[link.option].carrier == Carrier::Namesake);
+        let has_two = telling.next().is_some_and(|first| telling.any(|link| link.option != first.option));
+        (is_most(count) && (has_two || !self.comparison.is_discovered())) || count == carried || is_promised
     }
 
     /// The options that the conversion has a reason to leave out. `nearby` are those that its function copies.
@@ -228,6 +243,15 @@ impl<'t> Evidence<'_, 't> {
     fn function(&self) -> Function<'t> {
         let transfer = self.linked.transfer;
         (transfer.direction, transfer.site.location.path().as_str(), &transfer.site.function)
+    }
+
+    /// Two conversions that each copy something that the other does not are variants, each with its own
+    /// fields. Returns the options that such variants of this one copy.
+    fn left_to_variants(&self, all: &[Self]) -> Vec<usize> {
+        let has_more = |one: &Self, other: &Self| one.copied.keys().any(|option| !other.copied.contains_key(option));
+        let others = all.iter().take(MOST_VARIANTS).filter(|other| other.linked.direction() == self.linked.direction());
+        let variants = others.filter(|other| 2 * other.copied.len() > self.copied.len() && has_more(self, other));
+        variants.flat_map(|variant| variant.copied.keys().copied()).collect()
     }
 
     fn copies(&self) -> Vec<Copying> {

@@ -14,9 +14,14 @@ pub(super) fn find(
     direction: Direction,
 ) -> Option<Crossing> {
     let Judge { comparison, carried, .. } = judge;
+    // Where nobody said that the two are a pair, only a value that goes straight across is evidence.
+    let is_evident = |link: &&Link<'_>| {
+        let is_straight = !link.flow.is_indirect && (link.flow.role == Role::Same || (link.is_flat && link.flow.read.is_some()));
+        link.is_certain() && (is_straight || !comparison.is_discovered())
+    };
     let (own, others): (Vec<&Link<'_>>, Vec<&Link<'_>>) =
         incoming.iter().partition(|link| judge.is_own(link));
-    let others: Vec<&Link<'_>> = others.into_iter().filter(|link| link.is_certain()).collect();
+    let others: Vec<&Link<'_>> = others.into_iter().filter(is_evident).collect();
     let owner =
         |link: &Link<'_>| if direction == Direction::ToGo { carried[link.field] } else { Some(link.option) };
     let field_of = |link: &Link<'_>| &comparison.message.fields[link.field];
@@ -37,7 +42,6 @@ pub(super) fn find(
             .filter(|link| link.flow.role.max(Role::Derived) == strongest.flow.role.max(Role::Derived));
         let is_single =
             rivals.clone().all(|link| (link.option, owner(link)) == (strongest.option, owner(strongest)));
-        // `if m.Limit == 0 { o.Limit = m.Size }` tests its own, and only forgets the other case.
         Some(*strongest).filter(|link| is_single && (link.is_plain_copy() || is_alike(link)))?
     } else {
         let filled: FxHashSet<&Path> = arriving.iter().map(|link| &link.flow.target).collect();

@@ -180,7 +180,7 @@ impl<'e, 'a> Evidence<'e, 'a> {
 /// The members that a transfer sets or reads, on the side that `side` converts to.
 fn touched(transfer: &Transfer, side: Direction) -> impl Iterator<Item = &Path> {
     let is_target = transfer.direction == side;
-    let set = transfer.set_otherwise.iter().chain(&transfer.set_constant).filter(move |_| is_target);
+    let set = transfer.set_otherwise.iter().chain(&transfer.assigned).filter(move |_| is_target);
     set.chain(transfer.read.iter().filter(move |_| !is_target))
 }
 

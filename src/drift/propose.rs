@@ -77,7 +77,8 @@ fn proposal(
             ignore.insert(option.go.name.to_string(), "its fields are not copied one by one".to_owned());
         }
     }
-    for name in complaints(discovered).keys() {
+    let debatable = discovered.debatable();
+for name in complaints(discovered).keys().filter(|name| !debatable.contains(name.as_str())) {
         ignore.remove(name);
     }
     let renamed = configured.options.iter().filter(|option| option.carrier == Carrier::Copied);

@@ -67,8 +67,8 @@ pub struct Transfer {
     pub is_open: bool,
     /// Members of the target that get something other than a constant or a member of the source.
     pub set_otherwise: Vec<Path>,
-    /// Members of the target that get a constant.
-    pub set_constant: Vec<Path>,
+    /// Members of the target that a statement sets, be it only to a constant.
+    pub assigned: Vec<Path>,
     /// Members of the source that went, with the target, into code that was not followed.
     pub handed_on: Vec<Path>,
     /// Members of the source that decide whether this literal is the one that is built.

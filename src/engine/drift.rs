@@ -165,12 +165,16 @@ impl<'s> Examined<'s> {
         let nested = comparison.options.iter().filter(|option| matches!(option.fit, Fit::Nested(..)));
         let mut used_ignores: Vec<String> =
             nested.filter_map(|option| comparison.ignored.get(&*option.go.name).cloned()).collect();
+        let debatable = comparison.debatable();
         let mut diagnostics: Vec<Diagnostic> = Vec::new();
         for (rule, check) in rules {
             for finding in check(&comparison) {
                 match comparison.ignored.get(finding.subject.name()) {
                     Some(key) => used_ignores.push(key.clone()),
-                    None => diagnostics.push(Diagnostic::new(rule, finding)),
+                    None if debatable.contains(finding.subject.name()) => {
+diagnostics.push(Diagnostic { severity: Severity::Warning, ..Diagnostic::new(rule, finding) });
+}
+None => diagnostics.push(Diagnostic::new(rule, finding)),
                 }
             }
         }

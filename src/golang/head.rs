@@ -10,7 +10,7 @@ use memchr::memmem;
 use crate::base::limits;
 
 /// Most files have their imports within this many bytes.
-const FIRST_READ: usize = 4096;
+const FIRST_READ: usize = 2048;
 
 /// Looks for the imports of some packages.
 pub struct ImportFinder(AhoCorasick);
@@ -27,17 +27,19 @@ impl ImportFinder {
 
     pub fn is_in_file(&self, path: &Utf8Path) -> io::Result<bool> {
         let mut file = File::open(path)?;
-        let mut head: Vec<u8> = Vec::with_capacity(FIRST_READ);
-        loop {
+        let mut buffer = [0; FIRST_READ];
+        let count = file.read(&mut buffer)?;
+        if is_past_imports(&buffer[..count]) {
+            return Ok(self.0.is_match(&buffer[..count]));
+        }
+        let mut head: Vec<u8> = buffer[..count].to_vec();
+        while !is_past_imports(&head) && (head.len() as u64) < limits::SOURCE_BYTES {
             let wanted = head.len().max(FIRST_READ);
-            let count = file.by_ref().take(wanted as u64).read_to_end(&mut head)?;
-            if self.0.is_match(&head) {
-                return Ok(true);
-            }
-            if count < wanted || is_past_imports(&head) || head.len() as u64 >= limits::SOURCE_BYTES {
-                return Ok(false);
+            if file.by_ref().take(wanted as u64).read_to_end(&mut head)? < wanted {
+                break;
             }
         }
+        Ok(self.0.is_match(&head))
     }
 }
 

@@ -9,6 +9,7 @@ use crate::drift::transfer::Role;
 use crate::golang::syntax::{Expr, ExprKind, Operator};
 use crate::golang::typed::{Access, Basic, Builtin, Callable, Callee, GoType, Member, Selection};
 
+const SHORT_FUNCTION_BYTES: usize = 800;
 /// Their functions only read what they are given.
 const PRINTING_PACKAGES: [&str; 3] = ["fmt", "log", "log/slog"];
 
@@ -158,14 +159,21 @@ impl<'p> Frame<'_, 'p> {
         }
     }
 
-    /// A call can take part in a conversion only if it returns data, or gets a value to fill and one to fill
-    /// it from.
+    /// A call can take part in a conversion only if it returns data, or gets a value to fill and one to
+    /// fill it from. A long function is worth its cost only if it handles a message or a message's field.
     fn is_worth_following(&self, callable: Callable<'p>, arguments: &[Argument<'p>]) -> bool {
-        let GoType::Function(signature) = self.tracer.program.signature(callable) else { return false };
-        let returns_data =
-            signature.results.iter().any(|result| !matches!(result, GoType::Basic(Basic::Error)));
+        let program = self.tracer.program;
+        let GoType::Function(signature) = program.signature(callable) else { return false };
+        let is_error = |result: &GoType| matches!(result, GoType::Basic(Basic::Error));
         let given = arguments.iter().filter(|argument| !argument.value.is_constant()).count();
-        returns_data || given >= 2
+        if signature.results.iter().all(is_error) && given < 2 {
+            return false;
+        }
+        let mut names = signature.parameters.iter().chain(&signature.results).filter_map(GoType::core_name);
+        let mut parts = arguments.iter().flat_map(|argument| argument.value.parts());
+        callable.function.span.len() <= SHORT_FUNCTION_BYTES
+            || names.any(|name| program.generated.declares(name))
+            || parts.any(|part| part.role <= Role::Derived && self.heap.is_in_message(part.place))
     }
 
     /// Code that is not followed may make its results of any argument, and fill any that it can.

@@ -175,6 +175,11 @@ impl<'p> Heap<'p> {
         matches!(self.root(place), Root::Parameter(_) | Root::Captured(_))
     }
 
+    /// Whether `place` is a field of a message.
+    pub fn is_in_message(&self, place: PlaceId) -> bool {
+self.owner(place).is_some_and(|(_, step)| matches!(step.owner, Owner::Message(_)))
+}
+
     pub fn store(&mut self, place: PlaceId, store: Store<'p>) {
         self.effect_count += 1;
         let store = Store { order: self.effect_count, ..store };

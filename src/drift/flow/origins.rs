@@ -142,7 +142,7 @@ impl<'h, 'p> Search<'h, 'p> {
             if heap.is_callers(part.place) || matches!(heap.root(part.place), Root::Closure(_)) {
                 continue;
             }
-            if !owner.is_some_and(|(_, step)| matches!(step.owner, Owner::Message(_))) {
+            if !heap.is_in_message(part.place) {
                 let inputs = heap.lineage(part.place).skip(1).flat_map(|owner| heap[owner].inputs.parts());
                 let made_from = inputs.filter(|input| !input.is_same());
                 pending.extend(

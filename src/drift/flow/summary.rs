@@ -249,9 +249,8 @@ impl<'h, 'p> Export<'h, 'p> {
             }
             let derived = Part { role: part.role.max(Role::Derived), ..part };
             let root = heap.lineage(part.place).last().unwrap_or(part.place);
-            let is_of_message =
-                heap.owner(part.place).is_some_and(|(_, step)| matches!(step.owner, Owner::Message(_)));
-            let is_received = is_of_message && !heap[part.place].is_written;
+            
+            let is_received = heap.is_in_message(part.place) && !heap[part.place].is_written;
             if self.heap.is_callers(root)
                 || is_received
                 || (self.kept.contains(&root) && !heap[root].is_written)

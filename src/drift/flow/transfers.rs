@@ -171,6 +171,10 @@ impl<'h, 'p> Filling<'h, 'p> {
         let mut around_taken: FxHashSet<(PlaceId, Option<&Owner>)> = FxHashSet::default();
         for ((place, owner), tally) in ranked {
             let rival = (tally.targets.len() > 1).then_some(owner);
+            // Names alone tell what a value of unknown type is, and one name may be chance.
+            if *owner == Owner::Unknown && tally.namesakes.is_empty() && tally.sources.len() < 2 {
+                continue;
+            }
             let is_within = heap
                 .lineage(place)
                 .filter_map(|outer| taken.get(&outer))
@@ -206,16 +210,21 @@ impl<'h, 'p> Filling<'h, 'p> {
         };
 
         let mut copies: Vec<(&Origin<'h, 'p>, Path)> = Vec::new();
-        let (mut set_otherwise, mut set_constant): (Vec<Path>, Vec<Path>) = (Vec::new(), Vec::new());
+        let mut seen = FxHashSet::default();
+        let (mut set_otherwise, mut assigned): (Vec<Path>, Vec<Path>) = (Vec::new(), Vec::new());
         for origin in &self.origins {
             match origin.part.map(|part| (part, path_to(part.place))) {
-                Some((_, Some(source))) => copies.push((origin, source)),
+                Some((part, Some(source))) => {
+                    if seen.insert((&origin.target, part.place, part.role, part.is_fallback, origin.store.map(|store| store.order))) {
+                        copies.push((origin, source));
+                    }
+                }
                 Some((part, None)) if self.is_from_outside(part.place, part.role, &around) => {
-                    set_otherwise.push(origin.target.clone());
+                    add_member(&mut set_otherwise, &origin.target);
                 }
                 Some(_) => {}
-                None if origin.is_cut_short => set_otherwise.push(origin.target.clone()),
-                None => set_constant.push(origin.target.clone()),
+                None if origin.is_cut_short => add_member(&mut set_otherwise, &origin.target),
+                None => add_member(&mut assigned, &origin.target),
             }
         }
         let main = self.main_statement(&copies)?;
@@ -250,7 +259,7 @@ impl<'h, 'p> Filling<'h, 'p> {
             is_fresh: matches!(heap.root(self.target), Root::Made | Root::Cell) && !self.is_given_whole(),
             is_open: self.handed.iter().any(|place| around.contains(place)),
             set_otherwise,
-            set_constant,
+            assigned,
             handed_on: self.handed.iter().filter_map(|place| path_to(*place)).collect(),
             tested: heap[self.target]
                 .guards
@@ -330,6 +339,14 @@ fn site<'p>(main: &Statement<'p>, copies: &[(&Origin<'_, 'p>, Path)]) -> Site {
     let source =
         copies.iter().filter_map(operand).min_by_key(|(length, _)| *length).map(|(_, text)| text.to_owned());
     Site { location: file.at(&span), function: scope.name.clone(), literal, variable, source }
+}
+
+/// Adds the member that `path` goes into. Paths come sorted by member.
+fn add_member(members: &mut Vec<Path>, path: &Path) {
+    let member = &path[..path.len() - split(path).map_or(0, |(_, rest)| rest.len())];
+    if members.last().is_none_or(|last| last != member) {
+        members.push(member.to_vec());
+    }
 }
 
 /// The selector that read `part`, if it stands in `scope`.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::generated::MessageField;
+use super::generated::{Access, MessageField};
 use super::package::Callable;
 use super::program::{Item, Program};
 use super::types::{GoType, TypeName};
@@ -81,6 +81,14 @@ impl Program<'_> {
             }),
             _ => None,
         };
+        // Only the opaque API generates setters, and elsewhere people write their own.
+        if let Some((Member::Message(field), _)) = &declared
+            && !matches!(field.access, Access::Field | Access::Get)
+            && let Some((Member::Method(method), signature)) = self.method(ty, name)
+            && !method.file.syntax.source.path.as_str().ends_with(".pb.go")
+        {
+            return Some((Member::Method(method), signature));
+        }
         declared.or_else(|| self.method(ty, name))
     }
 

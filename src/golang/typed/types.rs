@@ -221,6 +221,11 @@ impl StructField {
         self.name.starts_with(char::is_uppercase)
     }
 
+    pub fn has_tag(&self, key: &str) -> bool {
+        let tag = self.location.source.slice(&(self.type_span.end..self.declaration.end));
+        tag.split(['`', ' ']).any(|entry| entry.split_once(':').is_some_and(|(own, _)| own == key))
+    }
+
     pub fn written_type(&self) -> &str {
         let written = self.location.source.slice(&self.type_span);
         if written.contains('\n') { "struct{…}" } else { written }
