@@ -176,14 +176,24 @@ impl<'a> Comparison<'a> {
         // A row of a database holds more than is sent.
         let is_row = self.options.iter().any(|option| STORAGE_TAGS.iter().any(|key| option.go.has_tag(key)));
         let is_debatable = |(index, option): &(usize, &GoOption<'a>)| {
-            let outcomes = || self.conversions.iter().map(|conversion| (conversion.direction, &conversion.outcomes[*index]));
-            let is_left_out = |way: Direction| outcomes().any(|(own, outcome)| own == way && matches!(outcome, Outcome::Unassigned));
-            let is_copied = |way: Direction| outcomes().any(|(own, outcome)| own == way && matches!(outcome, Outcome::Copied { .. }));
+            let outcomes = || {
+                self.conversions.iter().map(|conversion| (conversion.direction, &conversion.outcomes[*index]))
+            };
+            let is_left_out = |way: Direction| {
+                outcomes().any(|(own, outcome)| own == way && matches!(outcome, Outcome::Unassigned))
+            };
+            let is_copied = |way: Direction| {
+                outcomes().any(|(own, outcome)| own == way && matches!(outcome, Outcome::Copied { .. }))
+            };
             // As a time that only the server sets: one end does not send it, and the other does not read it.
-            let is_one_ends = [Direction::ToGo, Direction::ToProto].into_iter().all(|way| is_left_out(way) && is_copied(way));
+            let is_one_ends = [Direction::ToGo, Direction::ToProto]
+                .into_iter()
+                .all(|way| is_left_out(way) && is_copied(way));
             // `ID: request.ExecID` takes nothing from another option.
-            let is_spare = |other: Option<usize>| other.is_none_or(|other| self.options[other].field.is_none());
-            let takes_spare = outcomes().any(|(_, outcome)| matches!(outcome, Outcome::Crossed(crossing) if is_spare(crossing.from)));
+            let is_spare =
+                |other: Option<usize>| other.is_none_or(|other| self.options[other].field.is_none());
+            let takes_spare = outcomes()
+                .any(|(_, outcome)| matches!(outcome, Outcome::Crossed(crossing) if is_spare(crossing.from)));
             (is_row && option.field.is_none()) || is_one_ends || takes_spare
         };
         self.options.iter().enumerate().filter(is_debatable).map(|(_, option)| &*option.go.name).collect()

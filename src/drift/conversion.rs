@@ -94,7 +94,9 @@ impl Judge<'_, '_> {
                 if !is_two_way {
                     // Whoever wrote a constant there did not forget the field.
                     let is_in_struct = transfer.direction == Direction::ToGo;
-                    excused.extend(transfer.assigned.iter().flat_map(|path| self.options_at(path, is_in_struct)));
+                    excused.extend(
+                        transfer.assigned.iter().flat_map(|path| self.options_at(path, is_in_struct)),
+                    );
                 }
             }
             let outcome = |option: usize| {
@@ -193,7 +195,9 @@ impl Judge<'_, '_> {
             is_fresh && !self.comparison.is_discovered() && (2 * count >= carried || !is_most(fullest));
         // Values that merely go into each other, as an address into a text, make no conversion.
         let links = evidence.linked.links.iter().filter(|link| self.is_own(link));
-        let mut telling = links.filter(|link| link.is_plain_copy() || self.comparison.options[link.option].carrier == Carrier::Namesake);
+        let mut telling = links.filter(|link| {
+            link.is_plain_copy() || self.comparison.options[link.option].carrier == Carrier::Namesake
+        });
         let has_two = telling.next().is_some_and(|first| telling.any(|link| link.option != first.option));
         (is_most(count) && (has_two || !self.comparison.is_discovered())) || count == carried || is_promised
     }
@@ -248,9 +252,14 @@ impl<'t> Evidence<'_, 't> {
     /// Two conversions that each copy something that the other does not are variants, each with its own
     /// fields. Returns the options that such variants of this one copy.
     fn left_to_variants(&self, all: &[Self]) -> Vec<usize> {
-        let has_more = |one: &Self, other: &Self| one.copied.keys().any(|option| !other.copied.contains_key(option));
-        let others = all.iter().take(MOST_VARIANTS).filter(|other| other.linked.direction() == self.linked.direction());
-        let variants = others.filter(|other| 2 * other.copied.len() > self.copied.len() && has_more(self, other));
+        let has_more =
+            |one: &Self, other: &Self| one.copied.keys().any(|option| !other.copied.contains_key(option));
+        let others = all
+            .iter()
+            .take(MOST_VARIANTS)
+            .filter(|other| other.linked.direction() == self.linked.direction());
+        let variants =
+            others.filter(|other| 2 * other.copied.len() > self.copied.len() && has_more(self, other));
         variants.flat_map(|variant| variant.copied.keys().copied()).collect()
     }
 

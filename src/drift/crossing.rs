@@ -16,7 +16,8 @@ pub(super) fn find(
     let Judge { comparison, carried, .. } = judge;
     // Where nobody said that the two are a pair, only a value that goes straight across is evidence.
     let is_evident = |link: &&Link<'_>| {
-        let is_straight = !link.flow.is_indirect && (link.flow.role == Role::Same || (link.is_flat && link.flow.read.is_some()));
+        let is_straight = !link.flow.is_indirect
+            && (link.flow.role == Role::Same || (link.is_flat && link.flow.read.is_some()));
         link.is_certain() && (is_straight || !comparison.is_discovered())
     };
     let (own, others): (Vec<&Link<'_>>, Vec<&Link<'_>>) =

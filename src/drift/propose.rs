@@ -78,7 +78,7 @@ fn proposal(
         }
     }
     let debatable = discovered.debatable();
-for name in complaints(discovered).keys().filter(|name| !debatable.contains(name.as_str())) {
+    for name in complaints(discovered).keys().filter(|name| !debatable.contains(name.as_str())) {
         ignore.remove(name);
     }
     let renamed = configured.options.iter().filter(|option| option.carrier == Carrier::Copied);

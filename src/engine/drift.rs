@@ -172,9 +172,12 @@ impl<'s> Examined<'s> {
                 match comparison.ignored.get(finding.subject.name()) {
                     Some(key) => used_ignores.push(key.clone()),
                     None if debatable.contains(finding.subject.name()) => {
-diagnostics.push(Diagnostic { severity: Severity::Warning, ..Diagnostic::new(rule, finding) });
-}
-None => diagnostics.push(Diagnostic::new(rule, finding)),
+                        diagnostics.push(Diagnostic {
+                            severity: Severity::Warning,
+                            ..Diagnostic::new(rule, finding)
+                        });
+                    }
+                    None => diagnostics.push(Diagnostic::new(rule, finding)),
                 }
             }
         }

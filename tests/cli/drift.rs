@@ -1,3 +1,6 @@
+mod discovered;
+mod styles;
+
 use insta::assert_snapshot;
 
 use crate::support::Project;
@@ -21,6 +24,15 @@ fn with_wire(project: Project, code: &str) -> Project {
     project
 }
 
+/// The findings, without the remark that a pair has no conversion.
+fn faults(project: &Project) -> Vec<String> {
+    project
+        .findings("drift")
+        .into_iter()
+        .filter(|finding| !finding.starts_with("drift-unconverted"))
+        .collect()
+}
+
 /// The findings for `code` about a pair with three options.
 fn converting(code: &str) -> Vec<String> {
     let project = pair(
@@ -28,8 +40,7 @@ fn converting(code: &str) -> Vec<String> {
         "message Options { int64 low = 1; int64 high = 2; google.protobuf.Duration wait_duration = 3; }\n\
          message Reply { Options options = 1; }\nservice S { rpc Fetch(Reply) returns (Reply); }",
     );
-    with_wire(project, code)
-        .findings("drift")
+    faults(&with_wire(project, code))
         .iter()
         .map(|finding| finding.replace("drift-", "").replace("Options.", ""))
         .collect()
@@ -60,7 +71,7 @@ fn structs_are_read_as_go_reads_them() {
         "drift-missing-field Limit.Lost",
         "drift-missing-field Generic.Zone",
     ];
-    assert_eq!(project.findings("drift"), expected);
+    assert_eq!(faults(&project), expected);
 }
 
 #[test]
@@ -68,6 +79,7 @@ fn go_types_fit_the_proto_types_that_can_hold_them() {
     let duration = "google.protobuf.Duration";
     let fitting = [
         ("int32", "sint64"),
+        ("int", "int32"),
         ("uint32", "int64"),
         ("float32", "double"),
         ("*bool", "optional bool"),
@@ -82,7 +94,6 @@ fn go_types_fit_the_proto_types_that_can_hold_them() {
     ];
     let narrowing = [
         ("int64", "int32"),
-        ("int", "int32"),
         ("uint64", "int64"),
         ("int32", "uint32"),
         ("float64", "float"),
@@ -107,7 +118,7 @@ fn go_types_fit_the_proto_types_that_can_hold_them() {
     );
     let expected: Vec<_> =
         (0..narrowing.len()).map(|index| format!("drift-type-mismatch Options.F{index}")).collect();
-    assert_eq!(project.findings("drift"), expected);
+    assert_eq!(faults(&project), expected);
 }
 
 #[test]
@@ -118,12 +129,12 @@ fn left_out_options_are_found_in_every_form_of_conversion() {
         "func f(o *cfg.Options) any { m := new(apiv1.Options); m.Low = o.Low; if o.WaitTime != 0 { m.WaitDuration = durationpb.New(o.WaitTime) }; return m }",
         "func f(m *apiv1.Options) (o cfg.Options) { o.Low, o.WaitTime = m.GetLow(), m.WaitDuration.AsDuration(); return }",
         "func f(o *cfg.Options, m *apiv1.Options) { o.Low = m.Low; o.WaitTime = m.WaitDuration.AsDuration() }",
-        "func f(all []cfg.Options) (r []*apiv1.Options) { for _, o := range all { r = []*apiv1.Options{{Low: o.Low, WaitDuration: nil}} }; return }",
-        "func f() any { r, _ := client.Fetch(ctx, nil); return cfg.Options{Low: r.Options.Low, WaitTime: 0} }",
+        "func f(all []cfg.Options) (r []*apiv1.Options) { for _, o := range all { r = []*apiv1.Options{{Low: o.Low, WaitDuration: wrap(o.WaitTime)}} }; return }",
+        "func f(client apiv1.SClient) any { r, _ := client.Fetch(ctx, nil); return cfg.Options{Low: r.Options.Low, WaitTime: r.Options.WaitDuration.AsDuration()} }",
         "func f() any { o, _ := group.Load(); return apiv1.Options_builder{Low: o.Low, WaitDuration: wrap(o.WaitTime)}.Build() }",
         "func f(o cfg.Options) any { r := &apiv1.Reply{Options: &apiv1.Options{Low: o.Low}}; r.Options.SetWaitDuration(wrap(o.WaitTime)); return r }",
         "func f(m *apiv1.Options) any { o := &cfg.Options{Low: m.Low}; fill(o, m); return o }\nfunc fill(o *cfg.Options, m *apiv1.Options) { o.WaitTime = m.WaitDuration.AsDuration() }",
-        "type local = cfg.Options\nfunc f(m *apiv1.Options) any { o := &local{Low: m.Low, WaitTime: 1}; log.Printf(\"%v %v\", m, o); return o }",
+        "type local = cfg.Options\nfunc f(m *apiv1.Options) any { o := &local{Low: m.Low, WaitTime: m.WaitDuration.AsDuration()}; log.Printf(\"%v %v\", m, o); return o }",
     ];
     for code in forms {
         assert_eq!(converting(code), ["unassigned High"], "{code}");
@@ -134,7 +145,7 @@ fn left_out_options_are_found_in_every_form_of_conversion() {
 fn crossed_options_are_followed_through_locals_and_wrappers() {
     let to_go = |before: &str, high: &str| {
         format!(
-            "func f(m *apiv1.Options) any {{\n{before}\nreturn cfg.Options{{Low: m.Low, WaitTime: 0, High: {high}}} }}"
+            "func f(m *apiv1.Options) any {{\n{before}\nreturn cfg.Options{{Low: m.Low, WaitTime: m.WaitDuration.AsDuration(), High: {high}}} }}"
         )
     };
     let forms = [
@@ -143,7 +154,7 @@ fn crossed_options_are_followed_through_locals_and_wrappers() {
         to_go("var x int64\nif d := m.GetLow(); d != 0 { x = d } else { x = m.GetHigh() }", "x"),
         to_go("var x int64\nif m.High != 0 { x = m.Low }", "int64(x)"),
         to_go("x := box{Value: m.Low}", "clamp(x.Value)"),
-        "func f(o cfg.Options) any { m := apiv1.Options{Low: o.Low, WaitDuration: nil}; m.High = o.Low; return &m }".to_owned(),
+        "func f(o cfg.Options) any { m := apiv1.Options{Low: o.Low, WaitDuration: wrap(o.WaitTime)}; m.High = o.Low; return &m }".to_owned(),
     ];
     for code in forms {
         assert_eq!(converting(&code), ["crossed High"], "{code}");
@@ -154,7 +165,7 @@ fn crossed_options_are_followed_through_locals_and_wrappers() {
 fn what_is_right_or_cannot_be_traced_is_silent() {
     let whole = |before: &str, high: &str| {
         format!(
-            "func f(m *apiv1.Options) any {{\n{before}\nreturn cfg.Options{{Low: m.Low, WaitTime: 0, High: {high}}} }}"
+            "func f(m *apiv1.Options) any {{\n{before}\nreturn cfg.Options{{Low: m.Low, WaitTime: m.WaitDuration.AsDuration(), High: {high}}} }}"
         )
     };
     let forms = [
@@ -167,7 +178,7 @@ fn what_is_right_or_cannot_be_traced_is_silent() {
         "func f(m *apiv1.Options) any { o := &cfg.Options{Low: m.Low}; elsewhere.Fill(o, m); return o }".to_owned(),
         "func f(m *apiv1.Options) any { o := cfg.Options{Low: m.Low, High: m.High}; parse(m.WaitDuration, &o.WaitTime); return o }".to_owned(),
         "func f(m *apiv1.Options) any { var o cfg.Options; d := m.Low; o.Low = d; d = m.High; o.High = d; o.WaitTime = waitFor(m.Low); return o }".to_owned(),
-        "func f(o cfg.Options) any { return &apiv1.Options{Low: o.Low, HIGH: o.High, WaitDuration: nil} }".to_owned(),
+        "func f(o cfg.Options) any { return &apiv1.Options{Low: o.Low, HIGH: o.High, WaitDuration: wrap(o.WaitTime)} }".to_owned(),
         whole("", "max(m.Low, m.High)"),
         whole("x := m.High\nif x == 0 { x = m.Low }", "x"),
         whole("x := m.High\n{ x := m.Low; use(x) }", "x"),
@@ -219,7 +230,7 @@ fn rename_ignore_and_allow_comments_settle_the_rest() {
     );
     let settings = "rename = { Size = \"node_count\" }\nignore = { Local = \"why\", legacy = \"why\", \"Inner.Lost\" = \"why\", Gone = \"why\" }";
     project.write("protowarden.toml", [CONFIG, settings].concat());
-    assert_eq!(project.findings("drift"), ["unused-allow drift-missing-field"]);
+    assert_eq!(faults(&project), ["unused-allow drift-missing-field"]);
     project.edit("protowarden.toml", "node_count", "node_cuont");
     project.refuses("drift", "did you mean `node_count`?");
     project.edit("protowarden.toml", "Size = \"node_cuont", "Sise = \"node_count");
@@ -279,7 +290,7 @@ fn the_struct_is_found_in_another_module_by_gos_rules() {
         project.write(format!("{folder}/go.mod"), "module example.com/lib\n");
         project.write(format!("{folder}/config/a.go"), "package config\ntype Options struct{ Far bool }\n");
         assert_eq!(
-            project.env("GOMODCACHE", modules).findings("drift"),
+            faults(&project.env("GOMODCACHE", modules)),
             ["drift-missing-field Options.Far"],
             "{folder}"
         );

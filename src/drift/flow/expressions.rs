@@ -116,7 +116,7 @@ impl<'t, 'p> Frame<'t, 'p> {
             // The cases of a oneof are read as members of its message.
             Some((Member::Oneof(_), _)) if purpose == Purpose::Read => return owner,
             Some((Member::Method(_) | Member::InterfaceMethod, _)) => return owner.weakened(Role::Derived),
-            _ => self.step(selection, name),
+            _ => self.step(selection, self.typing.type_of(operand), name),
         };
         let read = Some((self.scope.file, expr));
         self.heap
@@ -139,7 +139,7 @@ impl<'t, 'p> Frame<'t, 'p> {
         value
     }
 
-    pub fn step(&self, selection: Option<&Selection<'p>>, name: &Span) -> Step {
+    fn step(&self, selection: Option<&Selection<'p>>, owner: &GoType, name: &Span) -> Step {
         let (owner, name, is_transparent) =
             match selection.map(|selection| (&selection.member, &selection.owner)) {
                 Some((Member::Message(member), _)) => {
@@ -151,7 +151,7 @@ impl<'t, 'p> Frame<'t, 'p> {
                 Some((Member::Field { name, is_embedded }, owner)) => {
                     (struct_owner(owner), name.clone(), *is_embedded)
                 }
-                _ => (Owner::Unknown, self.text(name).into(), false),
+                _ => (struct_owner(&owner.name().cloned()), self.text(name).into(), false),
             };
         Step { owner, name, is_transparent }
     }
@@ -175,7 +175,8 @@ impl<'t, 'p> Frame<'t, 'p> {
                 self.heap.add_inputs(made, &value);
                 continue;
             }
-            let member = self.heap.member(made, &self.step(selection, &key.unwrap_or(&element.value).span));
+            let member =
+                self.heap.member(made, &self.step(selection, ty, &key.unwrap_or(&element.value).span));
             let statement = self.statement(&element.span(), &element.value.span, Subject::Literal(literal));
             self.store(&Value::of(member), value, &statement);
         }

@@ -177,8 +177,8 @@ impl<'p> Heap<'p> {
 
     /// Whether `place` is a field of a message.
     pub fn is_in_message(&self, place: PlaceId) -> bool {
-self.owner(place).is_some_and(|(_, step)| matches!(step.owner, Owner::Message(_)))
-}
+        self.owner(place).is_some_and(|(_, step)| matches!(step.owner, Owner::Message(_)))
+    }
 
     pub fn store(&mut self, place: PlaceId, store: Store<'p>) {
         self.effect_count += 1;

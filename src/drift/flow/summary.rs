@@ -249,7 +249,7 @@ impl<'h, 'p> Export<'h, 'p> {
             }
             let derived = Part { role: part.role.max(Role::Derived), ..part };
             let root = heap.lineage(part.place).last().unwrap_or(part.place);
-            
+
             let is_received = heap.is_in_message(part.place) && !heap[part.place].is_written;
             if self.heap.is_callers(root)
                 || is_received

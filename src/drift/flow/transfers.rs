@@ -215,7 +215,13 @@ impl<'h, 'p> Filling<'h, 'p> {
         for origin in &self.origins {
             match origin.part.map(|part| (part, path_to(part.place))) {
                 Some((part, Some(source))) => {
-                    if seen.insert((&origin.target, part.place, part.role, part.is_fallback, origin.store.map(|store| store.order))) {
+                    if seen.insert((
+                        &origin.target,
+                        part.place,
+                        part.role,
+                        part.is_fallback,
+                        origin.store.map(|store| store.order),
+                    )) {
                         copies.push((origin, source));
                     }
                 }

@@ -1,0 +1,147 @@
+//! `drift` without configuration, `--against`, and what `init` writes down.
+
+use super::NONE;
+use crate::support::Project;
+
+const HEADER: &str = "syntax = \"proto3\";\npackage zoo;\noption go_package = \"example.com/zoo/pb\";\n";
+const TO_PROTO: &str =
+    "func To(c Cage) *pb.Cage { return &pb.Cage{Id: c.ID, Keeper: c.Keeper, Wing: c.Wing, Area: c.Size} }\n";
+const TO_GO: &str =
+    "func From(m *pb.Cage) Cage { return Cage{ID: m.Id, Keeper: m.Keeper, Wing: m.Wing, Size: m.Area} }\n";
+
+fn zoo(more_fields: &str, code: &[&str]) -> Project {
+    Project::new(&[
+        ("go.mod", "module example.com/zoo\n"),
+        (
+            "pb/zoo.proto",
+            &format!(
+                "{HEADER}message Cage {{ string id = 1; string keeper = 2; string wing = 3; int64 area = 4; }}\n"
+            ),
+        ),
+        (
+            "cage/cage.go",
+            &format!(
+                "package cage\n\ntype Cage struct {{\n\tID, Keeper, Wing string\n\tSize int64\n{more_fields}}}\n"
+            ),
+        ),
+        ("cage/wire.go", &format!("package cage\n\nimport \"example.com/zoo/pb\"\n\n{}", code.concat())),
+    ])
+}
+
+#[test]
+fn a_field_is_carried_by_the_one_that_it_is_copied_to() {
+    zoo("", &[TO_PROTO, TO_GO]).run("drift").exits(0).says("int64 area");
+    assert_eq!(
+        zoo("\tHeated bool\n", &[TO_PROTO, TO_GO]).findings("drift"),
+        ["drift-missing-field Cage.Heated"]
+    );
+}
+
+#[test]
+fn a_pair_that_goes_one_way_may_leave_out_all_but_namesakes() {
+    let project = zoo("\tHeated bool\n", &[TO_PROTO]);
+    assert_eq!(project.findings("drift"), NONE);
+    project.edit("cage/wire.go", "Wing: c.Wing, ", "");
+    assert_eq!(project.findings("drift"), ["drift-unassigned Cage.Wing"]);
+    assert_eq!(project.findings("lint"), NONE);
+}
+
+#[test]
+fn a_field_may_travel_in_the_enclosing_message() {
+    let send = "func Send(c Cage) *pb.Move { return &pb.Move{Cage: To(c), Heated: c.Heated} }\n";
+    let project = zoo("\tHeated bool\n", &[TO_PROTO, TO_GO, send]);
+    project.write(
+        "pb/zoo.proto",
+        project.read("pb/zoo.proto") + "message Move { Cage cage = 1; bool heated = 2; }\n",
+    );
+    project.write(
+        "protowarden.toml",
+        "[[drift]]\nstruct = \"example.com/zoo/cage.Cage\"\nmessage = \"zoo.Cage\"\n",
+    );
+    project.run("drift").exits(0).says("in other fields");
+}
+
+#[test]
+fn init_writes_the_renames_and_ignores_that_make_lint_agree() {
+    let project = zoo("\tHeated bool\n", &[TO_PROTO]);
+    project.run("init").exits(0);
+    let written = project.read("protowarden.toml");
+    assert!(written.contains("rename.Size = \"area\"\nignore.Heated = "), "{written}");
+    assert_eq!(project.findings("drift"), NONE);
+    project.edit("cage/wire.go", ", Area: c.Size", "");
+    assert_eq!(project.findings("drift"), ["drift-unassigned Cage.Size"]);
+}
+
+#[test]
+fn against_reports_only_what_is_new_though_files_move() {
+    let project = zoo("\tHeated bool\n", &[TO_PROTO, &TO_GO.replace("Wing: m.Wing, ", "")]);
+    project.commit();
+    project.write("cage/moved.go", project.read("cage/wire.go").replace("\n\n", "\n\n\n"));
+    project.remove("cage/wire.go");
+    assert_eq!(project.findings("drift").len(), 2);
+    assert_eq!(project.findings("drift --against HEAD"), NONE);
+
+    project.edit("cage/moved.go", "Keeper: c.Keeper, ", "");
+    assert_eq!(project.findings("drift --against HEAD"), ["drift-unassigned Cage.Keeper"]);
+    project.run("check --against HEAD").exits(0).says("warning[drift-unassigned]");
+    project.refuses("drift --against nowhere", "no revision `nowhere`");
+}
+
+#[test]
+fn with_many_pairs_only_those_with_findings_get_a_table() {
+    let project = zoo("\tHeated bool\n", &[TO_PROTO, TO_GO]);
+    for name in ["Pond", "Barn", "Nest"] {
+        project.write(
+            format!("pb/{name}.proto"),
+            format!("{HEADER}message {name} {{ int64 a = 1; int64 b = 2; }}\n"),
+        );
+        let code = format!(
+            "type {name} struct{{ A, B int64 }}\nfunc (v {name}) To() any {{ return &pb.{name}{{A: v.A, B: v.B}} }}"
+        );
+        project.write(
+            format!("cage/{name}.go"),
+            format!("package cage\nimport \"example.com/zoo/pb\"\n{code}\n"),
+        );
+    }
+    let all = project
+        .run("drift")
+        .exits(1)
+        .says("compared 4 pairs in 5 conversions: 1 with findings")
+        .says("↔ zoo.Cage");
+    assert!(!all.to_string().contains("zoo.Pond"));
+    project.run("drift Pond").exits(0).says("cage/Pond.go:4  Pond.To");
+    project.refuses("drift Lake", "no pair has a struct or a message called `Lake`");
+}
+
+#[test]
+fn two_messages_of_one_name_are_told_apart_by_the_go_package_or_refused() {
+    let project = zoo("", &[TO_PROTO]);
+    project.write(
+        "protowarden.toml",
+        "[[drift]]\nstruct = \"example.com/zoo/cage.Cage\"\nmessage = \"zoo.Cage\"\n",
+    );
+    project.write("old/zoo.proto", HEADER.replace("zoo/pb", "zoo/old") + "message Cage {}\n");
+    assert_eq!(project.findings("drift"), NONE);
+    project.remove("cage/wire.go");
+    project.refuses("drift", "`zoo.Cage` is declared in more than one file");
+}
+
+#[test]
+fn a_configured_pair_without_a_conversion_is_a_warning() {
+    let project = zoo("", &[]);
+    let entry =
+        "[[drift]]\nstruct = \"example.com/zoo/cage.Cage\"\nmessage = \"zoo.Cage\"\nrename.Size = \"area\"\n";
+    project.write("protowarden.toml", entry);
+    project.run("drift").exits(0).says("warning[drift-unconverted]");
+}
+
+#[test]
+fn rare_syntax_parses() {
+    let code = "type Pair[K comparable, V ~int | ~string,] struct{ List [2]K; Pair2[K] `x`; *pb.Cage }\n\
+                type Sized [len(\"ab\") * 2]int\ntype Ref[P *int,] = []P\n\
+                func g[T interface{ ~[]E; M() }, E any](c <-chan func(...int) (T, error), _ chan<- [](E)) {\n\
+                outer: for range 3 { ; select { case v, ok := <-c: _, _ = v, ok; default: continue outer } }\n\
+                if x := (struct{ a int }{0x1p-2}); x == (struct{ a int }{}) { goto end } /* a\nb */ _ = new(1 &^ 2e+1i)\n\
+                switch f := any('\\'').(type) { case nil, map[string]int: _ = f }; _ = []int{1}[0:1:1]\nend: }\n";
+    assert_eq!(zoo("", &[TO_PROTO, code]).findings("drift"), NONE);
+}
