@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use aho_corasick::AhoCorasick;
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 use rustc_hash::FxHashSet;
@@ -192,7 +192,9 @@ impl<'a> Analysis<'_, 'a> {
                 .map(|field| golang::go_name(field.name()))
                 .chain([golang::go_type(file, message)])
         });
-        let names = pairs.map(|_| AhoCorasick::new(names)).transpose()?;
+        let names = pairs
+            .map(|_| AhoCorasick::builder().kind(Some(AhoCorasickKind::ContiguousNFA)).build(names))
+            .transpose()?;
         let matters = |source: &Source| {
             golang::can_build(source) && names.as_ref().is_none_or(|names| names.is_match(&source.text))
         };
@@ -205,7 +207,15 @@ impl<'a> Analysis<'_, 'a> {
         }
         let wanted: FxHashSet<MessageId> =
             messages.iter().map(|(_, message)| MessageId::of(message)).collect();
-        Ok(flow::trace(program, &users, &|message| wanted.contains(&message)))
+        let mut transfers = flow::trace(program, &users, &|message| wanted.contains(&message));
+        // Calls lead into code that is not the project's to mend.
+        transfers.retain(|transfer| {
+            let path = transfer.site.location.path();
+            path.starts_with(&self.workspace.root)
+                && self.workspace.owns(path)
+                && !path.as_str().ends_with(".pb.go")
+        });
+        Ok(transfers)
     }
 
     /// The messages of `pairs`, and those that they hold.

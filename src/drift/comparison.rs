@@ -174,7 +174,8 @@ impl<'a> Comparison<'a> {
             return FxHashSet::default();
         }
         // A row of a database holds more than is sent.
-        let is_row = self.options.iter().any(|option| STORAGE_TAGS.iter().any(|key| option.go.has_tag(key)));
+        let is_row =
+            self.options.iter().any(|option| STORAGE_TAGS.iter().any(|key| option.go.tag(key).is_some()));
         let is_debatable = |(index, option): &(usize, &GoOption<'a>)| {
             let outcomes = || {
                 self.conversions.iter().map(|conversion| (conversion.direction, &conversion.outcomes[*index]))
@@ -194,7 +195,9 @@ impl<'a> Comparison<'a> {
                 |other: Option<usize>| other.is_none_or(|other| self.options[other].field.is_none());
             let takes_spare = outcomes()
                 .any(|(_, outcome)| matches!(outcome, Outcome::Crossed(crossing) if is_spare(crossing.from)));
-            (is_row && option.field.is_none()) || is_one_ends || takes_spare
+            (option.field.is_none() && (is_row || option.go.tag("json") == Some("-")))
+                || is_one_ends
+                || takes_spare
         };
         self.options.iter().enumerate().filter(is_debatable).map(|(_, option)| &*option.go.name).collect()
     }

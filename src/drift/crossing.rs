@@ -43,7 +43,9 @@ pub(super) fn find(
             .filter(|link| link.flow.role.max(Role::Derived) == strongest.flow.role.max(Role::Derived));
         let is_single =
             rivals.clone().all(|link| (link.option, owner(link)) == (strongest.option, owner(strongest)));
-        Some(*strongest).filter(|link| is_single && (link.is_plain_copy() || is_alike(link)))?
+        Some(*strongest).filter(|link| {
+            is_single && (is_alike(link) || (link.is_plain_copy() && !comparison.is_discovered()))
+        })?
     } else {
         let filled: FxHashSet<&Path> = arriving.iter().map(|link| &link.flow.target).collect();
         let is_last_resort = !comparison.is_discovered() && arriving.iter().all(|link| link.flow.is_fallback);

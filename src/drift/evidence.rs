@@ -11,7 +11,7 @@ use super::links::{Index, Linked};
 use super::matching::{Matcher, Rename, names_of_option_for};
 use super::options;
 use super::shape::{Shape, Shapes};
-use super::transfer::{Direction, MessageId, Path, Role, Transfer, split};
+use super::transfer::{Direction, Flow, MessageId, Path, Role, Transfer, split};
 use crate::base::names::folded;
 use crate::golang::typed::{GoType, Program, StructType, TypeName};
 use crate::schema::{Message, ProtoFile, Schema};
@@ -191,7 +191,10 @@ fn copied_options(transfer: &Transfer, weakest: Role) -> impl Iterator<Item = &s
 
 /// Whether at least two members go straight to two others.
 fn shows_pair(transfer: &Transfer) -> bool {
-    let flows = || transfer.flows.iter().filter(|flow| flow.role <= Role::Chooses && !flow.is_indirect);
+    let is_nested = |path: &Path| split(path).is_some_and(|(_, rest)| !rest.is_empty());
+    // A part of a member that fills a whole one shows that the member is the counterpart, and not its owner.
+    let is_level = |flow: &Flow| !is_nested(&flow.source) || is_nested(&flow.target);
+    let flows = || transfer.flows.iter().filter(|flow| is_straight(flow) && is_level(flow));
     let has_two = |paths: &mut dyn Iterator<Item = &Path>| {
         let mut names = paths.filter_map(|path| Some(&split(path)?.0.name));
         names.next().is_some_and(|first| names.any(|name| name != first))
@@ -201,7 +204,11 @@ fn shows_pair(transfer: &Transfer) -> bool {
 
 /// What reaches the message only by way of another struct is that struct's conversion.
 fn is_direct(transfer: &Transfer) -> bool {
-    transfer.flows.iter().any(|flow| flow.role <= Role::Chooses && !flow.is_indirect)
+    transfer.flows.iter().any(is_straight)
+}
+
+fn is_straight(flow: &Flow) -> bool {
+    flow.role <= Role::Chooses && !flow.is_indirect
 }
 
 /// For a value whose type could not be told. One familiar name may be chance, and two are not.

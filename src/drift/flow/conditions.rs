@@ -34,7 +34,9 @@ impl<'p> Frame<'_, 'p> {
     pub fn condition(&mut self, condition: &'p Expr) -> Value<'p> {
         let condition = condition.bare();
         let (first, rest) = match &condition.kind {
-            ExprKind::Unary { operator: Operator::Not, operand } => return self.condition(operand),
+            ExprKind::Unary { operator: Operator::Not, operand } => {
+                return self.deeper(|frame| frame.condition(operand));
+            }
             ExprKind::Binary { first, rest } => (&**first, rest),
             _ => return self.value(condition).weakened(Role::Chooses),
         };
@@ -43,7 +45,7 @@ impl<'p> Frame<'_, 'p> {
             Some((Operator::And | Operator::Or, _)) => {
                 let mut all = Value::default();
                 for operand in operands {
-                    all.merge(&self.condition(operand));
+                    all.merge(&self.deeper(|frame| frame.condition(operand)));
                     all = self.heap.bounded(all);
                 }
                 all

@@ -13,9 +13,7 @@ use crate::golang::typed::{Basic, Callee, GoType, Member, Selection, TypeName};
 
 impl<'t, 'p> Frame<'t, 'p> {
     pub fn value(&mut self, expr: &'p Expr) -> Value<'p> {
-        self.tracer.depth += 1;
         let value = self.evaluate(expr.bare(), Purpose::Read);
-        self.tracer.depth -= 1;
         // These go everywhere, and carry none of the data that is converted.
         match self.typing.type_of(expr) {
             GoType::Basic(Basic::Error) => Value::default(),
@@ -48,6 +46,10 @@ impl<'t, 'p> Frame<'t, 'p> {
     }
 
     fn evaluate(&mut self, expr: &'p Expr, purpose: Purpose) -> Value<'p> {
+        self.deeper(|frame| frame.by_kind(expr, purpose))
+    }
+
+    fn by_kind(&mut self, expr: &'p Expr, purpose: Purpose) -> Value<'p> {
         if let Some(Callee::Function(function)) = self.typing.callee(expr) {
             return Value::of(self.heap.add_root(Root::Function(*function)));
         }

@@ -117,6 +117,14 @@ impl<'t, 'p> Frame<'t, 'p> {
         self.statements(&body.statements);
     }
 
+    /// Counts a level of syntax, so that calls from deep within do not exhaust the stack.
+    pub fn deeper<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
+        self.tracer.depth += 1;
+        let result = run(self);
+        self.tracer.depth -= 1;
+        result
+    }
+
     pub fn text(&self, span: &Span) -> &'p str {
         self.scope.file.syntax.text(span)
     }

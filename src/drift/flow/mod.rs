@@ -6,12 +6,14 @@
 //! summary, which each caller replays with its own arguments.
 
 mod calls;
+mod candidates;
 mod conditions;
 mod expressions;
 mod frame;
 mod heap;
 mod origins;
 mod replay;
+mod site;
 mod statements;
 mod summary;
 mod transfers;

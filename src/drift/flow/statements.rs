@@ -12,14 +12,12 @@ use crate::golang::typed::GoType;
 
 impl<'p> Frame<'_, 'p> {
     pub fn statements(&mut self, statements: impl IntoIterator<Item = &'p Stmt>) {
-        self.tracer.depth += 1;
         for statement in statements {
-            self.run_statement(statement);
+            self.deeper(|frame| frame.run_statement(statement));
             if !matches!(statement.kind, StmtKind::Assign { .. } | StmtKind::Define { .. }) {
                 self.straight_since = self.heap.effect_count;
             }
         }
-        self.tracer.depth -= 1;
     }
 
     fn run_statement(&mut self, statement: &'p Stmt) {

@@ -1,19 +1,16 @@
-//! Reads the transfers off a function that was run: for each value that it fills, the values it fills it from.
+//! Reads the transfers off one filled value: which values of the other side it is filled from, and how.
 
 use std::cmp::Reverse;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Candidate;
-use super::frame::Frame;
-use super::heap::{Heap, Root, Scope, Statement, Store, Subject};
+use super::heap::{Heap, Root, Scope, Store};
 use super::origins::{Origin, Search};
-use super::value::{Part, PlaceId};
+use super::site::{main_statement, read_within, selected_name, site, statement_of};
+use super::value::PlaceId;
 use crate::base::names::folded;
-use crate::base::source::Span;
-use crate::drift::transfer::{Direction, Flow, Owner, Path, Role, Site, Transfer, split};
-use crate::golang::syntax::{Expr, ExprKind};
+use crate::drift::transfer::{Direction, Flow, Owner, Path, Role, Transfer, split};
 
 /// A value whose members reach the target.
 #[derive(Default)]
@@ -24,7 +21,7 @@ struct Tally<'a> {
 }
 
 /// One filled value, with all that reaches its members.
-struct Filling<'h, 'p> {
+pub(super) struct Filling<'h, 'p> {
     heap: &'h Heap<'p>,
     scope: &'h Rc<Scope<'p>>,
     target: PlaceId,
@@ -34,97 +31,8 @@ struct Filling<'h, 'p> {
     handed: Vec<PlaceId>,
 }
 
-impl<'p> Frame<'_, 'p> {
-    /// Adds the new candidates. Returns those of callees that are left unchanged here, with their targets.
-    pub fn record_transfers(&mut self) -> Vec<(usize, PlaceId)> {
-        let mut unchanged: Vec<(usize, PlaceId)> = Vec::new();
-        let mut added: Vec<(usize, PlaceId)> = Vec::new();
-        let (heap, candidates) = (&self.heap, &mut self.tracer.candidates);
-        for target in
-            (0..heap.places.len()).map(PlaceId).filter(|place| heap.has_messages && heap[*place].is_written)
-        {
-            let stores: Vec<&Store<'p>> =
-                own_members(heap, target).into_iter().flat_map(|member| &heap[member].stores).collect();
-            if let Some(known) = left_as_replayed(heap, target, &stores, candidates) {
-                unchanged.extend(known.iter().map(|candidate| (*candidate, target)));
-                continue;
-            }
-            let Some(filling) = Filling::of(heap, &self.scope, target) else { continue };
-            for (owner, sources) in filling.sources() {
-                let Some(transfer) = filling.transfer(owner, &sources) else { continue };
-                let is_same_pair = |index: &usize| {
-                    let known = &candidates[*index].transfer;
-                    (known.direction, &known.go, known.message)
-                        == (transfer.direction, &transfer.go, transfer.message)
-                };
-                let mut earlier: Vec<usize> = stores
-                    .iter()
-                    .flat_map(|store| store.candidates.iter().copied().rfind(is_same_pair))
-                    .collect();
-                let is_all_earlier = earlier.len() == stores.len();
-                earlier.sort_unstable();
-                earlier.dedup();
-                if let [only] = earlier[..]
-                    && is_all_earlier
-                    && (candidates[only].transfer.is_fresh || !transfer.is_fresh)
-                    && (candidates[only].transfer.is_open || !transfer.is_open)
-                {
-                    unchanged.push((only, target));
-                    continue;
-                }
-                for index in earlier {
-                    candidates[index].is_extended = true;
-                }
-                added.push((candidates.len(), target));
-                candidates.push(Candidate {
-                    transfer,
-                    is_extended: false,
-                    is_final: false,
-                    passed_on_by: Vec::new(),
-                });
-            }
-        }
-        for (candidate, target) in added {
-            for member in own_members(&self.heap, target) {
-                for store in &mut self.heap[member].stores {
-                    store.candidates.push(candidate);
-                }
-            }
-        }
-        unchanged
-    }
-}
-
-/// The candidates of a callee that made `target`, if nothing was done to it since. Most values are so.
-fn left_as_replayed<'s>(
-    heap: &Heap<'_>,
-    target: PlaceId,
-    stores: &[&'s Store<'_>],
-    candidates: &[Candidate],
-) -> Option<&'s [usize]> {
-    let known: &[usize] = &stores.first()?.candidates;
-    let is_fresher = matches!(heap.root(target), Root::Made)
-        && known.iter().any(|index| !candidates[*index].transfer.is_fresh);
-    let is_untouched =
-        heap[target].inputs.is_constant() && stores.iter().all(|store| store.candidates == known);
-    (!known.is_empty() && is_untouched && !is_fresher).then_some(known)
-}
-
-/// The members of `target` that were written, and those of the structs that it embeds.
-fn own_members(heap: &Heap<'_>, target: PlaceId) -> Vec<PlaceId> {
-    let mut members: Vec<PlaceId> = Vec::new();
-    let mut owners: Vec<PlaceId> = vec![target];
-    while let Some(owner) = owners.pop() {
-        for &member in heap[owner].members.iter().filter(|member| heap[**member].is_written) {
-            members.push(member);
-            owners.extend(heap.owner(member).filter(|(_, step)| step.is_transparent).map(|_| member));
-        }
-    }
-    members
-}
-
 impl<'h, 'p> Filling<'h, 'p> {
-    fn of(heap: &'h Heap<'p>, scope: &'h Rc<Scope<'p>>, target: PlaceId) -> Option<Self> {
+    pub fn of(heap: &'h Heap<'p>, scope: &'h Rc<Scope<'p>>, target: PlaceId) -> Option<Self> {
         if !heap[target].is_written || matches!(heap.root(target), Root::Wrapper | Root::Closure(_)) {
             return None;
         }
@@ -142,7 +50,7 @@ impl<'h, 'p> Filling<'h, 'p> {
 
     /// The values of the other side that fill the target, by their type. Of a value and one within it,
     /// the one whose members spread over more of the target's counts.
-    fn sources(&self) -> Vec<(&'h Owner, Vec<PlaceId>)> {
+    pub fn sources(&self) -> Vec<(&'h Owner, Vec<PlaceId>)> {
         let heap = self.heap;
         let is_message = |owner: &Owner| matches!(owner, Owner::Message(_));
         let mut tallies: FxHashMap<(PlaceId, &Owner), Tally<'_>> = FxHashMap::default();
@@ -192,7 +100,7 @@ impl<'h, 'p> Filling<'h, 'p> {
         chosen
     }
 
-    fn transfer(&self, source_owner: &Owner, sources: &[PlaceId]) -> Option<Transfer> {
+    pub fn transfer(&self, source_owner: &Owner, sources: &[PlaceId]) -> Option<Transfer> {
         let heap = self.heap;
         let direction =
             if matches!(self.owner, Owner::Message(_)) { Direction::ToProto } else { Direction::ToGo };
@@ -233,11 +141,12 @@ impl<'h, 'p> Filling<'h, 'p> {
                 None => add_member(&mut assigned, &origin.target),
             }
         }
-        let main = self.main_statement(&copies)?;
+        let main = main_statement(self.scope, &copies)?;
         let site = site(&main, &copies);
         let flow = |(origin, source): (&Origin<'h, 'p>, Path)| {
             let part = origin.part?;
-            let statement = origin.store.map_or_else(|| Rc::clone(&main), |store| self.statement_of(store));
+            let statement =
+                origin.store.map_or_else(|| Rc::clone(&main), |store| statement_of(self.scope, store));
             let file = &statement.scope.file.syntax;
             let needs = origin.store.and_then(|store| path_to(store.needs?));
             Some(Flow {
@@ -293,58 +202,6 @@ impl<'h, 'p> Filling<'h, 'p> {
     fn is_given_whole(&self) -> bool {
         self.heap.lineage(self.target).any(|place| self.heap.held(place).any(|held| held.is_same()))
     }
-
-    /// The statement that stands for the code with most of the copies. A constructor that takes plain
-    /// values knows nothing of the source, so there it is the call.
-    fn main_statement(&self, copies: &[(&Origin<'h, 'p>, Path)]) -> Option<Rc<Statement<'p>>> {
-        let stores = || copies.iter().filter_map(|(origin, _)| origin.store);
-        let scope_of = |store: &Store<'p>| Rc::as_ptr(&store.statement.scope).addr();
-        let mut counts: FxHashMap<usize, usize> = FxHashMap::default();
-        for store in stores().filter(|store| store.knows_source()) {
-            *counts.entry(scope_of(store)).or_default() += 1;
-        }
-        let rank = |store: &Store<'p>| {
-            let is_named = !matches!(store.statement.subject, Subject::None);
-            Reverse((store.knows_source(), counts.get(&scope_of(store)).copied(), is_named))
-        };
-        stores().min_by_key(|store| (rank(store), store.order)).map(|store| self.statement_of(store))
-    }
-
-    fn statement_of(&self, store: &Store<'p>) -> Rc<Statement<'p>> {
-        let Some(call) = store.call.filter(|_| !store.knows_source()) else {
-            return Rc::clone(&store.statement);
-        };
-        let name = if let ExprKind::Call { callee, .. } = &call.kind { &callee.span } else { &call.span };
-        Rc::new(Statement {
-            scope: Rc::clone(self.scope),
-            span: name.clone(),
-            value: call.span.clone(),
-            subject: Subject::None,
-        })
-    }
-}
-
-fn site<'p>(main: &Statement<'p>, copies: &[(&Origin<'_, 'p>, Path)]) -> Site {
-    let Statement { scope, subject, .. } = main;
-    let file = &scope.file.syntax;
-    let (span, literal, variable) = match subject {
-        Subject::Literal(literal @ Expr { kind: ExprKind::Composite { ty, .. }, span }) => (
-            ty.as_ref().map_or(span.start..span.start + 1, |ty| ty.span.clone()),
-            Some(literal.span.clone()),
-            None,
-        ),
-        Subject::Variable(operand, place) => (place.clone(), None, Some(file.text(&operand.span).to_owned())),
-        _ => (main.span.clone(), None, None),
-    };
-    let operand = |(origin, path): &(&Origin<'_, 'p>, Path)| {
-        let read = read_within(origin.part?, scope)
-            .filter(|_| split(path).is_some_and(|(_, rest)| rest.is_empty()))?;
-        let ExprKind::Selector { operand, .. } = &read.kind else { return None };
-        Some((path.len(), file.text(&operand.span))).filter(|(_, text)| !text.contains('\n'))
-    };
-    let source =
-        copies.iter().filter_map(operand).min_by_key(|(length, _)| *length).map(|(_, text)| text.to_owned());
-    Site { location: file.at(&span), function: scope.name.clone(), literal, variable, source }
 }
 
 /// Adds the member that `path` goes into. Paths come sorted by member.
@@ -353,14 +210,4 @@ fn add_member(members: &mut Vec<Path>, path: &Path) {
     if members.last().is_none_or(|last| last != member) {
         members.push(member.to_vec());
     }
-}
-
-/// The selector that read `part`, if it stands in `scope`.
-fn read_within<'p>(part: Part<'p>, scope: &Scope<'p>) -> Option<&'p Expr> {
-    let (file, read) = part.read?;
-    (std::ptr::eq(file, scope.file) && scope.span.contains(&read.span.start)).then_some(read)
-}
-
-fn selected_name(selector: &Expr) -> &Span {
-    if let ExprKind::Selector { name, .. } = &selector.kind { name } else { &selector.span }
 }

@@ -140,9 +140,11 @@ impl<'a> Program<'a> {
         };
         // A package's name is nearly always in its path, and that spares reading the others.
         let is_named = |path: &str| self.package_name(path).map(|name| name == qualifier);
+        let mut spelled = plain().filter(|import| is_spelled(&import.path));
         let found = imports
             .iter()
             .find(|import| import.alias.as_deref() == Some(qualifier))
+            .or_else(|| spelled.next().filter(|_| spelled.next().is_none() && !is_version(qualifier)))
             .or_else(|| {
                 plain().find(|import| is_spelled(&import.path) && is_named(&import.path) != Some(false))
             })

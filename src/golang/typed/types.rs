@@ -221,9 +221,11 @@ impl StructField {
         self.name.starts_with(char::is_uppercase)
     }
 
-    pub fn has_tag(&self, key: &str) -> bool {
+    /// The value of `key` in the field's tag, up to its first blank.
+    pub fn tag(&self, key: &str) -> Option<&str> {
         let tag = self.location.source.slice(&(self.type_span.end..self.declaration.end));
-        tag.split(['`', ' ']).any(|entry| entry.split_once(':').is_some_and(|(own, _)| own == key))
+        let value = tag.split(['`', ' ']).find_map(|entry| entry.strip_prefix(key)?.strip_prefix(':'))?;
+        Some(value.trim_matches('"'))
     }
 
     pub fn written_type(&self) -> &str {

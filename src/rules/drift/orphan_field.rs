@@ -6,11 +6,11 @@ use crate::rules::{Check, Rule};
 pub static RULE: Rule = Rule {
     id: "drift-orphan-field",
     severity: Severity::Warning,
-    summary: "A live proto field has no Go option.",
+    summary: "A live field of a message carries nothing of its Go struct.",
     text: r#"## Why
 
-A peer can set the field and expect an effect, and there is no option for it to reach. Most often
-the option was renamed or removed.
+A client can set the field and expect an effect, and the struct has no place for it. Most often the
+struct's field was removed.
 
 ## Example
 
@@ -22,8 +22,8 @@ message Options {
 
 ## Cure
 
-Add the option, or tie the two with `rename`. If the field is no longer wanted, mark it
-`[deprecated = true]` and later run `protowarden retire` on it. If it is meant to have no option,
+Add the struct field, or tie the two with `rename`. If the field is no longer wanted, mark it
+`[deprecated = true]` and later run `protowarden retire` on it. If the struct is meant to lack it,
 name it under `ignore`.
 "#,
     check: Check::Drift(check),
@@ -37,7 +37,7 @@ fn check(comparison: &Comparison<'_>) -> Vec<Finding> {
             file.at(&field.name_span),
             format!("field `{}` has no option in `{go}`", field.name()),
         )
-        .label("what a peer sends here is dropped")
+        .label("what the other side sends here is dropped")
         .help(format!(
             "add `{}` to `{go}`, tie the field to an option with `rename`, or deprecate it",
             go_name(field.name())

@@ -145,3 +145,18 @@ fn rare_syntax_parses() {
                 switch f := any('\\'').(type) { case nil, map[string]int: _ = f }; _ = []int{1}[0:1:1]\nend: }\n";
     assert_eq!(zoo("", &[TO_PROTO, code]).findings("drift"), NONE);
 }
+
+#[test]
+fn an_exported_conversion_is_not_excused_by_a_caller_that_makes_up_for_it() {
+    let caller = "func patch(c Cage, wing string) any { m := To(c); m.Wing = wing; return m }\n";
+    let project = zoo("", &[&TO_PROTO.replace("Wing: c.Wing, ", ""), caller]);
+    assert_eq!(project.findings("drift"), ["drift-unassigned Cage.Wing"]);
+    project.edit("cage/wire.go", "m.Wing = wing", "m.Wing = c.Wing");
+    assert_eq!(project.findings("drift"), NONE);
+}
+
+#[test]
+fn a_field_that_is_never_serialised_is_only_a_warning() {
+    let project = zoo("\tDirty bool `json:\"-\"`\n", &[TO_PROTO, TO_GO]);
+    project.run("drift").exits(0).says("warning[drift-missing-field]");
+}

@@ -1,0 +1,104 @@
+//! Records the transfers of a function, and tells those that it adds to from those that it only passes on.
+
+use super::Candidate;
+use super::frame::Frame;
+use super::heap::{Heap, Root, Store};
+use super::transfers::Filling;
+use super::value::PlaceId;
+use crate::drift::transfer::Transfer;
+
+impl<'p> Frame<'_, 'p> {
+    /// Adds the new candidates. Returns those of callees that are left unchanged here, with their targets.
+    pub fn record_transfers(&mut self) -> Vec<(usize, PlaceId)> {
+        let mut unchanged: Vec<(usize, PlaceId)> = Vec::new();
+        let mut added: Vec<(usize, PlaceId)> = Vec::new();
+        let (heap, candidates) = (&self.heap, &mut self.tracer.candidates);
+        for target in
+            (0..heap.places.len()).map(PlaceId).filter(|place| heap.has_messages && heap[*place].is_written)
+        {
+            let stores: Vec<&Store<'p>> =
+                own_members(heap, target).into_iter().flat_map(|member| &heap[member].stores).collect();
+            if let Some(known) = left_as_replayed(heap, target, &stores, candidates) {
+                unchanged.extend(known.iter().map(|candidate| (*candidate, target)));
+                continue;
+            }
+            let Some(filling) = Filling::of(heap, &self.scope, target) else { continue };
+            for (owner, sources) in filling.sources() {
+                let Some(transfer) = filling.transfer(owner, &sources) else { continue };
+                let is_same_pair = |index: &usize| {
+                    let known = &candidates[*index].transfer;
+                    (known.direction, &known.go, known.message)
+                        == (transfer.direction, &transfer.go, transfer.message)
+                };
+                let mut earlier: Vec<usize> = stores
+                    .iter()
+                    .flat_map(|store| store.candidates.iter().copied().rfind(is_same_pair))
+                    .collect();
+                let is_all_earlier = earlier.len() == stores.len();
+                earlier.sort_unstable();
+                earlier.dedup();
+                if let [only] = earlier[..]
+                    && is_all_earlier
+                    && (candidates[only].transfer.is_fresh || !transfer.is_fresh)
+                    && (candidates[only].transfer.is_open || !transfer.is_open)
+                {
+                    unchanged.push((only, target));
+                    continue;
+                }
+                for index in earlier {
+                    let adds_copies = transfer.flows.len() > candidates[index].transfer.flows.len();
+                    candidates[index].is_extended |= adds_copies || !is_offered(&candidates[index].transfer);
+                }
+                added.push((candidates.len(), target));
+                candidates.push(Candidate {
+                    transfer,
+                    is_extended: false,
+                    is_final: false,
+                    passed_on_by: Vec::new(),
+                });
+            }
+        }
+        for (candidate, target) in added {
+            for member in own_members(&self.heap, target) {
+                for store in &mut self.heap[member].stores {
+                    store.candidates.push(candidate);
+                }
+            }
+        }
+        unchanged
+    }
+}
+
+/// An exported function that makes a value has callers that are not seen, and that may take it as it is.
+fn is_offered(transfer: &Transfer) -> bool {
+    let name = transfer.site.function.rsplit('.').next();
+    transfer.is_fresh && name.is_some_and(|name| name.starts_with(char::is_uppercase))
+}
+
+/// The candidates of a callee that made `target`, if nothing was done to it since. Most values are so.
+fn left_as_replayed<'s>(
+    heap: &Heap<'_>,
+    target: PlaceId,
+    stores: &[&'s Store<'_>],
+    candidates: &[Candidate],
+) -> Option<&'s [usize]> {
+    let known: &[usize] = &stores.first()?.candidates;
+    let is_fresher = matches!(heap.root(target), Root::Made)
+        && known.iter().any(|index| !candidates[*index].transfer.is_fresh);
+    let is_untouched =
+        heap[target].inputs.is_constant() && stores.iter().all(|store| store.candidates == known);
+    (!known.is_empty() && is_untouched && !is_fresher).then_some(known)
+}
+
+/// The members of `target` that were written, and those of the structs that it embeds.
+fn own_members(heap: &Heap<'_>, target: PlaceId) -> Vec<PlaceId> {
+    let mut members: Vec<PlaceId> = Vec::new();
+    let mut owners: Vec<PlaceId> = vec![target];
+    while let Some(owner) = owners.pop() {
+        for &member in heap[owner].members.iter().filter(|member| heap[**member].is_written) {
+            members.push(member);
+            owners.extend(heap.owner(member).filter(|(_, step)| step.is_transparent).map(|_| member));
+        }
+    }
+    members
+}
