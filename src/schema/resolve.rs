@@ -36,6 +36,8 @@ impl Symbols {
     pub fn new(file: &ProtoFile) -> Self {
         let messages = file.messages.iter().map(|message| (message.name.clone(), TypeKind::Message));
         let enums = file.enums.iter().map(|declared| (declared.name.clone(), TypeKind::Enum));
+        let maps = file.fields().filter(|(_, field)| field.map_key.is_some());
+        let entries = maps.map(|(_, field)| (field.entry_name(), TypeKind::Message));
         let extensions = file.extends.iter().flat_map(|extend| &extend.fields);
         let imports = file.imports.iter().map(|import| Edge {
             name: import.name.clone(),
@@ -45,7 +47,7 @@ impl Symbols {
         });
         Self {
             head: Arc::new(file.head()),
-            types: messages.chain(enums).collect(),
+            types: entries.chain(messages).chain(enums).collect(),
             extensions: extensions.map(|field| field.full_name.clone()).collect(),
             imports: imports.collect(),
         }

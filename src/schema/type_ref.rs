@@ -65,6 +65,11 @@ impl TypeRef {
         self.scalar().is_some()
     }
 
+    /// Whether no file at hand defines it, and no absent one can.
+    pub fn is_undefined(&self) -> bool {
+        !self.is_scalar() && self.slot().is_none() && self.imports.is_empty()
+    }
+
     pub(super) fn slot(&self) -> Option<usize> {
         match self.home {
             Home::File { slot, .. } => Some(slot),

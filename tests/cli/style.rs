@@ -202,6 +202,18 @@ fn fix_removes_unused_imports_and_says_the_syntax_but_renames_nothing() {
 }
 
 #[test]
+fn fix_keeps_a_formatted_file_formatted_and_the_import_of_a_misspelled_type() {
+    let formatted = |imports: &str| format!("syntax = \"proto3\";\n\n{imports}message M {{}}\n");
+    let imports = "import \"google/protobuf/any.proto\";\nimport \"google/protobuf/empty.proto\";\n\n";
+    let misspelled = format!("{imports}message N {{ google.protobuf.Anny a = 1; }}");
+    let project =
+        project("IMPORT_USED", &[(FILE, &format!("!{}", formatted(imports))), (OTHER, &misspelled)]);
+    assert_eq!(rules(&project, "lint --style --fix"), "invalid-schema");
+    assert_eq!(project.read(FILE), formatted(""));
+    assert!(project.read(OTHER).contains(imports));
+}
+
+#[test]
 fn an_absent_import_is_removed_only_if_nothing_can_come_from_it() {
     let imports = "import \"acme/api/http.proto\";\nimport \"tools/marks.proto\";\n";
     let fixed = |body: &str| {

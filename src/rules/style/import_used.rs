@@ -3,10 +3,10 @@ use rustc_hash::FxHashSet;
 use super::{Scope, rule};
 use crate::base::finding::Finding;
 use crate::base::fix::Fix;
-use crate::base::source::Span;
+use crate::base::source::{Source, Span};
 use crate::rules::Category::Basic;
 use crate::rules::{Categories, Rule};
-use crate::schema::{Home, Import, ProtoFile, Setting, TypeRef, well_known};
+use crate::schema::{Home, Import, ProtoFile, Schema, Setting, TypeRef, well_known};
 
 pub static RULE: Rule = rule(
     "import-used",
@@ -23,28 +23,30 @@ checkout counts as used if it may define a type or an option that the file names
 );
 
 fn check(scope: &Scope<'_>) -> Vec<Finding> {
-    let mut findings = Vec::new();
-    for file in scope.files() {
-        let used: FxHashSet<usize> = names_in(file).flat_map(|name| &name.imports).copied().collect();
-        for (index, import) in file.imports.iter().enumerate() {
-            if import.is_public || used.contains(&index) || defines_standard_options(file, import) {
-                continue;
-            }
-            let is_known = well_known::is_file(&import.name)
-                || (scope.schema.file_of(import).is_some() && !import.is_guessed);
-            let mut unplaced = names_in(file).filter(|name| is_in_unknown_file(name)).peekable();
-            let is_certain = is_known || unplaced.peek().is_none();
-            if !is_certain && !unplaced.all(is_placed_by_folder) {
-                continue;
-            }
-            let finding = super::about_import(file, import, "is not used")
-                .label("nothing here names what it defines")
-                .help("remove it");
-            findings.push(if is_certain {
-                finding.with_fix(removal(file, &import.statement))
-            } else {
-                finding
-            });
+    // A misspelled name may be meant for any import.
+    let files = scope.files().filter(|file| !names_in(file).any(TypeRef::is_undefined));
+    files.flat_map(|file| unused_in(scope.schema, file)).collect()
+}
+
+fn unused_in(schema: &Schema, file: &ProtoFile) -> Vec<Finding> {
+    let used: FxHashSet<usize> = names_in(file).flat_map(|name| &name.imports).copied().collect();
+    let unplaced: Vec<&TypeRef> = names_in(file).filter(|name| is_in_unknown_file(name)).collect();
+    let (mut findings, mut removed) = (Vec::new(), 0);
+    for (index, import) in file.imports.iter().enumerate() {
+        if import.is_public || used.contains(&index) || defines_standard_options(file, import) {
+            continue;
+        }
+        let finding = super::about_import(file, import, "is not used")
+            .label("nothing here names what it defines")
+            .help("remove it");
+        let is_at_hand = schema.file_of(import).is_some() && !import.is_guessed;
+        if is_at_hand || well_known::is_file(&import.name) || unplaced.is_empty() {
+            removed += 1;
+            let span = text_to_remove(&file.source, &import.statement, removed == file.imports.len());
+            findings.push(finding.with_fix(Fix::Replace { location: file.at(&span), text: String::new() }));
+        } else if unplaced.iter().all(|name| is_placed_by_folder(name)) {
+            // That is enough to report it, and not to edit.
+            findings.push(finding);
         }
     }
     findings
@@ -72,15 +74,15 @@ fn is_placed_by_folder(name: &TypeRef) -> bool {
         && matches!(&name.home, Home::Absent(files) if files.iter().any(|file| file.contains('/')))
 }
 
-/// Its line goes with it, unless something else stands there.
-fn removal(file: &ProtoFile, statement: &Span) -> Fix {
-    let source = &file.source;
+/// The statement's line, unless something else stands there. The last import of all takes a blank line too.
+fn text_to_remove(source: &Source, statement: &Span, is_last_of_all: bool) -> Span {
     let rest = source.after(statement.end);
-    let span = if source.starts_line(statement.start) && rest.trim().is_empty() {
-        source.lines_around(statement)
-    } else {
+    if !source.starts_line(statement.start) || !rest.trim().is_empty() {
         let blanks = rest.len() - rest.trim_start_matches([' ', '\t']).len();
-        statement.start..statement.end + blanks
-    };
-    Fix::Replace { location: file.at(&span), text: String::new() }
+        return statement.start..statement.end + blanks;
+    }
+    let lines = source.lines_around(statement);
+    let next_line = source.after(lines.end);
+    let blank_line = if is_last_of_all && next_line.trim().is_empty() { next_line.len() } else { 0 };
+    lines.start..lines.end + blank_line
 }

@@ -33,6 +33,9 @@ fn mistake(field: &Field, syntax: Syntax) -> Option<(&'static str, &'static str)
             "has no label, which proto2 wants",
             "add `optional`, or begin the file with `syntax = \"proto3\";`",
         ),
+        (_, Syntax::Proto3 | Syntax::Editions(_)) if field.is_group => {
+            ("is a group, which only proto2 has", "declare a message, and a field of that type")
+        }
         (Label::Required, Syntax::Proto3) => ("is required, which proto3 does not have", "remove `required`"),
         (Label::Optional | Label::Required, Syntax::Editions(_)) => {
             ("has a label that editions do not have", "remove it, and see `features.field_presence`")

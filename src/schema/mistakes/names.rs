@@ -10,6 +10,7 @@ impl Mistakes<'_> {
     pub(super) fn check_names(&mut self) {
         let file = self.file;
         self.repeated_declarations();
+        self.types_that_imports_define();
         let mut imported: FxHashSet<&str> = FxHashSet::default();
         for import in file.imports.iter().filter(|import| !imported.insert(&import.name)) {
             let message = format!("{:?} is imported twice", import.name);
@@ -52,6 +53,32 @@ impl Mistakes<'_> {
                 "rename one of them; an enum's values share the scope around it"
             };
             self.add(declared.subject(), declared.name_span, fact, help);
+        }
+    }
+
+    fn types_that_imports_define(&mut self) {
+        let file = self.file;
+        for import in file.imports.iter().filter(|import| !import.is_guessed) {
+            let Some(other) = self.schema.file_of(import) else { continue };
+            if other.package != file.package || other.path() == file.path() {
+                continue;
+            }
+            let messages = file.messages.iter().map(|message| (&message.name, &message.name_span));
+            for (name, span) in
+                messages.chain(file.enums.iter().map(|declared| (&declared.name, &declared.name_span)))
+            {
+                let is_outermost = name.parent() == file.package.as_str();
+                if is_outermost
+                    && (other.message(name.as_str()).is_some() || other.enumeration(name.as_str()).is_some())
+                {
+                    self.add(
+                        name,
+                        span,
+                        format!("`{name}` is also defined in {:?}", import.name),
+                        "rename one of them",
+                    );
+                }
+            }
         }
     }
 

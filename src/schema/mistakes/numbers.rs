@@ -9,6 +9,7 @@ use crate::base::source::Span;
 use crate::schema::{Enum, Extend, Field, FullName, MAX_FIELD_NUMBER, Message};
 
 const KEPT_BY_PROTOBUF: RangeInclusive<i32> = 19_000..=19_999;
+const IS_KEPT_BY_PROTOBUF: &str = "is among the 19000 to 19999 that protobuf keeps for itself";
 const ANOTHER_NUMBER: &str = "give it a number that is not used or reserved";
 
 /// Ranges in the order of their starts, for a quick search.
@@ -62,7 +63,7 @@ impl Mistakes<'_> {
             } else if !(1..=MAX_FIELD_NUMBER).contains(&field.number) {
                 self.wrong_number(field, &format!("is not between 1 and {MAX_FIELD_NUMBER}"));
             } else if KEPT_BY_PROTOBUF.contains(&field.number) {
-                self.wrong_number(field, "is among the 19000 to 19999 that protobuf keeps for itself");
+                self.wrong_number(field, IS_KEPT_BY_PROTOBUF);
             } else if let Some(span) = ranges.holder(field.number) {
                 let is_for_extensions = message.extension_spans.contains(span);
                 self.wrong_number(
@@ -74,6 +75,9 @@ impl Mistakes<'_> {
     }
 
     fn extension_number(&mut self, extend: &Extend, field: &Field) {
+        if KEPT_BY_PROTOBUF.contains(&field.number) {
+            return self.wrong_number(field, IS_KEPT_BY_PROTOBUF);
+        }
         let Some((_, extended)) = self.schema.message_of(&extend.extendee) else { return };
         // In a message set `max` is a higher number.
         let is_accepted = extended.options.is_true("message_set_wire_format")

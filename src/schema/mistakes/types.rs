@@ -53,9 +53,8 @@ impl Mistakes<'_> {
         self.must_be_defined(user, ty);
     }
 
-    /// A type that an absent import may define is not undefined.
     fn must_be_defined(&mut self, user: &FullName, ty: &TypeRef) {
-        if ty.kind == TypeKind::Unknown && ty.imports.is_empty() {
+        if ty.is_undefined() {
             self.add(user, &ty.span, format!("`{}` is not defined", ty.written), &self.cure_for(ty));
         }
     }

@@ -38,6 +38,9 @@ const SCHEMAS: &[(&str, &str)] = &[
     ("2 message M { extensions 5 to max; optional int32 a = 6; }", "is kept for extensions"),
     ("2 message M { int32 a = 1; }", "has no label"),
     ("2 message M { map<string, M> a = 1; oneof o { group G = 2 {} } }", ""),
+    ("message M { map<string, M> a = 1; } service S { rpc R(M.AEntry) returns (M); }", ""),
+    ("message M { repeated group G = 1 {} }", "is a group"),
+    ("2 message M { extensions 1 to max; } extend M { optional M a = 19000; }", "protobuf keeps for itself"),
     ("message M { required int32 a = 1; }", "is required"),
     ("message M { int32 a = 1 [default = 2]; }", "has a default"),
 ];
@@ -78,6 +81,13 @@ fn a_type_that_an_absent_or_ambiguous_import_may_define_is_not_undefined() {
     assert_eq!(rules(&project, "lint"), "invalid-schema");
     project.write("two/zoo.proto", "");
     assert_eq!(rules(&project, "lint"), "");
+}
+
+#[test]
+fn a_type_that_an_import_defines_too_is_repeated() {
+    let project = project("import \"b.proto\"; message Cage { message Door {} }");
+    project.write("b.proto", "package p; message Cage { message Door {} }");
+    assert_eq!(project.findings("lint"), ["invalid-schema p.Cage"]);
 }
 
 #[test]
