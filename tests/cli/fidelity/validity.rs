@@ -72,6 +72,13 @@ fn protox_alone_takes_the_everyday_form_of_a_construct_and_no_other() {
 }
 
 #[test]
+fn a_fault_in_an_imported_file_counts() {
+    let project = project(PROTO3, "message Box {}");
+    project.write("imported.proto", "syntax = \"proto3\"; message Text { string text = 1 [packed = true]; }");
+    project.refuses("generate --compiler protox", "imported.proto has a field that only protoc can check");
+}
+
+#[test]
 #[ignore = "needs protoc"]
 fn protoc_agrees_on_which_are_wrong() {
     for (syntax, body) in WRONG {
