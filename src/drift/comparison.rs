@@ -176,6 +176,9 @@ impl<'a> Comparison<'a> {
         // A row of a database holds more than is sent.
         let is_row =
             self.options.iter().any(|option| STORAGE_TAGS.iter().any(|key| option.go.tag(key).is_some()));
+        // And a message that lacks much of the struct is a view of it.
+        let missing = self.missing().count();
+        let is_view = missing >= 2 && 4 * missing > self.options.len();
         let is_debatable = |(index, option): &(usize, &GoOption<'a>)| {
             let outcomes = || {
                 self.conversions.iter().map(|conversion| (conversion.direction, &conversion.outcomes[*index]))
@@ -195,7 +198,7 @@ impl<'a> Comparison<'a> {
                 |other: Option<usize>| other.is_none_or(|other| self.options[other].field.is_none());
             let takes_spare = outcomes()
                 .any(|(_, outcome)| matches!(outcome, Outcome::Crossed(crossing) if is_spare(crossing.from)));
-            (option.field.is_none() && (is_row || option.go.tag("json") == Some("-")))
+            (option.field.is_none() && (is_row || is_view || option.go.tag("json") == Some("-")))
                 || is_one_ends
                 || takes_spare
         };

@@ -160,3 +160,9 @@ fn a_field_that_is_never_serialised_is_only_a_warning() {
     let project = zoo("\tDirty bool `json:\"-\"`\n", &[TO_PROTO, TO_GO]);
     project.run("drift").exits(0).says("warning[drift-missing-field]");
 }
+
+#[test]
+fn a_message_that_lacks_much_of_the_struct_gets_only_warnings() {
+    let project = zoo("\tHeated, Lit bool\n", &[TO_PROTO, TO_GO]);
+    project.run("drift").exits(0).says("warning[drift-missing-field]");
+}
