@@ -22,7 +22,10 @@ impl Run<'_> {
         if !self.is_any_on(&rules) {
             return;
         }
-        let Some(targets) = self.targets() else { return };
+        // Then no version can be at odds with another, and discovery would only cost time.
+        let targets =
+            if Targets::follow_go_mod(self.workspace) { Some(Rc::default()) } else { self.targets() };
+        let Some(targets) = targets else { return };
         for (rule, check) in rules {
             let Some(findings) = self.attempt(check(&targets, schema)) else { continue };
             self.record(rule, findings);

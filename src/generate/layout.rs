@@ -1,4 +1,4 @@
-//! Gives a plugin's Go code the project's form: its acronyms, formatter, licence, import groups and line endings.
+//! Gives a plugin's Go code the project's form: its acronyms, tags, formatter, licence, import groups and line endings.
 //!
 //! A declaration that differs from the old one only in form keeps its old text, so form is never staleness.
 
@@ -12,7 +12,9 @@ use super::licence;
 use super::output::Output;
 use super::plugins::Runners;
 use super::schema_change::SchemaChange;
-use crate::golang::generated::{Declaration, ImportBlock, declarations, descriptor_bytes, rename};
+use crate::golang::generated::{
+    Declaration, ImportBlock, declarations, descriptor_bytes, rename, with_injected_tags,
+};
 use crate::toolchain::Toolchain;
 
 /// `outputs` has those of each target.
@@ -27,24 +29,7 @@ pub fn finish(
     formatted.into_iter().collect::<Result<()>>()?;
     licence::keep(outputs, root, toolchain);
     for outputs in outputs {
-        let grouped = |output: &Output<'_>| {
-            output
-                .old_text()
-                .filter(|text| ImportBlock::of(text).is_some_and(|block| block.is_grouped()))
-                .map(String::from)
-        };
-        let model: Option<String> = outputs
-            .iter()
-            .any(|output| output.file.old.is_none())
-            .then(|| {
-                outputs
-                    .iter()
-                    .filter(|output| {
-                        output.is_go() && output.plugin.known.is_some_and(|known| known.holds_messages)
-                    })
-                    .find_map(grouped)
-            })
-            .flatten();
+        let model = import_model(outputs);
         outputs.par_iter_mut().filter(|output| !output.is_current()).for_each(|output| {
             if let Some(text) = in_old_form(output, model.as_deref()) {
                 output.file.new = text.into_bytes();
@@ -55,6 +40,15 @@ pub fn finish(
     Ok(())
 }
 
+/// The old text of a file with grouped imports, if there is a new file to follow it.
+fn import_model(outputs: &[Output<'_>]) -> Option<String> {
+    outputs.iter().find(|output| output.file.old.is_none())?;
+    let with_messages =
+        outputs.iter().filter(|output| output.plugin.known.is_some_and(|known| known.holds_messages));
+    let mut texts = with_messages.filter_map(Output::old_text);
+    texts.find(|text| ImportBlock::of(text).is_some_and(|block| block.is_grouped())).map(String::from)
+}
+
 fn reformat(output: &mut Output<'_>, runners: &Runners<'_>) -> Result<()> {
     let target = output.target;
     if !output.is_go() {
@@ -62,6 +56,9 @@ fn reformat(output: &mut Output<'_>, runners: &Runners<'_>) -> Result<()> {
     }
     if let Some(text) = str::from_utf8(&output.file.new).ok().filter(|_| !target.acronyms.is_empty()) {
         output.file.new = rename(text, |name| target.acronyms.applied_to(name)).into_bytes();
+    }
+    if let Some(text) = str::from_utf8(&output.file.new).ok().filter(|_| target.injects_tags) {
+        output.file.new = with_injected_tags(text).into_bytes();
     }
     if let Some(formatter) = target.formatter.as_ref().filter(|_| !output.is_current()) {
         output.file.new = runners.format(formatter, &output.file.path, &output.file.new)?;
@@ -110,7 +107,7 @@ fn with_old_declarations(new: &str, old: &str, output: &Output<'_>) -> String {
     [if keeps_head { old_head.text } else { new_head.text }].into_iter().chain(rest).collect()
 }
 
-pub fn holds_descriptor(declaration: &Declaration<'_>) -> bool {
+fn holds_descriptor(declaration: &Declaration<'_>) -> bool {
     matches!(declaration.code.first(), Some(&("var" | "const")))
         && descriptor_bytes(declaration.text).is_some()
 }

@@ -63,6 +63,7 @@ impl<'a> Memo<'a> {
             compilers.fingerprint(),
             target.compiler_version.clone().into(),
             target.evidence.is_some().to_string(),
+            target.injects_tags.to_string(),
         ];
         let mut settings =
             vec![identity, Digest::of_parts(versions), Digest::of_parts(target.acronyms.entries())];

@@ -10,9 +10,10 @@ use super::licence;
 use super::output::Output;
 use super::schema_change::{Difference, SchemaChange, SchemaChanges};
 use crate::base::names;
-use crate::golang::GoMod;
 use crate::golang::generated::{Declaration, comment_words, declarations, imported_packages};
+use crate::golang::{GoMod, Header};
 use crate::toolchain::Toolchain;
+use crate::workspace::config::generate::Scope;
 
 /// Sets `withheld` on each output of a discovered target that would replace code which it does not explain.
 pub fn withhold_doubtful(
@@ -127,8 +128,17 @@ impl<'a> Case<'a> {
         if let Some(package) = self.replaced_import() {
             return Some(format!("would not import {package} for the same schema"));
         }
-        (self.output.plugin.inferred.version && self.has_other_code(&old, &new))
+        (self.is_recipe_unsure() && self.has_other_code(&old, &new))
             .then(|| "writes other code for the same schema".to_owned())
+    }
+
+    /// Whether the version is a guess, or the code depends on which files ran together and the version is as it was.
+    fn is_recipe_unsure(&self) -> bool {
+        let version = |text: &str| Header::parse(text)?.version;
+        let plugin = self.output.plugin;
+        let depends_on_run = plugin.known.is_some_and(|known| known.scope != Scope::File);
+        plugin.inferred.version
+            || (depends_on_run && version(&self.old).is_some() && version(&self.old) == version(&self.new))
     }
 
     /// Whether a change of the schema can have taken this Go name away.

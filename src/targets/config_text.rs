@@ -97,6 +97,7 @@ fn target_table(workspace: &Workspace, target: &TargetConfig, absent: &[String])
         ),
         ("managed", noted(text(&target.managed), "sets the file options")),
         ("acronyms", texts("acronyms", &target.acronyms)),
+        ("inject-tags", target.inject_tags.then(|| true.into())),
         (
             "formatter",
             target.formatter.map(|formatter| formatter.serialize(ValueSerializer::new())).transpose()?,

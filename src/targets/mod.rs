@@ -75,6 +75,12 @@ impl Targets {
         Ok(targets)
     }
 
+    /// Whether every plugin's version would come from the `go.mod` that also compiles its output.
+    pub fn follow_go_mod(workspace: &Workspace) -> bool {
+        let has_template = || workspace.inventory().data_files.iter().any(|path| buf_gen::is_template(path));
+        written_down(workspace).is_none() && workspace.inventory().generated.is_empty() && !has_template()
+    }
+
     pub fn force(&mut self) {
         self.is_forced = true;
         self.managed.append(&mut self.dormant);

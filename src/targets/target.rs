@@ -34,6 +34,7 @@ pub struct Target {
     pub compiler_version: CompilerVersion,
     pub managed: Option<Managed>,
     pub acronyms: Acronyms,
+    pub injects_tags: bool,
     pub formatter: Option<GoProgram>,
     /// `None` for a target that the user wrote down, whose word is taken.
     pub evidence: Option<Evidence>,
@@ -96,16 +97,21 @@ impl Resolution<'_> {
             None => (config.root_in(&workspace.root), config.root_in(&workspace.root)),
         };
         let files = self.files(&root)?;
-        let (in_modules, on_disk): (Vec<&String>, Vec<&String>) =
-            config.include.iter().partition(|folder| is_go_import_path(&base, folder));
-        let imports = ImportPath {
+        let mut imports = ImportPath {
             prefix: config.import_prefix.as_deref().unwrap_or_default().trim_matches('/').to_owned(),
-            includes: on_disk.into_iter().map(|folder| paths::join(&base, folder)).collect(),
-            module_includes: in_modules.into_iter().cloned().collect(),
             go_packages: evidence.iter().flat_map(|evidence| evidence.go_packages.clone()).collect(),
-            go_mods: Vec::new(),
             root,
+            ..ImportPath::default()
         };
+        for entry in &config.include {
+            match entry.split_once('=').filter(|_| !base.join(entry).exists()) {
+                Some((prefix, folder)) => {
+                    imports.aliases.push((prefix.to_owned(), paths::join(&base, folder)))
+                }
+                None if is_go_import_path(&base, entry) => imports.module_includes.push(entry.clone()),
+                None => imports.includes.push(paths::join(&base, entry)),
+            }
+        }
         let go_mod = config.go_mod.as_ref().map(|path| paths::join(&base, path));
         let nearest = GoMod::nearest(files.first().filter(|file| file.starts_with(&base)).unwrap_or(&base));
         let pin = workspace.config.protoc.version.as_ref().map(CompilerVersion::from);
@@ -141,6 +147,7 @@ impl Resolution<'_> {
             compiler_version: compiler_version.unwrap_or_else(|| (&workspace.config.protoc.release()).into()),
             managed: managed.transpose()?,
             acronyms: Acronyms::parse(&config.acronyms)?,
+            injects_tags: config.inject_tags,
             formatter: config
                 .formatter
                 .map(|formatter| self.formatter(formatter, nearest.as_deref()))

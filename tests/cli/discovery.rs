@@ -107,6 +107,17 @@ fn a_source_of_the_same_name_elsewhere_is_not_the_source() {
 }
 
 #[test]
+fn an_import_may_start_with_the_name_of_the_checkout() {
+    let project = project_of(&[
+        ("a/a.proto", &proto("example.com/app/a", "import \"app/b/b.proto\";")),
+        ("a/a.pb.go", &plain("a.proto")),
+        ("b/b.proto", &proto("example.com/app/b", "")),
+        ("b/b.pb.go", &plain("b.proto")),
+    ]);
+    assert!(discovered(&project).contains("include = [\"app=..\"]"));
+}
+
+#[test]
 fn acronyms_and_gofumpt_show_in_the_code() {
     let body = "\tExecID string `protobuf:\"bytes,1,opt,name=exec_id,proto3\" json:\"exec_id,omitempty\"`\n\
                 \t// Id string `protobuf:\"bytes,1,opt,name=id\" yaml:\"id\"`\n\

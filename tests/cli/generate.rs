@@ -73,6 +73,26 @@ fn the_cache_sees_a_file_that_a_flag_names() {
 }
 
 #[test]
+#[ignore = "needs Go"]
+fn well_known_files_come_in_the_order_of_their_imports() {
+    let project = project().with_real_tools();
+    let twirp = "{ name = \"twirp\", version = \"v8.1.3+incompatible\" }";
+    project.edit("protowarden.toml", "{ program = \"./plugin\" }", twirp);
+    let file = |rest: &str| format!("syntax = \"proto3\"; option go_package = \"example.com/app\"; {rest}");
+    project.write(
+        "b.proto",
+        file("import \"google/protobuf/any.proto\"; message B { google.protobuf.Any a = 1; }"),
+    );
+    let service = "service S { rpc R(B) returns (google.protobuf.Empty); }";
+    project.write(
+        "a.proto",
+        file(&format!("import \"google/protobuf/empty.proto\"; import \"b.proto\"; {service}")),
+    );
+    project.run("generate --compiler protoc").exits(0);
+    project.run("generate --compiler protox --check").exits(0);
+}
+
+#[test]
 fn after_an_edit_only_what_imports_it_runs() {
     let project = Project::with_plugin(Vec::new());
     project.write(

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::panic::{self, AssertUnwindSafe};
 
 use prost::bytes::Bytes;
-use prost_reflect::{DescriptorError, DescriptorPool};
+use prost_reflect::{DescriptorError, DescriptorPool, FileDescriptor};
 use prost_types::FileDescriptorProto;
 use protox::file::{File, FileResolver, GoogleFileResolver};
 
@@ -48,8 +48,26 @@ pub fn compile(batch: &Batch<'_>) -> Result<Vec<Compiled>, Refusal> {
     if let Some(reason) = fidelity::after_compiling(&read_in_full, &pool).or_else(doubt) {
         return Err(Refusal::Beyond(Problem::new(reason)));
     }
-    let encoded = pool.files().map(|file| (file.name().to_owned(), Bytes::from(file.encode_to_vec())));
+    let files = in_protoc_order(batch, &pool);
+    let encoded = files.iter().map(|file| (file.name().to_owned(), Bytes::from(file.encode_to_vec())));
     Ok(encoded.map(|(name, bytes)| Compiled { name, whole: bytes.clone(), for_runtime: bytes }).collect())
+}
+
+/// Each file after its imports, in the order that they are written. Some plugins number packages by it.
+fn in_protoc_order(batch: &Batch<'_>, pool: &DescriptorPool) -> Vec<FileDescriptor> {
+    let own = batch.own.iter().rev().filter_map(|input| pool.get_file_by_name(&input.name));
+    let mut pending: Vec<(FileDescriptor, bool)> = own.map(|file| (file, false)).collect();
+    let (mut seen, mut order): (HashSet<String>, Vec<FileDescriptor>) = (HashSet::new(), Vec::new());
+    while let Some((file, are_imports_done)) = pending.pop() {
+        if are_imports_done {
+            order.push(file);
+        } else if seen.insert(file.name().to_owned()) {
+            let imports: Vec<FileDescriptor> = file.dependencies().collect();
+            pending.push((file, true));
+            pending.extend(imports.into_iter().rev().map(|import| (import, false)));
+        }
+    }
+    order
 }
 
 fn link(batch: &Batch<'_>, read_in_full: &[&Input]) -> Result<DescriptorPool, Refusal> {

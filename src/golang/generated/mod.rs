@@ -3,12 +3,14 @@
 mod declarations;
 mod descriptor;
 mod imports;
+mod tags;
 
 use camino::Utf8Path;
 
 pub use self::declarations::{Declaration, comment_words, declarations, rename};
 pub use self::descriptor::{descriptor_bytes, embedded_descriptor, is_descriptor_line};
 pub use self::imports::{ImportBlock, imported_packages};
+pub use self::tags::{asks_for_tags, with_injected_tags};
 
 #[derive(Clone, Debug, Default, Eq, PartialEq)]
 pub struct Header {

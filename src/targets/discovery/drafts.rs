@@ -88,6 +88,7 @@ impl Discovery<'_> {
         let root = &recipe.root;
         let relative = |path: &Utf8PathBuf| paths::relative(path, &root.folder);
         needs.mappings.extend(group.well_known.iter().cloned());
+        let aliases = needs.aliases.iter().map(|(prefix, folder)| format!("{prefix}={}", relative(folder)));
         let first = files.first().map_or(top, |file| &file.path);
         let common = first
             .ancestors()
@@ -98,12 +99,13 @@ impl Discovery<'_> {
             name: Some(name.to_owned()),
             root: (root.folder != top).then(|| paths::relative(&root.folder, top)),
             import_prefix: Some(root.prefix.clone()).filter(|prefix| !prefix.is_empty()),
-            include: needs.includes.iter().map(relative).collect(),
+            include: needs.includes.iter().map(relative).chain(aliases).collect(),
             files: files.iter().map(|file| relative(&file.path)).collect(),
             go_mod: None,
             protoc_version: recipe.compiler.clone(),
             managed: recipe.managed.as_ref().map(relative),
             acronyms: recipe.acronyms.entries(),
+            inject_tags: recipe.injects_tags,
             formatter: recipe.formatter,
             plugins: recipe
                 .steps
@@ -179,6 +181,7 @@ impl Group<'_> {
         let is_imported =
             |mapping: &&String| file.imports.iter().any(|import| mapping.starts_with(&format!("M{import}=")));
         (&self.recipe.compiler, self.recipe.formatter) == (&recipe.compiler, recipe.formatter)
+            && self.recipe.injects_tags == recipe.injects_tags
             && recipe.steps.iter().all(|step| self.recipe.steps.contains(step))
             && extra.all(|step| file.is_parsed && !file.contents.has(step.writes_for()))
             && self.well_known.iter().filter(is_imported).eq(well_known)

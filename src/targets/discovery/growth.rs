@@ -37,6 +37,16 @@ impl<'a> Discovery<'a> {
             .is_some_and(|(module, path)| paths::below(path, &module.path).is_some())
     }
 
+    /// If so, the code that imports the package builds without code for `file`.
+    fn has_go_package_on_disk(&self, file: &Candidate) -> bool {
+        let folder = file.go_import_path().and_then(|path| {
+            let module = self.learner.candidates.module_for(path)?;
+            Some(module.folder.join(paths::below(path, &module.path)?))
+        });
+        let mut entries = folder.iter().flat_map(|folder| folder.read_dir_utf8()).flatten().flatten();
+        entries.any(|entry| entry.path().extension() == Some("go"))
+    }
+
     /// Gives a recipe to each of `pending` that something speaks for. Returns whether there was any.
     fn adopt_wanted(&mut self, pending: &mut Vec<&'a Candidate>, is_first_run: bool) -> bool {
         let importers = self
@@ -55,7 +65,8 @@ impl<'a> Discovery<'a> {
             let is_new = is_first_run || self.history.is_new(&file.path);
             let mut neighbours = self.sources.values().filter(|known| known.file.folder() == file.folder());
             let is_wanted = neighbours.any(|known| is_new || known.file.go_package == file.go_package)
-                || ((is_new || name.is_some()) && self.belongs_to_own_module(file));
+                || ((is_new || (name.is_some() && !self.has_go_package_on_disk(file)))
+                    && self.belongs_to_own_module(file));
             let recipe = is_wanted.then(|| self.recipe_for(file, name)).flatten();
             let stays = recipe.is_none();
             adopted.extend(recipe.map(|recipe| (*file, recipe)));

@@ -10,7 +10,7 @@ use super::recipe::{ImportRoot, Recipe};
 use super::source::Candidate;
 use crate::base::paths;
 use crate::targets::buf_gen::Template;
-use crate::targets::imports::{Found, ImportPath, Resolver};
+use crate::targets::imports::{Found, ImportPath, Resolver, is_public_schema};
 use crate::workspace::GoImports;
 
 /// Go packages that held a well-known file's code before protobuf-go did, by the name of that file.
@@ -38,6 +38,7 @@ const GOGO_TYPES: &str = "github.com/gogo/protobuf/types";
 #[derive(Default)]
 pub struct Needs {
     pub includes: Vec<Utf8PathBuf>,
+    pub aliases: Vec<(String, Utf8PathBuf)>,
     /// `Mname=path;package`, by name.
     pub mappings: BTreeSet<String>,
 }
@@ -67,7 +68,7 @@ impl Survey<'_> {
                 pending.extend(seen.insert(import.clone()).then(|| (import.clone(), imported)));
             }
         }
-        Needs { includes: path.includes, mappings }
+        Needs { includes: path.includes, aliases: path.aliases, mappings }
     }
 
     /// Adds an import root to `path` if the file is in the checkout and the resolver would not find it.
@@ -91,8 +92,32 @@ impl Survey<'_> {
             found.map(|found| found.path.clone()).or_else(vendored).filter(|file| file.ends_with(import));
         let root =
             file.as_deref().and_then(|file| file.ancestors().nth(Utf8Path::new(import).components().count()));
-        path.includes.extend(root.map(Utf8Path::to_owned));
+        match root {
+            Some(root) => path.includes.push(root.to_owned()),
+            None if self.modules.module_of(import).is_none() => {
+                return self.find_under_prefix(import, path).or(found);
+            }
+            None => {}
+        }
         found
+    }
+
+    /// An import may start with the checkout's own name or import path, as under `-I ..` or a GOPATH.
+    fn find_under_prefix(&self, import: &str, path: &mut ImportPath) -> Option<&Candidate> {
+        let Learner { candidates, root, .. } = self.learner;
+        import.match_indices('/').find_map(|(end, _)| {
+            let (prefix, rest) = (import.get(..end)?, import.get(end + 1..)?);
+            let file = candidates.get(&root.join(rest))?;
+            let module = &candidates.module_of(&file.path)?.path;
+            let last_part = prefix.rsplit('/').next()?;
+            module
+                .split('/')
+                .skip(1)
+                .find(|part| *part == last_part)
+                .filter(|_| !is_public_schema(import))?;
+            path.aliases.push((prefix.to_owned(), root.to_path_buf()));
+            Some(file)
+        })
     }
 
     /// The output of `file`, else that of a neighbour which has no `go_package` either.

@@ -8,6 +8,7 @@ use super::source::{Candidate, Candidates};
 use super::tools::Tools;
 use crate::base::paths;
 use crate::base::problem::Problem;
+use crate::golang::generated::{asks_for_tags, with_injected_tags};
 use crate::targets::Unmanaged;
 use crate::targets::buf_gen::{Template, TemplatePlugin};
 use crate::targets::catalogue::{self, KnownPlugin, Sample};
@@ -111,12 +112,12 @@ impl<'a> Learner<'a> {
         }
         let step = self.step(&case, &sample, entry)?;
         let (place, obstacle) = self.place_now(&case, step.place, template);
-        let rework = if known.is_some_and(|known| known.holds_messages && known.is_protogen) {
-            Rework::in_code(&text)
-        } else {
-            Rework::default()
-        };
-        if rework.has_other_tags {
+        let is_from_protoc_gen_go = known.is_some_and(|known| known.holds_messages && known.is_protogen);
+        let rework = if is_from_protoc_gen_go { Rework::in_code(&text) } else { Rework::default() };
+
+        // The tags that the comments ask for are there if adding them changes nothing.
+        let injects_tags = is_from_protoc_gen_go && asks_for_tags(&text) && with_injected_tags(&text) == text;
+        if rework.has_other_tags && !injects_tags {
             return Err("another tool changes the tags of its fields after protoc-gen-go".to_owned());
         }
         let recipe = Recipe {
@@ -124,6 +125,7 @@ impl<'a> Learner<'a> {
             compiler,
             formatter: is_from_gofumpt(&text).then_some(Formatter::Gofumpt),
             acronyms: rework.acronyms,
+            injects_tags,
             ..Recipe::new(case.root, Step { place, ..step })
         };
         Ok(Lesson { recipe, template, obstacle })

@@ -22,6 +22,7 @@ pub struct Recipe {
     pub compiler: Option<CompilerVersion>,
     pub formatter: Option<Formatter>,
     pub acronyms: Acronyms,
+    pub injects_tags: bool,
     pub steps: Vec<Step>,
 }
 
@@ -33,6 +34,7 @@ impl Recipe {
             compiler: None,
             formatter: None,
             acronyms: Acronyms::default(),
+            injects_tags: false,
             steps: vec![step],
         }
     }
@@ -52,6 +54,7 @@ impl Recipe {
         self.compiler = self.compiler.take().or(other.compiler);
         self.formatter = self.formatter.or(other.formatter);
         self.acronyms.extend(&other.acronyms);
+        self.injects_tags |= other.injects_tags;
         self.steps.extend(other.steps);
         // A plugin outside the catalogue may insert into the files of the others.
         let position = |step: &Step| {

@@ -29,10 +29,11 @@ impl<'a> Discovery<'a> {
         templates.sort_by_key(|template| self.members(template).next().is_none());
         for template in templates {
             let is_in_use = self.members(template).next().is_some();
-            let is_edited = self.history.is_edited(&template.path);
+
             // One without outputs in a checkout that has others is an example, or its code is not committed.
-            let is_starting =
-                !is_in_use && template.path.ends_with(buf_gen::FILE_NAME) && (is_first_run || is_edited);
+            let is_starting = !is_in_use
+                && template.path.ends_with(buf_gen::FILE_NAME)
+                && (is_first_run || self.history.is_edited(&template.path));
             if !is_in_use && !is_starting {
                 continue;
             }
@@ -59,7 +60,7 @@ impl<'a> Discovery<'a> {
                 ));
             }
             for plugin in &template.plugins {
-                if let Err(reason) = self.follow_plugin(template, plugin, is_starting || is_edited) {
+                if let Err(reason) = self.follow_plugin(template, plugin, is_starting) {
                     self.skipped.push(format!(
                         "{}: skipped `{}`: {reason}",
                         paths::shown(&template.path),
@@ -87,12 +88,12 @@ impl<'a> Discovery<'a> {
         self.history.is_new(&file.path) || go_package.is_some_and(|path| !is_foreign(&path))
     }
 
-    /// Runs `plugin` on the files that it is due for. `is_new` if the template may never have been run as it is.
+    /// Runs `plugin` on the files that it is due for. `is_starting` if the template has never been run.
     fn follow_plugin(
         &mut self,
         template: &'a Template,
         plugin: &TemplatePlugin,
-        is_new: bool,
+        is_starting: bool,
     ) -> Result<(), String> {
         let runs_it = |step: &&Step| {
             plugin.candidates().any(|known| known.program() == step.program())
@@ -116,7 +117,7 @@ impl<'a> Discovery<'a> {
             _ if has_outputs => {}
             Some(known) if known.writes_go() => {}
             None if !is_go_program(plugin, &step) => return Err("it is not a Go plugin".to_owned()),
-            _ if is_new => {}
+            _ if is_starting || self.history.is_edited(&template.path) => {}
             _ => return Err("the checkout has no file that it is known to have written".to_owned()),
         }
         let sees_all = is_merging || step.tool.scope == Some(Scope::All);

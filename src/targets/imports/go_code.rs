@@ -119,7 +119,7 @@ impl GoCode<'_> {
         let go_files = walk.build().flatten().filter(|entry| entry.file_name() == go_name.as_str());
         go_files.filter_map(|entry| Utf8PathBuf::try_from(entry.into_path()).ok()).find_map(|go_file| {
             let beside = Some(go_file.with_file_name(file_name)).filter(|file| file.is_file());
-            if beside.as_ref().is_some_and(|file| file.ends_with(self.import)) {
+            if beside.as_ref().is_some_and(|file| file.ends_with(self.import) && self.import.contains('/')) {
                 return beside.map(Found::File);
             }
             let code = source::read_bytes(&go_file, limits::OUTPUT_BYTES).ok()?;

@@ -19,6 +19,8 @@ pub struct ImportPath {
     pub prefix: String,
     /// The import roots after `root`.
     pub includes: Vec<Utf8PathBuf>,
+    /// Folders whose files are imported with a prefix, as with `-I prefix=folder`.
+    pub aliases: Vec<(String, Utf8PathBuf)>,
     /// Import roots inside Go modules, by their Go import paths.
     pub module_includes: Vec<String>,
     /// The `go.mod` files whose modules can be imported from, the first choice first.
@@ -46,7 +48,11 @@ impl ImportPath {
         let without_prefix = Some(import).filter(|_| !self.prefix.is_empty());
         let in_root = paths::below(import, &self.prefix).into_iter().chain(without_prefix);
         let in_includes = self.includes.iter().map(move |folder| paths::join(folder, import));
-        in_root.map(|name| paths::join(&self.root, name)).chain(in_includes)
+        let aliased = self
+            .aliases
+            .iter()
+            .filter_map(move |(prefix, folder)| Some(paths::join(folder, paths::below(import, prefix)?)));
+        in_root.map(|name| paths::join(&self.root, name)).chain(in_includes).chain(aliased)
     }
 }
 

@@ -23,6 +23,9 @@ pub struct TargetConfig {
     /// Words of Go names that are put in capitals, such as `Id$` and `^Os`.
     #[serde(default)]
     pub acronyms: Vec<String>,
+    /// Add the struct tags that `@gotags:` comments ask for.
+    #[serde(default)]
+    pub inject_tags: bool,
     pub formatter: Option<Formatter>,
     pub plugins: Vec<PluginEntry>,
 }
