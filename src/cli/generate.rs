@@ -40,7 +40,9 @@ pub fn run(args: &Args, context: &Context) -> Result<Report> {
     let targets = select(targets, &args.targets)?;
     let mut run = context.run(&policy);
     let mut plan = plan(context, &targets, args.compiler)?;
-    if plan.change.files().is_empty() && plan.current + plan.not_checked_out == 0 {
+    let has_files = !plan.change.files().is_empty() || plan.current + plan.not_checked_out > 0;
+    // A target that the user wrote down may have a plugin that only checks.
+    if !has_files && targets.managed.iter().all(|target| target.evidence.is_some()) {
         let message = format!("there is nothing to generate in {}", context.workspace.root);
         let help = "a new schema needs a `go_package` in its module, and `go get google.golang.org/protobuf`; \
                     anything else needs a `[[generate]]` target in protowarden.toml";

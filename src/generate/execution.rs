@@ -85,13 +85,13 @@ impl Execution<'_> {
                 Err(fault) if plugin.inferred.plugin => {
                     failures.extend(units.iter().map(|unit| Failure { unit, plugin, fault: fault.clone() }));
                 }
-                Err(Fault::Failed(error) | Fault::Unpublished(error) | Fault::Unbuilt(error)) => {
+                Err(Fault::Failed(error) | Fault::Unusable(error) | Fault::Unbuilt(error)) => {
                     bail!(copy_of(&error))
                 }
             }
         }
         let mut outputs = output::assemble(responses, units)?;
-        schema_change::compare(&mut outputs, &request);
+        schema_change::compare(&mut outputs, &batch, &request);
         Ok(Ran { outputs, failures })
     }
 
@@ -111,8 +111,12 @@ impl Execution<'_> {
             let is_settled =
                 || !changes.reach(unit) && unit.files().all(|input| is_as_committed(input.file.path()));
             let reason = match fault {
-                Fault::Unpublished(_) => {
-                    format!("Go cannot fetch {} {}", plugin.name, plugin.version().unwrap_or_default())
+                Fault::Unusable(_) => {
+                    format!(
+                        "Go cannot fetch or compile {} {}",
+                        plugin.name,
+                        plugin.version().unwrap_or_default()
+                    )
                 }
                 Fault::Failed(error) if is_settled() => {
                     error.root_cause().to_string().split_whitespace().collect::<Vec<_>>().join(" ")

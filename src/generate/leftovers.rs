@@ -1,29 +1,24 @@
 //! The generated files that no target writes. An orphan is one whose source is shown to be gone.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::fs::File;
-use std::io::Read;
 
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
-use prost_types::FileDescriptorProto;
 use rayon::prelude::*;
 
 use super::inputs::{Input, Inputs};
 use super::is_outside_sparse_checkout;
 use super::output::Output;
 use super::schema_change::SchemaChanges;
+use super::stray::{Outline, Stray};
 use crate::base::change::FileChange;
 use crate::base::{limits, paths, source};
-use crate::golang::generated::{has_plugin_code, is_generated};
-use crate::golang::{Header, embedded_descriptor};
+use crate::golang::GoMod;
+use crate::golang::generated::is_generated;
 use crate::targets::catalogue::{self, Contents, Trigger};
 use crate::targets::{Plugin, Sweep, Target, Targets, Unmanaged};
 use crate::toolchain::Toolchain;
 use crate::workspace::Workspace;
-
-/// Enough for nearly every licence and header.
-const HEAD_BYTES: u64 = 4096;
 
 pub struct Orphan {
     pub path: Utf8PathBuf,
@@ -36,23 +31,6 @@ impl Orphan {
     pub fn deletion(&self) -> FileChange {
         FileChange { path: self.path.clone(), old: Some(self.content.clone()), new: None }
     }
-}
-
-struct Stray {
-    path: Utf8PathBuf,
-    /// Empty if it has lost it.
-    header: Header,
-    /// Without the name of the file, if it has no descriptor.
-    schema: Outline,
-}
-
-/// What an embedded descriptor says of its source.
-#[derive(Default)]
-struct Outline {
-    name: String,
-    go_package: String,
-    /// The full names of its top-level declarations.
-    declared: HashSet<String>,
 }
 
 pub struct Leftovers<'a> {
@@ -263,8 +241,7 @@ impl Leftovers<'_> {
     }
 
     fn lay_at_its_go_package(&self, stray: &Stray) -> bool {
-        let module = crate::golang::GoMod::nearest(&stray.path)
-            .and_then(|path| crate::golang::GoMod::read(&path).ok());
+        let module = GoMod::nearest(&stray.path).and_then(|path| GoMod::read(&path).ok());
         let here = module.map(|go_mod| {
             paths::slashed(&go_mod.module, &paths::relative(paths::folder_of(&stray.path), go_mod.folder()))
         });
@@ -297,69 +274,5 @@ impl Leftovers<'_> {
             };
             Some(format!("{} no longer has {what}", paths::shown(input.file.path())))
         })
-    }
-}
-
-impl Stray {
-    /// `None` for a file that no plugin wrote.
-    fn read(path: &Utf8Path) -> Option<Self> {
-        let name = path.file_name()?;
-        let has_plugin_name =
-            name.contains(".pb.") || catalogue::all().iter().any(|known| name.ends_with(&known.suffix));
-        let mut head = Vec::with_capacity(HEAD_BYTES as usize);
-        File::open(path).ok()?.take(HEAD_BYTES).read_to_end(&mut head).ok()?;
-        let has = |mark: &str| memchr::memmem::find(&head, mark.as_bytes()).is_some();
-        let may_have_header = (has("// Code generated ") && has("proto"))
-            || !(has("\npackage ") || head.starts_with(b"package "));
-        if !has_plugin_name && !may_have_header {
-            return None;
-        }
-        let bytes = source::read_bytes(path, limits::OUTPUT_BYTES).ok()?;
-        let text = String::from_utf8_lossy(&bytes);
-        let header = match Header::parse(&text).filter(|header| header.is_from_plugin(path)) {
-            None if !has_plugin_code(&text) => return None,
-            header => header.unwrap_or_default(),
-        };
-        Some(Self { path: path.to_owned(), header, schema: Outline::in_code(&text) })
-    }
-
-    fn reason(&self) -> &'static str {
-        if self.header.generator.is_empty() {
-            "it has no header that names its plugin"
-        } else {
-            "no target writes it"
-        }
-    }
-
-    fn belongs_with(&self, messages: &Self) -> bool {
-        let (folder, home) = (paths::folder_of(&self.path), paths::folder_of(&messages.path));
-        let stem = messages.path.file_name().and_then(|name| name.strip_suffix(".pb.go"));
-        let has_its_name = stem.is_some_and(|stem| {
-            catalogue::all().iter().any(|known| self.path.ends_with([stem, &known.suffix].concat()))
-        });
-        let has_its_source =
-            self.header.source.as_ref().map_or(has_its_name, |name| *name == messages.schema.name);
-        has_its_source && (folder == home || folder.parent() == Some(home))
-    }
-}
-
-impl Outline {
-    fn in_code(text: &str) -> Self {
-        let file: FileDescriptorProto = embedded_descriptor(text).unwrap_or_default();
-        let messages = file.message_type.iter().map(|message| message.name());
-        let names = messages
-            .chain(file.enum_type.iter().map(|declared| declared.name()))
-            .chain(file.service.iter().map(|service| service.name()));
-        Self {
-            name: file.name().to_owned(),
-            go_package: file
-                .options
-                .as_ref()
-                .map(|options| options.go_package().to_owned())
-                .unwrap_or_default(),
-            declared: names
-                .map(|name| format!("{}.{name}", file.package()).trim_start_matches('.').to_owned())
-                .collect(),
-        }
     }
 }

@@ -15,6 +15,7 @@ mod plugins;
 mod protocol;
 mod rust;
 mod schema_change;
+mod stray;
 mod verdict;
 
 use std::collections::HashSet;

@@ -24,14 +24,14 @@ use crate::targets::catalogue::Reads;
 use crate::targets::{Generator, Plugin, Target};
 use crate::toolchain::{GoProgram, Toolchain};
 
-/// What Go says when a module proxy has answered, and has no such version.
-const NO_SUCH_VERSION: [&str; 5] =
-    ["invalid version", "unknown revision", "404 Not Found", "410 Gone", "403 Forbidden"];
+/// What Go says when a module proxy has no such version, or when a published package does not compile.
+const UNUSABLE_VERSION: [&str; 6] =
+    ["invalid version", "unknown revision", "404 Not Found", "410 Gone", "403 Forbidden", "\n# "];
 
 /// Why a plugin gave no files.
 #[derive(Clone)]
 pub enum Fault {
-    Unpublished(Arc<anyhow::Error>),
+    Unusable(Arc<anyhow::Error>),
     Unbuilt(Arc<anyhow::Error>),
     Failed(Arc<anyhow::Error>),
 }
@@ -142,10 +142,10 @@ impl<'a> Runners<'a> {
                 return rust::generate(plugin, batch, request).map_err(in_target).map_err(Fault::Failed);
             }
             Generator::Go(program) => Command::new(self.built(program).map_err(|error| {
-                let is_unpublished =
-                    !program.is_local && NO_SUCH_VERSION.iter().any(|sign| error.to_string().contains(sign));
+                let is_unusable =
+                    !program.is_local && UNUSABLE_VERSION.iter().any(|sign| error.to_string().contains(sign));
                 let error = in_target(copy_of(&error).into());
-                if is_unpublished { Fault::Unpublished(error) } else { Fault::Unbuilt(error) }
+                if is_unusable { Fault::Unusable(error) } else { Fault::Unbuilt(error) }
             })?),
             Generator::Program { program, args } => {
                 let mut command = Command::new(

@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
+use std::panic;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use prost::Message;
@@ -9,10 +10,11 @@ use prost::bytes::Bytes;
 use prost_reflect::{DescriptorPool, DynamicMessage};
 use prost_types::FileOptions;
 
-use super::batch::Unit;
+use super::batch::{Batch, Unit};
 use super::output::Output;
 use super::protocol::{DescriptorSet, Named, Request};
 use crate::golang::generated::descriptor_bytes;
+use crate::schema::Syntax;
 use crate::targets::catalogue::has_http_rule;
 
 #[derive(Clone, Default)]
@@ -59,12 +61,15 @@ impl SchemaChanges {
 }
 
 /// Sets the `schema_change` of each output that differs from the disk.
-pub fn compare(outputs: &mut [Output<'_>], request: &Request) {
-    // Knows the custom options. With editions it cannot be built, and bytes are compared.
+pub fn compare(outputs: &mut [Output<'_>], batch: &Batch<'_>, request: &Request) {
+    // It knows the custom options. prost-reflect panics on editions, so there only bytes are compared.
     let pool: OnceCell<Option<DescriptorPool>> = OnceCell::new();
     let link = || {
-        DescriptorPool::decode(DescriptorSet { file: request.proto_file.clone() }.encode_to_vec().as_slice())
-            .ok()
+        if batch.all.iter().any(|input| matches!(input.file.syntax, Syntax::Editions(_))) {
+            return None;
+        }
+        let files = DescriptorSet { file: request.proto_file.clone() }.encode_to_vec();
+        panic::catch_unwind(|| DescriptorPool::decode(files.as_slice()).ok()).ok()?
     };
     let decoded = |bytes: &[u8]| {
         let shape =

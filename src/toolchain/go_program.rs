@@ -50,7 +50,7 @@ impl GoProgram {
             version: published.unwrap_or_else(|| LOCAL_VERSION.to_owned()),
             project: Some(go_mod.to_owned()),
             dependencies,
-            is_vendored: modules.vendor.as_ref().is_some_and(|vendor| vendor.join(package).is_dir()),
+            is_vendored: modules.vendor.as_ref().is_some_and(|vendor| has_go_file(&vendor.join(package))),
         }))
     }
 
@@ -149,4 +149,9 @@ impl Dependency {
     fn is_local(&self) -> bool {
         matches!(self.origin, Origin::Folder(_))
     }
+}
+
+/// A vendored folder may be there only for a package below it.
+fn has_go_file(folder: &Utf8Path) -> bool {
+    folder.read_dir_utf8().into_iter().flatten().flatten().any(|entry| entry.path().extension() == Some("go"))
 }

@@ -9,15 +9,13 @@ use prost_types::FieldDescriptorProto;
 use crate::generate::batch::Batch;
 use crate::generate::inputs::Input;
 use crate::schema::{self, Field, ProtoFile, Scalar, Syntax, Token, well_known};
-use crate::targets::Generator;
+use crate::targets::catalogue::Reads;
 
 const DESCRIPTOR_FILE: &str = "google/protobuf/descriptor.proto";
 
 /// `read_in_full` is what the batch's method of that name returns.
 pub fn before_compiling(batch: &Batch<'_>, read_in_full: &[&Input]) -> Option<String> {
-    let is_built_in = |generator: &Generator| matches!(generator, Generator::Prost | Generator::Tonic);
-    let foreign =
-        batch.target.plugins.iter().find(|plugin| plugin.known.is_none() && !is_built_in(&plugin.generator));
+    let foreign = batch.target.plugins.iter().find(|plugin| plugin.reads == Reads::Everything);
     let in_any_file = |input: &Input| match input.file.syntax {
         Syntax::Editions(_) => Some("uses editions".to_owned()),
         _ if input.name == DESCRIPTOR_FILE => Some("is the project's own copy".to_owned()),

@@ -56,3 +56,14 @@ fn import_groups_and_acronyms_are_current_and_are_kept() {
             && project.read(OUTPUT).contains("GetUserID()")
     );
 }
+
+#[test]
+#[ignore = "needs Go and protoc"]
+fn a_changed_schema_in_editions_is_stale() {
+    let project = generated_by_protoc(BESIDE);
+    project.edit(SOURCE, "syntax = \"proto3\"", "edition = \"2023\"");
+    project.run("generate").exits(0);
+    project.edit(SOURCE, "at = 1;", "at = 1; string name = 2;");
+    project.run("generate").exits(0);
+    assert!(project.read(OUTPUT).contains("GetName()"));
+}
