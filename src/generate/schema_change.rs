@@ -8,7 +8,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use prost::Message;
 use prost::bytes::Bytes;
 use prost_reflect::{DescriptorPool, DynamicMessage};
-use prost_types::FileOptions;
+use prost_types::{FileDescriptorProto, FileOptions};
 
 use super::batch::{Batch, Unit};
 use super::output::Output;
@@ -31,8 +31,11 @@ pub enum SchemaChange {
 pub struct Difference {
     /// The names of the declarations that are gone or different, without their scopes.
     pub touched: HashSet<String>,
-    /// The syntax or a custom option of the file changed, which can change any name.
-    pub is_sweeping: bool,
+    pub has_other_syntax: bool,
+    /// A custom option of the file differs, which can change any name.
+    pub has_other_file_options: bool,
+    /// Nothing else differs but custom options.
+    pub is_in_custom_options: bool,
     pub had_http_rules: bool,
 }
 
@@ -105,7 +108,10 @@ fn difference(old_bytes: &[u8], new_bytes: &[u8]) -> Option<Difference> {
             .filter(|element| !kept.contains(element))
             .map(|element| element.name)
             .collect(),
-        is_sweeping: has_other_custom_options || (&old.syntax, old.edition) != (&new.syntax, new.edition),
+        has_other_syntax: (&old.syntax, old.edition) != (&new.syntax, new.edition),
+        has_other_file_options: has_other_custom_options,
+        is_in_custom_options: FileDescriptorProto::decode(old_bytes).ok()
+            == FileDescriptorProto::decode(new_bytes).ok(),
         had_http_rules: has_http_rule(old_bytes),
     })
 }

@@ -34,6 +34,8 @@ pub fn withhold_doubtful(
         .par_iter_mut()
         .for_each(|output| output.withheld = Case::new(output, changes).and_then(|case| case.doubt(&edited)));
 
+    withhold_other_flavours(&mut pending, root, toolchain);
+
     // What gives the committed file back is right, whatever has been done to that file since.
     pending.retain(|output| output.withheld.is_some());
     let committed = licence::committed(
@@ -46,6 +48,36 @@ pub fn withhold_doubtful(
     {
         output.withheld = None;
     }
+}
+
+/// The gogo plugins, and those built on them, share a header and differ in the options that they set themselves.
+fn may_set_options(output: &Output<'_>) -> bool {
+    output.plugin.inferred.plugin
+        && output.plugin.known.is_some_and(|known| known.holds_messages && !known.is_protogen)
+}
+
+/// Custom options that differ though the source is as committed were set by another flavour of the plugin.
+fn withhold_other_flavours(pending: &mut [&mut Output<'_>], root: &Utf8Path, toolchain: &Toolchain) {
+    let is_suspect = |output: &Output<'_>| {
+        may_set_options(output)
+            && matches!(&output.schema_change, SchemaChange::Some(change) if change.is_in_custom_options)
+    };
+    let sources = pending.iter().filter(|output| is_suspect(output)).filter_map(|output| output.source);
+    let committed = licence::committed(sources.map(|input| input.file.path()).collect(), root, toolchain);
+    for output in pending.iter_mut().filter(|output| is_suspect(output)) {
+        let Some(source) = output.source.map(|input| &input.file.source) else { continue };
+        let old =
+            committed.get(&source.path).map(|bytes| String::from_utf8_lossy(bytes).replace("\r\n", "\n"));
+        if old.is_none_or(|old| old.trim_start_matches('\u{feff}') == source.text) {
+            output.withheld = Some(made_otherwise(output, "sets other options for the same schema"));
+        }
+    }
+}
+
+fn made_otherwise(output: &Output<'_>, what: &str) -> String {
+    let version = output.plugin.version().map(|version| format!(" {version}")).unwrap_or_default();
+    let cure = "`generate --force` replaces it";
+    format!("{}{version} {what}, so it was made some other way ({cure})", output.plugin.name)
 }
 
 fn only_drops_text(output: &Output<'_>) -> bool {
@@ -72,7 +104,8 @@ impl<'a> Case<'a> {
         let mut difference = Difference::default();
         for changed in sources.filter_map(|input| changes.of(input.file.path())) {
             difference.touched.extend(changed.touched.iter().cloned());
-            difference.is_sweeping |= changed.is_sweeping;
+            difference.has_other_syntax |= changed.has_other_syntax;
+            difference.has_other_file_options |= changed.has_other_file_options && !may_set_options(output);
         }
         let has_schema_changed = matches!(output.schema_change, SchemaChange::Some(_))
             || output.unit.is_some_and(|unit| changes.reach(unit));
@@ -84,12 +117,7 @@ impl<'a> Case<'a> {
     fn doubt(mut self, edited: &HashSet<Utf8PathBuf>) -> Option<String> {
         let what =
             if self.output.is_go() { self.doubt_about_go() } else { self.doubt_about_document(edited) }?;
-        let plugin = self.output.plugin;
-        let version = plugin.version().map(|version| format!(" {version}")).unwrap_or_default();
-        Some(format!(
-            "{}{version} {what}, so it was made some other way (`generate --force` replaces it)",
-            plugin.name
-        ))
+        Some(made_otherwise(self.output, &what))
     }
 
     fn doubt_about_go(&mut self) -> Option<String> {
@@ -144,7 +172,8 @@ impl<'a> Case<'a> {
     /// Whether a change of the schema can have taken this Go name away.
     fn explains(&self, name: &str) -> bool {
         let folded = names::folded(name);
-        self.difference.is_sweeping
+        self.difference.has_other_syntax
+            || self.difference.has_other_file_options
             || (self.has_schema_changed && (name.contains(".XXX_") || name.starts_with("Err")))
             || self.difference.touched.iter().any(|touched| folded.contains(&names::folded(touched)))
     }

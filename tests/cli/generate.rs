@@ -335,7 +335,7 @@ fn nothing_to_generate_is_no_pass() {
 #[test]
 fn check_reports_every_job_in_one_document() {
     let project = project();
-    project.write("rest.proto", "message M { optional k8s.io.api.core.v1.Pod pod = 1; }");
+    project.write("rest.proto", "import \"k8s.io/api/core/v1/generated.proto\"; message M { optional k8s.io.api.core.v1.Pod pod = 1; }");
     project.commit();
     project.edit("a.proto", "  B b = 1;\n", "");
     let expected =

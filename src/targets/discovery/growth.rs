@@ -37,6 +37,15 @@ impl<'a> Discovery<'a> {
             .is_some_and(|(module, path)| paths::below(path, &module.path).is_some())
     }
 
+    /// Whether its declarations are those of code that has lost its source, and go into the same Go package.
+    fn is_renamed(&self, file: &Candidate) -> bool {
+        self.sourceless.iter().filter_map(|output| output.schema.as_ref()).any(|old| {
+            (&old.package, &old.go_package) == (&file.package, &file.go_package)
+                && Utf8Path::new(&old.name).file_name() != file.path.file_name()
+                && !old.names.is_disjoint(&file.names)
+        })
+    }
+
     /// If so, the code that imports the package builds without code for `file`.
     fn has_go_package_on_disk(&self, file: &Candidate) -> bool {
         let folder = file.go_import_path().and_then(|path| {
@@ -62,7 +71,7 @@ impl<'a> Discovery<'a> {
         let mut adopted: Vec<(&Candidate, Recipe)> = Vec::new();
         pending.retain(|file| {
             let name = imported.iter().find(|(path, _)| *path == file.path).map(|(_, name)| name.as_str());
-            let is_new = is_first_run || self.history.is_new(&file.path);
+            let is_new = is_first_run || self.history.is_new(&file.path) || self.is_renamed(file);
             let mut neighbours = self.sources.values().filter(|known| known.file.folder() == file.folder());
             let is_wanted = neighbours.any(|known| is_new || known.file.go_package == file.go_package)
                 || ((is_new || (name.is_some() && !self.has_go_package_on_disk(file)))

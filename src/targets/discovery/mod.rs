@@ -114,6 +114,8 @@ struct Discovery<'a> {
     sources: BTreeMap<&'a Utf8Path, Known<'a>>,
     /// Each source's outputs that are left alone.
     foreign: BTreeMap<&'a Utf8Path, Vec<&'a Output>>,
+    /// The outputs that no file of the checkout is the source of.
+    sourceless: Vec<&'a Output>,
     /// The output that holds each source's messages.
     messages: BTreeMap<&'a Utf8Path, &'a Output>,
     unmanaged: Vec<Unmanaged>,
@@ -128,6 +130,7 @@ impl<'a> Discovery<'a> {
             history,
             sources: BTreeMap::new(),
             foreign: BTreeMap::new(),
+            sourceless: Vec::new(),
             messages: BTreeMap::new(),
             unmanaged: Vec::new(),
             obstacles,
@@ -166,8 +169,9 @@ impl<'a> Discovery<'a> {
                 (Some(file), _) if output.is_deleted() && self.has_output_like(file, output) => {}
                 (Some(file), Ok(lesson)) => self.record(file, output, lesson),
                 (_, Err(reason)) if !output.is_deleted() => {
-                    if let Some(file) = file {
-                        self.foreign.entry(&file.path).or_default().push(output);
+                    match file {
+                        Some(file) => self.foreign.entry(&file.path).or_default().push(output),
+                        None => self.sourceless.push(output),
                     }
                     // Any tool may write an OpenAPI document, so only one with a source is known to be a plugin's.
                     if output.is_go() || file.is_some() {

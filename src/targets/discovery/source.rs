@@ -21,7 +21,7 @@ pub struct Candidate {
     pub package: String,
     pub go_package: Option<String>,
     /// Its top-level declarations.
-    names: BTreeSet<String>,
+    pub names: BTreeSet<String>,
     pub imports: Vec<String>,
     pub contents: Contents,
     /// Its text without comments and blanks.
