@@ -177,7 +177,8 @@ impl Output<'_> {
         let help = if generated_line(&self.file.new).is_some() {
             "move the file away if it was written by hand, or pass --force to replace it"
         } else {
-            "pass --force to replace it; as this plugin writes no such header, `overwrite = true` allows it for good"
+            "pass --force to replace it; as this plugin writes no such header, \
+             `overwrite = true` allows it for good"
         };
         Some(
             Problem::new(format!(

@@ -209,7 +209,8 @@ impl PluginConfig {
             let place =
                 go_mod.map_or("no go.mod".to_owned(), |path| format!("nothing in {}", paths::shown(&path)));
             let help = format!(
-                "run `go get -tool {package}` in that module, or give the plugin a `version` in protowarden.toml"
+                "run `go get -tool {package}` in that module, \
+                 or give the plugin a `version` in protowarden.toml"
             );
             bail!(Problem::new(format!("{place} pins a version of {package}")).help(help));
         };

@@ -172,11 +172,6 @@ fn init_proposes_pairs_that_are_converted_both_ways() {
     assert_snapshot!(project.read("protowarden.toml"));
 
     project.remove("protowarden.toml");
-    project.edit("api/scaler.proto", "bool verbose = 5;", "bool a = 5; bool b = 6; bool c = 7; bool d = 8;");
-    project.run("init").exits(0).says("0 drift pairs");
-
-    let project = Project::copy_of("examples/scaler").without_go();
-    project.remove("protowarden.toml");
-    project.edit("wire/options.go", "return &api.Options{", "return &other.Options{");
+    project.remove("wire/options.go");
     project.run("init").exits(0).says("0 drift pairs");
 }

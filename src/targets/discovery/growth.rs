@@ -193,7 +193,8 @@ impl<'a> Discovery<'a> {
                     steps.extend(self.step_from_go_mod(known, trigger, messages));
                 }
                 if steps.is_empty() && trigger == Trigger::Services && !known.is_dormant {
-                    let reason = "its service gets no code, as go.mod requires no RPC library; for gRPC, run `go get google.golang.org/grpc`";
+                    let reason = "its service gets no code, as go.mod requires no RPC library; \
+                                  for gRPC, run `go get google.golang.org/grpc`";
                     unserved.push(Unmanaged { path: known.file.path.clone(), reason: reason.to_owned() });
                 }
                 let missing = steps
