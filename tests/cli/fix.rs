@@ -1,5 +1,6 @@
 mod crossing;
 mod cures;
+mod layout;
 mod peers;
 
 use insta::assert_snapshot;

@@ -3,15 +3,16 @@
 use std::collections::HashSet;
 
 use super::field::{Element, Wire};
+use super::style::{Style, set_members};
 use super::values::{Converter, TARGET, Value};
 use super::{Cure, in_body, index_of};
 use crate::base::paths;
 use crate::base::source::Span;
 use crate::drift::{Comparison, Conversion, Copying, Direction, GoOption, Shape};
 use crate::edit::go::layout::block;
-use crate::edit::go::{Anchor, Body, Draft, Edit, Place, Timing, tree};
+use crate::edit::go::{Anchor, Body, Draft, Edit, Timing};
 use crate::edit::peers::Container;
-use crate::golang::syntax::{self, Expr, ExprKind, Node, StmtKind};
+use crate::golang::syntax::StmtKind;
 use crate::golang::typed::GoType;
 
 /// One cure for each of `wanted`: an option and its field.
@@ -35,28 +36,12 @@ pub fn carry(
     })
 }
 
-/// How a conversion sets the members of its target.
-enum Style<'f> {
-    Literal {
-        place: Place<'f>,
-        elements: &'f [syntax::Element],
-    },
-    /// `variable.X = …`, or with setters. `block` holds them all.
-    Statements {
-        variable: String,
-        block: Option<&'f Span>,
-        has_setters: bool,
-        is_merge: bool,
-    },
-}
-
 pub(super) struct Site<'b, 'f> {
     body: &'b Body<'f>,
     comparison: &'b Comparison<'b>,
     conversion: &'b Conversion,
     style: Style<'f>,
     has_getters: bool,
-    /// The members of the target that the function has its own use for.
     set_members: HashSet<&'f str>,
     /// The copies, in the order of the struct.
     by_option: Vec<&'b Copying>,
@@ -65,29 +50,7 @@ pub(super) struct Site<'b, 'f> {
 impl<'b, 'f> Site<'b, 'f> {
     pub fn new(body: &'b Body<'f>, comparison: &'b Comparison<'b>, conversion: &'b Conversion) -> Self {
         let (site, copies) = (&conversion.site, &conversion.copies);
-        let literal = site.literal.as_ref().map(|literal| body.place_of(literal));
-        let style = match literal.as_ref().and_then(|place| Some((place, place.expr(0)?))) {
-            Some((place, Expr { kind: ExprKind::Composite { elements, .. }, .. })) => {
-                Style::Literal { place: place.clone(), elements }
-            }
-            _ => {
-                let variable: String = site.variable.clone().unwrap_or_else(|| "to".to_owned());
-                let block: Option<&Span> = common_block(body, conversion);
-                let is_guarded = |span: &Span| {
-                    body.place_of(span).anchor(body).is_some_and(|anchor| Some(anchor.scope) != block)
-                };
-                let setter = format!("{variable}.Set");
-                let is_setter = |span: &Span| {
-                    body.text(span).starts_with(&setter) && body.place_of(span).expr(0).is_some()
-                };
-                Style::Statements {
-                    has_setters: copies.iter().any(|copy| is_setter(&copy.statement)),
-                    is_merge: !copies.is_empty() && copies.iter().all(|copy| is_guarded(&copy.statement)),
-                    variable,
-                    block,
-                }
-            }
-        };
+        let style = Style::of(body, conversion);
         let source: &str = site.source.as_deref().unwrap_or_default();
         let count = |start: &str| copies.iter().filter(|copy| body.text(&copy.value).contains(start)).count();
         let has_getters = 2 * count(&format!("{source}.Get")) >= count(&format!("{source}."));
@@ -111,7 +74,7 @@ impl<'b, 'f> Site<'b, 'f> {
         let earlier: Option<&Copying> =
             self.by_option[..self.by_option.partition_point(|copy| copy.option <= index)].last().copied();
         let neighbour: Option<&Span> = earlier.or(copies.last()).map(|copy| &copy.statement);
-        let mut draft = Draft::new(self.body, self.anchor(neighbour));
+        let mut draft = Draft::new(self.body, self.style.anchor(self.body, neighbour));
         if earlier.is_some_and(|copy| copy.option == index) {
             draft.doubt("the old field is set, and `peer-unset` has the cure");
         }
@@ -135,15 +98,6 @@ impl<'b, 'f> Site<'b, 'f> {
     fn superseded(&self, option: &GoOption<'_>) -> Vec<Wire> {
         let wires = option.superseded.iter().map(|field| Wire::of(self.comparison, field));
         wires.filter(|wire| matches!(wire.element, Element::Rest(_))).collect()
-    }
-
-    fn anchor(&self, neighbour: Option<&Span>) -> Option<Anchor<'f>> {
-        match &self.style {
-            Style::Literal { place, .. } => place.anchor(self.body),
-            Style::Statements { block, .. } => {
-                anchors_around(self.body, neighbour?).into_iter().find(|anchor| Some(anchor.scope) == *block)
-            }
-        }
     }
 
     fn converter<'a, 'd>(
@@ -288,61 +242,4 @@ pub(super) fn in_expression(draft: &mut Draft<'_, '_>, member: &str, value: Valu
 fn unconverted(draft: &mut Draft<'_, '_>, from: &str) -> Value {
     draft.doubt("the two types do not tell how to convert the value");
     Value::Expression(format!("/* convert */ {from}"))
-}
-
-/// The statements in blocks that hold `span`, the innermost first.
-fn anchors_around<'f>(body: &Body<'f>, span: &Span) -> Vec<Anchor<'f>> {
-    let outer =
-        |anchor: &Anchor<'f>| body.place_of(&anchor.statement.span).enclosing(anchor.statement).anchor(body);
-    std::iter::successors(body.place_of(span).anchor(body), outer).collect()
-}
-
-/// The innermost block that holds every copy, and is no test of one member of the source.
-fn common_block<'f>(body: &Body<'f>, conversion: &Conversion) -> Option<&'f Span> {
-    let (first, last) = (&conversion.copies.first()?.statement, &conversion.copies.last()?.statement);
-    let member = format!("{}.", conversion.site.source.as_deref().unwrap_or_default());
-    let is_test_of_member = |anchor: &Anchor<'f>| match body
-        .place_of(&anchor.statement.span)
-        .enclosing(anchor.statement)
-        .above(0)
-    {
-        Some(Node::Stmt(outer)) => body.text(&(outer.span.start..anchor.scope.start)).contains(&member),
-        _ => false,
-    };
-    let around: Vec<Anchor<'f>> = anchors_around(body, first);
-    around
-        .iter()
-        .find(|anchor| anchor.scope.contains(&last.start) && !is_test_of_member(anchor))
-        .map(|anchor| anchor.scope)
-}
-
-fn set_members<'f>(body: &Body<'f>, conversion: &Conversion) -> HashSet<&'f str> {
-    let site = &conversion.site;
-    let is_target = |expr: &Expr| site.variable.as_deref() == Some(body.text(&expr.span));
-    let mut members: HashSet<&str> = HashSet::new();
-    body.walk(&mut |path| match path.last() {
-        Some(Node::Expr(Expr { kind: ExprKind::Composite { elements, .. }, span })) => {
-            let start = path.iter().rev().find_map(|node| match node {
-                Node::Stmt(statement) => tree::definition(statement).or(tree::assignment(statement)),
-                Node::Expr(_) => None,
-            });
-            let is_start =
-                start.is_some_and(|(target, value)| is_target(target) && value.span.end == span.end);
-            if is_start || site.literal.as_ref() == Some(span) {
-                members.extend(
-                    elements
-                        .iter()
-                        .filter_map(|element| element.key.as_ref())
-                        .map(|key| body.text(&key.span)),
-                );
-            }
-        }
-        Some(Node::Expr(Expr { kind: ExprKind::Selector { operand, name }, .. })) if is_target(operand) => {
-            let name: &str = body.text(name);
-            members.insert(name);
-            members.extend(name.strip_prefix("Set"));
-        }
-        _ => {}
-    });
-    members
 }

@@ -2,6 +2,7 @@
 
 mod carry;
 mod field;
+mod style;
 mod uncross;
 mod values;
 
@@ -10,7 +11,7 @@ use std::sync::Arc;
 pub use self::carry::carry;
 pub use self::field::{Planner, Wire, field_shape};
 pub use self::uncross::uncross;
-use super::go::{Body, Edit};
+use super::go::{Body, Edit, layout};
 use crate::base::finding::Finding;
 use crate::base::fix::{FieldName, Fix, GoFix};
 use crate::base::source::Location;
@@ -28,10 +29,7 @@ pub struct Cure {
 impl Cure {
     fn new(comparison: &Comparison<'_>, field: &str, Edit { patch, lines }: Edit) -> Self {
         let needs = FieldName { file: comparison.file.path().to_owned(), name: field.to_owned() };
-        Self {
-            lines: super::go::layout::quoted(&lines),
-            fix: patch.ok().map(|patch| Fix::Go(GoFix { patch, needs })),
-        }
+        Self { lines: layout::quoted(&lines), fix: patch.ok().map(|patch| Fix::Go(GoFix { patch, needs })) }
     }
 
     /// `finding`, with this as its help and its fix.

@@ -2,11 +2,11 @@
 
 use super::field::{Element, Wire};
 use crate::drift::{Direction, GoOption, Shape};
-use crate::edit::go::Draft;
 use crate::edit::go::layout::block;
+use crate::edit::go::{Draft, package_called};
 use crate::edit::peers::{Container, DURATION_PACKAGE, TIMESTAMP_PACKAGE};
-use crate::golang::go_scalar;
 use crate::golang::typed::{Basic, GoType};
+use crate::golang::{go_name, go_scalar};
 use crate::kubernetes::Replacement;
 
 const META_PACKAGE: &str = "k8s.io/apimachinery/pkg/apis/meta/v1";
@@ -22,8 +22,8 @@ pub(super) enum Value {
     },
 }
 
-/// No Go code has this character.
-pub(super) const TARGET: &str = "\0";
+/// No Go code has a `$` outside its strings.
+pub(super) const TARGET: &str = "$target";
 
 pub(super) struct Converter<'a, 'b, 'f> {
     pub draft: &'a mut Draft<'b, 'f>,
@@ -221,9 +221,9 @@ impl Converter<'_, '_, '_> {
     /// A scalar as the field holds it: `proto.Int32(value)` if that is a pointer.
     fn boxed(&mut self, value: String, wire: &Wire) -> String {
         let (Element::Scalar(scalar), true) = (wire.element, wire.is_pointer) else { return value };
-        let function: String = crate::golang::go_name(go_scalar(scalar));
+        let function: String = go_name(go_scalar(scalar));
         // gogo's and golang/protobuf's packages of that name have the same functions.
-        let package: &str = crate::edit::go::package_called(self.draft.body.file, "proto")
+        let package: &str = package_called(self.draft.body.file, "proto")
             .filter(|path| path.ends_with("protobuf/proto"))
             .unwrap_or(PROTO_PACKAGE);
         format!("{}({value})", self.draft.qualified(package, &function))

@@ -6,7 +6,7 @@ use crate::base::fix::TextEdit;
 use crate::base::source::Span;
 use crate::golang::syntax::{Block, Expr, ExprKind, IfArm, Operator, Stmt, StmtKind};
 
-/// `removal` takes out a whole statement. `None` if the test is not in a condition, or other code hangs on it.
+/// `removal` takes out a whole statement. `None` if the test is in no condition, or other code needs it.
 pub fn settle(
     body: &Body<'_>,
     test: &Place<'_>,

@@ -110,6 +110,13 @@ impl<'f> Place<'f> {
         if let Node::Stmt(statement) = self.above(levels)? { Some(statement) } else { None }
     }
 
+    /// The statements among these nodes, the outermost first.
+    pub fn statements(&self) -> impl Iterator<Item = &'f Stmt> {
+        self.0
+            .iter()
+            .filter_map(|node| if let Node::Stmt(statement) = *node { Some(statement) } else { None })
+    }
+
     pub fn parent(&self) -> Self {
         Self(self.0.split_last().map_or(Vec::new(), |(_, around)| around.to_vec()))
     }

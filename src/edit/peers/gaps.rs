@@ -5,7 +5,7 @@ use std::ptr;
 
 use super::migration::Migration;
 use super::uses::{Action, Function, Use, Uses};
-use super::{readers, writers};
+use super::{known, readers, writers};
 use crate::base::allow::Allow;
 use crate::base::fix::{FieldName, GoPatch};
 use crate::base::source::Location;
@@ -136,8 +136,7 @@ fn writer_gaps<'f>(function: &Function<'f>, uses: &Uses<'f>) -> Vec<Gap> {
     let gap = |write: &Use<'f>| {
         let edit: Option<Edit> =
             migration.encoding.as_ref().map(|encoding| writers::edit(function, migration, encoding, write));
-        let outdates_peer =
-            matches!(write.action, Action::Change) || !writers::is_on_new_message(body, write);
+        let outdates_peer = matches!(write.action, Action::Change) || !known::is_on_new_message(body, write);
         Gap { outdates_peer, ..Gap::new(Side::Writer, body, migration, write, edit) }
     };
     lone.map(gap).collect()

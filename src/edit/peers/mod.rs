@@ -4,6 +4,7 @@
 mod encoding;
 mod fallbacks;
 mod gaps;
+mod known;
 mod leftovers;
 mod migration;
 mod readers;

@@ -4,8 +4,8 @@ use super::encoding::Coder;
 use super::migration::{Container, Encoding};
 use super::uses::{Action, Function, Use, Uses};
 use crate::edit::go::layout::block;
-use crate::edit::go::{Body, Draft, Edit, Local, Role, Timing, tree};
-use crate::golang::syntax::{Expr, ExprKind, Node, StmtKind};
+use crate::edit::go::{Anchor, Body, Draft, Edit, Local, Role, Timing, tree};
+use crate::golang::syntax::{Expr, ExprKind, Node, Operator, Stmt, StmtKind};
 use crate::kubernetes::Replacement;
 
 /// Splits `reads` into runs that one variable, set in front of the first, can serve.
@@ -50,14 +50,12 @@ fn reach(body: &Body<'_>, uses: &Uses<'_>, read: &Use<'_>) -> usize {
     let Some(anchor) = &read.anchor else { return 0 };
     let Some(change) = next_change(body, uses, read, read.name.end) else { return anchor.scope.end };
     // In a loop, what comes before a change also comes after it.
-    let mut repeats = false;
-    let holder = anchor.rest().iter().find(|statement| statement.span.contains(&change));
-    if let Some(holder) = holder {
-        Node::Stmt(holder).walk(&mut |node| {
-            repeats |= matches!(node, Node::Stmt(statement) if matches!(statement.kind, StmtKind::For(_) | StmtKind::Range(_)));
-            node.span().contains(&change)
-        });
-    }
+    let holder: Option<&Stmt> = anchor.rest().iter().find(|statement| statement.span.contains(&change));
+    let is_loop = |statement: &Stmt| matches!(statement.kind, StmtKind::For(_) | StmtKind::Range(_));
+    let repeats = body
+        .place_of(&(change..change + 1))
+        .statements()
+        .any(|around| is_loop(around) && around.span.start >= anchor.statement.span.start);
     holder.filter(|_| repeats).map_or(change.min(anchor.scope.end), |holder| holder.span.start)
 }
 
@@ -72,7 +70,9 @@ pub fn edit<'f>(
     let mut draft = Draft::new(body, first.anchor.clone());
     let start: usize = first.anchor.as_ref().map_or(0, |anchor| anchor.statement.span.start);
     let is_guarded = first.anchor.as_ref().is_some_and(|anchor| anchor.timing == Timing::Perhaps);
-    let is_after_header = first.place.0.iter().any(|node| matches!(node, Node::Stmt(statement) if statement.span.start == start && matches!(statement.kind, StmtKind::If { .. } | StmtKind::Switch(_))));
+    let has_header =
+        |anchor: &Anchor<'_>| matches!(anchor.statement.kind, StmtKind::If { .. } | StmtKind::Switch(_));
+    let is_after_header = first.anchor.as_ref().is_some_and(has_header);
     if !tree::is_pure(body.file, receiver) {
         draft.doubt("a call in it would run twice");
     } else if is_guarded && !is_nil_safe(body, receiver) {
@@ -185,11 +185,7 @@ impl<'f> Reader<'_, 'f> {
             let Some(expr) = read.place.expr(0) else { continue };
             match (read.action, read.place.expr(1)) {
                 (Action::Read, _) => self.replace(expr, &name),
-                (_, Some(not))
-                    if self.coder.draft.body.text(&not.span).starts_with('!')
-                        && not.span.start + 1 == expr.span.start
-                        && not.span.end == expr.span.end =>
-                {
+                (_, Some(not @ Expr { kind: ExprKind::Unary { operator: Operator::Not, .. }, .. })) => {
                     self.replace(not, &format!("{name} == nil"))
                 }
                 _ => self.replace(expr, &format!("{name} != nil")),

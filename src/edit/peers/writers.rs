@@ -3,11 +3,12 @@
 use std::ptr;
 
 use super::encoding::Coder;
+use super::known;
 use super::migration::{Container, Encoding, Migration};
 use super::uses::{Action, Function, Use};
 use crate::edit::go::layout::block;
 use crate::edit::go::{Body, Draft, Edit, Role, Timing, tree};
-use crate::golang::syntax::{Expr, ExprKind, Node, Operator, StmtKind};
+use crate::golang::syntax::{Expr, ExprKind, Stmt, StmtKind};
 use crate::kubernetes::Replacement;
 
 pub fn edit<'f>(
@@ -37,21 +38,6 @@ pub fn copied<'a, 'f>(
         && !migration.is_choice()
         && read.receiver.is_some_and(|receiver| tree::is_pure(function.body.file, receiver));
     (is_whole && is_alike && is_plain).then_some((from, read))
-}
-
-/// Whether `write` is to a message that this function made, and which so has no earlier value.
-pub fn is_on_new_message(body: &Body<'_>, write: &Use<'_>) -> bool {
-    let Some(receiver) = write.receiver else { return true };
-    body.locals.named_by(receiver).is_some_and(|local| match local.value {
-        Some(value) => is_made(body, value) || matches!(value.kind, ExprKind::Composite { .. }),
-        None => local.statement.is_some() && local.ty.is_some_and(|ty| !body.text(&ty.span).starts_with('*')),
-    })
-}
-
-/// `&x`, `new(T)` or `ptr.To(x)`, which are never nil.
-fn is_made(body: &Body<'_>, value: &Expr) -> bool {
-    tree::addressed(value).is_some()
-        || tree::call(body.file, value).is_some_and(|call| ["new", "To"].contains(&call.name))
 }
 
 struct Writer<'b, 'f> {
@@ -92,13 +78,7 @@ impl<'f> Writer<'_, 'f> {
     fn check_statement(&mut self) {
         let (file, draft) = (self.body.file, &mut self.coder.draft);
         let Some(receiver) = self.write.receiver else { return };
-        let statement = self
-            .write
-            .place
-            .0
-            .iter()
-            .rev()
-            .find_map(|node| if let Node::Stmt(statement) = *node { Some(statement) } else { None });
+        let statement: Option<&Stmt> = self.write.place.statements().last();
         let is_in_block = self
             .write
             .anchor
@@ -112,7 +92,7 @@ impl<'f> Writer<'_, 'f> {
         } else if !tree::is_pure(file, receiver) || !key_is_pure {
             draft.doubt("a call in it would run twice");
         } else if matches!(self.write.action, Action::Append(_) | Action::Insert { .. })
-            && !is_on_new_message(self.body, self.write)
+            && !known::is_on_new_message(self.body, self.write)
         {
             draft.doubt("the message may have come with the old field alone");
         }
@@ -149,7 +129,9 @@ impl<'f> Writer<'_, 'f> {
                     arguments.first().map_or(")", |ty| self.body.text(&(ty.span.end..value.span.end)));
                 format!("make({}{sizes}", self.coder.peer_type())
             }
-            _ if encoding.container == Container::None => self.single(value, self.is_set(value)),
+            _ if encoding.container == Container::None => {
+                self.single(value, known::is_set(self.body, self.write, value))
+            }
             _ => {
                 let list: String = self.named(value);
                 self.converted(&list, true)
@@ -163,7 +145,8 @@ impl<'f> Writer<'_, 'f> {
     }
 
     fn single(&mut self, value: &'f Expr, is_set: bool) -> String {
-        if let Some(plain) = self.plain_value(value) {
+        let member: Option<&str> = self.coder.encoding.plain_member();
+        if let Some(plain) = member.and_then(|member| known::plain_value(self.body, value, member)) {
             let plain: String = if tree::is_pure(self.body.file, plain) {
                 self.body.text(&plain.span).to_owned()
             } else {
@@ -290,95 +273,5 @@ impl<'f> Writer<'_, 'f> {
         self.coder.draft.edit(value.span.clone(), &name);
         self.coder.draft.explain(format!("// Give {name} to {old} too."));
         name
-    }
-
-    /// The `t` of `&metav1.Time{Time: t}` or of `metav1.NewTime(t)`, also by way of a variable.
-    fn plain_value(&self, value: &'f Expr) -> Option<&'f Expr> {
-        let (file, locals) = (self.body.file, &self.body.locals);
-        let member: &str = self.coder.encoding.plain_member()?;
-        let resolved =
-            |expr: &'f Expr| locals.named_by(expr).and_then(|local| local.constant_value()).unwrap_or(expr);
-        let pointer: &Expr = resolved(value);
-        let boxed = || tree::call(file, pointer).filter(|_| is_made(self.body, pointer))?.arguments.first();
-        let wrapper: &Expr = resolved(tree::addressed(pointer).or_else(boxed)?);
-        let plain: &Expr = match &wrapper.kind {
-            ExprKind::Composite { elements, .. } => {
-                let [element] = &elements[..] else { return None };
-                element
-                    .key
-                    .as_ref()
-                    .is_none_or(|key| file.text(&key.span) == member)
-                    .then_some(&element.value)?
-            }
-            _ => tree::call(file, wrapper)
-                .filter(|call| ["NewTime", "NewMicroTime"].contains(&call.name))?
-                .arguments
-                .first()?,
-        };
-        // What was wrapped earlier must still mean the same here.
-        let is_stable = |name: &Expr| {
-            let (then, now) =
-                (locals.named_by(name), locals.visible(file.text(&name.span), value.span.start));
-            then.map(|local| &local.name) == now.map(|local| &local.name)
-                && then.is_none_or(|local| !local.is_changed_after(plain.span.start))
-        };
-        let is_here = value.span.contains(&plain.span.start);
-        let is_same =
-            || tree::is_pure(file, plain) && tree::names_in(Node::Expr(plain)).into_iter().all(is_stable);
-        (!file.text(&plain.span).contains('\n') && (is_here || is_same())).then_some(plain)
-    }
-
-    /// Whether `value` is known not to be nil.
-    fn is_set(&self, value: &'f Expr) -> bool {
-        let start = self
-            .body
-            .locals
-            .named_by(value)
-            .and_then(|local| local.value.filter(|_| local.mentions_as(Role::Assigned).next().is_none()));
-        is_made(self.body, start.unwrap_or(value)) || self.is_tested(value)
-    }
-
-    /// Inside `if value != nil`, or after `if value == nil { return }`.
-    fn is_tested(&self, value: &Expr) -> bool {
-        let text: &str = self.body.text(&value.span);
-        let tests = |condition: &Expr, wanted: Operator| {
-            let root = tree::root(value).and_then(|root| self.body.locals.named_by(root));
-            let is_same = root.is_some_and(|root| {
-                root.name.start < condition.span.start && !root.is_changed_after(condition.span.start)
-            });
-            is_same
-                && tree::sides(condition).is_some_and(|(left, operator, right)| {
-                    operator == wanted
-                        && self.body.text(&left.span) == text
-                        && self.body.text(&right.span) == "nil"
-                })
-        };
-        let arms_of = |node: Node<'f>| match node {
-            Node::Stmt(statement) => {
-                if let StmtKind::If { arms, .. } = &statement.kind {
-                    arms.as_slice()
-                } else {
-                    &[]
-                }
-            }
-            Node::Expr(_) => &[],
-        };
-        let mut around = self.write.place.0.iter().flat_map(|node| arms_of(*node));
-        let earlier = self
-            .write
-            .anchor
-            .iter()
-            .flat_map(|anchor| anchor.siblings)
-            .filter(|statement| statement.span.end <= value.span.start);
-        around
-            .any(|arm| arm.body.span.contains(&value.span.start) && tests(&arm.condition, Operator::NotEqual))
-            || earlier.filter_map(|statement| arms_of(Node::Stmt(statement)).first()).any(|arm| {
-                let leaves = arm
-                    .body
-                    .statements
-                    .last()
-                    .is_some_and(|last| matches!(last.kind, StmtKind::Return(_) | StmtKind::Jump));
-                leaves && tests(&arm.condition, Operator::Equal)
-            })
     }
 }

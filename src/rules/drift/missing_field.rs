@@ -30,8 +30,8 @@ message Options {
 ## Cure
 
 `protowarden fix` adds the field, regenerates, and gives each conversion the line that the finding
-shows. `protowarden drift --fix` only adds the field. If the field is there under another name, use `rename`. If the
-option is meant to stay local, use `ignore`.
+shows. `protowarden drift --fix` only adds the field. If the field is there under another name, use
+`rename`. If the option is meant to stay local, use `ignore`.
 "#,
     check: Check::Drift(check),
 };

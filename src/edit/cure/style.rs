@@ -1,0 +1,119 @@
+//! How one conversion sets the members of its target.
+
+use std::collections::HashSet;
+
+use crate::base::source::Span;
+use crate::drift::Conversion;
+use crate::edit::go::{Anchor, Body, Place, tree};
+use crate::golang::syntax::{self, Expr, ExprKind, Node};
+
+pub enum Style<'f> {
+    Literal {
+        place: Place<'f>,
+        elements: &'f [syntax::Element],
+    },
+    /// `variable.X = …`, or with setters. `block` holds them all. A merge sets each only if it is set.
+    Statements {
+        variable: String,
+        block: Option<&'f Span>,
+        has_setters: bool,
+        is_merge: bool,
+    },
+}
+
+impl<'f> Style<'f> {
+    pub fn of(body: &Body<'f>, conversion: &Conversion) -> Self {
+        let (site, copies) = (&conversion.site, &conversion.copies);
+        let literal = site.literal.as_ref().map(|literal| body.place_of(literal));
+        match literal.as_ref().and_then(|place| Some((place, place.expr(0)?))) {
+            Some((place, Expr { kind: ExprKind::Composite { elements, .. }, .. })) => {
+                Style::Literal { place: place.clone(), elements }
+            }
+            _ => {
+                let variable: String = site.variable.clone().unwrap_or_else(|| "to".to_owned());
+                let block: Option<&Span> = common_block(body, conversion);
+                let is_guarded = |span: &Span| {
+                    body.place_of(span).anchor(body).is_some_and(|anchor| Some(anchor.scope) != block)
+                };
+                let setter = format!("{variable}.Set");
+                let is_setter = |span: &Span| {
+                    body.text(span).starts_with(&setter) && body.place_of(span).expr(0).is_some()
+                };
+                Style::Statements {
+                    has_setters: copies.iter().any(|copy| is_setter(&copy.statement)),
+                    is_merge: !copies.is_empty() && copies.iter().all(|copy| is_guarded(&copy.statement)),
+                    variable,
+                    block,
+                }
+            }
+        }
+    }
+
+    /// The statement that a new copy goes in or after, given the copy that it is to follow.
+    pub fn anchor(&self, body: &Body<'f>, neighbour: Option<&Span>) -> Option<Anchor<'f>> {
+        match self {
+            Style::Literal { place, .. } => place.anchor(body),
+            Style::Statements { block, .. } => {
+                anchors_around(body, neighbour?).into_iter().find(|anchor| Some(anchor.scope) == *block)
+            }
+        }
+    }
+}
+
+/// The statements in blocks that hold `span`, the innermost first.
+fn anchors_around<'f>(body: &Body<'f>, span: &Span) -> Vec<Anchor<'f>> {
+    let outer =
+        |anchor: &Anchor<'f>| body.place_of(&anchor.statement.span).enclosing(anchor.statement).anchor(body);
+    std::iter::successors(body.place_of(span).anchor(body), outer).collect()
+}
+
+/// The innermost block that holds every copy, and is no test of one member of the source.
+fn common_block<'f>(body: &Body<'f>, conversion: &Conversion) -> Option<&'f Span> {
+    let (first, last) = (&conversion.copies.first()?.statement, &conversion.copies.last()?.statement);
+    let member = format!("{}.", conversion.site.source.as_deref().unwrap_or_default());
+    let is_test_of_member = |anchor: &Anchor<'f>| match body
+        .place_of(&anchor.statement.span)
+        .enclosing(anchor.statement)
+        .above(0)
+    {
+        Some(Node::Stmt(outer)) => body.text(&(outer.span.start..anchor.scope.start)).contains(&member),
+        _ => false,
+    };
+    let around: Vec<Anchor<'f>> = anchors_around(body, first);
+    around
+        .iter()
+        .find(|anchor| anchor.scope.contains(&last.start) && !is_test_of_member(anchor))
+        .map(|anchor| anchor.scope)
+}
+
+/// The members of the target that the function has its own use for.
+pub fn set_members<'f>(body: &Body<'f>, conversion: &Conversion) -> HashSet<&'f str> {
+    let site = &conversion.site;
+    let is_target = |expr: &Expr| site.variable.as_deref() == Some(body.text(&expr.span));
+    let mut members: HashSet<&str> = HashSet::new();
+    body.walk(&mut |path| match path.last() {
+        Some(Node::Expr(Expr { kind: ExprKind::Composite { elements, .. }, span })) => {
+            let start = path.iter().rev().find_map(|node| match node {
+                Node::Stmt(statement) => tree::definition(statement).or(tree::assignment(statement)),
+                Node::Expr(_) => None,
+            });
+            let is_start =
+                start.is_some_and(|(target, value)| is_target(target) && value.span.end == span.end);
+            if is_start || site.literal.as_ref() == Some(span) {
+                members.extend(
+                    elements
+                        .iter()
+                        .filter_map(|element| element.key.as_ref())
+                        .map(|key| body.text(&key.span)),
+                );
+            }
+        }
+        Some(Node::Expr(Expr { kind: ExprKind::Selector { operand, name }, .. })) if is_target(operand) => {
+            let name: &str = body.text(name);
+            members.insert(name);
+            members.extend(name.strip_prefix("Set"));
+        }
+        _ => {}
+    });
+    members
+}
