@@ -8,7 +8,7 @@ use super::generator::Generator;
 use super::notice;
 use super::rest::{Replacement, is_rest};
 use crate::base::names::folded;
-use crate::schema::{Field, Message, ProtoFile};
+use crate::schema::{Field, FreeNames, Message, ProtoFile};
 
 /// Words that, added to a name, say how its value is carried: `pod_bytes`.
 const CARRIER_WORDS: [&str; 8] =
@@ -114,11 +114,12 @@ pub fn planned_peers<'a>(
     file: &ProtoFile,
     message: &'a Message,
     generator: Generator,
+    names: &mut FreeNames,
 ) -> Vec<(&'a Field, String)> {
     let mut planned: Vec<(&Field, String)> = Vec::new();
     let lacking = message.fields.iter().filter(|old| is_rest(&old.ty));
-    let mut names = file.free_names(message);
-    for old in lacking.filter(|old| peer_of(file, message, old).is_none()) {
+    let has_candidates = message.live_fields().any(|other| !is_rest(&other.ty));
+    for old in lacking.filter(|old| !has_candidates || peer_of(file, message, old).is_none()) {
         let Some(replacement) = generator.replacement(&old.ty) else { continue };
         let wanted = peer_name(old, replacement);
         // Bounded, as a name that protoc refuses is no better with a version.

@@ -28,7 +28,7 @@ pub use lexer::{Token, tokens};
 pub use link::{NamedFile, Schema};
 pub use model::*;
 pub use name::FullName;
-pub use numbering::FreeNames;
+pub use numbering::{FreeNames, Scopes};
 pub use options::{Options, Setting, Value};
 pub use parser::parse;
 pub use scalar::Scalar;

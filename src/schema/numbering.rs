@@ -1,12 +1,11 @@
 //! The numbers and names that are free for new fields of a message.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ops::RangeInclusive;
 
 use heck::{ToLowerCamelCase, ToSnakeCase};
 
 use super::model::{MAX_FIELD_NUMBER, Message, ProtoFile, Syntax};
-use super::name::FullName;
 use crate::base::names::folded;
 
 const KEPT_BY_PROTOBUF: RangeInclusive<i32> = 19_000..=19_999;
@@ -75,34 +74,49 @@ impl Style {
     }
 }
 
-impl ProtoFile {
-    pub fn free_names(&self, message: &Message) -> FreeNames {
-        let is_inside = |name: &&FullName| name.parent() == message.name.as_str();
-        let enums = || self.enums.iter().filter(|nested| is_inside(&&nested.name));
-        let types = self.messages.iter().map(|nested| &nested.name).filter(is_inside);
-        let types: Vec<&str> = types.chain(enums().map(|nested| &nested.name)).map(FullName::last).collect();
-        let values = enums().flat_map(|nested| &nested.values).map(|value| value.name.as_str());
-        let nested: HashSet<String> = types.iter().copied().chain(values).map(str::to_owned).collect();
+/// The names that a file declares inside each of its messages, gathered once.
+pub struct Scopes<'a> {
+    /// Types and enum values.
+    nested: HashMap<&'a str, Vec<&'a str>>,
+    extensions: HashMap<&'a str, Vec<&'a str>>,
+    style: Style,
+}
 
-        let extensions = self.extends.iter().flat_map(|extend| &extend.fields).map(|field| &field.full_name);
+impl<'a> Scopes<'a> {
+    pub fn of(file: &'a ProtoFile) -> Self {
+        let (mut nested, mut extensions): (HashMap<&str, Vec<&str>>, HashMap<&str, Vec<&str>>) =
+            Default::default();
+        for message in &file.messages {
+            nested.entry(message.name.parent()).or_default().push(message.name.last());
+        }
+        for declared in &file.enums {
+            let values = declared.values.iter().map(|value| value.name.as_str());
+            nested.entry(declared.name.parent()).or_default().extend(values.chain([declared.name.last()]));
+        }
+        for field in file.extends.iter().flat_map(|extend| &extend.fields) {
+            extensions.entry(field.full_name.parent()).or_default().push(field.name());
+        }
+        Self { nested, extensions, style: Style::of(file) }
+    }
+
+    pub fn free_names(&self, message: &Message) -> FreeNames {
+        let scope: &str = message.name.as_str();
+        let nested: HashSet<String> =
+            self.nested.get(scope).into_iter().flatten().map(|name| (*name).to_owned()).collect();
         let mut members: HashSet<String> = HashSet::new();
         members.extend(
             message.fields.iter().flat_map(|field| [folded(field.name()), folded(&field.json_name())]),
         );
         members.extend(message.oneofs.iter().map(|oneof| folded(&oneof.name)));
         members.extend(message.reserved.names.iter().map(|name| folded(name)));
-        members.extend(extensions.filter(is_inside).map(|name| folded(name.last())));
+        members.extend(self.extensions.get(scope).into_iter().flatten().map(|name| folded(name)));
         // A map called `labels` declares the message `LabelsEntry`.
         members.extend(nested.iter().filter_map(|name| name.strip_suffix("Entry")).map(folded));
-        FreeNames { members, nested, style: Style::of(self) }
+        FreeNames { members, nested, style: self.style }
     }
 }
 
 impl Message {
-    pub fn has_field_like(&self, name: &str) -> bool {
-        self.fields.iter().any(|field| folded(field.name()) == folded(name))
-    }
-
     /// A message set holds extensions only.
     pub fn can_have_fields(&self) -> bool {
         self.options.word("message_set_wire_format") != Some("true")

@@ -9,8 +9,8 @@ use crate::drift::{Comparison, GoOption, Shape};
 use crate::edit::peers::{Container, has_presence};
 use crate::golang::typed::GoType;
 use crate::golang::{go_name, go_scalar};
-use crate::kubernetes::{self, Generator, Replacement, is_rest};
-use crate::schema::{Field, FreeNames, Scalar, Syntax, well_known};
+use crate::kubernetes::{self, Generator, Replacement};
+use crate::schema::{Field, FreeNames, Scalar, Scopes, Syntax, well_known};
 
 /// Methods of every generated message. The plugin puts a `_` after a field of such a name.
 const TAKEN_GO_NAMES: [&str; 6] = ["Descriptor", "Marshal", "ProtoMessage", "Reset", "String", "Unmarshal"];
@@ -136,12 +136,9 @@ pub struct Planner<'c> {
 impl<'c> Planner<'c> {
     pub fn new(comparison: &'c Comparison<'c>) -> Self {
         let Comparison { file, message, .. } = comparison;
-        let (mut names, generator) = (file.free_names(message), Generator::of(file));
-        if message.fields.iter().any(|field| is_rest(&field.ty)) {
-            for (_, peer) in kubernetes::planned_peers(file, message, generator) {
-                names.take(&peer);
-            }
-        }
+        let (mut names, generator) = (Scopes::of(file).free_names(message), Generator::of(file));
+        // The peers that the same run may add take their names first.
+        kubernetes::planned_peers(file, message, generator, &mut names);
         let option_names = comparison.options.iter().map(|option| folded(&option.go.name)).collect();
         Self { comparison, names, option_names, generator }
     }

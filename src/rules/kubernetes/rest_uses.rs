@@ -1,5 +1,7 @@
 //! The walk that both REST-type rules share: each use of such a type, what it breaks, and its cure.
 
+use std::collections::HashMap;
+
 use camino::Utf8Path;
 
 use crate::base::finding::Finding;
@@ -7,7 +9,9 @@ use crate::base::fix::{FieldFix, Fix, NewField, Supersession};
 use crate::base::paths;
 use crate::golang::{GoMod, semver};
 use crate::kubernetes::{self, Generator, Peer, Replacement, is_rest};
-use crate::schema::{Field, FullName, Label, Message, Options, ProtoFile, Schema, TypeRef, well_known};
+use crate::schema::{
+    Field, FullName, Label, Message, Options, ProtoFile, Schema, Scopes, TypeRef, well_known,
+};
 
 #[derive(Clone, Copy, Eq, PartialEq)]
 pub enum Stage {
@@ -19,7 +23,7 @@ pub enum Stage {
 pub fn findings(schema: &Schema, stage: Stage) -> Vec<Finding> {
     let mut findings: Vec<Finding> = Vec::new();
     for file in schema.files().filter(|file| uses_rest_types(file)) {
-        let uses = Uses { schema, file, stage, generator: Generator::of(file) };
+        let uses = Uses { schema, file, stage, generator: Generator::of(file), scopes: Scopes::of(file) };
         let note: String = already_broken(file.path()).unwrap_or_default();
         let in_messages = file.messages.iter().flat_map(|message| uses.in_message(message));
         for mut finding in in_messages.chain(uses.in_extensions()).chain(uses.in_methods()) {
@@ -40,6 +44,7 @@ struct Uses<'a> {
     file: &'a ProtoFile,
     stage: Stage,
     generator: Generator,
+    scopes: Scopes<'a>,
 }
 
 impl Uses<'_> {
@@ -56,10 +61,14 @@ impl Uses<'_> {
         if fields.peek().is_none() {
             return Vec::new();
         }
-        let planned: Vec<(&Field, String)> = kubernetes::planned_peers(self.file, message, self.generator);
+        let mut names = self.scopes.free_names(message);
+        let planned = kubernetes::planned_peers(self.file, message, self.generator, &mut names);
+        let planned: HashMap<i32, String> =
+            planned.into_iter().map(|(old, name)| (old.number, name)).collect();
+        let has_candidates = message.live_fields().any(|other| !is_rest(&other.ty));
         let finding = |field: &Field| {
-            let name = planned.iter().find(|(old, _)| old.number == field.number).map(|(_, name)| name);
-            match (Peer::of(self.file, message, field), name) {
+            let name: Option<&String> = planned.get(&field.number);
+            match (has_candidates.then(|| Peer::of(self.file, message, field)).flatten(), name) {
                 (Some(Peer::Declared(peer)), _) => self.with_peer(message, field, peer),
                 (guess, Some(name)) => self.without_peer(message, field, name, guess),
                 (_, None) => self
