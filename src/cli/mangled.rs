@@ -139,7 +139,9 @@ proptest! {
     fn go(text in mangled(include_str!("../../examples/scaler/wire/options.go"))) {
         let source = Source::new("/a.go", text);
         if let Some(file) = located(GoFile::parse(Arc::clone(&source))) {
-            let spans = |file: &GoFile| -> Vec<_> { file.functions.iter().map(|function| function.span.clone()).collect() };
+            let spans = |file: &GoFile| -> Vec<_> {
+                file.functions.iter().map(|function| function.span.clone()).collect()
+            };
             let outline = GoFile::outline(source).unwrap();
             prop_assert_eq!((spans(&outline), &outline.comments), (spans(&file), &file.comments));
 

@@ -98,7 +98,7 @@ impl<'p> Frame<'_, 'p> {
         }
         let places = match &target.kind {
             ExprKind::Selector { .. } => self.selector(target, Purpose::Write),
-            ExprKind::Unary { operator: Operator::Star, operand } => self.target(operand),
+            ExprKind::Unary { operator: Operator::Star, operand } => self.pointee(operand),
             ExprKind::Index { operand, indices } => {
                 if self.may_be_map(operand) {
                     value.merge(&self.union(indices).weakened(Role::Derived));
@@ -116,6 +116,15 @@ impl<'p> Frame<'_, 'p> {
             _ => Subject::None,
         };
         self.store(&places, value, &self.statement(statement, written, subject));
+    }
+
+    /// A pointer that is kept in a field points to what was stored there, if that is known.
+    fn pointee(&mut self, pointer: &'p Expr) -> Value<'p> {
+        let places = self.target(pointer);
+        let fields = places.places().filter(|_| matches!(pointer.bare().kind, ExprKind::Selector { .. }));
+        let held = fields.flat_map(|field| self.heap.held(field).take(1)).filter(|held| held.is_same());
+        let held: Value<'p> = held.copied().collect();
+        if held.is_constant() { places } else { held }
     }
 
     pub fn subject(&self, operand: &'p Expr) -> Subject<'p> {

@@ -14,7 +14,8 @@ use crate::golang::syntax::{Expr, Parameter, Signature};
 
 /// A value nested deeper than this in a result is kept only as what it was made from.
 const DEEPEST_VALUE: usize = 2;
-/// Of the effects of callees, about this many are passed on, besides those on a parameter's or a result's own members.
+/// Of the effects of callees, about this many are passed on, besides those on the members of a
+/// parameter or a result itself.
 const MOST_REPLAYED: usize = 48;
 /// The search for what a value was made from looks at this many places.
 const MOST_VISITS: usize = 100;

@@ -157,3 +157,13 @@ fn a_caller_may_finish_what_a_helper_began() {
         "drift-unassigned Options.High",
     );
 }
+
+#[test]
+fn a_table_of_pointers_fills_what_they_point_to() {
+    differs(
+        "func f(m *apiv1.Options) any { o := cfg.Options{REST_TO_GO}\n\
+         for _, row := range []struct{ to *int64; from int64 }{{&o.Low, m.Low}, «{&o.High, m.High}¦»} { *row.to = row.from }\n\
+         return o }",
+        "drift-unassigned Options.High",
+    );
+}
