@@ -260,7 +260,13 @@ impl<'t> Evidence<'_, 't> {
             .filter(|other| other.linked.direction() == self.linked.direction());
         let variants =
             others.filter(|other| 2 * other.copied.len() > self.copied.len() && has_more(self, other));
-        variants.flat_map(|variant| variant.copied.keys().copied()).collect()
+        // A caller may see less of a function's value than the function does.
+        let is_fullest = |variant: &&Self| {
+            let mut alike =
+                all.iter().take(MOST_VARIANTS).filter(|other| other.function() == variant.function());
+            alike.all(|other| other.copied.len() <= variant.copied.len())
+        };
+        variants.filter(is_fullest).flat_map(|variant| variant.copied.keys().copied()).collect()
     }
 
     fn copies(&self) -> Vec<Copying> {

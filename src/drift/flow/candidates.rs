@@ -1,11 +1,13 @@
 //! Records the transfers of a function, and tells those that it adds to from those that it only passes on.
 
+use rustc_hash::FxHashSet;
+
 use super::Candidate;
 use super::frame::Frame;
 use super::heap::{Heap, Root, Store};
 use super::transfers::Filling;
 use super::value::PlaceId;
-use crate::drift::transfer::Transfer;
+use crate::drift::transfer::{Role, Transfer, split};
 
 impl<'p> Frame<'_, 'p> {
     /// Adds the new candidates. Returns those of callees that are left unchanged here, with their targets.
@@ -46,7 +48,8 @@ impl<'p> Frame<'_, 'p> {
                     continue;
                 }
                 for index in earlier {
-                    let adds_copies = transfer.flows.len() > candidates[index].transfer.flows.len();
+                    let adds_copies =
+                        !copied_members(&transfer).is_subset(&copied_members(&candidates[index].transfer));
                     candidates[index].is_extended |= adds_copies || !is_offered(&candidates[index].transfer);
                 }
                 added.push((candidates.len(), target));
@@ -67,6 +70,11 @@ impl<'p> Frame<'_, 'p> {
         }
         unchanged
     }
+}
+
+fn copied_members(transfer: &Transfer) -> FxHashSet<&str> {
+    let copies = transfer.flows.iter().filter(|flow| flow.role <= Role::Chooses);
+    copies.filter_map(|flow| Some(&*split(&flow.target)?.0.name)).collect()
 }
 
 /// An exported function that makes a value has callers that are not seen, and that may take it as it is.
