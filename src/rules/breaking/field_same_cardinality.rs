@@ -35,8 +35,6 @@ fn cardinality(field: &WireField<'_>) -> &'static str {
     match field.cardinality {
         Cardinality::Optional if field.has_presence() => "singular with presence",
         Cardinality::Optional => "singular without presence",
-        Cardinality::Required => "required",
-        Cardinality::Repeated => "repeated",
-        Cardinality::Map => "a map",
+        other => other.name(),
     }
 }

@@ -20,12 +20,7 @@ new number, and deprecate the old one.
 );
 
 fn check(history: &History<'_>) -> Vec<Finding> {
-    let mut findings = Vec::new();
-    for (old, new) in &history.fields {
-        if old.kind != new.kind || old.type_name != new.type_name {
-            let change = format!("changed from {} to {}", old.type_text(), new.type_text());
-            findings.push(new.finding(&new.declared.ty.span, &change).label(BREAKS_CODE).help(ADD_A_FIELD));
-        }
-    }
-    findings
+    let changed =
+        history.fields.iter().filter(|(old, new)| old.kind != new.kind || old.type_name != new.type_name);
+    changed.map(|(old, new)| new.change_of_type(old).label(BREAKS_CODE).help(ADD_A_FIELD)).collect()
 }

@@ -22,16 +22,7 @@ field as it was. Add a new one under a new number, and deprecate the old one.
 fn check(history: &History<'_>) -> Vec<Finding> {
     let changed =
         history.fields.iter().filter(|(old, new)| encoded(old.cardinality) != encoded(new.cardinality));
-    changed
-        .map(|(old, new)| {
-            new.finding(
-                &new.declared.ty.span,
-                &format!("changed from {:?} to {:?}", old.cardinality, new.cardinality).to_lowercase(),
-            )
-            .label(MISREAD)
-            .help(ADD_A_FIELD)
-        })
-        .collect()
+    changed.map(|(old, new)| new.change_of_cardinality(old).label(MISREAD).help(ADD_A_FIELD)).collect()
 }
 
 /// On the wire a map is a list of entries.

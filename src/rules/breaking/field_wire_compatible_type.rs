@@ -24,16 +24,7 @@ values. Keep the field as it was. Add a new one under a new number, and deprecat
 
 fn check(history: &History<'_>) -> Vec<Finding> {
     let changed = history.fields.iter().filter(|(old, new)| !is_compatible(old, new));
-    changed
-        .map(|(old, new)| {
-            new.finding(
-                &new.declared.ty.span,
-                &format!("changed from {} to {}", old.type_text(), new.type_text()),
-            )
-            .label(MISREAD)
-            .help(ADD_A_FIELD)
-        })
-        .collect()
+    changed.map(|(old, new)| new.change_of_type(old).label(MISREAD).help(ADD_A_FIELD)).collect()
 }
 
 /// The scalars in each group are encoded alike.

@@ -29,6 +29,17 @@ pub enum Cardinality {
     Map,
 }
 
+impl Cardinality {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Optional => "optional",
+            Self::Required => "required",
+            Self::Repeated => "repeated",
+            Self::Map => "map",
+        }
+    }
+}
+
 #[derive(Clone, Copy, Eq, PartialEq)]
 pub enum Role {
     Member,
@@ -205,7 +216,17 @@ impl<'a> WireField<'a> {
         self.file.syntax != Syntax::Proto2 && self.feature("features.utf8_validation") != Some("NONE")
     }
 
-    pub fn type_text(&self) -> String {
+    pub fn change_of_type(&self, old: &Self) -> Finding {
+        let change = format!("changed from {} to {}", old.type_text(), self.type_text());
+        self.finding(&self.declared.ty.span, &change)
+    }
+
+    pub fn change_of_cardinality(&self, old: &Self) -> Finding {
+        let change = format!("changed from {} to {}", old.cardinality.name(), self.cardinality.name());
+        self.finding(&self.declared.ty.span, &change)
+    }
+
+    fn type_text(&self) -> String {
         format!("{}`{}`", if self.kind == Kind::Group { "the group " } else { "" }, self.type_name)
     }
 

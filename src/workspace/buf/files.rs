@@ -26,8 +26,9 @@ pub enum Version {
 pub struct BufYaml {
     pub version: Version,
     pub name: Option<String>,
-    #[serde(deserialize_with = "or_empty")]
-    pub deps: Vec<String>,
+    /// The registry is never contacted.
+    #[serde(rename = "deps")]
+    _deps: IgnoredAny,
     #[serde(deserialize_with = "or_empty")]
     pub build: Build,
     #[serde(deserialize_with = "or_empty")]

@@ -20,8 +20,6 @@ pub struct Module {
     /// If there are any, only the files in these folders belong to it.
     pub includes: Vec<Utf8PathBuf>,
     pub excludes: Vec<Utf8PathBuf>,
-    /// The registry's modules that it imports.
-    pub deps: Vec<String>,
     /// Whether check plugins or policies bring rules of their own.
     pub has_plugins: bool,
     pub lint: Selection,
@@ -84,7 +82,6 @@ impl Module {
             roots: vec![folder.to_owned()],
             includes: Vec::new(),
             excludes: Vec::new(),
-            deps: Vec::new(),
             has_plugins: false,
             lint: Selection::default(),
             style: StyleOptions { allows_comment_ignores: version == Version::V2, ..StyleOptions::default() },

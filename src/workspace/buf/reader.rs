@@ -44,7 +44,6 @@ impl Reader<'_> {
             roots,
             includes: self.paths(here, &entry.includes)?,
             excludes: [self.paths(here, &file.build.excludes)?, self.paths(here, &entry.excludes)?].concat(),
-            deps: file.deps.clone(),
             has_plugins: !file.plugins.is_empty() || !file.policies.is_empty(),
             lint: self.selection(lint, &folder)?,
             style: style_options(lint, file.version),
