@@ -98,8 +98,7 @@ impl<'b, 'f> Draft<'b, 'f> {
         if self.body.locals.visible(&package, offset).is_some() {
             self.doubt("a variable hides a package that it needs");
         }
-        // An import's name is only a convention, so one that the file never writes may be wrong.
-        if import.is_none() && !self.body.file.source.text.contains(&format!("{package}.")) {
+        if imports::has_doubtful_name(self.body.file, path) {
             self.doubt("a package that it needs has another name than its path");
         }
         self.patch.imports.extend(import);
@@ -192,7 +191,9 @@ impl<'b, 'f> Draft<'b, 'f> {
 
     /// Adds a line to what a person reads, and not to the patch.
     pub fn explain(&mut self, line: String) {
-        self.lines.push(line);
+        if self.lines.last() != Some(&line) {
+            self.lines.push(line);
+        }
     }
 
     pub fn finish(mut self) -> Edit {

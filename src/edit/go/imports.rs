@@ -34,6 +34,14 @@ pub fn local_name(import: &Import) -> &str {
     import.alias.as_deref().unwrap_or_else(|| import.path.rsplit('/').next().unwrap_or_default())
 }
 
+/// Outside the standard library that convention can be broken, so a name that the file never writes may
+/// be wrong.
+pub fn has_doubtful_name(file: &GoFile, path: &str) -> bool {
+    let mut unnamed = file.imports.iter().filter(|import| import.path == path && import.alias.is_none());
+    !is_standard(path)
+        && unnamed.any(|import| !file.source.text.contains(&format!("{}.", local_name(import))))
+}
+
 /// The path of the package that `file` calls `name`.
 pub fn path_of<'f>(file: &'f GoFile, name: &str) -> Option<&'f str> {
     file.imports.iter().find(|import| local_name(import) == name).map(|import| import.path.as_str())
