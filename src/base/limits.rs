@@ -21,8 +21,6 @@ pub const UNPACKED_BYTES: u64 = 256 * MIB;
 pub const PLUGIN_TIME: Duration = Duration::from_secs(60);
 /// One run of `go`, `git` or protoc, and one download.
 pub const TOOL_TIME: Duration = Duration::from_secs(600);
-/// Parsing one Go file. Only recovery from syntax errors comes near it.
-pub const GO_PARSE_TIME: Duration = Duration::from_secs(20);
 /// Silence from a download server, unless `[protoc] timeout` says otherwise.
 pub const STALL_TIME: Duration = Duration::from_secs(20);
 

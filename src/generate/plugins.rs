@@ -244,7 +244,7 @@ impl<'a> Runners<'a> {
     }
 
     fn build(&self, program: &GoProgram) -> Result<Utf8PathBuf> {
-        let build = || self.toolchain.go_program(program, golang::module_cache());
+        let build = || self.toolchain.go_program(program);
         if !program.is_local {
             return build();
         }

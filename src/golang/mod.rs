@@ -16,5 +16,5 @@ pub use generated::{Header, embedded_descriptor, is_descriptor_line, split_pream
 pub use gomod::{GoMod, ModuleVersion, Origin, Requirement, semver};
 pub use head::ImportFinder;
 pub use module_root::ModuleRoot;
-pub use modules::{Modules, cached, module_cache};
+pub use modules::{Modules, cached};
 pub use naming::{go_name, go_package, go_scalar, go_type};

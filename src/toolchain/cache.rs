@@ -66,12 +66,6 @@ impl Cache {
     }
 }
 
-pub fn scratch_folder() -> Result<(Scratch, Utf8PathBuf)> {
-    let scratch = Scratch::new()?;
-    let path = scratch.path().to_owned();
-    Ok((scratch, path))
-}
-
 /// The system releases the lock when its holder ends, however it ends.
 fn lock(path: &Utf8Path) -> io::Result<File> {
     fs::create_dir_all(paths::folder_of(path))?;

@@ -19,7 +19,7 @@ use crate::golang::modules::{self, Modules};
 
 impl Toolchain {
     /// The path of `program`, built into the cache if it is not there yet.
-    pub fn go_program(&self, program: &GoProgram, _: &Utf8Path) -> Result<Utf8PathBuf> {
+    pub fn go_program(&self, program: &GoProgram) -> Result<Utf8PathBuf> {
         // Some plugins put their own name into what they write.
         let file = format!("{}{}", program.name(), env::consts::EXE_SUFFIX);
         if !program.is_local {

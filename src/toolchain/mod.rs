@@ -12,7 +12,7 @@ mod platform;
 mod protoc;
 mod version;
 
-pub use cache::{Cache, scratch_folder};
+pub use cache::Cache;
 pub use go_program::GoProgram;
 pub use platform::Platform;
 pub use protoc::ProtocPin;

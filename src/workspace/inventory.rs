@@ -3,7 +3,7 @@
 use anyhow::{Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
 
-pub use super::Patterns;
+use super::Patterns;
 use super::checkout::{Checkout, is_data};
 use crate::base::paths;
 use crate::base::problem::Problem;

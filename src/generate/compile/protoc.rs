@@ -11,17 +11,18 @@ use super::Compiled;
 use super::repair::offset_of;
 use crate::base::problem::Problem;
 use crate::base::process::{self, Failure};
+use crate::base::scratch::Scratch;
 use crate::base::{limits, paths};
 use crate::generate::batch::Batch;
 use crate::generate::protocol::{DescriptorSet, Named};
-use crate::toolchain::scratch_folder;
 
 pub fn compile(batch: &Batch<'_>, protoc: &Utf8Path) -> Result<Vec<Compiled>> {
-    let (_guard, folder) = scratch_folder()?;
-    stage(batch, &folder).with_context(|| format!("cannot write to {folder}"))?;
+    let scratch = Scratch::new()?;
+    let folder: &Utf8Path = scratch.path();
+    stage(batch, folder).with_context(|| format!("cannot write to {folder}"))?;
     let run = |output: &str, flags: &[&str]| -> Result<DescriptorSet> {
         let mut command = Command::new(protoc);
-        command.current_dir(&folder).args([
+        command.current_dir(folder).args([
             "--proto_path=in",
             "--include_imports",
             "--include_source_info",

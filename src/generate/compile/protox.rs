@@ -100,7 +100,7 @@ fn parse(input: &Input, is_read_in_full: bool) -> Result<FileDescriptorProto, Re
         .into();
     match descriptor.source_code_info.as_mut().filter(|_| is_read_in_full) {
         Some(info) => repair::source_info(info, source),
-        None => repair::skimmed(&mut descriptor),
+        None => repair::imported_only(&mut descriptor),
     }
     Ok(descriptor)
 }

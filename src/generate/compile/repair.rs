@@ -23,7 +23,7 @@ pub fn empty_method_options(descriptor: &mut FileDescriptorProto, file: &ProtoFi
 
 /// For a file that is only imported: drops its comments, and reads `packed` ahead of protox, which
 /// does so too late for the custom options that the file defines.
-pub fn skimmed(descriptor: &mut FileDescriptorProto) {
+pub fn imported_only(descriptor: &mut FileDescriptorProto) {
     descriptor.source_code_info = None;
     settle_packed(&mut descriptor.extension, &mut descriptor.message_type);
 }

@@ -81,7 +81,7 @@ fn from_protoc(name: &str) -> Vec<u8> {
 fn assert_golden<Decoded: Message + Default + Debug>(name: &str, actual: &[u8]) {
     let golden = fs::read(golden_file(name)).unwrap();
     let shown = |bytes: &[u8]| format!("{:#?}", Decoded::decode(bytes).unwrap());
-    let diff = || similar::TextDiff::from_lines(shown(&golden), shown(actual)).unified_diff().to_string();
+    let diff = || similar::TextDiff::from_lines(&shown(&golden), &shown(actual)).unified_diff().to_string();
     assert!(actual == golden, "{name}.binpb has other bytes\n{}", diff());
 }
 
