@@ -84,8 +84,8 @@ pub struct Scopes<'a> {
 
 impl<'a> Scopes<'a> {
     pub fn of(file: &'a ProtoFile) -> Self {
-        let (mut nested, mut extensions): (HashMap<&str, Vec<&str>>, HashMap<&str, Vec<&str>>) =
-            Default::default();
+        let mut nested: HashMap<&str, Vec<&str>> = HashMap::new();
+        let mut extensions: HashMap<&str, Vec<&str>> = HashMap::new();
         for message in &file.messages {
             nested.entry(message.name.parent()).or_default().push(message.name.last());
         }

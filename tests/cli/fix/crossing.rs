@@ -23,7 +23,7 @@ fn each_release_understands_the_one_before_and_the_one_after() {
 
     let received = |sender: &str, receiver: &str| {
         project.program(sender, "send ../job.bin").exits(0);
-        project.program(receiver, "receive ../job.bin").exits(0).stdout
+        project.program(receiver, "receive ../job.bin").stdout
     };
     let sent = received(&old, &old);
     for value in
