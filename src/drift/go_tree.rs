@@ -149,8 +149,11 @@ impl<'a> GoTree<'a> {
             Err(problem) => return vec![Err(problem)],
         };
         let imports = |path: &&Utf8Path| match self.overlay.get(*path) {
-            Some(source) => Ok(source.as_ref().is_some_and(|source| finder.is_in(&source.text))),
-            None => finder.is_in_file(path).with_context(|| format!("cannot read {}", paths::shown(path))),
+            Some(source) => Ok(source.as_ref().is_some_and(|source| finder.is_in(source.text.as_bytes()))),
+            None => {
+                let section = self.workspace.import_sections.of(path);
+                Ok(finder.is_in(section.with_context(|| format!("cannot read {}", paths::shown(path)))?))
+            }
         };
         let verdicts: Vec<Result<bool>> = files.par_iter().map(imports).collect();
 

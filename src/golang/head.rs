@@ -2,10 +2,12 @@
 
 use std::fs::File;
 use std::io::{self, Read};
+use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
 use camino::Utf8Path;
-use memchr::memmem;
+use elsa::sync::FrozenMap;
+use memchr::memmem::Finder;
 
 use crate::base::limits;
 
@@ -21,34 +23,58 @@ impl ImportFinder {
         Ok(Self(AhoCorasick::new(quoted)?))
     }
 
-    pub fn is_in(&self, text: &str) -> bool {
+    pub fn is_in(&self, text: &[u8]) -> bool {
         self.0.is_match(text)
     }
+}
 
-    pub fn is_in_file(&self, path: &Utf8Path) -> io::Result<bool> {
-        let mut file = File::open(path)?;
-        let mut buffer = [0; FIRST_READ];
-        let count = file.read(&mut buffer)?;
-        if is_past_imports(&buffer[..count]) {
-            return Ok(self.0.is_match(&buffer[..count]));
+/// The part of each Go file that holds its imports. It is kept, as opening every file is most of a run.
+#[derive(Default)]
+pub struct ImportSections(FrozenMap<String, Box<[u8]>>);
+
+impl ImportSections {
+    pub fn of(&self, path: &Utf8Path) -> io::Result<&[u8]> {
+        match self.0.get(path.as_str()) {
+            Some(section) => Ok(section),
+            None => Ok(self.0.insert(path.to_string(), read_section(path)?)),
         }
-        let mut head: Vec<u8> = buffer[..count].to_vec();
-        while !is_past_imports(&head) && (head.len() as u64) < limits::SOURCE_BYTES {
-            let wanted = head.len().max(FIRST_READ);
-            if file.by_ref().take(wanted as u64).read_to_end(&mut head)? < wanted {
-                break;
-            }
+    }
+}
+
+fn read_section(path: &Utf8Path) -> io::Result<Box<[u8]>> {
+    let mut file = File::open(path)?;
+    let mut head: Vec<u8> = Vec::with_capacity(FIRST_READ);
+    loop {
+        let wanted = head.len().max(FIRST_READ);
+        let count = file.by_ref().take(wanted as u64).read_to_end(&mut head)?;
+        let is_all = count < wanted || head.len() as u64 >= limits::SOURCE_BYTES;
+        if let Some(end) = first_declaration(&head).or(is_all.then_some(head.len())) {
+            static IMPORT: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new("import"));
+            return Ok(head[IMPORT.find(&head[..end]).unwrap_or(end)..end].into());
         }
-        Ok(self.0.is_match(&head))
     }
 }
 
 /// Imports come before all other declarations. One in a block comment is only an example.
-fn is_past_imports(head: &[u8]) -> bool {
-    let mut lines = memchr::memchr_iter(b'\n', head).map(|end| head.split_at(end + 1));
-    let declares = |(_, line): &(&[u8], &[u8])| {
-        ["func ", "type ", "var ", "const "].iter().any(|word| line.starts_with(word.as_bytes()))
-    };
-    let last = |text: &[u8], mark: &str| memmem::rfind(text, mark.as_bytes());
-    lines.rfind(declares).is_some_and(|(before, _)| last(before, "/*") <= last(before, "*/"))
+fn first_declaration(head: &[u8]) -> Option<usize> {
+    let (mut checked, mut is_in_comment): (usize, bool) = (0, false);
+    for start in memchr::memchr_iter(b'\n', head).map(|end| end + 1) {
+        if ["func ", "type ", "var ", "const "].iter().any(|word| head[start..].starts_with(word.as_bytes()))
+        {
+            is_in_comment = last_mark_opens_comment(&head[checked..start]).unwrap_or(is_in_comment);
+            if !is_in_comment {
+                return Some(start);
+            }
+            checked = start;
+        }
+    }
+    None
+}
+
+/// `None` if the text has neither `/*` nor `*/`.
+fn last_mark_opens_comment(text: &[u8]) -> Option<bool> {
+    memchr::memrchr_iter(b'*', text).find_map(|star| {
+        let (opens, closes) = (text[..star].ends_with(b"/"), text[star..].starts_with(b"*/"));
+        (opens || closes).then_some(opens)
+    })
 }

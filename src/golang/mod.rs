@@ -14,7 +14,7 @@ pub mod typed;
 pub use constraints::can_build;
 pub use generated::{Header, embedded_descriptor, is_descriptor_line, split_preamble};
 pub use gomod::{GoMod, ModuleVersion, Origin, Requirement, semver};
-pub use head::ImportFinder;
+pub use head::{ImportFinder, ImportSections};
 pub use module_root::ModuleRoot;
 pub use modules::{Modules, cached};
 pub use naming::{go_name, go_package, go_scalar, go_type};

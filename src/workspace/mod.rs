@@ -23,6 +23,7 @@ pub use self::patterns::Patterns;
 use self::preset::Preset;
 use crate::base::paths;
 use crate::base::source::Source;
+use crate::golang::ImportSections;
 pub use crate::toolchain::git::repository_root;
 
 pub struct Workspace {
@@ -32,6 +33,7 @@ pub struct Workspace {
     /// Empty when there is no configuration file.
     pub config_source: Arc<Source>,
     pub preset: Option<Preset>,
+    pub import_sections: ImportSections,
     exclude: Patterns,
     inventory: OnceLock<Inventory>,
 }
@@ -55,6 +57,7 @@ impl Workspace {
             root,
             config,
             config_source,
+            import_sections: ImportSections::default(),
             exclude,
             inventory: OnceLock::new(),
         })
