@@ -28,7 +28,7 @@ pub fn tokens(text: &str) -> impl Iterator<Item = (Token, Span)> {
 
 fn line_comment(lexer: &mut Lexer<'_, Token>) {
     let rest = lexer.remainder();
-    let line = rest.split_once('\n').map_or(rest, |(line, _)| line);
+    let line = &rest[..memchr::memchr(b'\n', rest.as_bytes()).unwrap_or(rest.len())];
     lexer.bump(line.strip_suffix('\r').unwrap_or(line).len());
 }
 

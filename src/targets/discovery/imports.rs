@@ -1,6 +1,6 @@
 //! What a source's imports need beyond its root: other import roots, and `M` options.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use camino::{Utf8Path, Utf8PathBuf};
 
@@ -60,10 +60,21 @@ impl Survey<'_> {
         let mut pending: Vec<(String, &Candidate)> =
             files.iter().map(|file| (path.name_of(&file.path), *file)).collect();
         let mut seen: HashSet<String> = pending.iter().map(|(name, _)| name.clone()).collect();
+        // Many files share an import, and each search asks the disk.
+        let mut nearby: HashMap<&str, Option<Found>> = HashMap::new();
         while let Some((name, file)) = pending.pop() {
             mappings.extend(self.mapping_if_unplaced(&name, file));
             for import in &file.imports {
-                let Some(imported) = self.find(file, import, &mut path) else { continue };
+                let found = nearby.entry(import).or_default();
+                if found.is_none() {
+                    *found = Resolver::new(&path, self.modules).find_nearby(import);
+                }
+                let imported = match found {
+                    Some(Found::File(found)) => self.learner.candidates.get(found),
+                    Some(Found::WellKnown | Found::Embedded(..)) => None,
+                    None => self.find_elsewhere(file, import, &mut path),
+                };
+                let Some(imported) = imported else { continue };
                 mappings.extend(self.mapping_if_overridden(file, import, imported));
                 pending.extend(seen.insert(import.clone()).then(|| (import.clone(), imported)));
             }
@@ -71,14 +82,14 @@ impl Survey<'_> {
         Needs { includes: path.includes, aliases: path.aliases, mappings }
     }
 
-    /// Adds an import root to `path` if the file is in the checkout and the resolver would not find it.
-    fn find(&self, importer: &Candidate, import: &str, path: &mut ImportPath) -> Option<&Candidate> {
+    /// For an import that the resolver does not find. Adds an import root to `path` if it is in the checkout.
+    fn find_elsewhere(
+        &self,
+        importer: &Candidate,
+        import: &str,
+        path: &mut ImportPath,
+    ) -> Option<&Candidate> {
         let Learner { candidates, buf, .. } = self.learner;
-        match Resolver::new(path, self.modules).find_nearby(import) {
-            Some(Found::File(file)) => return candidates.get(&file),
-            Some(_) => return None,
-            None => {}
-        }
         let siblings = buf.holder(&importer.path).into_iter().flat_map(|module| buf.beside(module));
         let in_workspace =
             siblings.flat_map(|module| &module.roots).find_map(|root| candidates.get(&root.join(import)));
