@@ -84,7 +84,7 @@ pub fn differ_in_form_only(old: &str, new: &str, plugin: &Plugin) -> bool {
         let marker = after.next()?;
         let is_plain = |block: &&str| !is_worth_keeping(block) || (!is_licence(block) && new.contains(block));
         let lines = blocks(before).chain(after).filter(is_plain).chain([marker]).flat_map(str::lines);
-        // A build between releases records a version that no published one does.
+        // A version that had to be worked out need not be the one that the old header records.
         let is_own_version =
             |line: &&str| plugin.inferred.version && line.contains(&format!("{} v", plugin.header()));
         Some(lines.filter(|line| !is_own_version(line)).flat_map(comment_words).map(str::to_owned).collect())

@@ -197,7 +197,7 @@ impl Output<'_> {
                 is_generated(&text)
                     || generated_line(&self.file.new).is_some_and(|line| text.lines().any(|old| old == line))
             }
-            Some(_) => catalogue::author_of("", &Sample { output: &text, source: "", package: "" }).is_some(),
+            Some(_) => catalogue::author_of("", &Sample { output: &text, ..Sample::default() }).is_some(),
             None => generated_line(old).is_some(),
         }
     }

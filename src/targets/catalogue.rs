@@ -1,8 +1,10 @@
 //! What is known of each plugin. The facts are in `catalogue.toml`.
 
+use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use memchr::memmem;
+use prost::encoding::{WireType, encode_key};
 use serde::Deserialize;
 
 use crate::golang::semver;
@@ -10,6 +12,14 @@ use crate::schema::ProtoFile;
 use crate::workspace::config::generate::Scope;
 
 pub const PROTOBUF_MODULE: &str = "google.golang.org/protobuf";
+/// The option of grpc-gateway's plugins that names a YAML file of HTTP rules.
+pub const SERVICE_FILE_OPTION: &str = "grpc_api_configuration";
+
+/// Whether a plugin with this option must see its files in one run: to merge them into one output, or
+/// because it refuses an HTTP rule for a method that it does not see.
+pub fn joins_files(option: &str) -> bool {
+    ["allow_merge", "allow_merge=true"].contains(&option) || option.starts_with(SERVICE_FILE_OPTION)
+}
 
 /// How much of an imported file can reach a plugin's output.
 #[derive(Clone, Copy, Debug, Default, Deserialize, Eq, Ord, PartialEq, PartialOrd)]
@@ -79,6 +89,8 @@ pub struct KnownPlugin {
     pub header: String,
     /// Tells its files from those of another entry with that header.
     pub when: Clue,
+    /// File options that it sets itself, with their numbers. One that the source lacks tells as `when` does.
+    sets: BTreeMap<String, u32>,
     /// Its names in the Buf registry, without the host.
     pub remote: Vec<String>,
     /// Names other than its own under which it is installed.
@@ -100,6 +112,8 @@ pub struct KnownPlugin {
     pub maps_package_names: bool,
     /// It has no `paths` option, and always follows the path of the source.
     pub is_placed_by_source: bool,
+    /// Its HTTP rules may come from a YAML file, and not from the source.
+    pub takes_service_file: bool,
     pub needs_option: Option<String>,
     /// For one that calls straight into the packages of its own run: the sign that all were in it.
     pub joint_run: Option<Clue>,
@@ -115,6 +129,10 @@ pub struct KnownPlugin {
     pub releases: Vec<Release>,
     /// Versions that show in the code.
     pub versions: Vec<Clue>,
+    /// The first and the last versions that can have written the code. They overrule a `go.mod`, which
+    /// often moves on without a run of the plugin.
+    earliest: Vec<Clue>,
+    latest: Vec<Clue>,
     /// The version to use when nothing gives one.
     pub fallback: Option<String>,
     /// Options that show in the code. Several values of one option are joined by `+`.
@@ -142,10 +160,21 @@ pub struct Clue {
 }
 
 /// What clues are looked for in.
+#[derive(Default)]
 pub struct Sample<'a> {
     pub output: &'a str,
     pub source: &'a str,
     pub package: &'a str,
+    /// The encoded file options of the output's descriptor.
+    pub file_options: &'a [u8],
+}
+
+impl Sample<'_> {
+    fn has_option_from_plugin(&self, name: &str, number: u32) -> bool {
+        let mut key: Vec<u8> = Vec::new();
+        encode_key(number, WireType::Varint, &mut key);
+        memmem::find(self.file_options, &key).is_some() && !self.source.contains(&format!(".{name})"))
+    }
 }
 
 impl Clue {
@@ -181,7 +210,11 @@ pub fn named(name: &str) -> Option<&'static KnownPlugin> {
 
 /// The plugin that wrote a file, given the generator in its header.
 pub fn author_of(generator: &str, sample: &Sample<'_>) -> Option<&'static KnownPlugin> {
-    all().iter().find(|plugin| plugin.header == generator && plugin.when.holds(sample))
+    let is_author = |plugin: &&KnownPlugin| {
+        plugin.when.holds(sample)
+            || plugin.sets.iter().any(|(name, number)| sample.has_option_from_plugin(name, *number))
+    };
+    all().iter().filter(|plugin| plugin.header == generator).find(is_author)
 }
 
 impl KnownPlugin {
@@ -211,6 +244,15 @@ impl KnownPlugin {
         self.releases.iter().find(fits).map(|release| release.plugin.as_str())
     }
 
+    /// The nearest version that can have written the sample, if `required` cannot have.
+    pub fn version_in_place_of(&self, required: &str, sample: &Sample<'_>) -> Option<&str> {
+        let version = |clue: &&Clue| semver(&clue.gives);
+        let required = Some(semver(required)?);
+        let later = self.earliest.iter().filter(|clue| version(clue) > required && clue.holds(sample));
+        let earlier = self.latest.iter().filter(|clue| version(clue) < required && clue.holds(sample));
+        later.max_by_key(version).or_else(|| earlier.min_by_key(version)).map(|clue| clue.gives.as_str())
+    }
+
     pub fn options_shown(&self, sample: &Sample<'_>) -> Vec<String> {
         let mut options: Vec<String> = Vec::new();
         for clue in self.options.iter().filter(|clue| clue.holds(sample)) {
@@ -234,7 +276,8 @@ mod tests {
         for plugin in parse().unwrap().plugin {
             assert!(paths::below(&plugin.package, &plugin.module).is_some(), "{}", plugin.name);
             assert_eq!(plugin.writes_go(), !plugin.header.is_empty(), "{}", plugin.name);
-            let versions = plugin.versions.iter().map(|clue| &clue.gives).chain(&plugin.fallback);
+            let clues = plugin.versions.iter().chain(&plugin.earliest).chain(&plugin.latest);
+            let versions = clues.map(|clue| &clue.gives).chain(&plugin.fallback);
             assert!(versions.into_iter().all(|version| semver(version).is_some()), "{}", plugin.name);
         }
     }

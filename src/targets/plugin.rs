@@ -123,17 +123,14 @@ impl PluginConfig {
         }
         let is_built_in = matches!(generator, Generator::Prost | Generator::Tonic);
         let usual_scope = known.filter(has_defaults).map_or(Scope::All, |known| known.scope);
-        // Merged into one file, whatever the plugin does otherwise.
-        let is_merging = options
-            .iter()
-            .any(|option| option.contains("allow_merge") && !option.contains("allow_merge=false"));
+        let is_joint = options.iter().flat_map(|option| option.split(',')).any(catalogue::joins_files);
         Ok(Plugin {
             name: self.display_name().to_owned(),
             generator,
             known,
             reads: known
                 .map_or(if is_built_in { Reads::Comments } else { Reads::Everything }, |known| known.reads),
-            scope: self.scope.unwrap_or(if is_merging { Scope::All } else { usual_scope }),
+            scope: self.scope.unwrap_or(if is_joint { Scope::All } else { usual_scope }),
             writes_for: known.map_or(Trigger::Files, |known| known.writes_for),
             with_imports: self.with_imports.unwrap_or(false),
             cwd: paths::join(base, self.cwd.as_deref().unwrap_or(".")),

@@ -41,7 +41,7 @@ pub struct Subject<'a> {
 
 impl Managed {
     pub fn read(template: &Utf8Path, workspace: &Workspace) -> Result<Self> {
-        let managed = Template::read(template, &workspace.buf_modules().complete()?)?.managed;
+        let managed = Template::read(template, workspace, &workspace.buf_modules().complete()?)?.managed;
         let message = format!("{} does not enable managed mode", paths::shown(template));
         Ok(managed.ok_or_else(|| Problem::new(message).help("remove the target's `managed` key"))?)
     }

@@ -15,12 +15,15 @@ pub use self::managed::Managed;
 use super::catalogue::{self, KnownPlugin};
 use crate::base::paths;
 use crate::base::source::Source;
+use crate::workspace::Workspace;
 use crate::workspace::buf::{BufModules, yaml};
 
 pub const FILE_NAME: &str = "buf.gen.yaml";
 
 pub struct Template {
     pub path: Utf8PathBuf,
+    /// The folder that buf is run in, where its paths start.
+    folder: Utf8PathBuf,
     pub plugins: Vec<TemplatePlugin>,
     pub managed: Option<Managed>,
     inputs: Vec<Input>,
@@ -62,11 +65,11 @@ pub fn is_template(path: &Utf8Path) -> bool {
 }
 
 impl Template {
-    pub fn read(path: &Utf8Path, modules: &BufModules) -> Result<Self> {
+    pub fn read(path: &Utf8Path, workspace: &Workspace, modules: &BufModules) -> Result<Self> {
         let source = Source::read(path)?;
         let file: BufGenYaml = yaml::parse(&source)?;
-        let folder = paths::folder_of(path);
-        let plugins = file.plugins.iter().map(|entry| TemplatePlugin::new(entry, &source));
+        let folder = working_folder(path, &file, workspace);
+        let plugins = file.plugins.iter().map(|entry| TemplatePlugin::new(entry, &source, folder));
         let mut inputs: Vec<Input> =
             file.inputs.iter().filter_map(|entry| Input::new(entry, folder)).collect();
         let has_other_inputs = inputs.len() < file.inputs.len() || file.types.is_some();
@@ -79,6 +82,7 @@ impl Template {
         }
         Ok(Self {
             path: path.to_owned(),
+            folder: folder.to_owned(),
             plugins: plugins.collect::<Result<_>>()?,
             managed: file
                 .managed
@@ -91,7 +95,7 @@ impl Template {
     }
 
     pub fn folder(&self) -> &Utf8Path {
-        paths::folder_of(&self.path)
+        &self.folder
     }
 
     /// The folder that the name of `file` starts from, if it is one of the template's inputs.
@@ -105,6 +109,19 @@ impl Template {
             |folder: &Utf8Path| folder.starts_with(&input.root) || input.root.starts_with(folder);
         (!modules.modules.iter().any(|module| is_related(&module.workspace))).then_some(input.root.as_path())
     }
+}
+
+/// The template's own folder, unless its paths exist only from one above, as with `buf generate --template`.
+fn working_folder<'a>(template: &'a Utf8Path, file: &BufGenYaml, workspace: &Workspace) -> &'a Utf8Path {
+    let own = paths::folder_of(template);
+    let inputs =
+        file.inputs.iter().filter_map(|input| input.directory.as_ref().or(input.proto_file.as_ref()));
+    let mut landmarks: Vec<&String> = inputs.collect();
+    if file.inputs.is_empty() && !workspace.inventory().all_protos().any(|proto| proto.starts_with(own)) {
+        landmarks.extend(file.plugins.iter().filter_map(|plugin| plugin.value.out.as_ref()));
+    }
+    let mut folders = own.ancestors().take_while(|folder| folder.starts_with(&workspace.root));
+    folders.find(|folder| landmarks.iter().any(|path| folder.join(path).exists())).unwrap_or(own)
 }
 
 impl Input {
@@ -124,7 +141,7 @@ impl Input {
 }
 
 impl TemplatePlugin {
-    fn new(written: &Spanned<PluginEntry>, source: &Arc<Source>) -> Result<Self> {
+    fn new(written: &Spanned<PluginEntry>, source: &Arc<Source>, folder: &Utf8Path) -> Result<Self> {
         let entry = &written.value;
         let invalid = |cause: &str, help: &str| {
             yaml::invalid(yaml::locate(source, written.referenced), cause).help(help)
@@ -150,7 +167,7 @@ impl TemplatePlugin {
         Ok(Self {
             label,
             command: if is_filtered { Command::Skipped("it is run on a choice of types") } else { command },
-            out: paths::join(paths::folder_of(&source.path), out),
+            out: paths::join(folder, out),
             options: options.filter(|option| !option.is_empty()).map(str::to_owned).collect(),
             sees_all_files: entry.strategy == Some(Strategy::All),
         })

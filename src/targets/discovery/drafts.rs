@@ -163,6 +163,15 @@ fn groups<'a>(members: &[(&'a Known<'a>, &Recipe)]) -> Vec<Group<'a>> {
             step.tool.with_imports = Some(true);
         }
         let well_known = well_known_mappings(known.file, &known.outputs);
+        if let Some(group) = groups.iter_mut().find(|group| group.recipe.is_one_run_with(&recipe)) {
+            // Only some of its files may show the version.
+            if recipe.steps.iter().any(|step| step.tool.version.is_some()) {
+                group.recipe.steps = recipe.steps;
+            }
+            group.well_known.extend(well_known);
+            group.members.push(known);
+            continue;
+        }
         match groups.iter_mut().find(|group| group.serves(known.file, &recipe, &well_known)) {
             Some(group) => group.members.push(known),
             None => groups.push(Group { recipe, well_known, members: vec![known] }),

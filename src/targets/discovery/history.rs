@@ -39,9 +39,14 @@ impl<'a> History<'a> {
 
     /// Whether a file differs from the commit's, or is not in it.
     pub fn is_edited(&self, path: &Utf8Path) -> bool {
+        let now: Option<String> = std::fs::read_to_string(path).ok();
+        let entry = self.entries.iter().find(|entry| entry.path.as_str() == path.as_str());
+        if entry.zip(now.as_ref()).is_some_and(|(entry, now)| entry.has_content(now.as_bytes())) {
+            return false;
+        }
         let committed = self.contents(|entry| entry.path == path).pop().map(|(_, text)| text);
         let lines = |text: Option<String>| text.map(|text| text.replace("\r\n", "\n"));
-        lines(committed) != lines(std::fs::read_to_string(path).ok())
+        lines(committed) != lines(now)
     }
 
     /// The committed outputs that are gone, or have lost their header.

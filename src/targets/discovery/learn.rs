@@ -4,6 +4,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 use super::output::{Output, Rework, is_from_gofumpt};
 use super::recipe::{ImportRoot, Origin, Place, Recipe, Step};
+use super::service_file;
 use super::source::{Candidate, Candidates};
 use super::tools::Tools;
 use crate::base::paths;
@@ -11,13 +12,14 @@ use crate::base::problem::Problem;
 use crate::golang::generated::{asks_for_tags, with_injected_tags};
 use crate::targets::Unmanaged;
 use crate::targets::buf_gen::{Template, TemplatePlugin};
-use crate::targets::catalogue::{self, KnownPlugin, Sample};
+use crate::targets::catalogue::{self, KnownPlugin, SERVICE_FILE_OPTION, Sample};
 use crate::toolchain::CompilerVersion;
 use crate::workspace::buf::BufModules;
 use crate::workspace::config::generate::{Formatter, Inferred, PluginConfig, Scope};
 
 pub struct Learner<'a> {
     pub root: &'a Utf8Path,
+    pub data_files: &'a [Utf8PathBuf],
     pub candidates: &'a Candidates<'a>,
     pub templates: &'a [Template],
     pub buf: &'a BufModules,
@@ -71,7 +73,8 @@ impl<'a> Learner<'a> {
             output.source_name().or_else(|| messages?.source_name()).ok_or("its header names no source")?;
         let file = file.ok_or_else(|| format!("its source `{name}` is not in the checkout"))?;
         let text = output.text();
-        let sample = Sample { output: &text, source: &file.code, package: &file.package };
+        let file_options = output.schema.as_ref().map_or(&[][..], |schema| &schema.options);
+        let sample = Sample { output: &text, source: &file.code, package: &file.package, file_options };
         let known = catalogue::author_of(&output.header.generator, &sample);
         let own_folder = paths::folder_of(&output.path);
         let is_in_subpackage = known.and_then(|known| known.subpackage.as_ref()).is_some_and(|ending| {
@@ -210,6 +213,13 @@ impl<'a> Learner<'a> {
             }
         };
         tool.inferred.plugin = true;
+        if case.known.is_some_and(|known| known.takes_service_file)
+            && let Some(rules) = service_file::find(case.file, self.data_files)
+        {
+            tool.options.push(format!("{SERVICE_FILE_OPTION}={}", rules.file_name().unwrap_or_default()));
+            tool.cwd = Some(paths::folder_of(rules).to_string());
+            tool.scope = Some(Scope::All);
+        }
         if let Some(clue) = case.known.and_then(|known| known.joint_run.as_ref()) {
             let imports_own =
                 case.output.imports.iter().any(|package| self.candidates.module_for(package).is_some());

@@ -11,6 +11,7 @@ mod imports;
 mod learn;
 mod output;
 mod recipe;
+mod service_file;
 mod source;
 mod templates;
 mod tools;
@@ -65,9 +66,16 @@ pub fn discover(workspace: &Workspace, toolchain: &Toolchain, refuted: &[Unmanag
 
     let mut buf = workspace.buf_modules();
     let (templates, obstacles) = read_templates(workspace, &mut buf);
-    let tools = Tools::new(inventory, &modules);
-    let learner =
-        Learner { root, candidates: &candidates, templates: &templates, buf: &buf, tools: &tools, refuted };
+    let tools = Tools::new(inventory, &modules, &history);
+    let learner = Learner {
+        root,
+        data_files: &inventory.data_files,
+        candidates: &candidates,
+        templates: &templates,
+        buf: &buf,
+        tools: &tools,
+        refuted,
+    };
 
     let mut discovery = Discovery::new(&learner, &history, obstacles);
     discovery.learn_from(&on_disk);
@@ -85,7 +93,7 @@ fn read_templates(workspace: &Workspace, buf: &mut BufModules) -> (Vec<Template>
         workspace.inventory().data_files.iter().filter(|path| buf_gen::is_template(path)).filter(is_own);
     let (mut templates, mut problems): (Vec<Template>, Vec<anyhow::Error>) = (Vec::new(), Vec::new());
     for path in files {
-        match Template::read(path, buf) {
+        match Template::read(path, workspace, buf) {
             Ok(template) => templates.push(template),
             Err(problem) if path.ends_with(buf_gen::FILE_NAME) => problems.push(problem),
             // buf reads no other name unless it is told to, so this may be any file, such as a script's template.

@@ -39,6 +39,15 @@ pub struct OldSchema {
     pub contents: Contents,
     /// It has the options that buf's managed mode always sets.
     pub looks_managed: bool,
+    /// Encoded, so with the custom ones.
+    pub options: Vec<u8>,
+}
+
+/// The one field of a descriptor that `FileDescriptorProto` would not decode whole.
+#[derive(Message)]
+struct EncodedOptions {
+    #[prost(bytes = "vec", tag = "8")]
+    options: Vec<u8>,
 }
 
 /// Tells by its name whether a file is worth reading. Plugins name their outputs after the source.
@@ -148,6 +157,7 @@ impl OldSchema {
                 has_http_rules: catalogue::has_http_rule(bytes),
             },
             looks_managed: options.java_outer_classname.is_some() && options.php_metadata_namespace.is_some(),
+            options: EncodedOptions::decode(bytes).ok()?.options,
             go_package: options.go_package,
             imports: file.dependency,
         })

@@ -8,7 +8,7 @@ use crate::base::paths;
 use crate::golang::ModuleRoot;
 use crate::targets::acronyms::Acronyms;
 use crate::targets::buf_gen::TemplatePlugin;
-use crate::targets::catalogue::{self, KnownPlugin, Trigger};
+use crate::targets::catalogue::{self, KnownPlugin, SERVICE_FILE_OPTION, Trigger};
 use crate::toolchain::CompilerVersion;
 use crate::workspace::config::generate::{Formatter, PluginConfig, Scope};
 
@@ -61,6 +61,14 @@ impl Recipe {
             catalogue::all().iter().position(|known| Some(&known.name) == step.tool.name.as_ref())
         };
         self.steps.sort_by_key(|step| position(step).unwrap_or(usize::MAX));
+    }
+
+    /// Whether both run one plugin that must see all of its files at once.
+    pub fn is_one_run_with(&self, other: &Self) -> bool {
+        let ([one], [other]) = (self.steps.as_slice(), other.steps.as_slice()) else { return false };
+        [one, other].iter().all(|step| step.tool.scope == Some(Scope::All))
+            && (one.program(), &one.place) == (other.program(), &other.place)
+            && (&one.tool.options, &one.tool.cwd) == (&other.tool.options, &other.tool.cwd)
     }
 
     pub fn runs(&self, program: &str) -> bool {
@@ -194,8 +202,7 @@ impl Step {
     }
 
     pub fn writes_for(&self) -> Trigger {
-        let is_unbound =
-            self.has_option("generate_unbound_methods") || self.has_option("grpc_api_configuration");
+        let is_unbound = self.has_option("generate_unbound_methods") || self.has_option(SERVICE_FILE_OPTION);
         match self.known().map_or(Trigger::Files, |known| known.writes_for) {
             Trigger::HttpRules if is_unbound => Trigger::Services,
             trigger => trigger,

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use camino::Utf8PathBuf;
 
-use super::recipe::{ImportRoot, Place, Recipe, Step};
+use super::recipe::{ImportRoot, Layout, Place, Recipe, Step};
 use super::source::Candidate;
 use super::{Discovery, Known};
 use crate::base::paths;
@@ -100,19 +100,22 @@ impl<'a> Discovery<'a> {
                 || step.program() == plugin.program()
         };
         let steps = self.members(template).flat_map(|known| &known.recipes).flat_map(|recipe| &recipe.steps);
-        let model: Option<Step> = steps
-            .filter(runs_it)
-            .max_by_key(|step| step.tool.version.as_deref().and_then(crate::golang::semver))
-            .cloned();
+        let models: Vec<&Step> = steps.filter(runs_it).collect();
+        let version = |step: &&Step| step.tool.version.as_deref().and_then(crate::golang::semver);
+        let model: Option<Step> = models.iter().copied().max_by_key(version).cloned();
         let known = model.as_ref().and_then(Step::known).or_else(|| self.likeliest(plugin));
         let recorded = model.as_ref().map(|step| step.tool.clone());
+        // If all of its code lies elsewhere, a script moves it, or buf is run in another folder.
+        let written = Place::in_template(plugin, known);
+        let is_elsewhere = models.iter().all(|step| step.place != written && step.place == models[0].place);
+        let shown = models.first().map(|step| step.place.clone()).filter(|_| is_elsewhere);
         let step = Step {
             tool: self.learner.tools.in_template(template, plugin, known, recorded)?,
-            place: Place::in_template(plugin, known),
+            place: shown.filter(|place| !matches!(place.layout, Layout::Moved(_))).unwrap_or(written),
         };
 
-        let is_merging = known.is_some() && step.tool.scope.is_some();
-        let has_outputs = model.is_some() || (is_merging && merged_document(plugin, known).exists());
+        let is_joint = known.is_some() && step.tool.scope.is_some();
+        let has_outputs = model.is_some() || (is_joint && merged_document(plugin, known).exists());
         match known {
             _ if has_outputs => {}
             Some(known) if known.writes_go() => {}
@@ -120,7 +123,7 @@ impl<'a> Discovery<'a> {
             _ if is_starting || self.history.is_edited(&template.path) => {}
             _ => return Err("the checkout has no file that it is known to have written".to_owned()),
         }
-        let sees_all = is_merging || step.tool.scope == Some(Scope::All);
+        let sees_all = is_joint || step.tool.scope == Some(Scope::All);
         let is_due = |known: &&Known<'_>| {
             let has_step = known.recipes.iter().flat_map(|recipe| &recipe.steps).any(|step| runs_it(&step));
             let is_left_alone =

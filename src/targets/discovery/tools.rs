@@ -4,11 +4,12 @@ use std::sync::OnceLock;
 
 use camino::{Utf8Path, Utf8PathBuf};
 
+use super::history::History;
 use crate::base::paths;
 use crate::base::source::Source;
 use crate::golang::{GoMod, Header, ModuleRoot, semver};
 use crate::targets::buf_gen::{Command, Template, TemplatePlugin};
-use crate::targets::catalogue::{KnownPlugin, Sample};
+use crate::targets::catalogue::{self, KnownPlugin, Sample};
 use crate::targets::target::is_published;
 use crate::workspace::config::generate::{Inferred, PluginConfig, Scope};
 use crate::workspace::inventory::Inventory;
@@ -16,12 +17,13 @@ use crate::workspace::inventory::Inventory;
 pub struct Tools<'a> {
     inventory: &'a Inventory,
     modules: &'a [ModuleRoot],
+    history: &'a History<'a>,
     go_mods: OnceLock<Vec<GoMod>>,
 }
 
 impl<'a> Tools<'a> {
-    pub fn new(inventory: &'a Inventory, modules: &'a [ModuleRoot]) -> Self {
-        Self { inventory, modules, go_mods: OnceLock::new() }
+    pub fn new(inventory: &'a Inventory, modules: &'a [ModuleRoot], history: &'a History<'a>) -> Self {
+        Self { inventory, modules, history, go_mods: OnceLock::new() }
     }
 
     /// Every `go.mod` that parses: those above `place` from the inside out, then the nearest of the others.
@@ -41,6 +43,10 @@ impl<'a> Tools<'a> {
         self.go_mods_from(place)
             .into_iter()
             .find(|go_mod| go_mod.module == module || go_mod.requirement(module).is_some())
+    }
+
+    fn version_of(&self, module: &str, place: &Utf8Path) -> Option<&str> {
+        self.requiring(module, place)?.version_of(module)
     }
 
     /// Whether the module around `place` can compile what `known` writes.
@@ -76,8 +82,9 @@ impl<'a> Tools<'a> {
                 config.inferred.version = true;
             }
             None => {
-                config.version =
-                    known.versions.iter().find(|clue| clue.holds(sample)).map(|clue| clue.gives.clone());
+                let shown = known.versions.iter().find(|clue| clue.holds(sample)).map(|clue| &*clue.gives);
+                let corrected = || known.version_in_place_of(self.version_of(&known.module, place)?, sample);
+                config.version = shown.or_else(corrected).map(str::to_owned);
                 config.inferred.version = true;
             }
         }
@@ -100,8 +107,7 @@ impl<'a> Tools<'a> {
         if let Some(go_mod) = self.requiring(&known.module, place) {
             return Ok(PluginConfig { go_mod: Some(go_mod.path.to_string()), ..config });
         }
-        let runtime =
-            known.runtime.as_ref().and_then(|runtime| self.requiring(runtime, place)?.version_of(runtime));
+        let runtime = known.runtime.as_ref().and_then(|runtime| self.version_of(runtime, place));
         let version = runtime.and_then(|runtime| known.release_for(runtime)).or(known.fallback.as_deref());
         config.version = version.map(str::to_owned);
         version.map(|_| config).ok_or_else(|| {
@@ -144,7 +150,11 @@ impl<'a> Tools<'a> {
                 PluginConfig { version: Some(version.clone()), ..named(known) }
             }
             (Command::Go { .. }, Some(known)) => {
-                PluginConfig { inferred: Inferred::default(), ..self.required(known, template.folder())? }
+                let version = recorded.and_then(|recorded| recorded.version);
+                let has_moved_on =
+                    version.is_some_and(|version| self.has_moved_on(known, &version, template));
+                let inferred = Inferred { plugin: false, version: has_moved_on };
+                PluginConfig { inferred, ..self.required(known, template.folder())? }
             }
             (_, Some(known)) => recorded.map_or_else(|| self.required(known, place), Ok)?,
             (Command::Go { package, version }, None) => {
@@ -175,17 +185,24 @@ impl<'a> Tools<'a> {
         if known.is_none() || config.options.iter().any(names_file) {
             config.cwd = Some(template.folder().to_string());
         }
-        let is_merging =
-            config.options.iter().any(|option| option == "allow_merge" || option == "allow_merge=true");
+        let is_joint = config.options.iter().any(|option| catalogue::joins_files(option));
         let sees_all = plugin.sees_all_files || matches!(plugin.command, Command::Remote(..));
         config.with_imports =
             (sees_all && known.is_some_and(|known| known.joint_run.is_some())).then_some(true);
         config.scope = match known {
-            Some(_) if !is_merging => None,
+            Some(_) if !is_joint => None,
             _ if sees_all => Some(Scope::All),
             _ => Some(Scope::Folder),
         };
         Ok(config)
+    }
+
+    /// Whether a commit has given the plugin another version than `recorded`, and left its output as it was.
+    /// That is an update of the runtime, whereas a `go.mod` that is being edited asks for new code.
+    fn has_moved_on(&self, known: &KnownPlugin, recorded: &str, template: &Template) -> bool {
+        self.requiring(&known.module, template.folder()).is_some_and(|go_mod| {
+            go_mod.version_of(&known.module) != Some(recorded) && !self.history.is_edited(&go_mod.path)
+        })
     }
 
     fn go_command(

@@ -113,6 +113,15 @@ impl GoCode<'_> {
     /// Only a file that has Go code beside it counts, as modules also carry stray copies of others' schemas.
     fn search(&self, folder: &Utf8Path, depth: Option<usize>) -> Option<Found> {
         let file_name = Utf8Path::new(self.import).file_name()?;
+        let in_folder = folder.join(file_name);
+        // A package that the old code imports is vouched for, even if its code is only aliases.
+        if depth == Some(1)
+            && self.import.contains('/')
+            && in_folder.ends_with(self.import)
+            && in_folder.is_file()
+        {
+            return Some(Found::File(in_folder));
+        }
         let go_name = format!("{}.pb.go", file_name.strip_suffix(".proto")?);
         let mut walk = WalkBuilder::new(folder);
         walk.standard_filters(false).max_depth(depth).sort_by_file_name(Ord::cmp);
