@@ -1,6 +1,7 @@
 //! The files of a target and everything that they import, read once, hashed and compiled as read.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use anyhow::{Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
@@ -19,12 +20,15 @@ use crate::targets::imports::{Found, Resolver};
 use crate::targets::{Target, Unmanaged};
 use crate::toolchain::Toolchain;
 use crate::workspace::GoImports;
+use crate::workspace::config::generate::Scope;
 
 pub struct Input {
     /// The name under which the compiler sees it.
     pub name: String,
     /// With LF line endings, so that how it was saved changes no output.
     pub file: ProtoFile,
+    /// Its text before managed mode set any option.
+    pub written: Arc<Source>,
     /// For an import that is taken from Go code. `file` then has its imports and nothing else.
     pub descriptor: Option<Bytes>,
     /// Of its name and content, and of all that it imports.
@@ -45,7 +49,15 @@ impl Input {
     fn new(name: &str, file: ProtoFile, descriptor: Option<Bytes>) -> Self {
         let content = descriptor.as_deref().unwrap_or(file.source.text.as_bytes());
         let digest = Digest::of_parts([name.as_bytes(), content]);
-        Self { name: name.to_owned(), file, descriptor, digest, imports: Vec::new(), obstacle: None }
+        Self {
+            name: name.to_owned(),
+            written: Arc::clone(&file.source),
+            file,
+            descriptor,
+            digest,
+            imports: Vec::new(),
+            obstacle: None,
+        }
     }
 
     fn read(name: &str, path: &Utf8Path, target: &Target, edits: &Change) -> Result<Self> {
@@ -61,11 +73,15 @@ impl Input {
         if let Some(managed) = target.managed.as_ref().filter(|managed| managed.covers(path, name)) {
             file = schema::parse(&Source::new(path, managed.applied_to(&file, name)))?;
         }
-        Ok(Self::new(name, file, None))
+        Ok(Self { written: source, ..Self::new(name, file, None) })
     }
 
-    fn embedded(name: &str, go_file: &Utf8Path, descriptor: Vec<u8>) -> Result<Self> {
+    fn embedded(name: &str, go_file: &Utf8Path, mut descriptor: Vec<u8>) -> Result<Self> {
         let decoded = FileDescriptorProto::decode(descriptor.as_slice())?;
+        // The OpenAPI plugins complain of each message in a file that has not even an empty list of comments.
+        let no_comments =
+            FileDescriptorProto { source_code_info: Some(Default::default()), ..Default::default() };
+        descriptor.extend(no_comments.encode_to_vec());
         let mut outline =
             String::from(if decoded.syntax() == "editions" { "edition = \"2023\";\n" } else { "" });
         for (index, import) in (0..).zip(&decoded.dependency) {
@@ -94,6 +110,9 @@ impl<'a> Inputs<'a> {
             let read = unread.par_drain(..).filter_map(|(name, found)| match found {
                 Found::File(path) => Some(Input::read(&name, &path, target, edits)),
                 Found::Embedded(go_file, descriptor) => Some(Input::embedded(&name, &go_file, descriptor)),
+                Found::Renamed(source) => {
+                    Some(schema::parse(&source).map(|file| Input::new(&name, file, None)).map_err(Into::into))
+                }
                 Found::WellKnown => None,
             });
             let read: Vec<Result<Input>> = read.collect();
@@ -131,6 +150,7 @@ impl<'a> Inputs<'a> {
         }
         let mut inputs = Self { target, files };
         inputs.pass_on_from_imports()?;
+        inputs.pass_on_within_run();
         Ok(inputs)
     }
 
@@ -164,6 +184,16 @@ impl<'a> Inputs<'a> {
                     order.push(*slot);
                     stack.pop();
                 }
+            }
+        }
+    }
+
+    /// A plugin that must see all of the files would write something else for a part of them.
+    fn pass_on_within_run(&mut self) {
+        let obstacle = self.own().find_map(|(_, input)| input.obstacle.clone());
+        if obstacle.is_some() && self.target.scope() == Scope::All {
+            for input in self.files.iter_mut().filter(|input| input.obstacle.is_none()) {
+                input.obstacle.clone_from(&obstacle);
             }
         }
     }

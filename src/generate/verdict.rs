@@ -6,6 +6,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use rayon::prelude::*;
 use serde_json::Value;
 
+use super::inputs::Input;
 use super::licence;
 use super::output::Output;
 use super::schema_change::{Difference, SchemaChange, SchemaChanges};
@@ -28,8 +29,10 @@ pub fn withhold_doubtful(
         .iter()
         .filter(|output| output.is_go() && !only_drops_text(output))
         .filter_map(|output| output.source);
-    let edited: HashSet<Utf8PathBuf> = go_sources.map(|input| input.file.path().to_owned()).collect();
+    let mut edited: HashSet<Utf8PathBuf> = go_sources.map(|input| input.file.path().to_owned()).collect();
     pending.retain(|output| output.target.evidence.is_some());
+    let documents = pending.iter().filter(|output| !output.is_go()).filter_map(|output| output.unit);
+    edited.extend(uncommitted(documents.flat_map(|unit| unit.files()).collect(), root, toolchain));
     pending
         .par_iter_mut()
         .for_each(|output| output.withheld = Case::new(output, changes).and_then(|case| case.doubt(&edited)));
@@ -63,15 +66,23 @@ fn withhold_other_flavours(pending: &mut [&mut Output<'_>], root: &Utf8Path, too
             && matches!(&output.schema_change, SchemaChange::Some(change) if change.is_in_custom_options)
     };
     let sources = pending.iter().filter(|output| is_suspect(output)).filter_map(|output| output.source);
-    let committed = licence::committed(sources.map(|input| input.file.path()).collect(), root, toolchain);
+    let edited = uncommitted(sources.collect(), root, toolchain);
     for output in pending.iter_mut().filter(|output| is_suspect(output)) {
-        let Some(source) = output.source.map(|input| &input.file.source) else { continue };
-        let old =
-            committed.get(&source.path).map(|bytes| String::from_utf8_lossy(bytes).replace("\r\n", "\n"));
-        if old.is_none_or(|old| old.trim_start_matches('\u{feff}') == source.text) {
+        if output.source.is_some_and(|source| !edited.contains(source.file.path())) {
             output.withheld = Some(made_otherwise(output, "sets other options for the same schema"));
         }
     }
+}
+
+/// Those of `sources` that the last commit has with another text.
+fn uncommitted(sources: Vec<&Input>, root: &Utf8Path, toolchain: &Toolchain) -> HashSet<Utf8PathBuf> {
+    let committed =
+        licence::committed(sources.iter().map(|input| input.file.path()).collect(), root, toolchain);
+    let differs = |input: &&Input| {
+        let old = committed.get(input.file.path()).map(|bytes| String::from_utf8_lossy(bytes));
+        old.is_some_and(|old| old.trim_start_matches('\u{feff}').replace("\r\n", "\n") != input.written.text)
+    };
+    sources.into_iter().filter(differs).map(|input| input.file.path().to_owned()).collect()
 }
 
 fn made_otherwise(output: &Output<'_>, what: &str) -> String {
@@ -113,7 +124,7 @@ impl<'a> Case<'a> {
         Some(Self { output, old, new, difference, has_schema_changed })
     }
 
-    /// `edited` are the sources whose Go code changes in this run.
+    /// `edited` are the sources that differ from the last commit, or whose Go code changes in this run.
     fn doubt(mut self, edited: &HashSet<Utf8PathBuf>) -> Option<String> {
         let what =
             if self.output.is_go() { self.doubt_about_go() } else { self.doubt_about_document(edited) }?;

@@ -103,7 +103,11 @@ impl Template {
         let is_below = |folders: &[Utf8PathBuf]| folders.iter().any(|folder| file.starts_with(folder));
         let input = self.inputs.iter().find(|input| is_below(&input.paths) && !is_below(&input.excluded))?;
         if let Some(module) = modules.holder(file) {
-            return module.roots.iter().find(|root| file.starts_with(root)).map(Utf8PathBuf::as_path);
+            // An input that is a workspace has its own modules, and not those of a workspace inside it.
+            let is_workspace = modules.modules.iter().any(|module| module.workspace == input.root);
+            let is_outside = is_workspace && module.workspace != input.root;
+            let root = module.roots.iter().find(|root| file.starts_with(root));
+            return root.filter(|_| !is_outside).map(Utf8PathBuf::as_path);
         }
         let is_related =
             |folder: &Utf8Path| folder.starts_with(&input.root) || input.root.starts_with(folder);

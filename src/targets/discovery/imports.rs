@@ -71,7 +71,7 @@ impl Survey<'_> {
                 }
                 let imported = match found {
                     Some(Found::File(found)) => self.learner.candidates.get(found),
-                    Some(Found::WellKnown | Found::Embedded(..)) => None,
+                    Some(_) => None,
                     None => self.find_elsewhere(file, import, &mut path),
                 };
                 let Some(imported) = imported else { continue };
@@ -93,7 +93,10 @@ impl Survey<'_> {
         let siblings = buf.holder(&importer.path).into_iter().flat_map(|module| buf.beside(module));
         let in_workspace =
             siblings.flat_map(|module| &module.roots).find_map(|root| candidates.get(&root.join(import)));
-        let found = in_workspace.or_else(|| candidates.get(candidates.index.find(&importer.path, import)?));
+        let found = in_workspace.or_else(|| {
+            let namesake = candidates.get(candidates.index.find(&importer.path, import)?);
+            namesake.filter(|namesake| self.may_be_meant(importer, import, namesake))
+        });
         let vendored = || {
             let folders =
                 importer.path.ancestors().take_while(|folder| folder.starts_with(self.learner.root));
@@ -111,6 +114,23 @@ impl Survey<'_> {
             None => {}
         }
         found
+    }
+
+    /// Not if `namesake` was compiled under another name, and the code of `importer` does not use its package.
+    fn may_be_meant(&self, importer: &Candidate, import: &str, namesake: &Candidate) -> bool {
+        let output = |file: &Candidate| self.messages.get(file.path.as_path());
+        let (Some(user), Some(used)) = (output(importer), output(namesake)) else { return true };
+        let had_import =
+            user.schema.as_ref().is_some_and(|old| old.imports.iter().any(|name| name == import));
+        let has_both_names =
+            used.source_name().is_some_and(|name| importer.imports.iter().any(|it| it == name));
+        let is_used = || {
+            let package = self.learner.candidates.go_import_path(&used.path);
+            let mut packages = package.as_deref().into_iter().chain(namesake.go_import_path());
+            paths::folder_of(&user.path) == paths::folder_of(&used.path)
+                || packages.any(|it| user.imports(it))
+        };
+        used.source_name() == Some(import) || !had_import || (!has_both_names && is_used())
     }
 
     /// An import may start with the checkout's own name or import path, as under `-I ..` or a GOPATH.

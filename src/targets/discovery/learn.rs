@@ -181,10 +181,9 @@ impl<'a> Learner<'a> {
             let recorded = known.and_then(|known| self.tools.recorded(known, header, sample, path).ok());
             let place = Some(Place::in_template(plugin, known))
                 .filter(|place| place.folder_for(case.origin()).as_deref() == Some(case.folder));
-            return Ok(Step {
-                tool: self.tools.in_template(template, plugin, known, recorded)?,
-                place: place.unwrap_or_else(shown_place),
-            });
+            let tool = self.tools.in_template(template, plugin, known, recorded)?;
+            self.tools.require_installed(template, &tool)?;
+            return Ok(Step { tool, place: place.unwrap_or_else(shown_place) });
         }
         let mut tool = match case.known {
             Some(known) => PluginConfig {

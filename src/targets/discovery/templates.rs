@@ -77,7 +77,8 @@ impl<'a> Discovery<'a> {
         self.sources.values().filter(move |known| known.template.is_some_and(|own| own.path == template.path))
     }
 
-    /// A committed file whose code would go into another module is a copy that buf is told to leave out.
+    /// A committed file whose code would go into another module, or repeat what another source declares, is
+    /// a copy that buf is told to leave out.
     fn is_wanted_by(&self, template: &Template, file: &Candidate) -> bool {
         let root = template.root_of(&file.path, self.learner.buf).map(ImportRoot::at);
         let go_package = root.and_then(|root| self.learner.go_package(file, &root, Some(template)));
@@ -85,7 +86,14 @@ impl<'a> Discovery<'a> {
             path.split('/').next().is_some_and(|host| host.contains('.') && !host.starts_with('.'))
                 && self.learner.candidates.module_for(path.split(';').next().unwrap_or(path)).is_none()
         };
-        self.history.is_new(&file.path) || go_package.is_some_and(|path| !is_foreign(&path))
+        let is_original = |other: &Known<'_>| {
+            !other.outputs.is_empty()
+                && other.file.package == file.package
+                && other.file.go_package == file.go_package
+                && !other.file.names.is_disjoint(&file.names)
+        };
+        self.history.is_new(&file.path)
+            || (go_package.is_some_and(|path| !is_foreign(&path)) && !self.sources.values().any(is_original))
     }
 
     /// Runs `plugin` on the files that it is due for. `is_starting` if the template has never been run.
@@ -113,6 +121,10 @@ impl<'a> Discovery<'a> {
             tool: self.learner.tools.in_template(template, plugin, known, recorded)?,
             place: shown.filter(|place| !matches!(place.layout, Layout::Moved(_))).unwrap_or(written),
         };
+
+        if !is_starting {
+            self.learner.tools.require_installed(template, &step.tool)?;
+        }
 
         let is_joint = known.is_some() && step.tool.scope.is_some();
         let has_outputs = model.is_some() || (is_joint && merged_document(plugin, known).exists());

@@ -1,5 +1,6 @@
 //! Which program a header or a template means, and at which version.
 
+use std::env;
 use std::sync::OnceLock;
 
 use camino::{Utf8Path, Utf8PathBuf};
@@ -177,6 +178,10 @@ impl<'a> Tools<'a> {
             }
             (Command::Remote(..), None) => return Err("it is not in the catalogue".to_owned()),
         };
+        // A script often edits a document, and the comments of some imports are not at hand.
+        if known.is_some_and(|known| !known.writes_go()) && !self.history.is_edited(&template.path) {
+            config.inferred.version = true;
+        }
         let is_layout = |option: &&String| option.starts_with("paths=") || option.starts_with("module=");
         config.options = plugin.options.iter().filter(|option| !is_layout(option)).cloned().collect();
         let names_file = |option: &String| {
@@ -195,6 +200,19 @@ impl<'a> Tools<'a> {
             _ => Some(Scope::Folder),
         };
         Ok(config)
+    }
+
+    /// A program that only the project's build image has must not stop the other plugins. One that is being
+    /// added to the template is left for the run to miss.
+    pub fn require_installed(&self, template: &Template, tool: &PluginConfig) -> Result<(), String> {
+        let is_missing =
+            |program: &&String| which::which_in(program, env::var_os("PATH"), template.folder()).is_err();
+        match tool.program.as_ref().filter(is_missing) {
+            Some(program) if !self.history.is_edited(&template.path) => Err(format!(
+                "`{program}` is not installed; put it on the PATH, or add it with `go get -tool`"
+            )),
+            _ => Ok(()),
+        }
     }
 
     /// Whether a commit has given the plugin another version than `recorded`, and left its output as it was.

@@ -1,6 +1,9 @@
 //! The one answer to "which file does this import mean?", for discovery and for generation.
 
+mod gnostic;
 mod go_code;
+
+use std::sync::Arc;
 
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
@@ -8,6 +11,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use self::go_code::GoCode;
 pub use self::go_code::module_for;
 use crate::base::paths;
+use crate::base::source::Source;
 use crate::schema::well_known;
 use crate::workspace::{GoImports, Lookup};
 
@@ -31,6 +35,8 @@ pub struct ImportPath {
 
 pub enum Found {
     File(Utf8PathBuf),
+    /// A file of a Go module, as it reads under the name that it is imported by.
+    Renamed(Arc<Source>),
     /// It comes with the compiler.
     WellKnown,
     /// An encoded descriptor, and the Go file that embeds it.
@@ -86,7 +92,10 @@ impl<'a> Resolver<'a> {
                 return Ok(Some(Found::File(path)));
             }
         }
-        GoCode { import, path: self.path, modules: self.modules }.find()
+        match (GoCode { import, path: self.path, modules: self.modules }).find()? {
+            None => gnostic::find(import, self.modules),
+            found => Ok(found),
+        }
     }
 
     /// What to tell the user about an import that was not found.
