@@ -83,9 +83,15 @@ pub fn plan(
     layout::finish(&mut outputs, &workspace.root, &runners, toolchain)?;
     let changes = SchemaChanges::shown_by(outputs.iter().flatten());
     let mut left_alone = execution.excuse(&failures, &changes)?;
+    let mut proven_files: HashSet<Utf8PathBuf> = HashSet::new();
+    for Proven { current, withheld } in proven {
+        proven_files.extend(current);
+        left_alone.extend(withheld);
+    }
     if !targets.is_forced {
         verdict::withhold_doubtful(&mut outputs, &changes, &workspace.root, toolchain);
     }
+    verdict::withhold_contested(&mut outputs, &proven_files);
     memos
         .par_iter()
         .zip(&stale)
@@ -93,11 +99,6 @@ pub fn plan(
         .for_each(|((memo, units), outputs)| memo.record(units, outputs, &failures));
 
     left_alone.extend(inputs.iter().flat_map(Inputs::blocked_outputs));
-    let mut proven_files: HashSet<Utf8PathBuf> = HashSet::new();
-    for Proven { current, withheld } in proven {
-        proven_files.extend(current);
-        left_alone.extend(withheld);
-    }
     let (withheld, outputs): (Vec<Output<'_>>, Vec<Output<'_>>) =
         outputs.into_iter().flatten().partition(|output| output.withheld.is_some());
     left_alone.extend(

@@ -25,18 +25,25 @@ pub fn withhold_doubtful(
 ) {
     let mut pending: Vec<&mut Output<'_>> =
         outputs.iter_mut().flatten().filter(|output| !output.is_current()).collect();
-    let go_sources = pending
-        .iter()
-        .filter(|output| output.is_go() && !only_drops_text(output))
-        .filter_map(|output| output.source);
+    let is_discovered = |output: &&mut &mut Output<'_>| output.target.evidence.is_some();
+    pending.par_iter_mut().filter(is_discovered).filter(|output| output.is_go()).for_each(|output| {
+        output.withheld = Case::new(output, changes)
+            .and_then(|mut case| case.doubt_about_go())
+            .map(|what| made_otherwise(output, &what));
+    });
+    let is_rewritten =
+        |output: &&&mut Output<'_>| output.is_go() && output.withheld.is_none() && !only_drops_text(output);
+    let go_sources = pending.iter().filter(is_rewritten).filter_map(|output| output.source);
     let mut edited: HashSet<Utf8PathBuf> = go_sources.map(|input| input.file.path().to_owned()).collect();
+
     pending.retain(|output| output.target.evidence.is_some());
     let documents = pending.iter().filter(|output| !output.is_go()).filter_map(|output| output.unit);
     edited.extend(uncommitted(documents.flat_map(|unit| unit.files()).collect(), root, toolchain));
-    pending
-        .par_iter_mut()
-        .for_each(|output| output.withheld = Case::new(output, changes).and_then(|case| case.doubt(&edited)));
-
+    pending.par_iter_mut().filter(|output| !output.is_go()).for_each(|output| {
+        output.withheld = Case::new(output, changes)
+            .and_then(|case| case.doubt_about_document(&edited))
+            .map(|what| made_otherwise(output, &what));
+    });
     withhold_other_flavours(&mut pending, root, toolchain);
 
     // What gives the committed file back is right, whatever has been done to that file since.
@@ -50,6 +57,26 @@ pub fn withhold_doubtful(
         pending.into_iter().filter(|output| committed.get(&output.file.path) == Some(&output.file.new))
     {
         output.withheld = None;
+    }
+}
+
+/// A plugin outside the catalogue may write one file for sources that discovery has put in several runs.
+pub fn withhold_contested(outputs: &mut [Vec<Output<'_>>], proven: &HashSet<Utf8PathBuf>) {
+    let is_guessed =
+        |output: &&mut Output<'_>| output.plugin.inferred.plugin && output.plugin.known.is_none();
+    let mut guessed: Vec<&mut Output<'_>> = outputs.iter_mut().flatten().filter(is_guessed).collect();
+    guessed.sort_by(|one, other| one.file.path.cmp(&other.file.path));
+    for rivals in guessed.chunk_by_mut(|one, other| one.file.path == other.file.path) {
+        let disagrees = |output: &&mut Output<'_>| {
+            output.file.new != rivals[0].file.new
+                || (proven.contains(&output.file.path) && !output.is_current())
+        };
+        if rivals.iter().any(disagrees) {
+            for output in rivals {
+                output.withheld =
+                    Some(format!("{} writes it for sources that run apart", output.plugin.name));
+            }
+        }
     }
 }
 
@@ -122,13 +149,6 @@ impl<'a> Case<'a> {
             || output.unit.is_some_and(|unit| changes.reach(unit));
         let new = String::from_utf8_lossy(&output.file.new).replace("\r\n", "\n");
         Some(Self { output, old, new, difference, has_schema_changed })
-    }
-
-    /// `edited` are the sources that differ from the last commit, or whose Go code changes in this run.
-    fn doubt(mut self, edited: &HashSet<Utf8PathBuf>) -> Option<String> {
-        let what =
-            if self.output.is_go() { self.doubt_about_go() } else { self.doubt_about_document(edited) }?;
-        Some(made_otherwise(self.output, &what))
     }
 
     fn doubt_about_go(&mut self) -> Option<String> {
@@ -218,6 +238,7 @@ impl<'a> Case<'a> {
         })
     }
 
+    /// `edited` are the sources that differ from the last commit, or whose Go code changes in this run.
     fn doubt_about_document(&self, edited: &HashSet<Utf8PathBuf>) -> Option<String> {
         let mut sources = self.output.unit.into_iter().flat_map(|unit| unit.closure());
         let is_inferred = self.output.plugin.inferred.plugin || self.output.plugin.inferred.version;

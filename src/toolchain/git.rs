@@ -84,8 +84,28 @@ impl Revision<'_> {
             "--",
         ];
         let listing = self.git(&arguments, Vec::new()).context("`git diff-index`")?;
+        Ok(self.listed(&listing).collect())
+    }
+
+    /// Those of `paths` that the latest commit to change any of them changed.
+    pub fn last_changed(&self, paths: &[&Utf8Path]) -> Result<Vec<Utf8PathBuf>> {
+        let mut arguments: Vec<&str> = vec!["--literal-pathspecs", "log", "-1", "--format=", "--name-only"];
+        arguments.extend([
+            "--relative",
+            "--no-renames",
+            "--no-show-signature",
+            "--root",
+            "-z",
+            &self.commit,
+            "--",
+        ]);
+        arguments.extend(paths.iter().map(|path| path.as_str()));
+        Ok(self.listed(&self.git(&arguments, Vec::new()).context("`git log`")?).collect())
+    }
+
+    fn listed(&self, listing: &[u8]) -> impl Iterator<Item = Utf8PathBuf> {
         let names = listing.split(|&byte| byte == 0).filter_map(|name| str::from_utf8(name).ok());
-        Ok(names.map(|name| paths::join(self.folder, name)).collect())
+        names.filter(|name| !name.is_empty()).map(|name| paths::join(self.folder, name))
     }
 
     /// The content of each entry.

@@ -61,6 +61,7 @@ pub enum Strategy {
 pub struct InputEntry {
     pub directory: Option<String>,
     pub proto_file: Option<String>,
+    pub module: Option<String>,
     pub paths: Vec<String>,
     pub exclude_paths: Vec<String>,
     pub types: Vec<String>,

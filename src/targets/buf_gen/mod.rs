@@ -71,7 +71,7 @@ impl Template {
         let folder = working_folder(path, &file, workspace);
         let plugins = file.plugins.iter().map(|entry| TemplatePlugin::new(entry, &source, folder));
         let mut inputs: Vec<Input> =
-            file.inputs.iter().filter_map(|entry| Input::new(entry, folder)).collect();
+            file.inputs.iter().filter_map(|entry| Input::new(entry, folder, modules)).collect();
         let has_other_inputs = inputs.len() < file.inputs.len() || file.types.is_some();
         if file.inputs.is_empty() && file.types.is_none() {
             inputs.push(Input {
@@ -129,15 +129,20 @@ fn working_folder<'a>(template: &'a Utf8Path, file: &BufGenYaml, workspace: &Wor
 }
 
 impl Input {
-    fn new(entry: &InputEntry, folder: &Utf8Path) -> Option<Self> {
+    fn new(entry: &InputEntry, folder: &Utf8Path, modules: &BufModules) -> Option<Self> {
         if !entry.types.is_empty() || !entry.exclude_types.is_empty() {
             return None;
         }
         let joined =
             |written: &[String]| written.iter().map(|path| paths::join(folder, path)).collect::<Vec<_>>();
-        let (root, whole) = match (&entry.directory, &entry.proto_file) {
-            (Some(directory), _) => (paths::join(folder, directory), paths::join(folder, directory)),
-            (None, file) => (folder.to_owned(), paths::join(folder, file.as_ref()?)),
+        let (root, whole) = match (&entry.directory, &entry.proto_file, &entry.module) {
+            (Some(directory), ..) => (paths::join(folder, directory), paths::join(folder, directory)),
+            (_, Some(file), _) => (folder.to_owned(), paths::join(folder, file)),
+            // A project may name its own module as the registry has it.
+            (.., name) => {
+                let own = modules.modules.iter().find(|module| name.is_some() && module.name == *name)?;
+                (own.workspace.clone(), own.folder.clone())
+            }
         };
         let paths = if entry.paths.is_empty() { vec![whole] } else { joined(&entry.paths) };
         Some(Self { root, paths, excluded: joined(&entry.exclude_paths) })

@@ -56,6 +56,13 @@ impl<'a> Discovery<'a> {
         entries.any(|entry| entry.path().extension() == Some("go"))
     }
 
+    fn is_like_its_neighbours(&self, file: &Candidate, is_new: bool) -> bool {
+        let neighbours = || self.sources.values().filter(|known| known.file.folder() == file.folder());
+        let outputs = neighbours().flat_map(|known| &known.outputs).copied();
+        neighbours().any(|known| is_new || known.file.go_package == file.go_package)
+            && (is_new || !self.history.has_passed_over(&file.path, outputs))
+    }
+
     /// Gives a recipe to each of `pending` that something speaks for. Returns whether there was any.
     fn adopt_wanted(&mut self, pending: &mut Vec<&'a Candidate>, is_first_run: bool) -> bool {
         let importers = self
@@ -72,8 +79,7 @@ impl<'a> Discovery<'a> {
         pending.retain(|file| {
             let name = imported.iter().find(|(path, _)| *path == file.path).map(|(_, name)| name.as_str());
             let is_new = is_first_run || self.history.is_new(&file.path) || self.is_renamed(file);
-            let mut neighbours = self.sources.values().filter(|known| known.file.folder() == file.folder());
-            let is_wanted = neighbours.any(|known| is_new || known.file.go_package == file.go_package)
+            let is_wanted = self.is_like_its_neighbours(file, is_new)
                 || ((is_new || (name.is_some() && !self.has_go_package_on_disk(file)))
                     && self.belongs_to_own_module(file));
             let recipe = is_wanted.then(|| self.recipe_for(file, name)).flatten();

@@ -10,6 +10,9 @@ use crate::toolchain::git::{Entry, Revision};
 use crate::workspace::Workspace;
 use crate::workspace::inventory::is_hidden_from_go;
 
+/// Few enough for any command line.
+const MOST_PATHSPECS: usize = 100;
+
 /// Empty without git or a commit, and then every schema counts as new.
 #[derive(Default)]
 pub struct History<'a> {
@@ -28,6 +31,19 @@ impl<'a> History<'a> {
 
     pub fn is_new(&self, proto: &Utf8Path) -> bool {
         !self.protos.contains(proto)
+    }
+
+    /// Whether one of `outputs` was regenerated after the last change to `proto`, which still got no code.
+    pub fn has_passed_over<'o>(
+        &self,
+        proto: &'o Utf8Path,
+        outputs: impl Iterator<Item = &'o Output>,
+    ) -> bool {
+        let outputs = outputs.map(|output| output.path.as_path()).take(MOST_PATHSPECS);
+        let paths: Vec<&Utf8Path> = outputs.chain([proto]).collect();
+        let head = self.head.as_ref().filter(|_| !self.is_new(proto));
+        let changed = head.and_then(|head| head.last_changed(&paths).ok()).unwrap_or_default();
+        !changed.is_empty() && changed.iter().all(|path| path != proto)
     }
 
     /// Whether a file that `import` could mean was committed and is gone now.

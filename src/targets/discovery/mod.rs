@@ -100,7 +100,8 @@ fn read_templates(workspace: &Workspace, buf: &mut BufModules) -> (Vec<Template>
             Err(_) => {}
         }
     }
-    if !templates.is_empty() {
+    // A template of another name may be run with another `buf.yaml`.
+    if templates.iter().any(|template| template.path.ends_with(buf_gen::FILE_NAME)) {
         problems.append(&mut buf.problems);
     }
     templates.sort_by_key(|template| !template.path.ends_with(buf_gen::FILE_NAME));

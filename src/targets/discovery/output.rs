@@ -172,7 +172,7 @@ impl OldSchema {
 #[derive(Default)]
 pub struct Rework {
     pub acronyms: Acronyms,
-    /// Tags were added, or `omitempty` was taken out.
+    /// Tags were added or changed, or `omitempty` was taken out.
     pub has_other_tags: bool,
 }
 
@@ -200,6 +200,10 @@ impl Rework {
                 name.map(go_name).filter(|given| given != field && given.eq_ignore_ascii_case(field))
             {
                 rework.acronyms.learn(&given, field);
+                // A script that replaces text reaches the JSON name too, and the descriptor with it.
+                let json_name = tags.split([',', '"']).find_map(|part| part.strip_prefix("json="));
+                rework.has_other_tags |= json_name
+                    .is_some_and(|name| name.get(1..) == field.get(1..) && name.get(1..) != given.get(1..));
             }
             let mut keys = tags.split("\" ").filter_map(|tag| tag.split_once(":\"")).map(|(key, _)| key);
             // A default's text could look like a tag.

@@ -77,8 +77,8 @@ impl<'a> Discovery<'a> {
         self.sources.values().filter(move |known| known.template.is_some_and(|own| own.path == template.path))
     }
 
-    /// A committed file whose code would go into another module, or repeat what another source declares, is
-    /// a copy that buf is told to leave out.
+    /// A committed file is one that buf is told to leave out if its code would go into another module, if it
+    /// repeats another source, or if buf has run since.
     fn is_wanted_by(&self, template: &Template, file: &Candidate) -> bool {
         let root = template.root_of(&file.path, self.learner.buf).map(ImportRoot::at);
         let go_package = root.and_then(|root| self.learner.go_package(file, &root, Some(template)));
@@ -92,8 +92,11 @@ impl<'a> Discovery<'a> {
                 && other.file.go_package == file.go_package
                 && !other.file.names.is_disjoint(&file.names)
         };
+        let outputs = self.members(template).flat_map(|known| &known.outputs).copied();
         self.history.is_new(&file.path)
-            || (go_package.is_some_and(|path| !is_foreign(&path)) && !self.sources.values().any(is_original))
+            || (go_package.is_some_and(|path| !is_foreign(&path))
+                && !self.sources.values().any(is_original)
+                && !self.history.has_passed_over(&file.path, outputs))
     }
 
     /// Runs `plugin` on the files that it is due for. `is_starting` if the template has never been run.

@@ -34,6 +34,7 @@ const HOMES: &[Home] = &[
     home("buf/validate", "buf.build/gen/go/bufbuild/protovalidate/protocolbuffers/go", &["buf/validate"]),
     home("validate", "github.com/envoyproxy/protoc-gen-validate", &["validate"]),
     home("gogoproto", "github.com/gogo/protobuf", &["gogoproto"]),
+    home("gogoproto", "github.com/cosmos/gogoproto", &["gogoproto"]),
     home(
         "protoc-gen-openapiv2",
         "github.com/grpc-ecosystem/grpc-gateway/v2",
@@ -44,12 +45,12 @@ const HOMES: &[Home] = &[
     home("opentelemetry/proto", "go.opentelemetry.io/proto/otlp", &[""]),
 ];
 
-fn home_of(import: &str) -> Option<&'static Home> {
-    HOMES.iter().find(|home| paths::below(import, home.imports).is_some())
+fn homes_of(import: &str) -> impl Iterator<Item = &'static Home> {
+    HOMES.iter().filter(move |home| paths::below(import, home.imports).is_some())
 }
 
 pub fn module_for(import: &str) -> Option<&'static str> {
-    home_of(import).map(|home| home.module)
+    homes_of(import).next().map(|home| home.module)
 }
 
 pub struct GoCode<'a> {
@@ -61,7 +62,11 @@ pub struct GoCode<'a> {
 impl GoCode<'_> {
     /// Tries the import's usual home, the packages that the old code imports, and then every module.
     pub fn find(&self) -> Result<Option<Found>> {
-        let at_home = home_of(self.import)
+        let is_imported =
+            |home: &Home| self.path.go_packages.iter().any(|it| paths::below(it, home.module).is_some());
+        let mut homes: Vec<&Home> = homes_of(self.import).collect();
+        homes.sort_by_key(|home| !is_imported(home));
+        let at_home = homes
             .into_iter()
             .flat_map(|home| home.folders.iter().map(|folder| (paths::slashed(home.module, folder), None)));
         let imported = self.path.go_packages.iter().map(|package| (package.clone(), Some(1)));
