@@ -123,6 +123,9 @@ impl<'a> Learner<'a> {
         if rework.has_other_tags && !injects_tags {
             return Err("another tool changes the tags of its fields after protoc-gen-go".to_owned());
         }
+        if rework.has_replaced_text {
+            return Err("a script replaces words in it after protoc-gen-go".to_owned());
+        }
         let recipe = Recipe {
             managed: managed.map(|template| template.path.clone()),
             compiler,

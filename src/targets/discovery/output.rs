@@ -172,8 +172,10 @@ impl OldSchema {
 #[derive(Default)]
 pub struct Rework {
     pub acronyms: Acronyms,
-    /// Tags were added or changed, or `omitempty` was taken out.
+    /// Tags were added, or `omitempty` was taken out.
     pub has_other_tags: bool,
+    /// Words were replaced throughout, so also in JSON names or in the generator's own variables.
+    pub has_replaced_text: bool,
 }
 
 impl Rework {
@@ -200,9 +202,8 @@ impl Rework {
                 name.map(go_name).filter(|given| given != field && given.eq_ignore_ascii_case(field))
             {
                 rework.acronyms.learn(&given, field);
-                // A script that replaces text reaches the JSON name too, and the descriptor with it.
                 let json_name = tags.split([',', '"']).find_map(|part| part.strip_prefix("json="));
-                rework.has_other_tags |= json_name
+                rework.has_replaced_text |= json_name
                     .is_some_and(|name| name.get(1..) == field.get(1..) && name.get(1..) != given.get(1..));
             }
             let mut keys = tags.split("\" ").filter_map(|tag| tag.split_once(":\"")).map(|(key, _)| key);
@@ -212,6 +213,7 @@ impl Rework {
             json_tags += usize::from(tags.contains(" json:"));
             omitting += usize::from(tags.contains(",omitempty"));
         }
+        rework.has_replaced_text |= memmem::find(text.as_bytes(), b"_depIDxs").is_some();
         rework.has_other_tags |= json_tags > 1 && omitting == 0;
         rework
     }

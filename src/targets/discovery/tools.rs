@@ -150,13 +150,7 @@ impl<'a> Tools<'a> {
             (Command::Remote(_, Some(version)) | Command::Go { version: Some(version), .. }, Some(known)) => {
                 PluginConfig { version: Some(version.clone()), ..named(known) }
             }
-            (Command::Go { .. }, Some(known)) => {
-                let version = recorded.and_then(|recorded| recorded.version);
-                let has_moved_on =
-                    version.is_some_and(|version| self.has_moved_on(known, &version, template));
-                let inferred = Inferred { plugin: false, version: has_moved_on };
-                PluginConfig { inferred, ..self.required(known, template.folder())? }
-            }
+            (Command::Go { .. }, Some(known)) => self.go_tool(known, template, recorded)?,
             (_, Some(known)) => recorded.map_or_else(|| self.required(known, place), Ok)?,
             (Command::Go { package, version }, None) => {
                 self.go_command(template, package, version.as_ref())?
@@ -215,11 +209,25 @@ impl<'a> Tools<'a> {
         }
     }
 
-    /// Whether a commit has given the plugin another version than `recorded`, and left its output as it was.
-    /// That is an update of the runtime, whereas a `go.mod` that is being edited asks for new code.
-    fn has_moved_on(&self, known: &KnownPlugin, recorded: &str, template: &Template) -> bool {
-        self.requiring(&known.module, template.folder()).is_some_and(|go_mod| {
-            go_mod.version_of(&known.module) != Some(recorded) && !self.history.is_edited(&go_mod.path)
+    /// `go tool` or `go run`, at the version of `go.mod` unless that is committed and the output has another.
+    fn go_tool(
+        &self,
+        known: &KnownPlugin,
+        template: &Template,
+        recorded: Option<PluginConfig>,
+    ) -> Result<PluginConfig, String> {
+        let required = self.required(known, template.folder())?;
+        let go_mod = self
+            .requiring(&known.module, template.folder())
+            .filter(|go_mod| !self.history.is_edited(&go_mod.path));
+        let pinned = go_mod.and_then(|go_mod| semver(go_mod.version_of(&known.module)?));
+        let shown = recorded.as_ref().and_then(|recorded| semver(recorded.version.as_ref()?));
+        Ok(match (recorded, shown.zip(pinned)) {
+            // The project takes its tools from another module.
+            (Some(recorded), Some((shown, pinned))) if shown > pinned => recorded,
+            // The runtime was updated alone, so other code is not yet known to be wanted.
+            (_, Some((shown, pinned))) if shown < pinned => required,
+            _ => PluginConfig { inferred: Inferred::default(), ..required },
         })
     }
 
