@@ -13,9 +13,6 @@ use crate::base::source::Location;
 use crate::golang::typed::{StructField, TypeName};
 use crate::schema::{Field, Message, ProtoFile};
 
-/// The keys of the struct tags that map a field to a column.
-const STORAGE_TAGS: [&str; 5] = ["bson", "bun", "db", "gorm", "xorm"];
-
 pub struct Comparison<'a> {
     /// For an unnamed struct, the name of the option that has it.
     pub go: TypeName,
@@ -166,43 +163,6 @@ impl<'a> Comparison<'a> {
             let writers = units(Direction::ToProto).map(|written| Units { written, read });
             Some((option, readers.chain(writers).find(differ)?))
         })
-    }
-
-    /// The options of a discovered pair whose findings may well be meant, and so are only warnings.
-    pub fn debatable(&self) -> FxHashSet<&str> {
-        if !self.is_discovered() {
-            return FxHashSet::default();
-        }
-        // A row of a database holds more than is sent.
-        let is_row =
-            self.options.iter().any(|option| STORAGE_TAGS.iter().any(|key| option.go.tag(key).is_some()));
-        // And a message that lacks much of the struct is a view of it.
-        let missing = self.missing().count();
-        let is_view = missing >= 2 && 4 * missing > self.options.len();
-        let is_debatable = |(index, option): &(usize, &GoOption<'a>)| {
-            let outcomes = || {
-                self.conversions.iter().map(|conversion| (conversion.direction, &conversion.outcomes[*index]))
-            };
-            let is_left_out = |way: Direction| {
-                outcomes().any(|(own, outcome)| own == way && matches!(outcome, Outcome::Unassigned))
-            };
-            let is_copied = |way: Direction| {
-                outcomes().any(|(own, outcome)| own == way && matches!(outcome, Outcome::Copied { .. }))
-            };
-            // As a time that only the server sets: one end does not send it, and the other does not read it.
-            let is_one_ends = [Direction::ToGo, Direction::ToProto]
-                .into_iter()
-                .all(|way| is_left_out(way) && is_copied(way));
-            // `ID: request.ExecID` takes nothing from another option.
-            let is_spare =
-                |other: Option<usize>| other.is_none_or(|other| self.options[other].field.is_none());
-            let takes_spare = outcomes()
-                .any(|(_, outcome)| matches!(outcome, Outcome::Crossed(crossing) if is_spare(crossing.from)));
-            (option.field.is_none() && (is_row || is_view || option.go.tag("json") == Some("-")))
-                || is_one_ends
-                || takes_spare
-        };
-        self.options.iter().enumerate().filter(is_debatable).map(|(_, option)| &*option.go.name).collect()
     }
 
     /// Each option of each conversion, with what the conversion does with it.

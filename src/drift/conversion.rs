@@ -6,17 +6,24 @@ use super::comparison::{Carrier, Comparison};
 use super::crossing;
 use super::links::{Index, Link, Linked};
 use super::shape::Fit;
-use super::transfer::{Direction, Path, Role, Site};
+use super::transfer::{Direction, Path, Role, Site, Transfer};
 use crate::base::source::{Location, Span};
 
 /// A conversion is held against this many others of its pair.
 const MOST_VARIANTS: usize = 16;
+
+/// In bytes: about forty lines.
+const LONG_FUNCTION: usize = 1500;
 
 pub struct Conversion {
     pub direction: Direction,
     pub site: Site,
     /// It is meant to convert all of the value, and not to set a few fields.
     pub is_whole: bool,
+    /// What it leaves out stays zero, and does not keep an earlier value.
+    pub is_fresh: bool,
+    /// It is a small part of a function with another job, which takes what it needs.
+    pub is_in_passing: bool,
     /// One for each option of the comparison.
     pub outcomes: Vec<Outcome>,
     /// The copies that the function of `site` makes itself, in the order of the text.
@@ -104,12 +111,15 @@ impl Judge<'_, '_> {
                 self.outcome(evidence, option, is_due, is_two_way)
             };
             let outcomes = (0..self.comparison.options.len()).map(outcome).collect();
+            let copies = evidence.copies();
             Conversion {
                 direction: transfer.direction,
                 site: transfer.site.clone(),
                 is_whole,
+                is_fresh: transfer.is_fresh,
+                is_in_passing: is_in_passing(transfer, &copies),
                 outcomes,
-                copies: evidence.copies(),
+                copies,
             }
         };
         merged(
@@ -238,6 +248,15 @@ impl Judge<'_, '_> {
             None => Outcome::Untraced,
         }
     }
+}
+
+/// A function that makes a message of what it is given is there to convert, however long it is.
+fn is_in_passing(transfer: &Transfer, copies: &[Copying]) -> bool {
+    let (Some(first), Some(last)) = (copies.first(), copies.last()) else { return false };
+    let (length, whole) =
+        (last.statement.end.saturating_sub(first.statement.start), transfer.site.function_length);
+    let is_encoder = transfer.direction == Direction::ToProto && transfer.is_source_given;
+    whole > LONG_FUNCTION && 3 * length < whole && !is_encoder
 }
 
 /// A direction, a file and the name of a function in it.

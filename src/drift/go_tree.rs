@@ -8,6 +8,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::outputs::Outputs;
 use crate::base::problem::Problem;
 use crate::base::source::Source;
 use crate::base::{names, paths};
@@ -31,6 +32,7 @@ pub struct GoTree<'a> {
     workspace: &'a Workspace,
     modules: Vec<ModuleRoot>,
     imports: GoImports<'a>,
+    outputs: Outputs<'a>,
     tests: Tests,
     overlay: Overlay,
     found: Mutex<Found>,
@@ -62,7 +64,16 @@ impl<'a> GoTree<'a> {
         let go_mods = modules.iter().map(|module| module.folder.join("go.mod"));
         let others: Vec<Utf8PathBuf> = go_mods.filter(|path| Some(path) != nearest.as_ref()).collect();
         let imports = GoImports::new(nearest.as_slice(), toolchain)?.with_fallbacks(others);
-        Ok(Self { workspace, modules, imports, tests, overlay: BTreeMap::new(), found: Mutex::default() })
+        let outputs = Outputs::new(&workspace.inventory().generated);
+        Ok(Self {
+            workspace,
+            modules,
+            imports,
+            outputs,
+            tests,
+            overlay: BTreeMap::new(),
+            found: Mutex::default(),
+        })
     }
 
     /// From now on, `path` has this text whatever is on disk, or with `None` does not exist.
@@ -108,7 +119,12 @@ impl<'a> GoTree<'a> {
         let beside = self.package_of(file.path());
         if let Some(path) = declared.filter(|path| self.knows_module_of(path)) {
             let is_moved = self.folder_of(path).is_none() && file.path().with_extension("pb.go").is_file();
-            return [path.to_owned()].into_iter().chain(is_moved.then_some(beside)).collect();
+            let elsewhere = if is_moved {
+                Some(beside)
+            } else {
+                self.folder_of(path).map_or_else(|| self.package_on_disk(file), |_| None)
+            };
+            return [path.to_owned()].into_iter().chain(elsewhere).collect();
         }
         let in_module = ModuleRoot::around(&self.modules, file.path()).zip(declared);
         let in_module =
@@ -118,12 +134,18 @@ impl<'a> GoTree<'a> {
         let whole = declared.filter(|path| !path.starts_with(['.', '/'])).map(str::to_owned);
         let below = below.filter(|package| self.folder_of(package).is_some());
         let mut packages: Vec<String> = Vec::new();
-        for package in [Some(beside), below, in_module, whole].into_iter().flatten() {
+        for package in
+            [Some(beside), self.package_on_disk(file), below, in_module, whole].into_iter().flatten()
+        {
             if !packages.contains(&package) {
                 packages.push(package);
             }
         }
         packages
+    }
+
+    fn package_on_disk(&self, file: &ProtoFile) -> Option<String> {
+        self.outputs.elsewhere(file).map(|path| self.package_of(path))
     }
 
     /// The project's Go files that are not named as generated ones are.

@@ -25,6 +25,8 @@ pub(super) struct Linked<'t> {
 /// Finds options and fields by the steps that lead to them.
 pub(super) struct Index {
     options: FxHashMap<String, usize>,
+    /// How many embedded structs lead to each option.
+    depths: Vec<usize>,
     /// The options that each embedded struct gives.
     promoted: FxHashMap<String, Vec<usize>>,
     fields: FxHashMap<String, usize>,
@@ -36,6 +38,7 @@ impl Index {
     pub fn new(options: &[GoOption<'_>], message: &Message) -> Self {
         let mut index = Self {
             options: options.iter().map(|option| option.go.name.to_string()).zip(0..).collect(),
+            depths: options.iter().map(|option| option.promoted_from.len()).collect(),
             promoted: FxHashMap::default(),
             fields: message.fields.iter().map(|field| field.name().to_owned()).zip(0..).collect(),
             cases: FxHashMap::default(),
@@ -65,7 +68,11 @@ impl Index {
     pub fn option(&self, path: &[Step]) -> Option<(usize, bool)> {
         let length = path.iter().take_while(|step| step.is_transparent).count() + 1;
         let mut steps = path.iter().take(length).enumerate();
-        steps.find_map(|(position, step)| Some((self.option_named(&step.name)?, position + 1 == path.len())))
+        steps.find_map(|(position, step)| {
+            // A field that is embedded deeper is hidden by the option, and is another.
+            let option = self.option_named(&step.name).filter(|option| position <= self.depths[*option])?;
+            Some((option, position + 1 == path.len()))
+        })
     }
 
     pub fn field(&self, path: &[Step]) -> Option<(usize, bool)> {

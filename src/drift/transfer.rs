@@ -63,6 +63,8 @@ pub struct Transfer {
     pub flows: Vec<Flow>,
     /// It starts out as zero, so a member that is not set stays zero.
     pub is_fresh: bool,
+    /// The source comes from the function's caller.
+    pub is_source_given: bool,
     /// Code that was not followed got both values, and may copy anything.
     pub is_open: bool,
     /// Members of the target that get something other than a constant or a member of the source.
@@ -84,6 +86,8 @@ pub struct Site {
     pub location: Location,
     /// `Function`, or `Type.Method`.
     pub function: String,
+    /// The size of that function, in bytes.
+    pub function_length: usize,
     /// The whole literal, if the copies are its elements.
     pub literal: Option<Span>,
     /// How the code writes the value that it fills, if it does so member by member.

@@ -82,6 +82,14 @@ impl Schema {
         Self { files, own_count, is_generated: vec![false; own_count], unread, problems }
     }
 
+    /// Drops the problems of the unread files that `may_be_broken` accepts.
+    pub fn excusing(mut self, may_be_broken: impl Fn(&Utf8Path) -> bool) -> Self {
+        let problems = self.unread.iter().zip(self.problems);
+        self.problems =
+            problems.filter(|(path, _)| !may_be_broken(path)).map(|(_, problem)| problem).collect();
+        self
+    }
+
     /// Takes the files that a tool wrote out of [`Self::files`].
     pub fn setting_aside(mut self, is_generated: impl Fn(&FileHead) -> bool) -> Self {
         self.is_generated = self.own_files().iter().map(|file| is_generated(&file.head())).collect();

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::Workspace;
 use super::buf::BufModules;
+use super::{Workspace, inventory};
 use crate::base::source::Source;
 use crate::golang::ModuleRoot;
 use crate::kubernetes;
@@ -66,7 +66,9 @@ impl Workspace {
         let index = ImportIndex::new(&self.root, protos.own.iter().chain(&protos.borrowed), prefixes)
             .with_root_sets(modules.root_sets())
             .with_vendored(&protos.vendored);
-        Schema::load(&protos.own, &index, read).setting_aside(kubernetes::is_go_to_protobuf_output)
+        Schema::load(&protos.own, &index, read)
+            .excusing(|path| inventory::is_test_data(&self.root, path))
+            .setting_aside(kubernetes::is_go_to_protobuf_output)
     }
 }
 

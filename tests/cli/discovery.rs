@@ -175,3 +175,27 @@ fn init_proposes_pairs_that_are_converted_both_ways() {
     project.remove("wire/options.go");
     project.run("init").exits(0).says("0 drift pairs");
 }
+
+#[test]
+fn a_namesake_that_has_another_import_name_is_not_the_import() {
+    let descriptor = r#"const file_a_proto_rawDesc = "\n\aa.proto\x1a\roptions.proto""#;
+    let project = project_of(&[
+        ("a.proto", &proto("example.com/app", "import \"options.proto\";")),
+        ("a.pb.go", &messages("v1.36.6", "v5.27.1", "a.proto", descriptor)),
+        ("log/options.proto", &proto("example.com/app/log", "")),
+        ("log/options.pb.go", &plain("log/options.proto")),
+    ]);
+    assert!(!discovered(&project).contains("include = [\"log\"]"));
+}
+
+#[test]
+fn code_that_a_script_rewrites_as_text_is_left_alone() {
+    let field = "\tShopID string `protobuf:\"bytes,1,opt,name=shop_id,json=shopID,proto3\"`\n";
+    for code in [field, "var file_a_proto_depIDxs = []int32{}\n"] {
+        let project = project_of(&[
+            ("a.proto", &proto("example.com/app", "")),
+            ("a.pb.go", &messages("v1.36.6", "v5.27.1", "a.proto", code)),
+        ]);
+        project.run("generate").says("a script replaces words in it");
+    }
+}

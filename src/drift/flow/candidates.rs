@@ -5,9 +5,10 @@ use rustc_hash::FxHashSet;
 use super::Candidate;
 use super::frame::Frame;
 use super::heap::{Heap, Root, Store};
+use super::site::statement_of;
 use super::transfers::Filling;
 use super::value::PlaceId;
-use crate::drift::transfer::{Role, Transfer, split};
+use crate::drift::transfer::{Path, Role, Transfer, split};
 
 impl<'p> Frame<'_, 'p> {
     /// Adds the new candidates. Returns those of callees that are left unchanged here, with their targets.
@@ -26,7 +27,7 @@ impl<'p> Frame<'_, 'p> {
             }
             let Some(filling) = Filling::of(heap, &self.scope, target) else { continue };
             for (owner, sources) in filling.sources() {
-                let Some(transfer) = filling.transfer(owner, &sources) else { continue };
+                let Some(mut transfer) = filling.transfer(owner, &sources) else { continue };
                 let is_same_pair = |index: &usize| {
                     let known = &candidates[*index].transfer;
                     (known.direction, &known.go, known.message)
@@ -48,6 +49,7 @@ impl<'p> Frame<'_, 'p> {
                     continue;
                 }
                 for index in earlier {
+                    recall_dropped(&mut transfer, &candidates[index].transfer);
                     let adds_copies =
                         !copied_members(&transfer).is_subset(&copied_members(&candidates[index].transfer));
                     candidates[index].is_extended |= adds_copies || !is_offered(&candidates[index].transfer);
@@ -64,6 +66,8 @@ impl<'p> Frame<'_, 'p> {
         for (candidate, target) in added {
             for member in own_members(&self.heap, target) {
                 for store in &mut self.heap[member].stores {
+                    // From here on it is a part of this conversion, and no longer the helper's.
+                    store.statement = statement_of(&self.scope, store);
                     store.candidates.push(candidate);
                 }
             }
@@ -75,6 +79,15 @@ impl<'p> Frame<'_, 'p> {
 fn copied_members(transfer: &Transfer) -> FxHashSet<&str> {
     let copies = transfer.flows.iter().filter(|flow| flow.role <= Role::Chooses);
     copies.filter_map(|flow| Some(&*split(&flow.target)?.0.name)).collect()
+}
+
+/// A summary may drop some of what a callee copied, which the caller has not therefore left out.
+fn recall_dropped(transfer: &mut Transfer, of_callee: &Transfer) {
+    let seen: FxHashSet<&Path> =
+        transfer.flows.iter().map(|flow| &flow.target).chain(&transfer.assigned).collect();
+    let copied = of_callee.flows.iter().map(|flow| &flow.target).chain(&of_callee.set_otherwise);
+    let dropped: Vec<Path> = copied.filter(|target| !seen.contains(target)).cloned().collect();
+    transfer.set_otherwise.extend(dropped);
 }
 
 /// An exported function that makes a value has callers that are not seen, and that may take it as it is.

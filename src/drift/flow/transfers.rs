@@ -172,6 +172,7 @@ impl<'h, 'p> Filling<'h, 'p> {
             site,
             flows: copies.into_iter().filter_map(flow).collect(),
             is_fresh: matches!(heap.root(self.target), Root::Made | Root::Cell) && !self.is_given_whole(),
+            is_source_given: sources.iter().all(|source| heap.is_callers(*source)),
             is_open: self.handed.iter().any(|place| around.contains(place)),
             set_otherwise,
             assigned,

@@ -166,3 +166,75 @@ fn a_message_that_lacks_much_of_the_struct_gets_only_warnings() {
     let project = zoo("\tHeated, Lit bool\n", &[TO_PROTO, TO_GO]);
     project.run("drift").exits(0).says("warning[drift-missing-field]");
 }
+
+fn severities(project: &Project) -> Vec<String> {
+    let report = project.run("drift --format json").json();
+    let findings = report["findings"].as_array().unwrap().iter();
+    findings.map(|found| format!("{} {}", found["severity"], found["subject"]).replace('"', "")).collect()
+}
+
+#[test]
+fn what_is_often_meant_is_a_warning() {
+    for field in ["PasswordHash", "SizeDeprecated"] {
+        let project = zoo(&format!("\t{field} string\n"), &[TO_PROTO, TO_GO]);
+        assert_eq!(severities(&project), [format!("warning Cage.{field}")]);
+    }
+    let literal = "Cage{ID: m.Id, Keeper: m.Keeper, Size: m.Area}";
+    let converter = format!("func From(m *pb.Cage) Cage {{ return {literal} }}\n");
+    assert_eq!(severities(&zoo("", &[&converter])), ["error Cage.Wing"]);
+    let handler = converter.replace("return", &("\n\tprintln(\"another job\")".repeat(80) + "\nreturn"));
+    assert_eq!(severities(&zoo("", &[&handler])), ["warning Cage.Wing"]);
+    let update = "func Update(c *Cage, m *pb.Cage) { c.ID = m.Id; c.Keeper = m.Keeper; c.Size = m.Area }\n";
+    assert_eq!(severities(&zoo("", &[update])), ["warning Cage.Wing"]);
+}
+
+#[test]
+fn generated_code_is_found_where_managed_mode_puts_it() {
+    let project = zoo("\tHeated bool\n", &[TO_PROTO, TO_GO]);
+    project.edit("pb/zoo.proto", "example.com/zoo/pb", "zoo");
+    project.edit("cage/wire.go", "zoo/pb", "zoo/gen/pb");
+    project.write(
+        "gen/pb/zoo.pb.go",
+        "package pb\n\nconst file_zoo_proto_rawDesc = \"\\n\\tzoo.proto\\x12\\x03zoo\"\n",
+    );
+    assert_eq!(project.findings("drift"), ["drift-missing-field Cage.Heated"]);
+}
+
+#[test]
+fn a_caller_does_not_lose_what_helpers_set_in_an_embedded_struct() {
+    let code = "type Staff struct{ Keeper string }
+type Pen struct {
+	Staff
+	ID, Wing string
+}
+func set[T any](to, from *T) { *to = *from }
+func (p *Pen) apply(m *pb.Cage) { set(&p.ID, &m.Id); set(&p.Wing, &m.Wing); set(&p.Staff.Keeper, &m.Keeper) }
+func Load(m *pb.Cage) *Pen { p := &Pen{}; p.apply(m); return p }
+";
+    let project = zoo("", &[code]);
+    assert_eq!(project.findings("drift"), NONE);
+    let table = project.run("drift Pen").stdout;
+    assert!(table.contains("Pen.apply") && !table.contains("  set\n"), "{table}");
+}
+
+#[test]
+fn a_hidden_field_of_an_embedded_struct_is_not_its_namesake() {
+    let code = "type Staff struct{ ID string }
+type Pen struct {
+	Staff
+	ID, Wing string
+}
+func To(p Pen) *pb.Cage { return &pb.Cage{Id: p.Staff.ID, Wing: p.Wing, Keeper: p.ID} }
+func From(m *pb.Cage) Pen { return Pen{Staff: Staff{ID: m.Id}, Wing: m.Wing, ID: m.Keeper} }
+";
+    let table = zoo("", &[code]).run("drift Pen").exits(0).stdout;
+    assert!(table.lines().any(|line| line.starts_with("  ID ") && line.contains("string keeper")), "{table}");
+}
+
+#[test]
+fn test_data_that_is_no_schema_stops_nothing() {
+    let project = zoo("", &[TO_PROTO, TO_GO]);
+    project.write("disk/testdata/layout.proto", "d--755 0 0\n");
+    project.run("drift").exits(0);
+    project.run("lint").exits(0);
+}
