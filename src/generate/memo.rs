@@ -72,6 +72,7 @@ impl<'a> Memo<'a> {
             settings.extend([
                 runners.fingerprint(plugin)?,
                 Digest::of(&plugin.strip_prefix),
+                Digest::of(plugin.inferred.version.to_string()),
                 Digest::of_parts(&plugin.options),
             ]);
         }

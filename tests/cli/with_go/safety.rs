@@ -1,6 +1,6 @@
 //! What is stale, what is only laid out differently, and what was made some other way.
 
-use super::{BESIDE, generated_by_protoc};
+use super::{BESIDE, generated_by_protoc, outputs};
 
 const SOURCE: &str = "proto/shop/shop.proto";
 const OUTPUT: &str = "proto/shop/shop.pb.go";
@@ -86,8 +86,14 @@ fn a_go_mod_that_has_moved_on_changes_no_header_until_it_is_edited() {
 #[ignore = "needs Go and protoc"]
 fn a_document_that_a_script_edits_is_rewritten_only_after_its_source_is() {
     let project = generated_by_protoc(BESIDE);
-    let plugin = "buf.build/grpc-ecosystem/openapiv2:v2.26.3";
-    project.write("buf.gen.yaml", format!("version: v2\nplugins: [{{ remote: '{plugin}', out: docs }}]\n"));
+    outputs(&project).iter().for_each(|path| project.remove(path));
+    project.commit();
+    let template = "version: v2
+plugins:
+  - { remote: buf.build/protocolbuffers/go, out: ., opt: paths=source_relative }
+  - { remote: buf.build/grpc-ecosystem/openapiv2:v2.26.3, out: docs }
+";
+    project.write("buf.gen.yaml", template);
     project.run("generate").exits(0);
     let document = "docs/proto/shop/shop.swagger.json";
     project.edit(document, "version not set", "1.0");
