@@ -78,6 +78,8 @@ pub struct Finding {
     pub anchors: Vec<Location>,
     pub diff: Option<String>,
     pub fixes: Vec<Fix>,
+    /// The code may be so on purpose, so `fixes` are not applied.
+    pub may_be_meant: bool,
 }
 
 impl Finding {
@@ -92,6 +94,7 @@ impl Finding {
             anchors: Vec::new(),
             diff: None,
             fixes: Vec::new(),
+            may_be_meant: false,
         }
     }
 

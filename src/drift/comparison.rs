@@ -23,6 +23,8 @@ pub struct Comparison<'a> {
     pub conversions: Vec<Conversion>,
     /// The options and fields that `ignore` names, each with its key there.
     pub ignored: HashMap<String, String>,
+    /// The options whose findings may well be meant.
+    pub debatable: FxHashSet<String>,
     /// The numbers of the fields that carry an option or some other part of the struct.
     pub(super) used_fields: FxHashSet<i32>,
 }

@@ -14,8 +14,7 @@ const STORAGE_TAGS: [&str; 5] = ["bson", "bun", "db", "gorm", "xorm"];
 const SECRETS: [&str; 3] = ["hash", "password", "secret"];
 
 impl<'a> Comparison<'a> {
-    /// The names of the options whose findings are warnings.
-    pub fn debatable(&self) -> FxHashSet<&str> {
+    pub(super) fn debatable_options(&self) -> FxHashSet<String> {
         if !self.is_discovered() {
             return FxHashSet::default();
         }
@@ -36,7 +35,12 @@ impl<'a> Comparison<'a> {
                 || self.takes_spare(*index)
                 || self.is_lost_only_in_passing(*index)
         };
-        self.options.iter().enumerate().filter(is_debatable).map(|(_, option)| &*option.go.name).collect()
+        self.options
+            .iter()
+            .enumerate()
+            .filter(is_debatable)
+            .map(|(_, option)| option.go.name.to_string())
+            .collect()
     }
 
     fn outcomes_of(&self, option: usize) -> impl Iterator<Item = (&Conversion, &Outcome)> {

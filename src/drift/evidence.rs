@@ -131,12 +131,22 @@ impl<'e, 'a> Evidence<'e, 'a> {
         let index = Index::new(&options, message);
         let linked: Vec<Linked<'_>> = transfers.iter().map(|transfer| index.link(transfer)).collect();
         let (conversions, ignored, used_fields) = (Vec::new(), HashMap::new(), FxHashSet::default());
-        let mut comparison =
-            Comparison { go, file, message, basis, options, conversions, ignored, used_fields };
+        let mut comparison = Comparison {
+            go,
+            file,
+            message,
+            basis,
+            options,
+            conversions,
+            ignored,
+            debatable: FxHashSet::default(),
+            used_fields,
+        };
         let carried = Matcher::new(&mut comparison, &index, &linked).run(renames, &linked, self.schema)?;
         comparison.conversions =
             Judge { comparison: &comparison, index: &index, carried: &carried }.conversions(&linked);
         self.note_other_uses(&mut comparison, &index, &transfers);
+        comparison.debatable = comparison.debatable_options();
         Ok(comparison)
     }
 

@@ -77,8 +77,7 @@ fn proposal(
             ignore.insert(option.go.name.to_string(), "its fields are not copied one by one".to_owned());
         }
     }
-    let debatable = discovered.debatable();
-    for name in complaints(discovered).keys().filter(|name| !debatable.contains(name.as_str())) {
+    for name in complaints(discovered).keys().filter(|name| !discovered.debatable.contains(*name)) {
         ignore.remove(name);
     }
     let renamed = configured.options.iter().filter(|option| option.carrier == Carrier::Copied);

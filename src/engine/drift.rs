@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use anyhow::Result;
 
 use super::{Diagnostic, Run, rules_for};
-use crate::base::finding::{Severity, Subject};
+use crate::base::finding::{Finding, Severity, Subject};
 use crate::drift::{self, Analysis, Comparison, Drift, Fit, Overlay, Pairs};
 use crate::rules::unused_allow::Unused;
 use crate::rules::{self, Check, Rule};
@@ -165,16 +165,15 @@ impl<'s> Examined<'s> {
         let nested = comparison.options.iter().filter(|option| matches!(option.fit, Fit::Nested(..)));
         let mut used_ignores: Vec<String> =
             nested.filter_map(|option| comparison.ignored.get(&*option.go.name).cloned()).collect();
-        let debatable = comparison.debatable();
         let mut diagnostics: Vec<Diagnostic> = Vec::new();
         for (rule, check) in rules {
             for finding in check(&comparison) {
                 match comparison.ignored.get(finding.subject.name()) {
                     Some(key) => used_ignores.push(key.clone()),
-                    None if debatable.contains(finding.subject.name()) => {
+                    None if comparison.debatable.contains(finding.subject.name()) => {
                         diagnostics.push(Diagnostic {
                             severity: Severity::Warning,
-                            ..Diagnostic::new(rule, finding)
+                            ..Diagnostic::new(rule, Finding { may_be_meant: true, ..finding })
                         });
                     }
                     None => diagnostics.push(Diagnostic::new(rule, finding)),

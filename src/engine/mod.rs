@@ -185,7 +185,8 @@ impl Diagnostic {
 }
 
 impl Outcome {
-    pub fn findings(&self) -> impl Iterator<Item = &Finding> {
-        self.diagnostics.iter().map(|diagnostic| &diagnostic.finding)
+    /// The findings whose fixes may be applied.
+    pub fn curable(&self) -> impl Iterator<Item = &Finding> {
+        self.diagnostics.iter().map(|diagnostic| &diagnostic.finding).filter(|finding| !finding.may_be_meant)
     }
 }

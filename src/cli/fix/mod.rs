@@ -44,12 +44,12 @@ pub fn run(args: &Args, context: &Context) -> Result<Report> {
     if !outcome.problems.is_empty() {
         return Ok(outcome.into());
     }
-    let schema_edits: Change = fix::plan(&schema, outcome.findings())?;
+    let schema_edits: Change = fix::plan(&schema, outcome.curable())?;
     let edited: Schema = with_edits(context, &schema_edits)?;
     let regenerated = Regenerated::after(context, &schema, schema_edits)?;
 
     let mut go = EditedFiles::default();
-    let fixes = outcome.findings().flat_map(|finding| &finding.fixes);
+    let fixes = outcome.curable().flat_map(|finding| &finding.fixes);
     let cures = fixes.filter_map(|fix| if let Fix::Go(cure) = fix { Some(cure) } else { None });
     go.apply(cures.filter(|cure| regenerated.has(&cure.needs)).map(|cure| &cure.patch))?;
     let under_way = Migration::all_in(&schema).iter().map(|migration| &migration.old.full_name).collect();

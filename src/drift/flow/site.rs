@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::heap::{Scope, Statement, Store, Subject};
 use super::origins::Origin;
 use super::value::Part;
+use crate::base::names::folded;
 use crate::base::source::Span;
 use crate::drift::transfer::{Path, Site, split};
 use crate::golang::syntax::{Expr, ExprKind};
@@ -57,9 +58,14 @@ pub(super) fn site<'p>(main: &Statement<'p>, copies: &[(&Origin<'_, 'p>, Path)])
         _ => (main.span.clone(), None, None),
     };
     let operand = |(origin, path): &(&Origin<'_, 'p>, Path)| {
-        let read = read_within(origin.part?, scope)
-            .filter(|_| split(path).is_some_and(|(_, rest)| rest.is_empty()))?;
-        let ExprKind::Selector { operand, .. } = &read.kind else { return None };
+        let (member, _) = split(path).filter(|(_, rest)| rest.is_empty())?;
+        let ExprKind::Selector { operand, name } = &read_within(origin.part?, scope)?.kind else {
+            return None;
+        };
+        // In `v.Header.Clone()`, the operand is the member and not its owner.
+        if !folded(file.text(name)).ends_with(&folded(&member.name)) {
+            return None;
+        }
         Some((path.len(), file.text(&operand.span))).filter(|(_, text)| !text.contains('\n'))
     };
     let source =

@@ -35,17 +35,20 @@ impl Cure {
     /// `finding`, with this as its help and its fix.
     pub fn attach(self, mut finding: Finding, verb: &str, comparison: &Comparison<'_>) -> Finding {
         finding.help = format!("{verb}{}", self.lines);
-        if self.fix.is_some() {
+        if let Some(command) = command_for(comparison, finding.subject.name()).filter(|_| self.fix.is_some())
+        {
             let joint = if self.lines.contains('\n') { "\n" } else { ", " };
-            finding.help += &format!("{joint}or run `{}`", command_for(comparison));
+            finding.help += &format!("{joint}or run `{command}`");
         }
         finding.fixes.extend(self.fix);
         finding
     }
 }
 
-pub fn command_for(comparison: &Comparison<'_>) -> &'static str {
-    if comparison.is_discovered() { "protowarden fix --discovered" } else { "protowarden fix" }
+/// The command that applies the cures of `option`, if one does.
+pub fn command_for(comparison: &Comparison<'_>, option: &str) -> Option<&'static str> {
+    let command = if comparison.is_discovered() { "protowarden fix --discovered" } else { "protowarden fix" };
+    Some(command).filter(|_| !comparison.debatable.contains(option))
 }
 
 /// Where `option` is among the options of `comparison`.

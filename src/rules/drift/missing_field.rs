@@ -51,7 +51,8 @@ fn check(comparison: &Comparison<'_>) -> Vec<Finding> {
             .label("becomes zero after a gRPC call");
         match planner.new_field(option) {
             Some((field, wire)) => {
-                let advice = format!(", or run `{}`", cure::command_for(comparison));
+                let command = cure::command_for(comparison, &option.go.name);
+                let advice = command.map(|command| format!(", or run `{command}`")).unwrap_or_default();
                 additions.push((finding, NewField { advice, ..field }));
                 wires.push((option, wire));
             }

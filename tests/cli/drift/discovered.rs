@@ -178,6 +178,10 @@ fn what_is_often_meant_is_a_warning() {
     for field in ["PasswordHash", "SizeDeprecated"] {
         let project = zoo(&format!("\t{field} string\n"), &[TO_PROTO, TO_GO]);
         assert_eq!(severities(&project), [format!("warning Cage.{field}")]);
+        let before = project.files();
+        assert!(!project.run("fix --discovered").exits(0).stdout.contains("run `protowarden fix"));
+        project.run("drift --fix").exits(0);
+        assert!(project.files() == before);
     }
     let literal = "Cage{ID: m.Id, Keeper: m.Keeper, Size: m.Area}";
     let converter = format!("func From(m *pb.Cage) Cage {{ return {literal} }}\n");
@@ -237,4 +241,17 @@ fn test_data_that_is_no_schema_stops_nothing() {
     project.write("disk/testdata/layout.proto", "d--755 0 0\n");
     project.run("drift").exits(0);
     project.run("lint").exits(0);
+}
+
+#[test]
+fn a_cure_reads_from_the_value_and_not_from_a_member_with_a_method() {
+    let code = "type Tag string
+func (t Tag) Clone() Tag { return t }
+type Pen struct {
+	ID           Tag
+	Keeper, Wing string
+}
+func To(p Pen) *pb.Cage { return &pb.Cage{Id: string(p.ID.Clone()), Keeper: p.Keeper} }
+";
+    zoo("", &[code]).run("drift").says("`Wing: p.Wing,`");
 }
