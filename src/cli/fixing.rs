@@ -27,6 +27,8 @@ pub fn examine_and_fix(
     let (schema, outcome) = examined(!fixing.fix && !fixing.diff)?;
     // A run that fails changes nothing.
     if !(fixing.fix || fixing.diff) || !outcome.problems.is_empty() {
+        // The process is about to end, and freeing a large schema takes a tenth of the run.
+        std::mem::forget(schema);
         return Ok(outcome.into());
     }
 

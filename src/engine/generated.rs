@@ -6,7 +6,7 @@ use super::{Run, rules_for};
 use crate::generate::Plan;
 use crate::rules::Check;
 use crate::schema::Schema;
-use crate::targets::Targets;
+use crate::targets::{Pins, Targets};
 
 impl Run<'_> {
     /// Worked out once. `None` if that failed, and then the run has the reason.
@@ -22,12 +22,14 @@ impl Run<'_> {
         if !self.is_any_on(&rules) {
             return;
         }
-        // Then no version can be at odds with another, and discovery would only cost time.
-        let targets =
-            if Targets::follow_go_mod(self.workspace) { Some(Rc::default()) } else { self.targets() };
+        // Discovery would be most of the time of `lint`, and versions seldom disagree.
+        let finds_nothing = |pins: Pins| rules.iter().all(|(_, check)| !(check.may_find)(&pins));
+        let is_in_step = Targets::follow_go_mod(self.workspace)
+            || (self.targets.is_none() && Pins::of(self.workspace).is_some_and(finds_nothing));
+        let targets = if is_in_step { Some(Rc::default()) } else { self.targets() };
         let Some(targets) = targets else { return };
         for (rule, check) in rules {
-            let Some(findings) = self.attempt(check(&targets, schema)) else { continue };
+            let Some(findings) = self.attempt((check.run)(&targets, schema)) else { continue };
             self.record(rule, findings);
             self.complete_if(rule, schema.problems.is_empty());
         }

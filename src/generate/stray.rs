@@ -1,19 +1,14 @@
 //! A file that a plugin wrote and that no target writes, as far as the file itself tells.
 
 use std::collections::HashSet;
-use std::fs::File;
-use std::io::Read;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use prost_types::FileDescriptorProto;
 
 use crate::base::{limits, paths, source};
-use crate::golang::generated::has_plugin_code;
+use crate::golang::generated::{has_plugin_code, read_head};
 use crate::golang::{Header, embedded_descriptor};
 use crate::targets::catalogue;
-
-/// Enough for nearly every licence and header.
-const HEAD_BYTES: u64 = 4096;
 
 pub struct Stray {
     pub path: Utf8PathBuf,
@@ -38,8 +33,7 @@ impl Stray {
         let name = path.file_name()?;
         let has_plugin_name =
             name.contains(".pb.") || catalogue::all().iter().any(|known| name.ends_with(&known.suffix));
-        let mut head = Vec::with_capacity(HEAD_BYTES as usize);
-        File::open(path).ok()?.take(HEAD_BYTES).read_to_end(&mut head).ok()?;
+        let head = read_head(path).ok()?;
         let has = |mark: &str| memchr::memmem::find(&head, mark.as_bytes()).is_some();
         let may_have_header = (has("// Code generated ") && has("proto"))
             || !(has("\npackage ") || head.starts_with(b"package "));

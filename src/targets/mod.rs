@@ -6,6 +6,7 @@ pub mod catalogue;
 mod config_text;
 mod discovery;
 pub mod imports;
+mod pins;
 mod plugin;
 mod target;
 
@@ -14,6 +15,7 @@ use camino::Utf8PathBuf;
 
 pub use self::config_text::config_text;
 use self::discovery::{Discovered, Draft};
+pub use self::pins::{Pin, Pins};
 pub use self::plugin::{Generator, Plugin};
 use self::target::Resolution;
 pub use self::target::{Evidence, Target};

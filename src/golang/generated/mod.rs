@@ -5,6 +5,9 @@ mod descriptor;
 mod imports;
 mod tags;
 
+use std::fs::File;
+use std::io::{self, Read};
+
 use camino::Utf8Path;
 
 pub use self::declarations::{Declaration, comment_words, declarations, rename};
@@ -65,6 +68,14 @@ impl Header {
             || self.source.as_ref().is_some_and(|source| source.ends_with(".proto"))
             || (self.source.is_none() && path.as_str().ends_with(".pb.go"))
     }
+}
+
+/// Enough of a file for nearly every licence and header.
+pub fn read_head(path: &Utf8Path) -> io::Result<Vec<u8>> {
+    const HEAD_BYTES: usize = 4096;
+    let mut head: Vec<u8> = Vec::with_capacity(HEAD_BYTES);
+    File::open(path)?.take(HEAD_BYTES as u64).read_to_end(&mut head)?;
+    Ok(head)
 }
 
 /// The text before the "Code generated" line, and the text from that line on.

@@ -11,12 +11,16 @@ use super::Rule;
 use crate::base::finding::Finding;
 use crate::generate::Plan;
 use crate::schema::Schema;
-use crate::targets::Targets;
+use crate::targets::{Pins, Targets};
 
 pub static RULES: &[&Rule] = &[&stale::RULE, &orphan::RULE, &unmanaged::RULE, &module_skew::RULE];
 
 /// Needs no plugin to run.
-pub type TargetsCheck = fn(&Targets, &Schema) -> Result<Vec<Finding>>;
+pub struct TargetsCheck {
+    /// False if `run` can find nothing, which spares the discovery of the targets.
+    pub may_find: fn(&Pins) -> bool,
+    pub run: fn(&Targets, &Schema) -> Result<Vec<Finding>>,
+}
 
 /// Reads what running the plugins showed.
 pub type Check = fn(&Plan) -> Vec<Finding>;

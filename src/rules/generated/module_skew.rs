@@ -3,13 +3,14 @@ use std::collections::{BTreeSet, HashMap};
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 
+use super::TargetsCheck;
 use crate::base::finding::{Finding, Severity, Subject};
 use crate::base::paths;
 use crate::golang::{GoMod, Requirement, semver};
 use crate::rules::{Check, Rule};
 use crate::schema::{ProtoFile, Schema};
-use crate::targets::catalogue::PROTOBUF_MODULE;
-use crate::targets::{Plugin, Targets};
+use crate::targets::catalogue::{KnownPlugin, PROTOBUF_MODULE};
+use crate::targets::{Pin, Pins, Plugin, Targets};
 
 pub static RULE: Rule = Rule {
     id: "go-module-skew",
@@ -33,10 +34,20 @@ Generated code calls into its runtime, and describes the messages that it import
 
 Run the `go get` that the finding gives, then `protowarden generate`.
 "#,
-    check: Check::Targets(check),
+    check: Check::Targets(TargetsCheck { may_find, run: check }),
 };
 
 const GRPC_MODULE: &str = "google.golang.org/grpc";
+
+fn may_find(Pins { go_mod, plugins }: &Pins) -> bool {
+    plugins.iter().any(|Pin { plugin, version }| {
+        let Some(module) = checked_runtime(plugin) else { return false };
+        let Some(actual) = go_mod.version_of(module) else { return false };
+        // Generic streams need the latest runtime.
+        let needed = version.as_deref().and_then(|version| runtime_needed(module, version, Some(true)));
+        needed.is_none_or(|needed| semver(actual) < semver(needed))
+    })
+}
 
 fn check(targets: &Targets, schema: &Schema) -> Result<Vec<Finding>> {
     let files: HashMap<&Utf8Path, &ProtoFile> =
@@ -74,12 +85,12 @@ fn check(targets: &Targets, schema: &Schema) -> Result<Vec<Finding>> {
 
 fn old_runtime(plugin: &Plugin, consumer: &GoMod) -> Option<Finding> {
     let version = plugin.version()?;
-    let known = plugin.known?;
-    let (module, needed) = match known.runtime.as_deref()? {
-        PROTOBUF_MODULE if known.module == PROTOBUF_MODULE => (PROTOBUF_MODULE, version),
-        GRPC_MODULE => (GRPC_MODULE, grpc_needed(semver(version)?.minor, &plugin.options)),
-        _ => return None,
-    };
+    let module = checked_runtime(plugin.known?)?;
+    let generic_streams = plugin
+        .options
+        .iter()
+        .find_map(|option| option.strip_prefix("use_generic_streams_experimental=")?.parse::<bool>().ok());
+    let needed = runtime_needed(module, version, generic_streams)?;
     let (actual, location) = (consumer.version_of(module)?, consumer.requirement(module)?.location.clone());
     (semver(actual)? < semver(needed)?).then(|| {
         Finding::new(
@@ -95,15 +106,28 @@ fn old_runtime(plugin: &Plugin, consumer: &GoMod) -> Option<Finding> {
     })
 }
 
-fn grpc_needed(plugin_minor: u64, options: &[String]) -> &'static str {
-    let generic_streams = options
-        .iter()
-        .find_map(|option| option.strip_prefix("use_generic_streams_experimental=")?.parse::<bool>().ok());
-    match plugin_minor {
-        ..=3 => "v1.32.0",
-        _ if generic_streams.unwrap_or(plugin_minor >= 5) => "v1.64.0",
-        _ => "v1.62.0",
+/// The module that a plugin's code calls, if it is known which version the code needs.
+fn checked_runtime(plugin: &KnownPlugin) -> Option<&'static str> {
+    match plugin.runtime.as_deref()? {
+        PROTOBUF_MODULE if plugin.module == PROTOBUF_MODULE => Some(PROTOBUF_MODULE),
+        GRPC_MODULE => Some(GRPC_MODULE),
+        _ => None,
     }
+}
+
+fn runtime_needed<'a>(
+    module: &str,
+    plugin_version: &'a str,
+    generic_streams: Option<bool>,
+) -> Option<&'a str> {
+    if module == PROTOBUF_MODULE {
+        return Some(plugin_version);
+    }
+    Some(match semver(plugin_version)?.minor {
+        ..=3 => "v1.32.0",
+        minor if generic_streams.unwrap_or(minor >= 5) => "v1.64.0",
+        _ => "v1.62.0",
+    })
 }
 
 fn other_protos(required: &Requirement, generator: &GoMod, consumer: &GoMod) -> Option<Finding> {
