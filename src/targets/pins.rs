@@ -3,7 +3,7 @@
 use camino::Utf8Path;
 use rayon::prelude::*;
 
-use super::buf_gen::{self, Command, Template};
+use super::buf_gen;
 use super::catalogue::{self, KnownPlugin};
 use super::target::is_published;
 use super::written_down;
@@ -24,7 +24,7 @@ pub struct Pin {
 }
 
 impl Pins {
-    /// `None` where only the targets can tell, which also report what could not be read here.
+    /// `None` where only the targets can tell.
     pub fn of(workspace: &Workspace) -> Option<Self> {
         let inventory = workspace.inventory();
         let [path] = inventory.go_mods.as_slice() else { return None };
@@ -36,7 +36,7 @@ impl Pins {
         let required =
             |plugin: &'static KnownPlugin| Some(Pin::new(plugin, go_mod.version_of(&plugin.module)?));
         let mut plugins: Vec<Pin> = catalogue::all().iter().filter_map(required).collect();
-        plugins.extend(in_templates(workspace)?);
+        plugins.extend(in_templates(workspace));
         let in_headers: Option<Vec<Vec<Pin>>> =
             inventory.generated.par_iter().map(|path| in_header(path)).collect();
         plugins.extend(in_headers?.into_iter().flatten());
@@ -50,18 +50,16 @@ impl Pin {
     }
 }
 
-fn in_templates(workspace: &Workspace) -> Option<Vec<Pin>> {
+fn in_templates(workspace: &Workspace) -> Vec<Pin> {
+    // A template that cannot be read gives discovery no version either.
+    let (templates, _) = buf_gen::read_templates(workspace, &mut workspace.buf_modules());
     let mut pins: Vec<Pin> = Vec::new();
-    for path in workspace.inventory().data_files.iter().filter(|path| buf_gen::is_template(path)) {
-        for entry in Template::read(path, workspace, &workspace.buf_modules()).ok()?.plugins {
-            if let Command::Remote(_, Some(version)) | Command::Go { version: Some(version), .. } =
-                &entry.command
-            {
-                pins.extend(entry.candidates().map(|plugin| Pin::new(plugin, version)));
-            }
+    for entry in templates.iter().flat_map(|template| &template.plugins) {
+        if let Some(version) = entry.version() {
+            pins.extend(entry.candidates().map(|plugin| Pin::new(plugin, version)));
         }
     }
-    Some(pins)
+    pins
 }
 
 /// One for each plugin that writes the file's header. `None` if that does not end within its first bytes.

@@ -17,6 +17,7 @@ use crate::base::paths;
 use crate::base::source::Source;
 use crate::workspace::Workspace;
 use crate::workspace::buf::{BufModules, yaml};
+use crate::workspace::inventory::{is_borrowed, is_test_data};
 
 pub const FILE_NAME: &str = "buf.gen.yaml";
 
@@ -62,6 +63,28 @@ pub enum Command {
 pub fn is_template(path: &Utf8Path) -> bool {
     let name = path.file_name().unwrap_or_default();
     name.starts_with("buf.") && name.contains(".gen") && matches!(path.extension(), Some("yaml" | "yml"))
+}
+
+/// The templates that can be read, those named `buf.gen.yaml` first, and what is wrong with buf's other files.
+pub fn read_templates(workspace: &Workspace, buf: &mut BufModules) -> (Vec<Template>, Vec<anyhow::Error>) {
+    let is_own =
+        |path: &&Utf8PathBuf| !is_test_data(&workspace.root, path) && !is_borrowed(&workspace.root, path);
+    let files = workspace.inventory().data_files.iter().filter(|path| is_template(path)).filter(is_own);
+    let (mut templates, mut problems): (Vec<Template>, Vec<anyhow::Error>) = (Vec::new(), Vec::new());
+    for path in files {
+        match Template::read(path, workspace, buf) {
+            Ok(template) => templates.push(template),
+            Err(problem) if path.ends_with(FILE_NAME) => problems.push(problem),
+            // buf reads no other name unless it is told to, so this may be any file, such as a script's template.
+            Err(_) => {}
+        }
+    }
+    // A template of another name may be run with another `buf.yaml`.
+    if templates.iter().any(|template| template.path.ends_with(FILE_NAME)) {
+        problems.append(&mut buf.problems);
+    }
+    templates.sort_by_key(|template| !template.path.ends_with(FILE_NAME));
+    (templates, problems)
 }
 
 impl Template {
@@ -180,6 +203,14 @@ impl TemplatePlugin {
             options: options.filter(|option| !option.is_empty()).map(str::to_owned).collect(),
             sees_all_files: entry.strategy == Some(Strategy::All),
         })
+    }
+
+    /// The version that the template itself gives it.
+    pub fn version(&self) -> Option<&str> {
+        match &self.command {
+            Command::Remote(_, version) | Command::Go { version, .. } => version.as_deref(),
+            Command::Program(..) | Command::Skipped(_) => None,
+        }
     }
 
     /// The name of its executable.

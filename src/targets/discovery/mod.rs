@@ -32,9 +32,8 @@ use super::buf_gen::{self, Template};
 use super::{Evidence, Unmanaged};
 use crate::toolchain::Toolchain;
 use crate::workspace::Workspace;
-use crate::workspace::buf::BufModules;
 use crate::workspace::config::generate::TargetConfig;
-use crate::workspace::inventory::{is_borrowed, is_hidden_from_go, is_test_data};
+use crate::workspace::inventory::{is_hidden_from_go, is_test_data};
 
 pub struct Discovered {
     pub drafts: Vec<Draft>,
@@ -65,7 +64,7 @@ pub fn discover(workspace: &Workspace, toolchain: &Toolchain, refuted: &[Unmanag
         own.filter_map(|path| candidates.get(path)).filter(|file| !file.is_generated).collect();
 
     let mut buf = workspace.buf_modules();
-    let (templates, obstacles) = read_templates(workspace, &mut buf);
+    let (templates, obstacles) = buf_gen::read_templates(workspace, &mut buf);
     let tools = Tools::new(inventory, &modules, &history);
     let learner = Learner {
         root,
@@ -83,29 +82,6 @@ pub fn discover(workspace: &Workspace, toolchain: &Toolchain, refuted: &[Unmanag
     let is_first_run = on_disk.is_empty() && discovery.sources.is_empty();
     discovery.grow(&own, is_first_run);
     Ok(discovery.into_drafts(workspace, toolchain))
-}
-
-/// The templates that can be read, those named `buf.gen.yaml` first, and what is wrong with buf's other files.
-fn read_templates(workspace: &Workspace, buf: &mut BufModules) -> (Vec<Template>, Vec<anyhow::Error>) {
-    let is_own =
-        |path: &&Utf8PathBuf| !is_test_data(&workspace.root, path) && !is_borrowed(&workspace.root, path);
-    let files =
-        workspace.inventory().data_files.iter().filter(|path| buf_gen::is_template(path)).filter(is_own);
-    let (mut templates, mut problems): (Vec<Template>, Vec<anyhow::Error>) = (Vec::new(), Vec::new());
-    for path in files {
-        match Template::read(path, workspace, buf) {
-            Ok(template) => templates.push(template),
-            Err(problem) if path.ends_with(buf_gen::FILE_NAME) => problems.push(problem),
-            // buf reads no other name unless it is told to, so this may be any file, such as a script's template.
-            Err(_) => {}
-        }
-    }
-    // A template of another name may be run with another `buf.yaml`.
-    if templates.iter().any(|template| template.path.ends_with(buf_gen::FILE_NAME)) {
-        problems.append(&mut buf.problems);
-    }
-    templates.sort_by_key(|template| !template.path.ends_with(buf_gen::FILE_NAME));
-    (templates, problems)
 }
 
 /// A `.proto` file that is generated from.

@@ -147,8 +147,8 @@ impl<'a> Tools<'a> {
         let place = &plugin.out;
         let mut config = match (&plugin.command, known) {
             (Command::Skipped(reason), _) => return Err((*reason).to_owned()),
-            (Command::Remote(_, Some(version)) | Command::Go { version: Some(version), .. }, Some(known)) => {
-                PluginConfig { version: Some(version.clone()), ..named(known) }
+            (_, Some(known)) if let Some(version) = plugin.version() => {
+                PluginConfig { version: Some(version.to_owned()), ..named(known) }
             }
             (Command::Go { .. }, Some(known)) => self.go_tool(known, template, recorded)?,
             (_, Some(known)) => recorded.map_or_else(|| self.required(known, place), Ok)?,
