@@ -14,15 +14,11 @@ pub enum Fix {
         location: Location,
         text: String,
     },
-    /// Only the `fix` command applies it.
-    Go(GoFix),
-}
-
-#[derive(Debug)]
-pub struct GoFix {
-    pub patch: GoPatch,
-    /// The field that the new code uses, and which generated code must so have.
-    pub needs: FieldName,
+    /// An edit to code that uses the field `needs`. Only the `fix` command applies it, as that regenerates.
+    Code {
+        patch: Patch,
+        needs: FieldName,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -67,17 +63,17 @@ pub struct Supersession {
     pub peer: String,
 }
 
-/// Edits to one Go file that belong together.
+/// Edits to one file that belong together.
 #[derive(Debug)]
-pub struct GoPatch {
+pub struct Patch {
     /// The text that the edits' spans refer to.
     pub source: Arc<Source>,
     pub edits: Vec<TextEdit>,
-    /// Those that the new text needs and the file lacks.
-    pub imports: Vec<GoImport>,
+    /// The paths that the new text needs imported.
+    pub imports: Vec<String>,
 }
 
-impl GoPatch {
+impl Patch {
     pub fn new(source: &Arc<Source>, edits: Vec<TextEdit>) -> Self {
         Self { source: Arc::clone(source), edits, imports: Vec::new() }
     }
@@ -93,10 +89,4 @@ impl TextEdit {
     pub fn new(span: Span, text: impl Into<String>) -> Self {
         Self { span, text: text.into() }
     }
-}
-
-#[derive(Debug)]
-pub struct GoImport {
-    pub alias: Option<String>,
-    pub path: String,
 }

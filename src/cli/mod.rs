@@ -12,8 +12,6 @@ mod format;
 mod generate;
 mod init;
 mod lint;
-#[cfg(test)]
-mod mangled;
 mod options;
 mod protoc;
 mod retire;

@@ -1,13 +1,13 @@
 use anyhow::Result;
 
 use super::Context;
-use super::fix::Regenerated;
 use crate::base::change::Change;
 use crate::base::{names, paths};
 use crate::drift::Tests;
 use crate::edit::go::EditedFiles;
 use crate::edit::peers::{Leftover, Migration, Users};
 use crate::edit::retire::{self, Retiree};
+use crate::engine::Regenerated;
 use crate::report::{self, Format, Report, terminal};
 
 #[derive(clap::Args)]
@@ -43,7 +43,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Report> {
         let mut go = EditedFiles::default();
         users = users.complete()?;
         users.retire(&mut go)?;
-        let regenerated = Regenerated::after(context, &schema, change)?;
+        let regenerated = Regenerated::after(&context.workspace, &context.toolchain, &schema, change)?;
         notes = regenerated.notes();
         change = regenerated.with(&go);
     }

@@ -26,8 +26,6 @@ pub use self::analysis::{Analysis, Drift, Pairs};
 pub use self::comparison::{Basis, Carrier, Comparison, GoOption, Units};
 pub use self::conversion::{Conversion, Copying, Crossing, Outcome};
 pub use self::earlier::go_files_at;
-#[cfg(test)]
-pub use self::flow::trace;
 pub use self::go_tree::{GoTree, Overlay, Tests};
 pub use self::propose::propose;
 pub use self::shape::{Fit, Shape};

@@ -18,7 +18,7 @@ pub fn plan<'a>(schema: &Schema, findings: impl IntoIterator<Item = &'a Finding>
         let file: &Utf8Path = match fix {
             Fix::Field(fix) => &fix.file,
             Fix::Replace { location, .. } => location.path(),
-            Fix::Go(_) => continue,
+            Fix::Code { .. } => continue,
         };
         by_file.entry(file).or_default().push(fix);
     }
@@ -32,7 +32,7 @@ fn edited<'a>(file: &'a ProtoFile, fixes: &[&Fix]) -> Editor<'a> {
     for fix in fixes {
         match fix {
             Fix::Field(fix) => by_message.entry(&fix.message).or_default().push(fix),
-            Fix::Go(_) => {}
+            Fix::Code { .. } => {}
             Fix::Replace { location, text } => editor.replace(location.span.clone(), text),
         }
     }

@@ -9,3 +9,4 @@ pub mod peers;
 mod proto;
 mod references;
 pub mod retire;
+mod retiree;

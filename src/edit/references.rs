@@ -2,7 +2,7 @@
 
 use std::ptr;
 
-use super::retire::{Gone, Retiree};
+use super::retiree::{Gone, Retiree};
 use crate::base::problem::Problem;
 use crate::base::source::Span;
 use crate::schema::{FullName, Message, ProtoFile, Schema, Token, tokens};

@@ -6,19 +6,14 @@ use anyhow::{Result, bail};
 
 use super::proto::Editor;
 use super::references;
+use super::retiree::Gone;
+pub use super::retiree::Retiree;
 use crate::base::change::Change;
 use crate::base::names;
 use crate::base::problem::Problem;
 use crate::base::source::Span;
 use crate::kubernetes::{self, is_rest};
 use crate::schema::{Field, FullName, Home, Message, ProtoFile, Schema, TypeRef, well_known};
-
-#[derive(Clone, Copy)]
-pub struct Retiree<'a> {
-    pub file: &'a ProtoFile,
-    pub message: &'a Message,
-    pub field: &'a Field,
-}
 
 /// The fields that `subjects` name or, with none, the deprecated REST-type fields. All must be safe to remove.
 pub fn choose<'a>(schema: &'a Schema, subjects: &[String]) -> Result<Vec<Retiree<'a>>> {
@@ -115,11 +110,11 @@ fn edited<'a>(file: &'a ProtoFile, retirees: &[Retiree<'a>]) -> Editor<'a> {
         for field in &fields {
             hand_down_documentation(&mut editor, file, message, field);
         }
-        let mut places: Vec<Place> =
-            fields.iter().map(|field| Place::of(&editor, message, field, &gone)).collect();
-        places.dedup_by_key(|place| place.span.clone());
+        let mut emptied: Vec<Removal> =
+            fields.iter().map(|field| Removal::of(&editor, message, field, &gone)).collect();
+        emptied.dedup_by_key(|removal| removal.span.clone());
         let mut reservations: Option<Vec<String>> = Some(reservations(file, &fields));
-        for Place { span, is_in_body, mut comments } in places {
+        for Removal { span, is_in_body, mut comments } in emptied {
             comments.extend(reservations.take_if(|_| is_in_body).into_iter().flatten());
             if comments.is_empty() {
                 removals.push(span);
@@ -136,26 +131,8 @@ fn edited<'a>(file: &'a ProtoFile, retirees: &[Retiree<'a>]) -> Editor<'a> {
     editor
 }
 
-/// The statements of the retired fields of one file.
-pub(super) struct Gone(Vec<Span>);
-
-impl Gone {
-    pub(super) fn new<'a>(retirees: impl IntoIterator<Item = &'a Retiree<'a>>) -> Self {
-        let mut spans: Vec<Span> =
-            retirees.into_iter().map(|retiree| retiree.field.statement.clone()).collect();
-        spans.sort_by_key(|span| span.start);
-        spans.dedup_by(|inner, group| group.contains(&inner.start));
-        Self(spans)
-    }
-
-    pub(super) fn contains(&self, offset: usize) -> bool {
-        let next: usize = self.0.partition_point(|span| span.end <= offset);
-        self.0.get(next).is_some_and(|span| span.contains(&offset))
-    }
-}
-
 /// The text that goes with a field.
-struct Place {
+struct Removal {
     span: Span,
     /// Whether `reserved` may stand here, which it may not in a oneof.
     is_in_body: bool,
@@ -163,7 +140,7 @@ struct Place {
     comments: Vec<String>,
 }
 
-impl Place {
+impl Removal {
     fn of(editor: &Editor<'_>, message: &Message, field: &Field, gone: &Gone) -> Self {
         let members = || message.fields.iter().filter(|member| member.oneof == field.oneof);
         match message.oneof_of(field) {

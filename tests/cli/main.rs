@@ -20,6 +20,7 @@ mod interop;
 mod layout;
 mod limits;
 mod lint;
+mod mangled;
 mod retire;
 mod style;
 mod support;

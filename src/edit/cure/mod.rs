@@ -13,7 +13,7 @@ pub use self::field::{Planner, Wire, field_shape};
 pub use self::uncross::uncross;
 use super::go::{Body, Edit, layout};
 use crate::base::finding::Finding;
-use crate::base::fix::{FieldName, Fix, GoFix};
+use crate::base::fix::{FieldName, Fix};
 use crate::base::source::Location;
 use crate::drift::{Comparison, GoOption};
 use crate::golang::syntax::{Declaration, GoFile};
@@ -29,7 +29,7 @@ pub struct Cure {
 impl Cure {
     fn new(comparison: &Comparison<'_>, field: &str, Edit { patch, lines }: Edit) -> Self {
         let needs = FieldName { file: comparison.file.path().to_owned(), name: field.to_owned() };
-        Self { lines: layout::quoted(&lines), fix: patch.ok().map(|patch| Fix::Go(GoFix { patch, needs })) }
+        Self { lines: layout::quoted(&lines), fix: patch.ok().map(|patch| Fix::Code { patch, needs }) }
     }
 
     /// `finding`, with this as its help and its fix.

@@ -4,12 +4,12 @@ use std::collections::HashSet;
 
 use crate::base::source::Span;
 use crate::drift::Conversion;
-use crate::edit::go::{Anchor, Body, Place, tree};
+use crate::edit::go::{Ancestry, Anchor, Body, tree};
 use crate::golang::syntax::{self, Expr, ExprKind, Node};
 
 pub enum Style<'f> {
     Literal {
-        place: Place<'f>,
+        place: Ancestry<'f>,
         elements: &'f [syntax::Element],
     },
     /// `variable.X = …`, or with setters. `block` holds them all. A merge sets each only if it is set.
@@ -24,7 +24,7 @@ pub enum Style<'f> {
 impl<'f> Style<'f> {
     pub fn of(body: &Body<'f>, conversion: &Conversion) -> Self {
         let (site, copies) = (&conversion.site, &conversion.copies);
-        let literal = site.literal.as_ref().map(|literal| body.place_of(literal));
+        let literal = site.literal.as_ref().map(|literal| body.ancestry_of(literal));
         match literal.as_ref().and_then(|place| Some((place, place.expr(0)?))) {
             Some((place, Expr { kind: ExprKind::Composite { elements, .. }, .. })) => {
                 Style::Literal { place: place.clone(), elements }
@@ -33,11 +33,11 @@ impl<'f> Style<'f> {
                 let variable: String = site.variable.clone().unwrap_or_else(|| "to".to_owned());
                 let block: Option<&Span> = common_block(body, conversion);
                 let is_guarded = |span: &Span| {
-                    body.place_of(span).anchor(body).is_some_and(|anchor| Some(anchor.scope) != block)
+                    body.ancestry_of(span).anchor(body).is_some_and(|anchor| Some(anchor.scope) != block)
                 };
                 let setter = format!("{variable}.Set");
                 let is_setter = |span: &Span| {
-                    body.text(span).starts_with(&setter) && body.place_of(span).expr(0).is_some()
+                    body.text(span).starts_with(&setter) && body.ancestry_of(span).expr(0).is_some()
                 };
                 Style::Statements {
                     has_setters: copies.iter().any(|copy| is_setter(&copy.statement)),
@@ -62,9 +62,10 @@ impl<'f> Style<'f> {
 
 /// The statements in blocks that hold `span`, the innermost first.
 fn anchors_around<'f>(body: &Body<'f>, span: &Span) -> Vec<Anchor<'f>> {
-    let outer =
-        |anchor: &Anchor<'f>| body.place_of(&anchor.statement.span).enclosing(anchor.statement).anchor(body);
-    std::iter::successors(body.place_of(span).anchor(body), outer).collect()
+    let outer = |anchor: &Anchor<'f>| {
+        body.ancestry_of(&anchor.statement.span).enclosing(anchor.statement).anchor(body)
+    };
+    std::iter::successors(body.ancestry_of(span).anchor(body), outer).collect()
 }
 
 /// The innermost block that holds every copy, and is no test of one member of the source.
@@ -72,7 +73,7 @@ fn common_block<'f>(body: &Body<'f>, conversion: &Conversion) -> Option<&'f Span
     let (first, last) = (&conversion.copies.first()?.statement, &conversion.copies.last()?.statement);
     let member = format!("{}.", conversion.site.source.as_deref().unwrap_or_default());
     let is_test_of_member = |anchor: &Anchor<'f>| match body
-        .place_of(&anchor.statement.span)
+        .ancestry_of(&anchor.statement.span)
         .enclosing(anchor.statement)
         .above(0)
     {

@@ -99,7 +99,7 @@ impl<'f> Crossed<'_, 'f> {
             return all.map(|span| self.with_test(span)).collect();
         }
         // By way of a variable that nothing else reads.
-        let source: &Span = &self.body.place_of(read).anchor(self.body)?.statement.span;
+        let source: &Span = &self.body.ancestry_of(read).anchor(self.body)?.statement.span;
         let mut set_there = self.body.locals.all().filter(|local| {
             let is_set = source.contains(&local.name.start)
                 || local
@@ -121,7 +121,7 @@ impl<'f> Crossed<'_, 'f> {
     /// `code`, or the `if` around it that tests the wrong member too. `None` if that has other code in it.
     fn with_test(&self, code: &Span) -> Option<Span> {
         let wrong: String = folded(without_getter(&self.crossing.member));
-        for node in self.body.place_of(code).0 {
+        for node in self.body.ancestry_of(code).0 {
             let Node::Stmt(outer) = node else { continue };
             let StmtKind::If { arms, .. } = &outer.kind else { continue };
             let Some(arm) = arms.iter().find(|arm| arm.body.span.contains(&code.start)) else { continue };
@@ -140,12 +140,12 @@ impl<'f> Crossed<'_, 'f> {
 
     /// The members that `code` selects from what the wrong one is selected from.
     fn selectors(&self, code: &Span) -> Vec<&'f Span> {
-        let read = self.read.as_ref().and_then(|read| self.body.place_of(read).expr(0));
+        let read = self.read.as_ref().and_then(|read| self.body.ancestry_of(read).expr(0));
         let Some(Expr { kind: ExprKind::Selector { operand: source, .. }, .. }) = read else {
             return Vec::new();
         };
         let mut names: Vec<&Span> = Vec::new();
-        if let Some(node) = self.body.place_of(code).above(0) {
+        if let Some(node) = self.body.ancestry_of(code).above(0) {
             node.walk(&mut |node| {
                 if let Node::Expr(Expr { kind: ExprKind::Selector { operand, name }, .. }) = node
                     && code.contains(&name.start)
@@ -198,7 +198,7 @@ impl<'f> Crossed<'_, 'f> {
             .copies
             .iter()
             .find(|copy| is_here && copy.statement == self.crossing.statement.span)?;
-        let place = self.body.place_of(&copy.value);
+        let place = self.body.ancestry_of(&copy.value);
         let is_shared = self
             .body
             .locals

@@ -1,6 +1,6 @@
 //! The order of a file: its syntax, package, imports and options, and then the rest as it was written.
 
-use super::page::{Page, Place};
+use super::page::{Page, Placement};
 use super::statements;
 use super::tokens::{Token, Tokens};
 use super::tree::{End, Statement};
@@ -60,13 +60,14 @@ pub fn write_file(page: &mut Page<'_>, statements: &[Statement]) {
     for (rank, statement) in &ranked {
         let first_token = &page.tokens[statement.head.start];
         let (place, stands_apart) = match (previous, rank) {
-            (_, Rank::Syntax | Rank::Package) => (Place::Paragraph, false),
-            (Some(Rank::Import { .. }), Rank::Import { .. }) => (Place::Packed, false),
-            (Some(Rank::Option { .. }), Rank::Option { .. }) => (Place::Packed, false),
-            (_, Rank::Import { .. } | Rank::Option { .. }) => (Place::Paragraph, true),
-            (_, Rank::Definition) => {
-                (Place::Paragraph, statement.head.start == after_syntax || !first_token.leading.is_empty())
-            }
+            (_, Rank::Syntax | Rank::Package) => (Placement::Paragraph, false),
+            (Some(Rank::Import { .. }), Rank::Import { .. }) => (Placement::Packed, false),
+            (Some(Rank::Option { .. }), Rank::Option { .. }) => (Placement::Packed, false),
+            (_, Rank::Import { .. } | Rank::Option { .. }) => (Placement::Paragraph, true),
+            (_, Rank::Definition) => (
+                Placement::Paragraph,
+                statement.head.start == after_syntax || !first_token.leading.is_empty(),
+            ),
         };
         if stands_apart && !first_token.follows_blank_line() {
             page.blank_line();

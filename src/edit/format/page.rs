@@ -7,7 +7,7 @@ const INDENT: &str = "  ";
 
 /// Where a token goes, which decides where the comments in front of it go.
 #[derive(Clone, Copy, Eq, PartialEq)]
-pub enum Place {
+pub enum Placement {
     /// On the current line, and so do its comments.
     SameLine,
     /// On a new line below its comments. It keeps a blank line in front of it, and one in front of them.
@@ -61,29 +61,29 @@ impl<'a> Page<'a> {
     }
 
     pub fn inline(&mut self, id: TokenId) {
-        self.token(id, Place::SameLine, Then::MoreCode);
+        self.token(id, Placement::SameLine, Then::MoreCode);
     }
 
-    pub fn token(&mut self, id: TokenId, place: Place, then: Then) {
+    pub fn token(&mut self, id: TokenId, place: Placement, then: Then) {
         self.token_as(self.tokens[id].text, id, place, then);
     }
 
     /// Writes `text` with the comments of the token `id`.
-    pub fn token_as(&mut self, text: &str, id: TokenId, place: Place, then: Then) {
+    pub fn token_as(&mut self, text: &str, id: TokenId, place: Placement, then: Then) {
         let token = &self.tokens[id];
-        let is_within_line = place == Place::SameLine && then == Then::MoreCode;
+        let is_within_line = place == Placement::SameLine && then == Then::MoreCode;
         let (opens, closes) = (matches!(text, "{" | "[" | "(" | "<"), matches!(text, "}" | "]" | ")" | ">"));
         self.hugs_comments |= is_within_line;
 
-        if place == Place::SameLine {
+        if place == Placement::SameLine {
             for comment in &token.leading {
                 self.comment_within_line(comment);
             }
             self.wants_space |= !token.leading.is_empty() && token.gap != Gap::None;
         } else {
-            self.comments_above(&token.leading, place != Place::Packed);
+            self.comments_above(&token.leading, place != Placement::Packed);
             let is_first_in_block = self.is_block_start && token.leading.is_empty();
-            if place == Place::Paragraph && token.gap == Gap::BlankLine && !is_first_in_block {
+            if place == Placement::Paragraph && token.gap == Gap::BlankLine && !is_first_in_block {
                 self.blank_line();
             }
             self.indent(self.level.saturating_sub(usize::from(closes)));
@@ -96,7 +96,7 @@ impl<'a> Page<'a> {
         match (then, &token.trailing) {
             (Then::MoreCode, Some(comment)) => self.comment_within_line(comment),
             (Then::LineEnd, Some(comment)) => {
-                if comment.gap != Gap::None || (place == Place::SameLine && !opens && !closes) {
+                if comment.gap != Gap::None || (place == Placement::SameLine && !opens && !closes) {
                     self.space_before_comment();
                 }
                 self.comment(comment.text);

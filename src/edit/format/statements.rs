@@ -1,12 +1,12 @@
 //! The layout of a statement: one line, or a line for each statement of its body and each of its options.
 
-use super::page::{Page, Place, Then};
+use super::page::{Page, Placement, Then};
 use super::tokens::{Run, Token};
 use super::tree::{Bracketed, End, Listed, Setting, Statement, Value};
 use super::values;
 use crate::schema::Token as Kind;
 
-pub fn write(page: &mut Page<'_>, statement: &Statement, place: Place) {
+pub fn write(page: &mut Page<'_>, statement: &Statement, place: Placement) {
     write_head(page, &statement.head, place);
     if let Some(value) = &statement.value {
         values::write_before_punctuation(page, value);
@@ -16,7 +16,7 @@ pub fn write(page: &mut Page<'_>, statement: &Statement, place: Place) {
         write_options(page, options);
     }
     match &statement.end {
-        End::Semicolon(semicolon) => page.token(*semicolon, Place::SameLine, Then::LineEnd),
+        End::Semicolon(semicolon) => page.token(*semicolon, Placement::SameLine, Then::LineEnd),
         End::Body(body) => write_body(page, body),
     }
 }
@@ -27,13 +27,13 @@ fn write_body(page: &mut Page<'_>, body: &Bracketed<Statement>) {
     page.settle_level();
     if body.items.is_empty() && !page.tokens.have_comment_between(body.open, body.close) {
         page.inline(body.open);
-        return page.token(body.close, Place::SameLine, Then::LineEnd);
+        return page.token(body.close, Placement::SameLine, Then::LineEnd);
     }
-    page.token(body.open, Place::SameLine, Then::LineEnd);
+    page.token(body.open, Placement::SameLine, Then::LineEnd);
     for statement in &body.items {
-        write(page, statement, Place::Paragraph);
+        write(page, statement, Placement::Paragraph);
     }
-    page.token(body.close, Place::NewLine, Then::LineEnd);
+    page.token(body.close, Placement::NewLine, Then::LineEnd);
 }
 
 fn write_options(page: &mut Page<'_>, options: &Bracketed<Listed<Setting>>) {
@@ -41,7 +41,7 @@ fn write_options(page: &mut Page<'_>, options: &Bracketed<Listed<Setting>>) {
         && !page.tokens.have_comment_between(options.open, only.head.start)
     {
         page.inline(options.open);
-        write_head(page, &only.head, Place::SameLine);
+        write_head(page, &only.head, Placement::SameLine);
         match &only.value {
             // The open bracket indents them.
             Value::Strings(strings) => {
@@ -53,21 +53,21 @@ fn write_options(page: &mut Page<'_>, options: &Bracketed<Listed<Setting>>) {
         return page.inline(options.close);
     }
 
-    page.token(options.open, Place::SameLine, Then::LineEnd);
+    page.token(options.open, Placement::SameLine, Then::LineEnd);
     for Listed { item: setting, comma } in &options.items {
-        write_head(page, &setting.head, Place::Paragraph);
+        write_head(page, &setting.head, Placement::Paragraph);
         if let Some(comma) = comma {
             values::write_before_punctuation(page, &setting.value);
-            page.token(*comma, Place::SameLine, Then::LineEnd);
+            page.token(*comma, Placement::SameLine, Then::LineEnd);
         } else {
             values::write_to_line_end(page, &setting.value);
         }
     }
-    page.token(options.close, Place::NewLine, Then::MoreCode);
+    page.token(options.close, Placement::NewLine, Then::MoreCode);
 }
 
 /// Writes the words and marks that start a statement or an option. `place` is that of the first.
-fn write_head(page: &mut Page<'_>, head: &Run, place: Place) {
+fn write_head(page: &mut Page<'_>, head: &Run, place: Placement) {
     let tokens = page.tokens.run(head);
     page.token(head.start, place, Then::MoreCode);
     let mut written = 1;

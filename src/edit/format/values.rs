@@ -1,7 +1,7 @@
 //! The layout of an option's value. A message or a list that holds one scalar stays on its line, and any
 //! other has a line for each item.
 
-use super::page::{Page, Place, Then};
+use super::page::{Page, Placement, Then};
 use super::tokens::{Gap, Run, TokenId};
 use super::tree::{Bracketed, Entry, Listed, Value};
 
@@ -20,7 +20,7 @@ pub fn write_before_punctuation(page: &mut Page<'_>, value: &Value) {
 pub fn write_to_line_end(page: &mut Page<'_>, value: &Value) {
     page.space();
     if let Value::Single(token) = value {
-        return page.token(*token, Place::SameLine, Then::LineEnd);
+        return page.token(*token, Placement::SameLine, Then::LineEnd);
     }
     write(page, value);
     if !page.is_at_line_start() {
@@ -37,7 +37,7 @@ fn write(page: &mut Page<'_>, value: &Value) {
         }
         Value::Strings(strings) => write_strings_below(page, strings, Then::LineEnd),
         Value::Message(message) if is_short(page, message) => write_short_message(page, message),
-        Value::Message(message) => write_long_message(page, message, Place::SameLine, Then::MoreCode),
+        Value::Message(message) => write_long_message(page, message, Placement::SameLine, Then::MoreCode),
         Value::List(list) => write_list(page, list),
     }
 }
@@ -51,13 +51,13 @@ pub fn write_strings_below(page: &mut Page<'_>, strings: &Run, then: Then) {
 pub fn write_string_lines(page: &mut Page<'_>, strings: &Run, then: Then) {
     let last = strings.end - 1;
     for string in strings.start..last {
-        page.token(string, Place::NewLine, Then::LineEnd);
+        page.token(string, Placement::NewLine, Then::LineEnd);
     }
     write_on_own_line(page, last, then);
 }
 
 fn write_on_own_line(page: &mut Page<'_>, token: TokenId, then: Then) {
-    let place = if then == Then::LineEnd { Place::NewLine } else { Place::Paragraph };
+    let place = if then == Then::LineEnd { Placement::NewLine } else { Placement::Paragraph };
     page.token(token, place, then);
 }
 
@@ -80,25 +80,25 @@ fn has_comment_around<T>(page: &Page<'_>, brackets: &Bracketed<T>, inside: &Run)
 // A message's brackets are written as `{` and `}` even where they were `<` and `>`.
 
 fn write_short_message(page: &mut Page<'_>, message: &Bracketed<Entry>) {
-    page.token_as("{", message.open, Place::SameLine, Then::MoreCode);
+    page.token_as("{", message.open, Placement::SameLine, Then::MoreCode);
     for entry in &message.items {
-        write_name(page, entry, Place::SameLine);
+        write_name(page, entry, Placement::SameLine);
         page.space();
         write(page, &entry.value);
     }
-    page.token_as("}", message.close, Place::SameLine, Then::MoreCode);
+    page.token_as("}", message.close, Placement::SameLine, Then::MoreCode);
 }
 
-fn write_long_message(page: &mut Page<'_>, message: &Bracketed<Entry>, place: Place, then: Then) {
+fn write_long_message(page: &mut Page<'_>, message: &Bracketed<Entry>, place: Placement, then: Then) {
     page.token_as("{", message.open, place, Then::LineEnd);
     for entry in &message.items {
-        write_name(page, entry, Place::Paragraph);
+        write_name(page, entry, Placement::Paragraph);
         write_to_line_end(page, &entry.value);
     }
-    page.token_as("}", message.close, Place::NewLine, then);
+    page.token_as("}", message.close, Placement::NewLine, then);
 }
 
-fn write_name(page: &mut Page<'_>, entry: &Entry, place: Place) {
+fn write_name(page: &mut Page<'_>, entry: &Entry, place: Placement) {
     page.token(entry.name.start, place, Then::MoreCode);
     for token in entry.name.clone().skip(1) {
         page.inline(token);
@@ -123,11 +123,11 @@ fn write_list(page: &mut Page<'_>, list: &Bracketed<Listed<Value>>) {
         return page.inline(list.close);
     }
 
-    page.token(list.open, Place::SameLine, Then::LineEnd);
+    page.token(list.open, Placement::SameLine, Then::LineEnd);
     for Listed { item, comma } in &list.items {
         if let Some(comma) = comma {
             write_element(page, item, Then::MoreCode);
-            page.token(*comma, Place::SameLine, Then::LineEnd);
+            page.token(*comma, Placement::SameLine, Then::LineEnd);
         } else {
             write_element(page, item, Then::LineEnd);
         }
@@ -136,7 +136,7 @@ fn write_list(page: &mut Page<'_>, list: &Bracketed<Listed<Value>>) {
     let close = &page.tokens[list.close];
     let is_beside_short_message = !page.is_at_line_start()
         && matches!(close.leading.as_slice(), [only] if only.gap.max(close.gap) < Gap::LineBreak);
-    let place = if is_beside_short_message { Place::SameLine } else { Place::NewLine };
+    let place = if is_beside_short_message { Placement::SameLine } else { Placement::NewLine };
     page.token(list.close, place, Then::MoreCode);
 }
 
@@ -144,8 +144,8 @@ fn write_element(page: &mut Page<'_>, element: &Value, then: Then) {
     match element {
         Value::Single(token) => write_on_own_line(page, *token, then),
         Value::Negative { minus, number } => {
-            page.token(*minus, Place::Paragraph, Then::MoreCode);
-            page.token(*number, Place::SameLine, then);
+            page.token(*minus, Placement::Paragraph, Then::MoreCode);
+            page.token(*number, Placement::SameLine, then);
         }
         Value::Strings(strings) => write_string_lines(page, strings, then),
         // Even the last one leaves its line open, as in buf, so the list's `]` follows directly.
@@ -153,7 +153,7 @@ fn write_element(page: &mut Page<'_>, element: &Value, then: Then) {
             page.begin_line();
             write_short_message(page, message);
         }
-        Value::Message(message) => write_long_message(page, message, Place::NewLine, then),
+        Value::Message(message) => write_long_message(page, message, Placement::NewLine, then),
         Value::List(list) => write_list(page, list),
     }
 }

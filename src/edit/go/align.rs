@@ -1,6 +1,6 @@
 //! The columns that gofmt keeps: values after their keys, and comments beside code.
 
-use super::editor::Edited;
+use super::edited::Edited;
 use super::layout;
 use super::tree::each_node;
 use crate::base::fix::TextEdit;

@@ -1,6 +1,6 @@
 //! Rewrites a condition, and the branches that hang on it, once a part of it has a known outcome.
 
-use super::place::{Body, Place};
+use super::body::{Ancestry, Body};
 use super::{layout, tree};
 use crate::base::fix::TextEdit;
 use crate::base::source::Span;
@@ -9,7 +9,7 @@ use crate::golang::syntax::{Block, Expr, ExprKind, IfArm, Operator, Stmt, StmtKi
 /// `removal` takes out a whole statement. `None` if the test is in no condition, or other code needs it.
 pub fn settle(
     body: &Body<'_>,
-    test: &Place<'_>,
+    test: &Ancestry<'_>,
     outcome: bool,
     removal: &dyn Fn(&Span) -> TextEdit,
 ) -> Option<Vec<TextEdit>> {
@@ -54,7 +54,7 @@ pub fn settle(
 
 struct Branches<'a, 'f> {
     body: &'a Body<'f>,
-    test: &'a Place<'f>,
+    test: &'a Ancestry<'f>,
     statement: &'a Stmt,
     arms: &'a [IfArm],
     otherwise: Option<&'a Block>,

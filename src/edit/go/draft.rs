@@ -3,68 +3,25 @@
 
 use heck::ToLowerCamelCase;
 
-use super::place::{Anchor, Body, Timing};
+use super::body::{Anchor, Body, Timing};
+use super::locals::Local;
 use super::{imports, layout};
-use crate::base::fix::{GoPatch, TextEdit};
+use crate::base::fix::{Patch, TextEdit};
 use crate::base::source::Span;
 use crate::golang::Header;
 use crate::golang::syntax::{Element, Expr, Node};
 
 /// Keywords, predeclared names, and packages that an edit may import.
-const RESERVED: [&str; 46] = [
-    "any",
-    "append",
-    "break",
-    "cap",
-    "case",
-    "chan",
-    "clear",
-    "close",
-    "const",
-    "continue",
-    "copy",
-    "default",
-    "defer",
-    "delete",
-    "else",
-    "err",
-    "error",
-    "fallthrough",
-    "fmt",
-    "for",
-    "func",
-    "go",
-    "goto",
-    "if",
-    "import",
-    "interface",
-    "intstr",
-    "len",
-    "make",
-    "map",
-    "max",
-    "min",
-    "new",
-    "package",
-    "range",
-    "resource",
-    "return",
-    "select",
-    "string",
-    "struct",
-    "switch",
-    "time",
-    "type",
-    "var",
-    "bool",
-    "byte",
-];
+const RESERVED: &str = "any append bool break byte cap case chan clear close const continue copy default defer \
+                        delete else err error fallthrough fmt for func go goto if import interface intstr len \
+                        make map max min new package range resource return select string struct switch time \
+                        type var";
 
 pub struct Draft<'b, 'f> {
     pub body: &'b Body<'f>,
     /// `None` outside any function.
     pub anchor: Option<Anchor<'f>>,
-    patch: GoPatch,
+    patch: Patch,
     /// The statements to put in front of the anchor.
     preamble: Vec<String>,
     /// All new text, for a person to read.
@@ -75,14 +32,14 @@ pub struct Draft<'b, 'f> {
 /// What to write at one site.
 pub struct Edit {
     /// Why a person must do it, otherwise.
-    pub patch: Result<GoPatch, &'static str>,
+    pub patch: Result<Patch, &'static str>,
     pub lines: Vec<String>,
 }
 
 impl<'b, 'f> Draft<'b, 'f> {
     pub fn new(body: &'b Body<'f>, anchor: Option<Anchor<'f>>) -> Self {
         let doubt = Header::parse(&body.file.source.text).map(|_| "the file is generated");
-        let patch = GoPatch::new(&body.file.source, Vec::new());
+        let patch = Patch::new(&body.file.source, Vec::new());
         Self { body, anchor, patch, preamble: Vec::new(), lines: Vec::new(), doubt }
     }
 
@@ -93,7 +50,7 @@ impl<'b, 'f> Draft<'b, 'f> {
 
     /// `name` of the package `path`, as this file writes it. Imports the package if need be.
     pub fn qualified(&mut self, path: &str, name: &str) -> String {
-        let (package, import) = imports::name_of(self.body.file, path);
+        let package: String = imports::name_of(self.body.file, path);
         let offset: usize = self.anchor.as_ref().map_or(0, |anchor| anchor.statement.span.start);
         if self.body.locals.visible(&package, offset).is_some() {
             self.doubt("a variable hides a package that it needs");
@@ -101,7 +58,7 @@ impl<'b, 'f> Draft<'b, 'f> {
         if imports::has_doubtful_name(self.body.file, path) {
             self.doubt("a package that it needs has another name than its path");
         }
-        self.patch.imports.extend(import);
+        self.patch.imports.push(path.to_owned());
         if package.is_empty() { name.to_owned() } else { format!("{package}.{name}") }
     }
 
@@ -120,7 +77,7 @@ impl<'b, 'f> Draft<'b, 'f> {
         let scope: Span = self.scope();
         let overlaps = |other: &Span| other.start < scope.end && scope.start < other.end;
         let is_free = |name: &String| {
-            !RESERVED.contains(&name.as_str())
+            RESERVED.split(' ').all(|word| word != name)
                 && !self.body.locals.mentions_name(name)
                 && !self.body.new_names.borrow().get(name).is_some_and(|scopes| scopes.iter().any(overlaps))
                 && imports::path_of(self.body.file, name).is_none()
@@ -135,8 +92,7 @@ impl<'b, 'f> Draft<'b, 'f> {
     /// The text of `expr`, for use in front of the anchor.
     pub fn hoisted(&mut self, expr: &Expr) -> String {
         let start: usize = self.anchor.as_ref().map_or(0, |anchor| anchor.statement.span.start);
-        let is_outer =
-            |local: &&super::Local<'_>| local.name.start < start || expr.span.contains(&local.name.start);
+        let is_outer = |local: &&Local<'_>| local.name.start < start || expr.span.contains(&local.name.start);
         if !self.body.locals.within(Node::Expr(expr)).iter().all(is_outer) {
             self.doubt("the statement itself declares a variable that it needs");
         }

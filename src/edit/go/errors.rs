@@ -1,7 +1,7 @@
 //! What new code does with an error: what the function around it does with its others.
 
+use super::body::Anchor;
 use super::draft::Draft;
-use super::place::Anchor;
 use super::{imports, layout, tree};
 use crate::base::source::Span;
 use crate::golang::syntax::{Block, Expr, ExprKind, GoFile, Node, Operator, Parameter, Stmt, StmtKind};

@@ -6,9 +6,10 @@ use std::sync::Arc;
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::editor::{self, Edited};
+use super::edited::Edited;
+use super::editor;
 use crate::base::change::FileChange;
-use crate::base::fix::GoPatch;
+use crate::base::fix::Patch;
 use crate::base::source::Source;
 use crate::golang::syntax::GoFile;
 
@@ -22,17 +23,17 @@ struct Versions {
 
 impl EditedFiles {
     /// Applies patches that were made for the current text. Returns whether any changed it.
-    pub fn apply<'p>(&mut self, patches: impl IntoIterator<Item = &'p GoPatch>) -> Result<bool> {
+    pub fn apply<'p>(&mut self, patches: impl IntoIterator<Item = &'p Patch>) -> Result<bool> {
         self.apply_then(patches, |_, edited| Ok(edited))
     }
 
     /// As [`Self::apply`]. `finish` gets each file from before and after its patches, and may edit on.
     pub fn apply_then<'p>(
         &mut self,
-        patches: impl IntoIterator<Item = &'p GoPatch>,
+        patches: impl IntoIterator<Item = &'p Patch>,
         finish: impl Fn(&GoFile, Edited) -> Result<Edited>,
     ) -> Result<bool> {
-        let mut by_file: BTreeMap<&Utf8Path, Vec<&GoPatch>> = BTreeMap::new();
+        let mut by_file: BTreeMap<&Utf8Path, Vec<&Patch>> = BTreeMap::new();
         for patch in patches {
             by_file.entry(&patch.source.path).or_default().push(patch);
         }

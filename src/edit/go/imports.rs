@@ -4,12 +4,21 @@ use std::collections::HashSet;
 
 use super::layout;
 use super::tree::each_node;
-use crate::base::fix::{GoImport, TextEdit};
+use crate::base::fix::TextEdit;
 use crate::golang::syntax::{ExprKind, GoFile, Import, Node};
 
-/// What to call the package `path` in `file`, and the import to add if the file lacks it.
-/// The name is empty for a dot import.
-pub fn name_of(file: &GoFile, path: &str) -> (String, Option<GoImport>) {
+struct GoImport {
+    alias: Option<String>,
+    path: String,
+}
+
+/// What to call the package `path` in `file`, which may not import it yet. Empty for a dot import.
+pub fn name_of(file: &GoFile, path: &str) -> String {
+    import_for(file, path).0
+}
+
+/// The name, and the import to add if the file lacks it.
+fn import_for(file: &GoFile, path: &str) -> (String, Option<GoImport>) {
     let mut imports = file.imports.iter().filter(|import| import.alias.as_deref() != Some("_"));
     if let Some(import) = imports.find(|import| import.path == path) {
         return (local_name(import).trim_matches('.').to_owned(), None);
@@ -47,8 +56,9 @@ pub fn path_of<'f>(file: &'f GoFile, name: &str) -> Option<&'f str> {
     file.imports.iter().find(|import| local_name(import) == name).map(|import| import.path.as_str())
 }
 
-pub fn additions(file: &GoFile, wanted: &[&GoImport]) -> Vec<TextEdit> {
-    let mut wanted: Vec<&GoImport> = wanted.to_vec();
+pub fn additions(file: &GoFile, paths: &[&String]) -> Vec<TextEdit> {
+    let lacking: Vec<GoImport> = paths.iter().filter_map(|path| import_for(file, path).1).collect();
+    let mut wanted: Vec<&GoImport> = lacking.iter().collect();
     wanted.sort_by_key(|import| (!is_standard(&import.path), &import.path));
     wanted.dedup_by_key(|import| &import.path);
     if wanted.is_empty() {

@@ -2,21 +2,22 @@
 //! as a maintainer would, without running gofmt.
 
 mod align;
+mod body;
 pub mod branches;
 mod draft;
+mod edited;
 mod editor;
 mod errors;
 mod files;
 mod imports;
 pub mod layout;
 mod locals;
-mod place;
 pub mod tidy;
 pub mod tree;
 
+pub use body::{Ancestry, Anchor, Body, Timing};
 pub use draft::{Draft, Edit};
 pub use errors::Failure;
 pub use files::EditedFiles;
 pub use imports::path_of as package_called;
 pub use locals::{Local, Role};
-pub use place::{Anchor, Body, Place, Timing};

@@ -4,12 +4,12 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 
+use super::body::Body;
+use super::edited::Edited;
 use super::editor;
-pub use super::editor::Edited;
 use super::locals::{Local, Role};
-use super::place::Body;
 use super::{layout, tree};
-use crate::base::fix::{GoPatch, TextEdit};
+use crate::base::fix::{Patch, TextEdit};
 use crate::base::source::Span;
 use crate::golang::syntax::{
     Block, Declaration, Expr, ExprKind, GoFile, IfArm, Node, Operator, Stmt, StmtKind,
@@ -28,11 +28,11 @@ pub fn after_removal(before: &GoFile, mut edited: Edited) -> Result<Edited> {
     }
     for _ in 0..MOST_ROUNDS {
         let file: &GoFile = &edited.file;
-        let mut patches: Vec<GoPatch> = Vec::new();
+        let mut patches: Vec<Patch> = Vec::new();
         for body in bodies(file) {
             body.walk(&mut |path| {
                 let Some(Node::Stmt(statement)) = path.last() else { return };
-                patches.extend(emptied(&edited, statement).map(|edits| GoPatch::new(&file.source, edits)));
+                patches.extend(emptied(&edited, statement).map(|edits| Patch::new(&file.source, edits)));
             });
             let mut freed: Vec<&Local<'_>> =
                 body.locals.all().filter(|local| is_unread(&body, local)).collect();
@@ -42,7 +42,7 @@ pub fn after_removal(before: &GoFile, mut edited: Edited) -> Result<Edited> {
                 freed
                     .iter()
                     .filter_map(|local| without(&body, local))
-                    .map(|edits| GoPatch::new(&file.source, edits)),
+                    .map(|edits| Patch::new(&file.source, edits)),
             );
         }
         match editor::apply(file, &patches)? {

@@ -6,19 +6,19 @@ use std::collections::HashSet;
 use super::encoding::Coder;
 use super::gaps;
 use super::uses::{Action, Function, Use, Uses};
-use crate::base::fix::{GoPatch, TextEdit};
+use crate::base::fix::{Patch, TextEdit};
 use crate::base::names::folded;
 use crate::base::source::Span;
-use crate::edit::go::{Body, Draft, Place, Role, branches, layout, tree};
+use crate::edit::go::{Ancestry, Body, Draft, Role, branches, layout, tree};
 use crate::golang::syntax::{Expr, ExprKind, IfArm, Node, Operator, Stmt, StmtKind};
 
 /// Words by which a comment shows that it is about the old field.
 const TELLING_WORDS: [&str; 6] = ["deprecated", "fall back", "fallback", "legacy", "old ", "removed"];
 
 /// The outer ones come first, as they make those inside them needless.
-pub fn patches(function: &Function<'_>) -> Vec<GoPatch> {
+pub fn patches(function: &Function<'_>) -> Vec<Patch> {
     let (body, copies): (&Body<'_>, HashSet<usize>) = (&function.body, gaps::copied_reads(function));
-    let mut patches: Vec<GoPatch> = Vec::new();
+    let mut patches: Vec<Patch> = Vec::new();
     for uses in &function.uses {
         let remover = Remover { function, body, uses };
         let is_fallback =
@@ -29,7 +29,7 @@ pub fn patches(function: &Function<'_>) -> Vec<GoPatch> {
             if old.is_read() {
                 patches.extend(is_fallback(old).then(|| remover.read(old)).flatten());
             } else if !is_read_back {
-                patches.extend(remover.write(old).map(|edit| GoPatch::new(&body.file.source, vec![edit])));
+                patches.extend(remover.write(old).map(|edit| Patch::new(&body.file.source, vec![edit])));
             }
         }
         patches.extend(uses.peer.iter().filter_map(|read| remover.needless_test(read)));
@@ -55,8 +55,8 @@ impl<'f> Remover<'_, 'f> {
         })
     }
 
-    fn patch(&self, edits: Vec<TextEdit>) -> GoPatch {
-        GoPatch::new(&self.body.file.source, edits)
+    fn patch(&self, edits: Vec<TextEdit>) -> Patch {
+        Patch::new(&self.body.file.source, edits)
     }
 
     fn write(&self, write: &Use<'f>) -> Option<TextEdit> {
@@ -77,7 +77,7 @@ impl<'f> Remover<'_, 'f> {
         Some(self.removal(&span))
     }
 
-    fn read(&self, read: &Use<'f>) -> Option<GoPatch> {
+    fn read(&self, read: &Use<'f>) -> Option<Patch> {
         if let Some((test, outcome)) = self.test_of(read) {
             return branches::settle(self.body, &test, outcome, &|span| self.removal(span))
                 .map(|edits| self.patch(edits));
@@ -113,17 +113,17 @@ impl<'f> Remover<'_, 'f> {
     }
 
     /// The comparison that asks whether the field is set, and its outcome.
-    fn test_of(&self, read: &Use<'f>) -> Option<(Place<'f>, bool)> {
+    fn test_of(&self, read: &Use<'f>) -> Option<(Ancestry<'f>, bool)> {
         if matches!(read.action, Action::Has) {
             return Some((read.place.clone(), false));
         }
-        let mut value: Place<'f> = read.place.clone();
+        let mut value: Ancestry<'f> = read.place.clone();
         // `if d := m.GetOld(); d != nil`
         if let Some((name, _)) = read.place.stmt(1).and_then(tree::definition)
             && read.place.stmt(2).is_some_and(|outer| matches!(outer.kind, StmtKind::If { .. }))
             && read.anchor.as_ref()?.statement.span.start != name.span.start
         {
-            value = self.body.place_of(&self.body.locals.named_by(name)?.mentions.first()?.span);
+            value = self.body.ancestry_of(&self.body.locals.named_by(name)?.mentions.first()?.span);
         }
         if value
             .expr(1)
@@ -152,7 +152,7 @@ impl<'f> Remover<'_, 'f> {
     }
 
     /// `x := m.GetOld()` becomes `var x T`, if the peer's value is put in `x` later.
-    fn declaration(&self, read: &Use<'f>, statement: &Stmt) -> Option<GoPatch> {
+    fn declaration(&self, read: &Use<'f>, statement: &Stmt) -> Option<Patch> {
         let (name, value) = tree::definition(statement)?;
         self.body.locals.named_by(name)?.mentions_as(Role::Assigned).next()?;
         let mut coder: Coder<'_, 'f> = self.coder(read)?;
@@ -174,7 +174,7 @@ impl<'f> Remover<'_, 'f> {
         .then_some(member)
     }
 
-    fn zero(&self, read: &Use<'f>, value: &Expr) -> Option<GoPatch> {
+    fn zero(&self, read: &Use<'f>, value: &Expr) -> Option<Patch> {
         let mut coder: Coder<'_, 'f> = self.coder(read)?;
         let zero: String = match self.plain_member(read, value) {
             Some("Duration") => "0".to_owned(),
@@ -186,7 +186,7 @@ impl<'f> Remover<'_, 'f> {
     }
 
     /// `choose(m.GetPeer(), m.GetOld())`
-    fn argument(&self, read: &Use<'f>) -> Option<GoPatch> {
+    fn argument(&self, read: &Use<'f>) -> Option<Patch> {
         let call = tree::call(self.body.file, read.place.expr(1)?)?;
         let has_peer = self
             .uses
@@ -197,7 +197,7 @@ impl<'f> Remover<'_, 'f> {
     }
 
     /// `AsDuration` gives zero for nil, so with no fallback `var d` and its `if` come to one call.
-    fn needless_test(&self, read: &Use<'f>) -> Option<GoPatch> {
+    fn needless_test(&self, read: &Use<'f>) -> Option<Patch> {
         let (anchor, locals) = (read.anchor.as_ref()?, &self.body.locals);
         let StmtKind::If { arms, otherwise: None } = &anchor.statement.kind else { return None };
         let [IfArm { init: Some(init), condition, body, .. }] = &arms[..] else { return None };

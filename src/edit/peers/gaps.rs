@@ -7,7 +7,7 @@ use super::migration::Migration;
 use super::uses::{Action, Function, Use, Uses};
 use super::{known, readers, writers};
 use crate::base::allow::Allow;
-use crate::base::fix::{FieldName, GoPatch};
+use crate::base::fix::{FieldName, Patch};
 use crate::base::source::Location;
 use crate::edit::go::{Body, Edit, tree};
 use crate::golang::syntax::Node;
@@ -32,7 +32,7 @@ pub struct Gap {
     pub function: Option<String>,
     pub is_in_test: bool,
     /// Otherwise, why a person must make the edit.
-    pub patch: Result<GoPatch, String>,
+    pub patch: Result<Patch, String>,
     pub lines: Vec<String>,
     /// Whether, left as it is, it would keep a peer that was set elsewhere from being right.
     outdates_peer: bool,

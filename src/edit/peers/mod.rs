@@ -22,7 +22,7 @@ pub use self::migration::{Container, Migration, has_presence};
 pub use self::users::Users;
 use super::go::{EditedFiles, tidy};
 use crate::base::allow::Allow;
-use crate::base::fix::GoPatch;
+use crate::base::fix::Patch;
 
 /// Each round of removals can uncover one more level of nested fallbacks.
 const MOST_ROUNDS: usize = 8;
@@ -69,7 +69,7 @@ impl Users<'_> {
     pub fn retire(&mut self, edited: &mut EditedFiles) -> Result<()> {
         self.close_gaps(edited, Bridges::Ignore, &|_, _| {})?;
         for _ in 0..MOST_ROUNDS {
-            let patches: Vec<GoPatch> =
+            let patches: Vec<Patch> =
                 self.examine(|functions| functions.iter().flat_map(fallbacks::patches).collect())?;
             if !edited.apply_then(&patches, tidy::after_removal)? {
                 break;

@@ -53,7 +53,7 @@ fn reach(body: &Body<'_>, uses: &Uses<'_>, read: &Use<'_>) -> usize {
     let holder: Option<&Stmt> = anchor.rest().iter().find(|statement| statement.span.contains(&change));
     let is_loop = |statement: &Stmt| matches!(statement.kind, StmtKind::For(_) | StmtKind::Range(_));
     let repeats = body
-        .place_of(&(change..change + 1))
+        .ancestry_of(&(change..change + 1))
         .statements()
         .any(|around| is_loop(around) && around.span.start >= anchor.statement.span.start);
     holder.filter(|_| repeats).map_or(change.min(anchor.scope.end), |holder| holder.span.start)

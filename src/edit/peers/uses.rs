@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::migration::Migration;
 use crate::base::source::Span;
-use crate::edit::go::{Anchor, Body, Local, Place, Role, tree};
+use crate::edit::go::{Ancestry, Anchor, Body, Local, Role, tree};
 use crate::golang::go_type;
 use crate::golang::syntax::{Element, Expr, ExprKind, Node, Operator, StmtKind};
 use crate::golang::typed::{Access, GoType, MessageField, PackageFile, Program, TypeName, Typing};
@@ -45,7 +45,7 @@ pub enum Action<'f> {
 pub struct Use<'f> {
     pub name: &'f Span,
     /// Of the selector, with the call if it is a method; or of the key.
-    pub place: Place<'f>,
+    pub place: Ancestry<'f>,
     pub anchor: Option<Anchor<'f>>,
     /// The message. `None` in a literal.
     pub receiver: Option<&'f Expr>,
@@ -112,7 +112,9 @@ impl<'f> Function<'f> {
             let Some(name) = member_name(path) else { return };
             let Some(member) = typing.message_field(name) else { return };
             for &migration in index.of(&member, body.text(name)) {
-                let Some(found) = Use::at(&body, Place(path.to_vec()), name, member.access) else { continue };
+                let Some(found) = Use::at(&body, Ancestry(path.to_vec()), name, member.access) else {
+                    continue;
+                };
                 let position: usize = *positions.entry(migration).or_insert(uses.len());
                 if position == uses.len() {
                     uses.push(Uses { migration, old: Vec::new(), peer: Vec::new() });
@@ -156,7 +158,7 @@ fn element_with_key<'f>(path: &[Node<'f>], key: &Expr) -> Option<&'f Element> {
 
 impl<'f> Use<'f> {
     /// `None` for the second mention in `m.F = append(m.F, value)`.
-    fn at(body: &Body<'f>, place: Place<'f>, name: &'f Span, access: Access) -> Option<Self> {
+    fn at(body: &Body<'f>, place: Ancestry<'f>, name: &'f Span, access: Access) -> Option<Self> {
         let expr: &Expr = place.expr(0)?;
         let ExprKind::Selector { operand, .. } = &expr.kind else {
             let action = Action::Element(element_with_key(&place.0, expr)?);
@@ -168,7 +170,7 @@ impl<'f> Use<'f> {
             }
             _ => None,
         });
-        let place: Place<'f> = if arguments.is_some() { place.parent() } else { place };
+        let place: Ancestry<'f> = if arguments.is_some() { place.parent() } else { place };
         let action: Action<'f> = match (access, arguments) {
             (Access::Field, _) | (Access::Get, Some([])) => action_on_value(body, &place)?,
             (Access::Set, Some([value])) if place.stmt(1).is_some() => Action::Set(value),
@@ -216,7 +218,7 @@ impl<'f> Use<'f> {
     }
 }
 
-fn action_on_value<'f>(body: &Body<'f>, place: &Place<'f>) -> Option<Action<'f>> {
+fn action_on_value<'f>(body: &Body<'f>, place: &Ancestry<'f>) -> Option<Action<'f>> {
     let value: &Expr = place.expr(0)?;
     // The selectors, indices and stars that are applied to it.
     let mut depth: usize = 0;

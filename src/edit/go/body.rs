@@ -57,7 +57,7 @@ impl<'f> Body<'f> {
     }
 
     /// The innermost node that covers `span`.
-    pub fn place_of(&self, span: &Span) -> Place<'f> {
+    pub fn ancestry_of(&self, span: &Span) -> Ancestry<'f> {
         let covers = |node: &Node<'f>| node.span().start <= span.start && span.end <= node.span().end;
         let first: usize = self.roots.partition_point(|root| root.span().end < span.end);
         let mut path: Vec<Node<'f>> = Vec::new();
@@ -66,13 +66,13 @@ impl<'f> Body<'f> {
             path.push(node);
             node.children(&mut |child| next = next.or(Some(child).filter(covers)));
         }
-        Place(path)
+        Ancestry(path)
     }
 }
 
 /// A node, last, and the nodes around it.
 #[derive(Clone)]
-pub struct Place<'f>(pub Vec<Node<'f>>);
+pub struct Ancestry<'f>(pub Vec<Node<'f>>);
 
 /// A statement that stands in a block, so that others can be put beside it.
 #[derive(Clone)]
@@ -96,7 +96,7 @@ pub enum Timing {
     Never,
 }
 
-impl<'f> Place<'f> {
+impl<'f> Ancestry<'f> {
     /// The node `levels` above this one, which is level 0.
     pub fn above(&self, levels: usize) -> Option<Node<'f>> {
         self.0.iter().rev().nth(levels).copied()

@@ -10,13 +10,14 @@ use crate::base::change::Change;
 use crate::base::fix::FieldName;
 use crate::base::paths;
 use crate::base::source::Source;
-use crate::cli::Context;
 use crate::edit::go::EditedFiles;
 use crate::generate::{self, Compiler};
 use crate::golang::go_name;
 use crate::kubernetes::generated_code;
 use crate::schema::Schema;
 use crate::targets::Targets;
+use crate::toolchain::Toolchain;
+use crate::workspace::Workspace;
 
 pub struct Regenerated {
     schema_edits: Change,
@@ -26,8 +27,12 @@ pub struct Regenerated {
 }
 
 impl Regenerated {
-    pub fn after(context: &Context, schema: &Schema, schema_edits: Change) -> Result<Self> {
-        let Context { workspace, toolchain } = context;
+    pub fn after(
+        workspace: &Workspace,
+        toolchain: &Toolchain,
+        schema: &Schema,
+        schema_edits: Change,
+    ) -> Result<Self> {
         let targets = Targets::of(workspace, toolchain)?;
         let plan = generate::plan(workspace, &targets, &schema_edits, Compiler::default(), toolchain)?;
         if let Some(refusal) = plan.refusal {

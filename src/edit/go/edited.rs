@@ -1,0 +1,64 @@
+//! The text of a Go file after some edits, parsed again.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+
+use crate::base::fix::TextEdit;
+use crate::base::paths;
+use crate::base::problem::Problem;
+use crate::base::source::{Source, Span};
+use crate::golang::syntax::GoFile;
+
+pub struct Edited {
+    pub file: GoFile,
+    /// Where the new text stands, in order. A removal leaves an empty span.
+    pub scars: Vec<Span>,
+}
+
+impl Edited {
+    pub fn of(file: &GoFile, mut edits: Vec<TextEdit>, earlier_scars: &[Span]) -> Result<Self> {
+        let source: &Source = &file.source;
+        let newline = if source.after(0).ends_with("\r\n") { "\r\n" } else { "\n" };
+        edits.sort_by_key(|edit| (edit.span.start, edit.span.end));
+        let (mut text, mut done) = (String::new(), 0);
+        let mut scars: Vec<Span> = Vec::new();
+        for edit in &edits {
+            text += source.slice(&(done..edit.span.start.max(done)));
+            let start: usize = text.len();
+            text += &edit.text.replace("\r\n", "\n").replace('\n', newline);
+            scars.push(start..text.len());
+            done = done.max(edit.span.end);
+        }
+        text += source.slice(&(done..source.text.len()));
+
+        let moved =
+            |offset: usize| match edits.partition_point(|edit| edit.span.start < offset).checked_sub(1) {
+                Some(last) => scars[last].end + offset.saturating_sub(edits[last].span.end),
+                None => offset,
+            };
+        let earlier: Vec<Span> =
+            earlier_scars.iter().map(|scar| moved(scar.start)..moved(scar.end)).collect();
+        scars.extend(earlier);
+        scars.sort_by_key(|scar| scar.start);
+
+        let new: Arc<Source> = Source::new(&source.path, source.encode(&text));
+        let file = GoFile::parse(new).with_context(|| {
+            let path: String = paths::shown(&source.path);
+            Problem::new(format!("the edit would break {path}, so nothing was written"))
+                .help("make this change by hand, and report the file's layout as a bug")
+        })?;
+        Ok(Self { file, scars })
+    }
+
+    pub fn then(&self, edits: Vec<TextEdit>) -> Result<Option<Self>> {
+        (!edits.is_empty()).then(|| Self::of(&self.file, edits, &self.scars)).transpose()
+    }
+
+    /// Whether an edit was made in `span` or at its edge.
+    pub fn touches(&self, span: &Span) -> bool {
+        let next: usize = self.scars.partition_point(|scar| scar.start < span.start);
+        let mut near = self.scars.iter().skip(next.saturating_sub(1)).take(2);
+        near.any(|scar| scar.start <= span.end && span.start <= scar.end)
+    }
+}
