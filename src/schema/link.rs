@@ -109,6 +109,11 @@ impl Schema {
         &self.files[..self.own_count]
     }
 
+    /// The project's files, and those that are only imported.
+    pub fn all_files(&self) -> &[ProtoFile] {
+        &self.files
+    }
+
     pub fn messages(&self) -> impl Iterator<Item = (&ProtoFile, &Message)> {
         self.files().flat_map(|file| file.messages.iter().map(move |message| (file, message)))
     }

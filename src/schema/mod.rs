@@ -4,6 +4,8 @@
 
 mod comments;
 mod declarations;
+#[allow(dead_code, reason = "nothing opens a descriptor yet")]
+pub mod descriptor;
 mod features;
 pub mod history;
 mod imports;

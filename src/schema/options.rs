@@ -1,5 +1,7 @@
 //! Options and their values.
 
+use std::fmt;
+
 use crate::base::source::Span;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -10,7 +12,41 @@ pub enum Value {
     Number(String),
     Text(Vec<u8>),
     /// A message in braces.
-    Aggregate,
+    Aggregate(Entries),
+    /// Braces that hold something else than the text format.
+    Unreadable,
+}
+
+/// The fields of a message, in order. A repeated field has an entry for each value, and the key of an
+/// extension is `[its.name]`.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Entries(pub Vec<(String, Value)>);
+
+impl Entries {
+    pub fn all<'a>(&'a self, key: &str) -> impl Iterator<Item = &'a Value> {
+        self.0.iter().filter(move |(name, _)| name == key).map(|(_, value)| value)
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Value> {
+        self.all(key).last()
+    }
+
+    pub fn messages<'a>(&'a self, key: &str) -> impl Iterator<Item = &'a Self> {
+        self.all(key).filter_map(Value::entries)
+    }
+
+    /// A string or a word as it reads. Empty if it is not set.
+    pub fn plain(&self, key: &str) -> &str {
+        self.get(key).and_then(Value::plain).unwrap_or_default()
+    }
+
+    pub fn integer(&self, key: &str) -> Option<i128> {
+        self.get(key)?.integer()
+    }
+
+    pub fn is_true(&self, key: &str) -> bool {
+        self.plain(key) == "true"
+    }
 }
 
 #[derive(Debug)]
@@ -47,7 +83,7 @@ impl Options {
 
     /// A string or a word as it reads, for a comparison or a message.
     pub fn plain(&self, name: &str) -> Option<&str> {
-        self.text(name).or_else(|| self.word(name))
+        self.get(name)?.value.plain()
     }
 
     pub fn is_true(&self, name: &str) -> bool {
@@ -59,7 +95,34 @@ impl Options {
     }
 }
 
+impl fmt::Display for Value {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Word(text) | Self::Number(text) => formatter.write_str(text),
+            Self::Text(bytes) => write!(formatter, "\"{}\"", bytes.escape_ascii()),
+            Self::Aggregate(Entries(entries)) => {
+                let entries: Vec<String> = entries.iter().map(|(key, it)| format!("{key}: {it}")).collect();
+                write!(formatter, "{{{}}}", entries.join(", "))
+            }
+            Self::Unreadable => formatter.write_str("{…}"),
+        }
+    }
+}
+
 impl Value {
+    pub fn entries(&self) -> Option<&Entries> {
+        if let Self::Aggregate(entries) = self { Some(entries) } else { None }
+    }
+
+    /// A string or a word as it reads.
+    pub fn plain(&self) -> Option<&str> {
+        match self {
+            Self::Word(word) => Some(word),
+            Self::Text(bytes) => str::from_utf8(bytes).ok(),
+            _ => None,
+        }
+    }
+
     /// A whole number in any base, a decimal, `inf` or `nan`.
     pub fn float(&self) -> Option<f64> {
         let (Self::Number(text) | Self::Word(text)) = self else { return None };

@@ -7,7 +7,7 @@ use crate::base::problem::Problem;
 use crate::base::source::{Source, Span};
 use crate::base::{limits, paths};
 use crate::schema::lexer::{Token, tokens};
-use crate::schema::options::{Setting, Value};
+use crate::schema::options::{Entries, Setting, Value};
 use crate::schema::type_ref::TypeRef;
 
 pub type Parsed<T> = Result<T, Problem>;
@@ -186,8 +186,50 @@ impl<'a> Cursor<'a> {
 
     fn value(&mut self) -> Parsed<Value> {
         if self.peek(0) == "{" {
-            return self.skip_aggregate().map(|()| Value::Aggregate);
+            // A compiler judges what is in the braces, so only their nesting can be an error here.
+            let first = self.next;
+            self.skip_aggregate()?;
+            let end = std::mem::replace(&mut self.next, first);
+            let value = self.text_format_value();
+            self.next = end;
+            return Ok(value.unwrap_or(Value::Unreadable));
         }
+        self.scalar_value()
+    }
+
+    fn text_format_value(&mut self) -> Option<Value> {
+        let close = match self.peek(0) {
+            "{" => "}",
+            "<" => ">",
+            _ => return self.scalar_value().ok(),
+        };
+        self.advance();
+        let mut entries: Vec<(String, Value)> = Vec::new();
+        while !self.eat(close) {
+            let mut key = self.advance().to_owned();
+            while key.starts_with('[') && !key.ends_with(']') && self.kind().is_some() {
+                key += self.advance();
+            }
+            if !key.starts_with(|first: char| first.is_ascii_alphabetic() || "[_".contains(first)) {
+                return None;
+            }
+            self.eat(":");
+            if self.eat("[") {
+                while !self.eat("]") {
+                    entries.push((key.clone(), self.text_format_value()?));
+                    self.eat(",");
+                }
+            } else {
+                entries.push((key, self.text_format_value()?));
+            }
+            if matches!(self.peek(0), "," | ";") {
+                self.advance();
+            }
+        }
+        Some(Value::Aggregate(Entries(entries)))
+    }
+
+    fn scalar_value(&mut self) -> Parsed<Value> {
         let sign = if self.eat("-") { "-" } else { "" };
         match self.kind() {
             Some(Token::Text) => self.adjacent_strings().map(Value::Text),

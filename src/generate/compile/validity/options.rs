@@ -87,7 +87,7 @@ fn may_be_zero(value: &Value) -> bool {
         Value::Number(_) => value.float() == Some(0.0),
         Value::Text(text) => text.is_empty(),
         Value::Word(word) => word != "true",
-        Value::Aggregate => false,
+        Value::Aggregate(_) | Value::Unreadable => false,
     }
 }
 
