@@ -8,10 +8,10 @@ use camino::{Utf8Path, Utf8PathBuf};
 use rustc_hash::FxHashSet;
 
 use super::comparison::Comparison;
-use super::evidence::Evidence;
 use super::flow;
 use super::go_tree::{GoTree, Overlay, Tests};
 use super::pair::{self, Declared, Pair, Resolved, Taken};
+use super::survey::Survey;
 use super::transfer::{MessageId, Transfer};
 use crate::base::allow::Allow;
 use crate::base::source::{Location, Source};
@@ -128,14 +128,14 @@ impl<'a> Analysis<'_, 'a> {
 
         let transfers =
             self.trace(&tree, &program, (!discovers).then_some(&resolved), &mut drift.problems)?;
-        let evidence = Evidence::new(self.schema, &program, &transfers);
+        let survey = Survey::new(self.schema, &program, &transfers);
         let messages: Vec<Result<Declared<'a>>> =
-            resolved.iter().map(|pair| pair.message(&evidence, &tree)).collect();
+            resolved.iter().map(|pair| pair.message(&survey, &tree)).collect();
         for (pair, message) in resolved.iter().zip(&messages) {
             taken.extend(message.iter().map(|(_, message)| (pair.go.clone(), MessageId::of(message))));
         }
         for (resolved, message) in resolved.iter().zip(messages) {
-            match message.and_then(|message| resolved.compare(message, &evidence, taken)) {
+            match message.and_then(|message| resolved.compare(message, &survey, taken)) {
                 Ok(comparisons) => {
                     let Resolved { pair, .. } = resolved;
                     drift.comparisons.extend(comparisons);
@@ -152,7 +152,7 @@ impl<'a> Analysis<'_, 'a> {
         if discovers {
             let is_new =
                 |found: &Comparison<'a>| !taken.contains(&(found.go.clone(), MessageId::of(found.message)));
-            drift.comparisons.extend(evidence.discovered()?.into_iter().filter(is_new));
+            drift.comparisons.extend(survey.discovered()?.into_iter().filter(is_new));
         }
         drift.allows.extend(
             program.files().flat_map(|file| Allow::all_in(&file.syntax.source, &file.syntax.comments)),

@@ -2,18 +2,18 @@
 
 use rustc_hash::FxHashSet;
 
-use super::conversion::{Crossing, Judge};
-use super::links::Link;
+use super::conversion::Crossing;
+use super::links::{Link, Pairing};
 use super::transfer::{Direction, Path, Role, split};
 
 /// `incoming` is all that fills `option`, or its field.
 pub(super) fn find(
-    judge: &Judge<'_, '_>,
+    pairing: &Pairing<'_, '_>,
     option: usize,
     incoming: &[&Link<'_>],
     direction: Direction,
 ) -> Option<Crossing> {
-    let Judge { comparison, carried, .. } = judge;
+    let Pairing { comparison, carried, .. } = pairing;
     // Where nobody said that the two are a pair, only a value that goes straight across is evidence.
     let is_evident = |link: &&Link<'_>| {
         let is_straight = !link.flow.is_indirect
@@ -21,7 +21,7 @@ pub(super) fn find(
         link.is_certain() && (is_straight || !comparison.is_discovered())
     };
     let (own, others): (Vec<&Link<'_>>, Vec<&Link<'_>>) =
-        incoming.iter().partition(|link| judge.is_own(link));
+        incoming.iter().partition(|link| pairing.is_own(link));
     let others: Vec<&Link<'_>> = others.into_iter().filter(is_evident).collect();
     let owner =
         |link: &Link<'_>| if direction == Direction::ToGo { carried[link.field] } else { Some(link.option) };

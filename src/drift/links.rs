@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::comparison::GoOption;
+use super::comparison::{Comparison, GoOption};
 use super::transfer::{Direction, Flow, Role, Step, Transfer, split};
 use crate::base::names::folded;
 use crate::schema::Message;
@@ -20,6 +20,14 @@ pub(super) struct Link<'t> {
 pub(super) struct Linked<'t> {
     pub transfer: &'t Transfer,
     pub links: Vec<Link<'t>>,
+}
+
+/// A comparison whose options have their fields.
+pub(super) struct Pairing<'j, 'a> {
+    pub comparison: &'j Comparison<'a>,
+    pub index: &'j Index,
+    /// For each field, the option that it carries.
+    pub carried: &'j [Option<usize>],
 }
 
 /// Finds options and fields by the steps that lead to them.
@@ -99,6 +107,15 @@ impl Index {
             Some(Link { option, field, flow, is_flat: is_whole_option && is_whole_field })
         };
         Linked { transfer, links: transfer.flows.iter().filter_map(link).collect() }
+    }
+}
+
+impl Pairing<'_, '_> {
+    /// Whether `link` joins an option with its own field.
+    pub fn is_own(&self, link: &Link<'_>) -> bool {
+        let field = &self.comparison.message.fields[link.field];
+        self.carried[link.field] == Some(link.option)
+            || self.comparison.options[link.option].field.is_some_and(|own| own.number == field.number)
     }
 }
 

@@ -206,7 +206,8 @@ impl<'m, 'a> Matcher<'m, 'a> {
         }
     }
 
-    /// A plain copy between an option and another's field may be a mistake, and then carries nothing.
+    /// Marks the options that go into another's field, as `Port` does in `Address: join(o.Host, o.Port)`.
+    /// A plain `Low: o.High` may be a mistake, and does not count.
     fn note_shared(&mut self, transfers: &[Linked<'_>], carried: &[Option<usize>]) {
         let is_sent = transfers.iter().any(|linked| linked.direction() == Direction::ToProto);
         for linked in transfers {
@@ -227,8 +228,8 @@ impl<'m, 'a> Matcher<'m, 'a> {
     }
 }
 
-/// The folded names of the options that `field` is named after: its own, then those of which a peer
-/// has its name, as `wait_duration` for `WaitTime` and `pod_bytes` for `Pod`.
+/// The folded names that the option of `field` may have: the field's own, then `WaitTime` for
+/// `wait_duration` and `Pod` for `pod_bytes`, as peers are named.
 pub(super) fn names_of_option_for(field: &Field) -> Vec<String> {
     let name = folded(field.name());
     let carriers = [Replacement::Timestamp, Replacement::Duration, Replacement::String, Replacement::Bytes];

@@ -1,7 +1,7 @@
 //! Lays each Go struct beside its message, by what the code copies between them.
 //!
-//! `flow` finds the transfers: values filled from the members of others. `evidence` sorts them into pairs,
-//! `matching` gives each struct field its message field, and `conversion` judges each transfer.
+//! `flow` finds the transfers: values filled from the members of others. `survey` sorts them into pairs,
+//! `matching` gives each struct field its message field, and `judge` weighs each transfer.
 //! The drift rules and the table of `drift` both read the resulting [`Comparison`]s.
 
 mod analysis;
@@ -10,9 +10,9 @@ mod conversion;
 mod crossing;
 mod debatable;
 mod earlier;
-mod evidence;
 mod flow;
 mod go_tree;
+mod judge;
 mod links;
 mod matching;
 mod options;
@@ -20,6 +20,7 @@ mod outputs;
 mod pair;
 mod propose;
 mod shape;
+mod survey;
 mod transfer;
 
 pub use self::analysis::{Analysis, Drift, Pairs};

@@ -7,10 +7,10 @@ use anyhow::{Result, bail};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::comparison::{Basis, Comparison};
-use super::evidence::{Evidence, Subjects};
 use super::go_tree::GoTree;
 use super::matching::Rename;
 use super::shape::{Fit, Shape, Shapes};
+use super::survey::{Subjects, Survey};
 use super::transfer::{MessageId, Transfer};
 use crate::base::problem::Problem;
 use crate::base::source::{Location, Source};
@@ -108,7 +108,7 @@ impl<'c> Pair<'c> {
 impl<'a> Resolved<'_, 'a> {
     /// Of several messages with the name, the one whose Go package the struct is converted to, else the
     /// only one that has a Go package.
-    pub fn message(&self, evidence: &Evidence<'_, 'a>, tree: &GoTree<'_>) -> Result<Declared<'a>> {
+    pub fn message(&self, survey: &Survey<'_, 'a>, tree: &GoTree<'_>) -> Result<Declared<'a>> {
         let with_package: Vec<Declared<'a>> =
             self.messages.iter().copied().filter(|(file, _)| tree.has_go_package(file)).collect();
         let is_converted = |(file, message): &Declared<'a>| {
@@ -116,7 +116,7 @@ impl<'a> Resolved<'_, 'a> {
             let shares_package = |(other, _): &Declared<'a>| {
                 other.path() != file.path() && tree.generated_packages(other) == packages
             };
-            evidence.converts(&self.go, message) && !with_package.iter().any(shares_package)
+            survey.converts(&self.go, message) && !with_package.iter().any(shares_package)
         };
         let converted =
             || -> Vec<Declared<'a>> { self.messages.iter().copied().filter(is_converted).collect() };
@@ -136,7 +136,7 @@ impl<'a> Resolved<'_, 'a> {
     pub fn compare(
         &self,
         (file, message): Declared<'a>,
-        evidence: &Evidence<'_, 'a>,
+        survey: &Survey<'_, 'a>,
         taken: &mut Taken,
     ) -> Result<Vec<Comparison<'a>>> {
         let Pair { config, .. } = self.pair;
@@ -176,7 +176,7 @@ impl<'a> Resolved<'_, 'a> {
                 renames: &renames,
                 admits: &admits,
             };
-            let mut comparison = evidence.compare(subjects)?;
+            let mut comparison = survey.compare(subjects)?;
 
             let options: FxHashSet<&str> = comparison.options.iter().map(|option| &*option.go.name).collect();
             unused_renames.retain(|key| local(key).is_none_or(|name| !options.contains(name.as_str())));

@@ -8,10 +8,10 @@ use rustc_hash::FxHashSet;
 use super::analysis::Analysis;
 use super::comparison::{Basis, Carrier, Comparison};
 use super::conversion::Outcome;
-use super::evidence::{Evidence, Subjects};
 use super::go_tree::{GoTree, Overlay, Tests};
 use super::pair;
 use super::shape::{Fit, Shape, Shapes};
+use super::survey::{Subjects, Survey};
 use super::transfer::MessageId;
 use crate::golang::typed::{GoType, TypeName};
 use crate::schema::Schema;
@@ -26,15 +26,15 @@ pub fn propose(workspace: &Workspace, schema: &Schema, toolchain: &Toolchain) ->
     let analysis = Analysis { workspace, toolchain, schema, overlay: &Overlay::new() };
     // A proposal can do without a file that does not parse. `lint` reports it once a pair is there.
     let transfers = analysis.trace(&tree, &program, None, &mut Vec::new())?;
-    let evidence = Evidence::new(schema, &program, &transfers);
+    let survey = Survey::new(schema, &program, &transfers);
 
     let by_name = pair::messages_by_name(schema);
-    let mut found: Vec<Comparison<'_>> = evidence.discovered()?;
+    let mut found: Vec<Comparison<'_>> = survey.discovered()?;
     found.retain(|pair| {
         let is_nameable =
             TypeName::parse(&pair.go.to_string()).is_some() && tree.knows_module_of(&pair.go.package);
         let rivals = by_name.get(pair.message.name.as_str()).into_iter().flatten();
-        let is_clear = rivals.filter(|(_, message)| evidence.converts(&pair.go, message)).count() == 1;
+        let is_clear = rivals.filter(|(_, message)| survey.converts(&pair.go, message)).count() == 1;
         is_nameable && is_clear && pair.conversions.iter().any(|conversion| conversion.is_whole)
     });
     let pairs: FxHashSet<(&TypeName, MessageId)> =
@@ -56,7 +56,7 @@ pub fn propose(workspace: &Workspace, schema: &Schema, toolchain: &Toolchain) ->
             admits: &|_| true,
         };
         // A pair whose embedded struct is out of reach would only stop `lint`.
-        if let Ok(configured) = evidence.compare(subjects) {
+        if let Ok(configured) = survey.compare(subjects) {
             proposals.push(proposal(discovered, &configured, &pairs));
         }
     }

@@ -26,7 +26,7 @@ struct JsonFinding<'a> {
     message: &'a str,
     help: &'a str,
     #[serde(flatten)]
-    place: Place,
+    place: JsonLocation,
     #[serde(skip_serializing_if = "Option::is_none")]
     diff: Option<&'a str>,
 }
@@ -36,11 +36,11 @@ struct JsonError<'a> {
     message: String,
     help: &'a str,
     #[serde(flatten)]
-    place: Option<Place>,
+    place: Option<JsonLocation>,
 }
 
 #[derive(Serialize)]
-struct Place {
+struct JsonLocation {
     path: String,
     line: usize,
     column: usize,
@@ -49,7 +49,7 @@ struct Place {
 pub fn render(report: &Report, working_folder: &Utf8Path) -> Result<String> {
     let place = |location: &Location| {
         let (line, column) = location.start();
-        Place { path: paths::relative(location.path(), working_folder), line, column }
+        JsonLocation { path: paths::relative(location.path(), working_folder), line, column }
     };
     let findings = report.diagnostics.iter().map(|Diagnostic { rule, severity, finding }| JsonFinding {
         rule: rule.id,

@@ -2,10 +2,10 @@
 
 use rustc_hash::FxHashSet;
 
-use super::Candidate;
 use super::frame::Frame;
 use super::heap::{Heap, Root, Store};
 use super::site::statement_of;
+use super::tracer::Candidate;
 use super::transfers::Filling;
 use super::value::PlaceId;
 use crate::drift::transfer::{Path, Role, Transfer, split};
@@ -52,7 +52,8 @@ impl<'p> Frame<'_, 'p> {
                     recall_dropped(&mut transfer, &candidates[index].transfer);
                     let adds_copies =
                         !copied_members(&transfer).is_subset(&copied_members(&candidates[index].transfer));
-                    candidates[index].is_extended |= adds_copies || !is_offered(&candidates[index].transfer);
+                    candidates[index].is_extended |=
+                        adds_copies || !is_exported_constructor(&candidates[index].transfer);
                 }
                 added.push((candidates.len(), target));
                 candidates.push(Candidate {
@@ -81,7 +82,7 @@ fn copied_members(transfer: &Transfer) -> FxHashSet<&str> {
     copies.filter_map(|flow| Some(&*split(&flow.target)?.0.name)).collect()
 }
 
-/// A summary may drop some of what a callee copied, which the caller has not therefore left out.
+/// A summary may drop some of a callee's copies. They count as untraced in the caller, not as left out.
 fn recall_dropped(transfer: &mut Transfer, of_callee: &Transfer) {
     let seen: FxHashSet<&Path> =
         transfer.flows.iter().map(|flow| &flow.target).chain(&transfer.assigned).collect();
@@ -91,7 +92,7 @@ fn recall_dropped(transfer: &mut Transfer, of_callee: &Transfer) {
 }
 
 /// An exported function that makes a value has callers that are not seen, and that may take it as it is.
-fn is_offered(transfer: &Transfer) -> bool {
+fn is_exported_constructor(transfer: &Transfer) -> bool {
     let name = transfer.site.function.rsplit('.').next();
     transfer.is_fresh && name.is_some_and(|name| name.starts_with(char::is_uppercase))
 }

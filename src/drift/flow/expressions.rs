@@ -187,7 +187,8 @@ impl<'t, 'p> Frame<'t, 'p> {
 
     fn closure(&mut self, expr: &'p Expr, closure: &'p Closure) -> Value<'p> {
         let summary = Rc::new(self.run_closure(expr, closure));
-        let place = self.heap.add_root(Root::Closure(Rc::clone(&summary)));
+        let place = self.heap.add_root(Root::Closure(self.tracer.closures.len()));
+        self.tracer.closures.push(Rc::clone(&summary));
         for capture in &summary.captures {
             let value = if capture.is_assigned {
                 self.shared_variable(capture.declaration)

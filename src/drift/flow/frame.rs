@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 
 use super::heap::{Heap, Root, Scope, Statement, Store, Subject};
 use super::summary::{Call, Capture, Summary};
+use super::tracer::{FunctionId, Tracer};
 use super::value::{Part, PlaceId, Value};
-use super::{FunctionId, Tracer};
 use crate::base::source::Span;
 use crate::golang::syntax::{Block, Closure, Expr, Parameter, Signature, ValueSpec};
 use crate::golang::typed::{Callable, GoType, PackageFile, Typing};
@@ -202,7 +202,7 @@ impl<'t, 'p> Frame<'t, 'p> {
         }
     }
 
-    /// A constant or an empty value says no more than the conditions under which it was taken.
+    /// In `if m.Fast { o.Mode = Fast }`, the constant comes from `m.Fast`. So does an empty value.
     pub fn guarded(&mut self, mut value: Value<'p>) -> Value<'p> {
         let is_empty = |part: &Part<'p>| match self.heap.root(part.place) {
             Root::Made | Root::Cell | Root::Wrapper => {

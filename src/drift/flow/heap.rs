@@ -4,7 +4,6 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::summary::Summary;
 use super::value::{Part, PlaceId, Value};
 use crate::base::source::Span;
 use crate::drift::transfer::{Owner, Role, Step};
@@ -30,13 +29,13 @@ pub(super) enum Root<'p> {
     Unknown,
     /// A variable of a package, taken to be constant.
     Global,
-    /// Its members are the variables that it captures.
-    Closure(Rc<Summary<'p>>),
+    /// With the index of its summary. Its members are the variables that it captures.
+    Closure(usize),
     Function(Callable<'p>),
 }
 
 #[derive(Clone)]
-pub(super) enum Place<'p> {
+pub(super) enum PlaceKind<'p> {
     Root(Root<'p>),
     Member(PlaceId, Step),
 }
@@ -102,7 +101,7 @@ pub(super) struct Contents<'p> {
 
 #[derive(Default)]
 pub(super) struct Heap<'p> {
-    pub places: Vec<Place<'p>>,
+    pub places: Vec<PlaceKind<'p>>,
     contents: Vec<Contents<'p>>,
     members: FxHashMap<(PlaceId, Step), PlaceId>,
     pub has_messages: bool,
@@ -131,10 +130,10 @@ impl<'p> std::ops::IndexMut<PlaceId> for Heap<'p> {
 
 impl<'p> Heap<'p> {
     pub fn add_root(&mut self, root: Root<'p>) -> PlaceId {
-        self.add(Place::Root(root))
+        self.add(PlaceKind::Root(root))
     }
 
-    fn add(&mut self, place: Place<'p>) -> PlaceId {
+    fn add(&mut self, place: PlaceKind<'p>) -> PlaceId {
         self.places.push(place);
         self.contents.push(Contents::default());
         PlaceId(self.places.len() - 1)
@@ -145,7 +144,7 @@ impl<'p> Heap<'p> {
         if let Some(known) = self.members.get(&key) {
             return *known;
         }
-        let member = self.add(Place::Member(owner, step.clone()));
+        let member = self.add(PlaceKind::Member(owner, step.clone()));
         self.has_messages |= matches!(step.owner, Owner::Message(_));
         self[owner].members.push(member);
         self.members.insert(key, member);
@@ -154,7 +153,7 @@ impl<'p> Heap<'p> {
 
     /// The place that has `place` as a member, and the step between them.
     pub fn owner(&self, place: PlaceId) -> Option<(PlaceId, &Step)> {
-        if let Place::Member(owner, step) = &self.places[place.0] { Some((*owner, step)) } else { None }
+        if let PlaceKind::Member(owner, step) = &self.places[place.0] { Some((*owner, step)) } else { None }
     }
 
     /// `place`, its owner, and so on up to a root.
@@ -165,8 +164,8 @@ impl<'p> Heap<'p> {
     pub fn root(&self, mut place: PlaceId) -> &Root<'p> {
         loop {
             match &self.places[place.0] {
-                Place::Root(root) => return root,
-                Place::Member(owner, _) => place = *owner,
+                PlaceKind::Root(root) => return root,
+                PlaceKind::Member(owner, _) => place = *owner,
             }
         }
     }
@@ -246,7 +245,7 @@ impl<'p> Heap<'p> {
         opened
     }
 
-    /// The member of each place that `value` is. What it is only made from may be in the member too.
+    /// `value.step`. If `value` is `f(x)`, then `x` may possibly be in the member.
     pub fn select(&mut self, value: &Value<'p>, step: &Step, purpose: Purpose) -> Value<'p> {
         let mut selected = Value::default();
         for part in self.opened(value, purpose) {

@@ -8,6 +8,7 @@
 mod calls;
 mod candidates;
 mod conditions;
+mod export;
 mod expressions;
 mod frame;
 mod heap;
@@ -16,6 +17,7 @@ mod replay;
 mod site;
 mod statements;
 mod summary;
+mod tracer;
 mod transfers;
 mod value;
 
@@ -25,34 +27,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::frame::Frame;
 use self::summary::Summary;
+use self::tracer::{Candidate, FunctionId, Tracer};
 use super::transfer::{MessageId, Transfer};
-use crate::golang::syntax::{Declaration, Function};
+use crate::golang::syntax::Declaration;
 use crate::golang::typed::{Callable, Member, PackageFile, Program, Typing};
 
 /// Calls are not followed from deeper than this many levels of syntax, summed over the open functions.
 const DEEPEST_CALL: usize = 4000;
-
-struct Tracer<'p> {
-    program: &'p Program<'p>,
-    /// `None` while the function is being run, and for one without a body.
-    summaries: FxHashMap<FunctionId, Option<Rc<Summary<'p>>>>,
-    called: FxHashSet<FunctionId>,
-    candidates: Vec<Candidate>,
-    depth: usize,
-}
-
-#[derive(Clone, Copy, Eq, Hash, PartialEq)]
-struct FunctionId(usize);
-
-/// A transfer as one function sees it. A caller may finish what the function began.
-struct Candidate {
-    transfer: Transfer,
-    is_extended: bool,
-    /// Some caller uses the value as it is.
-    is_final: bool,
-    /// The functions that hand the value on to their own callers as it is.
-    passed_on_by: Vec<FunctionId>,
-}
 
 /// The transfers in the functions of `files` that handle a message that is `wanted`, and in those they call.
 pub fn trace<'p>(
@@ -63,6 +44,7 @@ pub fn trace<'p>(
     let mut tracer = Tracer {
         program,
         summaries: FxHashMap::default(),
+        closures: Vec::new(),
         called: FxHashSet::default(),
         candidates: Vec::new(),
         depth: 0,
@@ -124,8 +106,39 @@ impl<'p> Tracer<'p> {
     }
 }
 
-impl FunctionId {
-    fn of(function: &Function) -> Self {
-        Self(std::ptr::from_ref(function).addr())
+#[cfg(test)]
+mod tests {
+    use super::trace;
+    use crate::base::source::Source;
+    use crate::drift::transfer::Path;
+    use crate::golang::syntax::GoFile;
+    use crate::golang::typed::testing::Sources;
+    use crate::golang::typed::{Generated, Program};
+    use crate::schema::Schema;
+
+    /// Each flow into the message that `body` returns, as `target role source`.
+    fn flows(body: &str) -> Vec<String> {
+        let text = format!(
+            "package p\ntype S struct{{ A, B int64; In struct{{ C int64 }} }}\n\
+             func same(v int64) int64 {{ return v }}\nfunc f(s S) *M {{ {body} }}"
+        );
+        let source = Source::new("/p/a.go", text);
+        let schema = Schema::of(&[("a.proto", "syntax = \"proto3\"; message M { int64 x = 1; }")]);
+        let (sources, mut generated) = (Sources(vec![("p".into(), source.clone())]), Generated::default());
+        generated.add(&schema.own_files()[0], "p");
+        let program = Program::new(&sources, generated);
+        let transfers = trace(&program, &[program.adopt(GoFile::parse(source).unwrap())], &|_| true);
+        let shown = |path: &Path| path.iter().map(|step| &*step.name).collect::<Vec<_>>().join(".");
+        let flows = transfers.iter().flat_map(|transfer| &transfer.flows);
+        flows.map(|flow| format!("{} {:?} {}", shown(&flow.target), flow.role, shown(&flow.source))).collect()
+    }
+
+    #[test]
+    fn a_flow_says_how_much_of_the_source_arrives() {
+        assert_eq!(flows("v := same(s.A); return &M{X: int64(v)}"), ["x Same A"]);
+        assert_eq!(flows("return &M{X: s.A + s.B}"), ["x Derived A", "x Derived B"]);
+        assert_eq!(flows("m := &M{}; switch s.A { case 1: m.X = 2 }; return m"), ["x Chooses A"]);
+        assert_eq!(flows("v := s.A; v = s.B; return &M{X: v}"), ["x Same B"]);
+        assert_eq!(flows("m := &M{X: s.A}; m.X = 0; return m"), [""; 0]);
     }
 }

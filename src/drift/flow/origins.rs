@@ -134,7 +134,7 @@ impl<'h, 'p> Search<'h, 'p> {
                 continue;
             }
             let is_relayed = is_indirect || owner.is_some_and(|(_, step)| step.owner != Owner::Unknown);
-            // What else went into unknown code along with a caller's value says nothing about that value.
+            // After `unknown(a, b)`, a parameter `a` is not taken to hold `b`.
             let held = heap
                 .held(part.place)
                 .filter(|held| held.role != Role::Possible || !heap.is_callers(part.place));

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::frame::Frame;
-use super::heap::{Place, Purpose, Root, Store};
+use super::heap::{PlaceKind, Purpose, Root, Store};
 use super::summary::{Argument, Call, Effect, Summary, capture_step};
 use super::value::{Part, PlaceId, Value};
 use crate::drift::transfer::Role;
@@ -11,7 +11,7 @@ use crate::golang::syntax::Expr;
 
 /// Functions that are handed to functions that are handed to functions are followed this far.
 const DEEPEST_REPLAY: usize = 2;
-/// Only the callee's own parameters and their fields are waited for as functions, and only so many.
+/// How many calls of a parameter, or of its field, a function leaves for its callers to resolve.
 const MOST_DEFERRED: usize = 16;
 
 /// What the places of a summary are in the caller.
@@ -83,7 +83,8 @@ impl<'p> Frame<'_, 'p> {
             let returned = match self.heap.root(part.place).clone() {
                 _ if part.role == Role::Tested => continue,
                 Root::Made | Root::Cell => continue,
-                Root::Closure(summary) if self.replays <= DEEPEST_REPLAY && part.is_same() => {
+                Root::Closure(index) if self.replays <= DEEPEST_REPLAY && part.is_same() => {
+                    let summary = Rc::clone(&self.tracer.closures[index]);
                     self.replay(&summary, Some(part.place), &call.arguments, expr)
                 }
                 Root::Function(function) if self.replays <= DEEPEST_REPLAY => {
@@ -135,8 +136,8 @@ impl<'p> Frame<'_, 'p> {
     pub fn call_back(&mut self, arguments: &[Argument<'p>]) {
         let places: Vec<PlaceId> = arguments.iter().flat_map(|argument| argument.value.places()).collect();
         for &place in &places {
-            let Place::Root(Root::Closure(summary)) = &self.heap.places[place.0] else { continue };
-            let summary = Rc::clone(summary);
+            let PlaceKind::Root(Root::Closure(index)) = self.heap.places[place.0] else { continue };
+            let summary = Rc::clone(&self.tracer.closures[index]);
             let Some(call) = summary.closure.filter(|_| self.replays < DEEPEST_REPLAY) else { continue };
             let others: Value<'p> = places
                 .iter()
@@ -180,7 +181,7 @@ impl<'p> Frame<'_, 'p> {
         }
         let summary = places.summary;
         let value = match &summary.places[place.0] {
-            Place::Member(owner, step) => {
+            PlaceKind::Member(owner, step) => {
                 let owner = self.substitute_place(places, *owner, purpose);
                 return match owner.parts() {
                     // The callee has already looked into what it made itself.
@@ -195,7 +196,7 @@ impl<'p> Frame<'_, 'p> {
                     _ => self.heap.select(&owner, step, purpose),
                 };
             }
-            Place::Root(Root::Parameter(index)) => {
+            PlaceKind::Root(Root::Parameter(index)) => {
                 let is_rest = summary.is_variadic && index + 1 == summary.parameter_count;
                 let given = places.arguments.iter().skip(*index).take(if is_rest { usize::MAX } else { 1 });
                 let mut all = Value::default();
@@ -204,12 +205,12 @@ impl<'p> Frame<'_, 'p> {
                 }
                 all
             }
-            Place::Root(Root::Captured(declaration)) => {
+            PlaceKind::Root(Root::Captured(declaration)) => {
                 let member =
                     places.closure.map(|closure| self.heap.member(closure, &capture_step(*declaration)));
                 member.map(|member| self.heap[member].inputs.clone()).unwrap_or_default()
             }
-            Place::Root(root) => {
+            PlaceKind::Root(root) => {
                 let made = self.heap.add_root(root.clone());
                 self.heap[made].is_replayed = true;
                 Value::of(made)

@@ -79,7 +79,7 @@ impl<'h, 'p> Filling<'h, 'p> {
         let mut around_taken: FxHashSet<(PlaceId, Option<&Owner>)> = FxHashSet::default();
         for ((place, owner), tally) in ranked {
             let rival = (tally.targets.len() > 1).then_some(owner);
-            // Names alone tell what a value of unknown type is, and one name may be chance.
+            // A value of unknown type is a source only if it gives a namesake, or two members.
             if *owner == Owner::Unknown && tally.namesakes.is_empty() && tally.sources.len() < 2 {
                 continue;
             }

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use super::locals::Locals;
 use crate::base::source::Span;
 use crate::golang::syntax::{
-    Block, Case, Expr, ExprKind, Function, GoFile, Node, Operator, Signature, Stmt, StmtKind,
+    Block, CaseClause, Expr, ExprKind, Function, GoFile, Node, Operator, Signature, Stmt, StmtKind,
 };
 
 /// A function, or the value of a package's variable.
@@ -168,7 +168,7 @@ fn list_of(block: &Block) -> (&Span, &[Stmt]) {
 }
 
 fn lists_in(node: Node<'_>) -> Vec<(&Span, &[Stmt])> {
-    fn of_cases(cases: &[Case]) -> Vec<(&Span, &[Stmt])> {
+    fn of_cases(cases: &[CaseClause]) -> Vec<(&Span, &[Stmt])> {
         cases.iter().map(|case| (&case.span, case.statements.as_slice())).collect()
     }
     match node {

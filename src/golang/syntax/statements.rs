@@ -2,7 +2,7 @@
 
 use super::lexer::Token;
 use super::parser::{Parsed, Parser, SyntaxError};
-use super::tree::{Block, Case, Expr, ExprKind, For, IfArm, Operator, Range, Stmt, StmtKind, Switch};
+use super::tree::{Block, CaseClause, Expr, ExprKind, For, IfArm, Operator, Range, Stmt, StmtKind, Switch};
 
 /// What stands between `for` and the first semicolon or the block.
 enum Clause {
@@ -140,9 +140,9 @@ impl Parser<'_> {
         Ok(StmtKind::Switch(Box::new(Switch { init, binding, subject, cases: self.cases(false)? })))
     }
 
-    fn cases(&mut self, is_select: bool) -> Parsed<Vec<Case>> {
+    fn cases(&mut self, is_select: bool) -> Parsed<Vec<CaseClause>> {
         self.expect(Token::OpenBrace, "`{`")?;
-        let mut cases: Vec<Case> = Vec::new();
+        let mut cases: Vec<CaseClause> = Vec::new();
         while !self.eat(Token::CloseBrace) {
             let start = self.span.start;
             let (mut values, mut statements): (Vec<Expr>, Vec<Stmt>) = (Vec::new(), Vec::new());
@@ -157,7 +157,7 @@ impl Parser<'_> {
             let colon = self.expect(Token::Colon, "`:`")?;
             let statements = self.statements(statements)?;
             let end = statements.last().map_or(colon.end, |last| last.span.end.max(colon.end));
-            cases.push(Case { span: start..end, values, statements });
+            cases.push(CaseClause { span: start..end, values, statements });
         }
         Ok(cases)
     }

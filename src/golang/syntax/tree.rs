@@ -119,7 +119,7 @@ pub enum StmtKind {
         otherwise: Option<Block>,
     },
     Switch(Box<Switch>),
-    Select(Vec<Case>),
+    Select(Vec<CaseClause>),
     For(Box<For>),
     Range(Box<Range>),
 }
@@ -140,11 +140,12 @@ pub struct Switch {
     pub binding: Option<Span>,
     /// In a type switch, an [`ExprKind::Assert`] without a type.
     pub subject: Option<Expr>,
-    pub cases: Vec<Case>,
+    pub cases: Vec<CaseClause>,
 }
 
+/// A `case` or the `default`.
 #[derive(Debug)]
-pub struct Case {
+pub struct CaseClause {
     pub span: Span,
     /// Empty for `default`, and in a `select`.
     pub values: Vec<Expr>,

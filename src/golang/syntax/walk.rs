@@ -1,6 +1,6 @@
 //! Visits the statements and expressions under a node, in the order of the text.
 
-use super::tree::{Case, Declaration, Expr, ExprKind, Stmt, StmtKind};
+use super::tree::{CaseClause, Declaration, Expr, ExprKind, Stmt, StmtKind};
 use crate::base::source::Span;
 
 #[derive(Clone, Copy, Debug)]
@@ -49,7 +49,7 @@ impl<'a> Children<'_, 'a> {
         }
     }
 
-    fn cases(&mut self, cases: &'a [Case]) {
+    fn cases(&mut self, cases: &'a [CaseClause]) {
         for case in cases {
             self.expressions(&case.values);
             self.statements(&case.statements);

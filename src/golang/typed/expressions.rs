@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::checker::Checker;
-use super::members::Member;
 use super::program::Item;
 use super::resolve::builtin_type;
-use super::types::{Basic, GoType, TypeName};
+use super::selection::Member;
+use super::types::{Basic, FunctionType, GoType, TypeName};
 use super::typing::{Builtin, Callee};
 use crate::base::source::Span;
 use crate::golang::syntax::{Element, Expr, ExprKind, Operator};
@@ -116,9 +116,14 @@ impl<'p> Checker<'p> {
         }
         let (owner, callee) = self.meaning(operand, &GoType::Unknown);
         let Some(selection) = self.program.select(&owner, member) else { return (GoType::Unknown, None) };
-        let meaning = match (callee, &selection.member) {
-            (Some(Callee::Type), Member::Method(method)) => {
-                (selection.ty.clone(), Some(Callee::Function(*method)))
+        let meaning = match (callee, &selection.member, &selection.ty) {
+            // `T.Method` takes its receiver as the first argument.
+            (Some(Callee::Type), member, GoType::Function(method)) => {
+                let parameters = [std::slice::from_ref(&owner), &method.parameters].concat();
+                let ty = FunctionType { parameters, results: method.results.clone(), ..**method };
+                let callee =
+                    if let Member::Method(method) = member { Some(Callee::Function(*method)) } else { None };
+                (GoType::Function(Arc::new(ty)), callee)
             }
             _ => (selection.ty.clone(), None),
         };
@@ -165,6 +170,7 @@ impl<'p> Checker<'p> {
             let other = self.value(operand);
             match operator {
                 Operator::Equal | Operator::NotEqual | Operator::Order => ty = GoType::Basic(Basic::Bool),
+                Operator::Shift => {}
                 _ if ty.is_unknown() => ty = other,
                 _ => {}
             }

@@ -5,30 +5,11 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::members::Member;
+use super::selection::{Access, Member, MessageField};
 use super::types::{Basic, GoType, TypeName};
 use crate::base::names::folded;
 use crate::golang::naming::{go_name, go_package, go_type};
 use crate::schema::{Field, Label, Message, Method, ProtoFile, Scalar, Service, Syntax, TypeKind, TypeRef};
-
-/// How Go code reaches a field of a message.
-#[derive(Clone, Copy, Debug, Eq, PartialEq)]
-pub enum Access {
-    /// A field of the message's struct, of its builder, or of the wrapper of a oneof's case.
-    Field,
-    Get,
-    Set,
-    Has,
-    Clear,
-}
-
-#[derive(Clone, Copy)]
-pub struct MessageField<'a> {
-    pub file: &'a ProtoFile,
-    pub message: &'a Message,
-    pub field: &'a Field,
-    pub access: Access,
-}
 
 #[derive(Default)]
 pub struct Generated<'a> {

@@ -2,38 +2,10 @@
 
 use std::sync::Arc;
 
-use super::generated::{Access, MessageField};
-use super::package::Callable;
 use super::program::{Item, Program};
+use super::selection::{Access, Member, Selection};
 use super::types::{GoType, TypeName};
 use crate::base::limits;
-use crate::schema::Message;
-
-#[derive(Clone)]
-pub struct Selection<'p> {
-    /// The embedded fields that lead to the member, each with the name of the struct that has it.
-    pub through: Vec<(Option<TypeName>, Arc<str>)>,
-    /// The type that declares the member, unless it has no name.
-    pub owner: Option<TypeName>,
-    pub member: Member<'p>,
-    pub ty: GoType,
-}
-
-#[derive(Clone)]
-pub enum Member<'p> {
-    /// A field of a struct that people wrote.
-    Field {
-        name: Arc<str>,
-        is_embedded: bool,
-    },
-    Method(Callable<'p>),
-    InterfaceMethod,
-    Message(MessageField<'p>),
-    /// The field or getter that gives the wrapper of a oneof's case.
-    Oneof(&'p Message),
-    /// `Build` of a message's builder.
-    Build,
-}
 
 impl Program<'_> {
     /// Level by level, as a member hides those of its name that are embedded deeper.

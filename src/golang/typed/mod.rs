@@ -12,12 +12,15 @@ mod members;
 mod package;
 mod program;
 mod resolve;
+mod selection;
+#[cfg(test)]
+pub mod testing;
 mod types;
 mod typing;
 
-pub use generated::{Access, Generated, MessageField};
-pub use members::{Member, Selection};
+pub use generated::Generated;
 pub use package::{Callable, PackageFile};
 pub use program::{Locator, Program};
+pub use selection::{Access, Member, MessageField, Selection};
 pub use types::{Basic, GoType, StructField, StructType, TypeName};
 pub use typing::{Builtin, Callee, Typing};

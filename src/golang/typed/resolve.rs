@@ -5,16 +5,10 @@ use std::sync::Arc;
 
 use super::package::{Callable, PackageFile, receiver_parts};
 use super::program::{Item, Program};
-use super::types::{Basic, Bindings, FunctionType, GoType, StructField, StructType, TypeName};
+use super::types::{Basic, Bindings, Declared, FunctionType, GoType, StructField, StructType, TypeName};
 use crate::base::limits;
 use crate::base::source::Span;
 use crate::golang::syntax::{Expr, ExprKind, Operator, Parameter, Signature};
-
-pub(super) struct Declared {
-    parameters: Vec<Arc<str>>,
-    ty: GoType,
-    is_alias: bool,
-}
 
 /// What the names in a type mean at one place of a file.
 pub(super) struct TypeScope<'s> {

@@ -125,6 +125,13 @@ pub struct StructField {
     pub(super) type_span: Span,
 }
 
+/// What a `type` declaration says.
+pub(super) struct Declared {
+    pub parameters: Vec<Arc<str>>,
+    pub ty: GoType,
+    pub is_alias: bool,
+}
+
 /// The argument for each type parameter.
 pub(super) type Bindings = Vec<(Arc<str>, GoType)>;
 

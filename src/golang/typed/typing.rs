@@ -2,9 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::generated::MessageField;
-use super::members::{Member, Selection};
 use super::package::Callable;
+use super::selection::{Member, MessageField, Selection};
 use super::types::{GoType, TypeName};
 use crate::base::source::Span;
 use crate::golang::syntax::{Element, Expr, ExprKind};

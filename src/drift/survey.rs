@@ -6,8 +6,7 @@ use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::comparison::{Basis, Carrier, Comparison};
-use super::conversion::Judge;
-use super::links::{Index, Linked};
+use super::links::{Index, Linked, Pairing};
 use super::matching::{Matcher, Rename, names_of_option_for};
 use super::options;
 use super::shape::{Shape, Shapes};
@@ -16,7 +15,7 @@ use crate::base::names::folded;
 use crate::golang::typed::{GoType, Program, StructType, TypeName};
 use crate::schema::{Message, ProtoFile, Schema};
 
-pub(super) struct Evidence<'e, 'a> {
+pub(super) struct Survey<'e, 'a> {
     pub schema: &'a Schema,
     pub program: &'e Program<'e>,
     messages: FxHashMap<MessageId, (&'a ProtoFile, &'a Message)>,
@@ -36,19 +35,19 @@ pub(super) struct Subjects<'s, 'a> {
     pub admits: &'s dyn Fn(&Transfer) -> bool,
 }
 
-impl<'e, 'a> Evidence<'e, 'a> {
+impl<'e, 'a> Survey<'e, 'a> {
     pub fn new(schema: &'a Schema, program: &'e Program<'e>, transfers: &'e [Transfer]) -> Self {
         let messages =
             schema.messages().map(|(file, message)| (MessageId::of(message), (file, message))).collect();
-        let mut evidence =
+        let mut survey =
             Self { schema, program, messages, by_struct: BTreeMap::new(), by_message: FxHashMap::default() };
         for transfer in transfers {
-            evidence.by_message.entry(transfer.message).or_default().push(transfer);
+            survey.by_message.entry(transfer.message).or_default().push(transfer);
             if let Some(go) = &transfer.go {
-                evidence.by_struct.entry(go).or_default().push(transfer);
+                survey.by_struct.entry(go).or_default().push(transfer);
             }
         }
-        evidence
+        survey
     }
 
     fn of_message(&self, message: &Message) -> &[&'e Transfer] {
@@ -144,7 +143,7 @@ impl<'e, 'a> Evidence<'e, 'a> {
         };
         let carried = Matcher::new(&mut comparison, &index, &linked).run(renames, &linked, self.schema)?;
         comparison.conversions =
-            Judge { comparison: &comparison, index: &index, carried: &carried }.conversions(&linked);
+            Pairing { comparison: &comparison, index: &index, carried: &carried }.conversions(&linked);
         self.note_other_uses(&mut comparison, &index, &transfers);
         comparison.debatable = comparison.debatable_options();
         Ok(comparison)
@@ -202,7 +201,7 @@ fn copied_options(transfer: &Transfer, weakest: Role) -> impl Iterator<Item = &s
 /// Whether at least two members go straight to two others.
 fn shows_pair(transfer: &Transfer) -> bool {
     let is_nested = |path: &Path| split(path).is_some_and(|(_, rest)| !rest.is_empty());
-    // A part of a member that fills a whole one shows that the member is the counterpart, and not its owner.
+    // `m.X = s.Inner.X` pairs `m` with `Inner`, not with `s`.
     let is_level = |flow: &Flow| !is_nested(&flow.source) || is_nested(&flow.target);
     let flows = || transfer.flows.iter().filter(|flow| is_straight(flow) && is_level(flow));
     let has_two = |paths: &mut dyn Iterator<Item = &Path>| {
@@ -212,7 +211,7 @@ fn shows_pair(transfer: &Transfer) -> bool {
     has_two(&mut flows().map(|flow| &flow.target)) && has_two(&mut flows().map(|flow| &flow.source))
 }
 
-/// What reaches the message only by way of another struct is that struct's conversion.
+/// In `a → b → message`, the conversion is that of `b`, not of `a`.
 fn is_direct(transfer: &Transfer) -> bool {
     transfer.flows.iter().any(is_straight)
 }

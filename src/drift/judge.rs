@@ -1,0 +1,274 @@
+//! Judges what each conversion of a pair does with each option.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::comparison::Carrier;
+use super::conversion::{Conversion, Copying, Outcome};
+use super::crossing;
+use super::links::{Link, Linked, Pairing};
+use super::shape::Fit;
+use super::transfer::{Direction, Path, Role, Transfer};
+
+/// A conversion is held against this many others of its pair.
+const MOST_VARIANTS: usize = 16;
+
+/// In bytes: about forty lines.
+const LONG_FUNCTION: usize = 1500;
+
+/// Which options one transfer fills, and from what.
+struct Coverage<'e, 't> {
+    linked: &'e Linked<'t>,
+    /// What fills the option, or its field.
+    incoming: FxHashMap<usize, Vec<&'e Link<'t>>>,
+    copied: FxHashMap<usize, Option<f64>>,
+    /// The options that something which was not traced may fill.
+    doubtful: FxHashSet<usize>,
+}
+
+impl Pairing<'_, '_> {
+    pub fn conversions(&self, transfers: &[Linked<'_>]) -> Vec<Conversion> {
+        let all: Vec<Coverage<'_, '_>> = transfers.iter().map(|linked| self.coverage(linked)).collect();
+        let mut fullest: FxHashMap<Direction, usize> = FxHashMap::default();
+        let mut copied_nearby: FxHashMap<Function<'_>, FxHashSet<usize>> = FxHashMap::default();
+        for coverage in &all {
+            let count = fullest.entry(coverage.linked.direction()).or_default();
+            *count = coverage.copied.len().max(*count);
+            copied_nearby.entry(coverage.function()).or_default().extend(coverage.copied.keys());
+        }
+        let is_whole =
+            |coverage: &Coverage<'_, '_>| self.is_whole(coverage, fullest[&coverage.linked.direction()]);
+        let is_two_way = [Direction::ToGo, Direction::ToProto]
+            .iter()
+            .all(|way| all.iter().any(|coverage| coverage.linked.direction() == *way && is_whole(coverage)));
+
+        let judged = |coverage: &Coverage<'_, '_>| {
+            let (transfer, is_whole) = (coverage.linked.transfer, is_whole(coverage));
+            let mut excused = self.excused(coverage, &copied_nearby[&coverage.function()]);
+            if self.comparison.is_discovered() && is_whole {
+                excused.extend(coverage.left_to_variants(&all));
+                if !is_two_way {
+                    // A field that is set to a constant was not forgotten.
+                    let is_in_struct = transfer.direction == Direction::ToGo;
+                    excused.extend(
+                        transfer.assigned.iter().flat_map(|path| self.options_at(path, is_in_struct)),
+                    );
+                }
+            }
+            let outcome = |option: usize| {
+                let is_due = is_whole && !transfer.is_open && !excused.contains(&option);
+                self.outcome(coverage, option, is_due, is_two_way)
+            };
+            let outcomes = (0..self.comparison.options.len()).map(outcome).collect();
+            let copies = coverage.copies();
+            Conversion {
+                direction: transfer.direction,
+                site: transfer.site.clone(),
+                is_whole,
+                is_fresh: transfer.is_fresh,
+                is_in_passing: is_in_passing(transfer, &copies),
+                outcomes,
+                copies,
+            }
+        };
+        merged(
+            all.iter()
+                .filter(|coverage| coverage.linked.links.iter().any(Link::is_certain))
+                .map(judged)
+                .collect(),
+        )
+    }
+
+    fn coverage<'e, 't>(&self, linked: &'e Linked<'t>) -> Coverage<'e, 't> {
+        let (transfer, direction) = (linked.transfer, linked.direction());
+        let mut coverage = Coverage {
+            linked,
+            incoming: FxHashMap::default(),
+            copied: FxHashMap::default(),
+            doubtful: FxHashSet::default(),
+        };
+        for link in &linked.links {
+            let target =
+                if direction == Direction::ToGo { Some(link.option) } else { self.carried[link.field] };
+            let Some(target) = target else { continue };
+            coverage.incoming.entry(target).or_default().push(link);
+            if self.is_copy(link, direction) {
+                let scale = link.flow.scale.filter(|_| link.is_flat);
+                coverage
+                    .copied
+                    .entry(target)
+                    .and_modify(|known| *known = known.filter(|_| *known == scale))
+                    .or_insert(scale);
+            } else if !self.is_own(link) && link.flow.role < Role::Tested {
+                coverage.doubtful.insert(target);
+            }
+        }
+        // A flow from or to a whole embedded struct or oneof has no link.
+        let unlinked = transfer.flows.iter().filter(|flow| {
+            let (go, proto) = direction.sides(&flow.target, &flow.source);
+            flow.role < Role::Tested && (self.index.option(go).is_none() || self.index.field(proto).is_none())
+        });
+        for path in transfer.set_otherwise.iter().chain(unlinked.map(|flow| &flow.target)) {
+            coverage.doubtful.extend(self.options_at(path, direction == Direction::ToGo));
+        }
+        for path in &transfer.handed_on {
+            coverage.doubtful.extend(self.options_at(path, direction == Direction::ToProto));
+        }
+        coverage
+    }
+
+    /// The options that a path into the struct, or else into the message, concerns.
+    fn options_at(&self, path: &Path, is_in_struct: bool) -> Vec<usize> {
+        if is_in_struct {
+            return self.index.options_under(path);
+        }
+        self.index.fields_under(path).into_iter().filter_map(|field| self.carried[field]).collect()
+    }
+
+    fn is_copy(&self, link: &Link<'_>, direction: Direction) -> bool {
+        let (option, field) =
+            (&self.comparison.options[link.option], &self.comparison.message.fields[link.field]);
+        // New readers do not look at a field that has a peer.
+        let is_outdated =
+            direction == Direction::ToProto && option.field.is_some_and(|own| own.number != field.number);
+        // `if m.Size == 0 { o.Size = 10 }` is a default.
+        let is_default = matches!(link.flow.role, Role::Chooses | Role::Tested)
+            && option.shape.is_quantity()
+            && field.ty.is_scalar()
+            && !matches!(option.fit, Fit::Translated);
+        self.is_own(link) && !is_outdated && !is_default && !link.flow.is_skipped
+    }
+
+    /// Setting a few fields is a request by key or an override, unless it is all that the code ever does.
+    fn is_whole(&self, coverage: &Coverage<'_, '_>, fullest: usize) -> bool {
+        let carried = self.comparison.options.iter().filter(|option| option.field.is_some()).count();
+        let is_most = |count: usize| count >= 2 && 2 * count >= carried;
+        let (count, is_fresh) = (coverage.copied.len(), coverage.linked.transfer.is_fresh);
+        let is_promised =
+            is_fresh && !self.comparison.is_discovered() && (2 * count >= carried || !is_most(fullest));
+        // `Text: fmt.Sprint(a.Host, a.Port)` uses two options, and converts nothing.
+        let links = coverage.linked.links.iter().filter(|link| self.is_own(link));
+        let mut telling = links.filter(|link| {
+            link.is_plain_copy() || self.comparison.options[link.option].carrier == Carrier::Namesake
+        });
+        let has_two = telling.next().is_some_and(|first| telling.any(|link| link.option != first.option));
+        (is_most(count) && (has_two || !self.comparison.is_discovered())) || count == carried || is_promised
+    }
+
+    /// The options that the conversion has a reason to leave out. `nearby` are those that its function copies.
+    fn excused(&self, coverage: &Coverage<'_, '_>, nearby: &FxHashSet<usize>) -> FxHashSet<usize> {
+        let (transfer, is_discovered) = (coverage.linked.transfer, self.comparison.is_discovered());
+        let is_sent = transfer.direction == Direction::ToProto;
+        let in_source = |paths: &[Path]| -> FxHashSet<usize> {
+            paths.iter().flat_map(|path| self.options_at(path, is_sent)).collect()
+        };
+        let tested = in_source(&transfer.tested);
+        let is_alternative = |option: &usize| {
+            let is_case = self.comparison.options[*option].field.is_some_and(|field| field.oneof.is_some());
+            is_discovered || is_case || tested.contains(option)
+        };
+        let mut excused: FxHashSet<usize> = nearby.iter().copied().filter(is_alternative).collect();
+        if is_discovered {
+            excused.extend(in_source(&transfer.read));
+        }
+        excused
+    }
+
+    fn outcome(&self, coverage: &Coverage<'_, '_>, index: usize, is_due: bool, is_two_way: bool) -> Outcome {
+        let option = &self.comparison.options[index];
+        let incoming: &[&Link<'_>] = coverage.incoming.get(&index).map_or(&[], Vec::as_slice);
+        let is_certain =
+            !self.comparison.is_discovered() || is_two_way || option.carrier == Carrier::Namesake;
+        if option.field.is_some()
+            && is_certain
+            && let Some(crossing) = crossing::find(self, index, incoming, coverage.linked.direction())
+        {
+            return Outcome::Crossed(crossing);
+        }
+        match coverage.copied.get(&index) {
+            Some(scale) => Outcome::Copied { scale: *scale },
+            None if is_due && is_certain && !coverage.doubtful.contains(&index) => Outcome::Unassigned,
+            None => Outcome::Untraced,
+        }
+    }
+}
+
+/// A function that makes a message of what it is given is there to convert, however long it is.
+fn is_in_passing(transfer: &Transfer, copies: &[Copying]) -> bool {
+    let (Some(first), Some(last)) = (copies.first(), copies.last()) else { return false };
+    let (length, whole) =
+        (last.statement.end.saturating_sub(first.statement.start), transfer.site.function_length);
+    let is_encoder = transfer.direction == Direction::ToProto && transfer.is_source_given;
+    whole > LONG_FUNCTION && 3 * length < whole && !is_encoder
+}
+
+/// A direction, a file and the name of a function in it.
+type Function<'t> = (Direction, &'t str, &'t str);
+
+impl<'t> Coverage<'_, 't> {
+    fn function(&self) -> Function<'t> {
+        let transfer = self.linked.transfer;
+        (transfer.direction, transfer.site.location.path().as_str(), &transfer.site.function)
+    }
+
+    /// Two conversions that each copy something that the other does not are variants, each with its own
+    /// fields. Returns the options that such variants of this one copy.
+    fn left_to_variants(&self, all: &[Self]) -> Vec<usize> {
+        let has_more =
+            |one: &Self, other: &Self| one.copied.keys().any(|option| !other.copied.contains_key(option));
+        let others = all
+            .iter()
+            .take(MOST_VARIANTS)
+            .filter(|other| other.linked.direction() == self.linked.direction());
+        let variants =
+            others.filter(|other| 2 * other.copied.len() > self.copied.len() && has_more(self, other));
+        // A caller may see less of a function's value than the function does.
+        let is_fullest = |variant: &&Self| {
+            let mut alike =
+                all.iter().take(MOST_VARIANTS).filter(|other| other.function() == variant.function());
+            alike.all(|other| other.copied.len() <= variant.copied.len())
+        };
+        variants.filter(is_fullest).flat_map(|variant| variant.copied.keys().copied()).collect()
+    }
+
+    fn copies(&self) -> Vec<Copying> {
+        let links = self
+            .incoming
+            .iter()
+            .flat_map(|(option, links)| links.iter().map(move |link| (*option, link.flow)));
+        let here = links.filter(|(_, flow)| flow.is_at_site && flow.role < Role::Tested);
+        let mut copies: Vec<Copying> = here
+            .map(|(option, flow)| Copying {
+                option,
+                statement: flow.statement.span.clone(),
+                value: flow.value.clone(),
+            })
+            .collect();
+        copies.sort_by_key(|copy| (copy.statement.start, copy.option));
+        copies.dedup_by_key(|copy| (copy.statement.start, copy.option));
+        copies
+    }
+}
+
+/// Callers that each add to one function's value share its site, where the worst outcome is shown.
+fn merged(mut conversions: Vec<Conversion>) -> Vec<Conversion> {
+    let place = |conversion: &Conversion| {
+        (conversion.site.location.path().to_owned(), conversion.site.location.span.start)
+    };
+    let gravity = |outcome: &Outcome| match outcome {
+        Outcome::Copied { .. } => 0,
+        Outcome::Untraced => 1,
+        Outcome::Unassigned => 2,
+        Outcome::Crossed(_) => 3,
+    };
+    conversions.sort_by_cached_key(place);
+    conversions.dedup_by(|later, kept| {
+        let is_same = place(later) == place(kept) && later.direction == kept.direction;
+        for (worst, other) in kept.outcomes.iter_mut().zip(&mut later.outcomes).filter(|_| is_same) {
+            if gravity(other) > gravity(worst) {
+                std::mem::swap(worst, other);
+            }
+        }
+        is_same
+    });
+    conversions
+}
