@@ -11,13 +11,18 @@ pub(super) const PACKAGES: [(&str, &str); 9] = [
     ("cmp", "package cmp; func Or[T any](v ...T) T { return v[0] }"),
     (
         "slices",
-        "package slices
+        "package slices; import `iter`
         func Clone[S any](s S) S { return s }
         func Concat[S any](s ...S) S { return s[0] }
-        func Collect[E any]([]E) []E
-        func Values[E any]([]E) []E",
+        func Collect[E any](iter.Seq[E]) []E
+        func Values[E any]([]E) iter.Seq[E]",
     ),
-    ("maps", "package maps; func Clone[M any](m M) M { return m }; func Values[K, V any](map[K]V) []V"),
+    (
+        "maps",
+        "package maps; import `iter`
+        func Clone[M any](m M) M { return m }
+        func Values[K, V any](map[K]V) iter.Seq[V]",
+    ),
     ("iter", "package iter; type Seq[V any] func(func(V) bool); type Seq2[K, V any] func(func(K, V) bool)"),
     (
         "google.golang.org/protobuf/proto",

@@ -9,6 +9,8 @@ mod expressions;
 mod generated;
 mod known;
 mod members;
+#[cfg(test)]
+mod oracle;
 mod package;
 mod program;
 mod resolve;
