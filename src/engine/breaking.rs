@@ -19,7 +19,7 @@ use crate::workspace::revision::Snapshot;
 
 pub(super) static FAMILY: Family = Family {
     section: "breaking",
-    rules: breaking::RULES,
+    rules: &breaking::RULES,
     default: Category::File,
     aliases: &[
         ("FIELD_SAME_CTYPE", &["field-same-cpp-string-type"]),

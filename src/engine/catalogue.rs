@@ -4,18 +4,10 @@ use crate::base::names;
 use crate::base::problem::Problem;
 use crate::rules::{Rule, breaking, drift, generated, kubernetes, schema, style, unused_allow};
 
-static FAMILIES: &[&[&Rule]] = &[
-    kubernetes::RULES,
-    drift::RULES,
-    generated::RULES,
-    schema::RULES,
-    &[&unused_allow::RULE],
-    style::RULES,
-    breaking::RULES,
-];
-
 pub fn rules() -> impl Iterator<Item = &'static Rule> {
-    FAMILIES.iter().copied().flatten().copied()
+    static UNUSED: &[&Rule] = &[&unused_allow::RULE];
+    let own = [kubernetes::RULES, drift::RULES, generated::RULES, schema::RULES, UNUSED];
+    own.into_iter().chain([style::RULES.as_slice(), &breaking::RULES]).flatten().copied()
 }
 
 pub fn find(id: &str) -> Result<&'static Rule, Problem> {

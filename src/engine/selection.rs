@@ -1,5 +1,7 @@
 //! Which of buf's rules a `lint` or `breaking` section of `buf.yaml` selects, and for which files.
 
+use std::sync::LazyLock;
+
 use super::Run;
 use crate::base::problem::Problem;
 use crate::base::{names, paths};
@@ -11,7 +13,7 @@ use crate::workspace::buf::{self, Module, RuleName, Selection, Version, yaml};
 pub struct Family {
     /// Its key in `buf.yaml`.
     pub section: &'static str,
-    pub rules: &'static [&'static Rule],
+    pub rules: &'static LazyLock<Vec<&'static Rule>>,
     /// What an empty `use` means.
     pub default: Category,
     /// Names that buf knows and that are no rule here, each with the rules that stand in for it.

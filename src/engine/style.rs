@@ -18,7 +18,7 @@ const PROTOVALIDATE: &str = "PROTOVALIDATE";
 
 pub(super) static FAMILY: Family = Family {
     section: "lint",
-    rules: style::RULES,
+    rules: &style::RULES,
     default: Category::Standard,
     aliases: &[("IMPORT_NO_WEAK", &[]), (PROTOVALIDATE, &[])],
 };

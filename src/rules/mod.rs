@@ -1,4 +1,5 @@
-//! Only rules. Each is one value in its own file, listed in the `RULES` of its folder.
+//! Only rules. Each is one value, listed in the `RULES` of its folder. It has a file of its own, or is a row
+//! in a table of rules that differ only in a name.
 
 pub mod breaking;
 mod category;

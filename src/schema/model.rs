@@ -1,5 +1,6 @@
 //! The declarations of one `.proto` file. Nested ones are listed flat, under their full names.
 
+use std::fmt;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
@@ -299,6 +300,24 @@ pub struct Method {
     pub response: Payload,
     pub options: Options,
     pub statement: Span,
+}
+
+impl Method {
+    pub fn payload(&self, side: Side) -> &Payload {
+        if side == Side::Request { &self.request } else { &self.response }
+    }
+}
+
+#[derive(Clone, Copy, Eq, PartialEq)]
+pub enum Side {
+    Request,
+    Response,
+}
+
+impl fmt::Display for Side {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(if *self == Self::Request { "request" } else { "response" })
+    }
 }
 
 #[derive(Debug)]

@@ -1,11 +1,10 @@
-//! The check that the rules share which want a group of files to agree on something.
+//! Finds the files of a package or a folder that differ in something they should share.
 
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
 use super::Scope;
-use crate::base::finding::Finding;
 use crate::base::names;
 use crate::schema::NamedFile;
 
@@ -27,22 +26,6 @@ pub fn disagreeing<'a>(
         Some((file, phrase(values)))
     };
     scope.named_files.iter().filter_map(disagreement).collect()
-}
-
-pub fn on_option(scope: &Scope<'_>, option: &str) -> Vec<Finding> {
-    let mut findings = Vec::new();
-    for (NamedFile { file, name }, values) in
-        disagreeing(scope, package, &|it| it.file.options.plain(option).unwrap_or_default())
-    {
-        let message = format!("the files of package `{}` differ in `{option}`: {values}", file.package);
-        let finding = match file.options.get(option) {
-            Some(setting) => Finding::new(&file.package, file.at(&setting.statement), message)
-                .label("not what the others say"),
-            None => super::about_file(file, format!("{message}, as in {name}")),
-        };
-        findings.push(finding.help(format!("give each file of the package the same `{option}`")));
-    }
-    findings
 }
 
 pub fn package(named: NamedFile<'_>) -> &str {

@@ -1,4 +1,4 @@
-use super::case::Case;
+use super::spelling::Spelling;
 use super::{Scope, rule};
 use crate::base::finding::Finding;
 use crate::rules::Category::{Standard, StyleStandard};
@@ -22,11 +22,11 @@ pub static RULE: Rule = rule(
 fn check(scope: &Scope<'_>) -> Vec<Finding> {
     let mut findings = Vec::new();
     for (file, declared) in scope.enums() {
-        let prefix = Case::UpperSnake.spell(declared.name.last()) + "_";
+        let prefix = Spelling::UpperSnake.spell(declared.name.last()) + "_";
         for value in declared.values.iter().filter(|value| !value.name.starts_with(&prefix)) {
             let message = format!("enum value `{}` does not start with `{prefix}`", value.name);
             let finding = Finding::new(&declared.name.join(&value.name), file.at(&value.name_span), message);
-            let help = super::rename_to(&format!("{prefix}{}", Case::UpperSnake.spell(&value.name)));
+            let help = super::rename_to(&format!("{prefix}{}", Spelling::UpperSnake.spell(&value.name)));
             findings.push(finding.label("it can clash with another enum's value").help(help));
         }
     }

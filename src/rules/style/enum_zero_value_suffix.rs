@@ -1,4 +1,4 @@
-use super::case::Case;
+use super::spelling::Spelling;
 use super::{Scope, rule};
 use crate::base::finding::Finding;
 use crate::rules::Category::{Standard, StyleStandard};
@@ -28,7 +28,7 @@ fn check(scope: &Scope<'_>) -> Vec<Finding> {
         {
             let message = format!("the zero value `{}` does not end in `{suffix}`", value.name);
             let finding = Finding::new(&declared.name.join(&value.name), file.at(&value.name_span), message);
-            let help = super::rename_to(&(Case::UpperSnake.spell(declared.name.last()) + suffix));
+            let help = super::rename_to(&(Spelling::UpperSnake.spell(declared.name.last()) + suffix));
             findings.push(finding.label("a field that is not set reads as this").help(help));
         }
     }

@@ -1,4 +1,4 @@
-use super::case::Case;
+use super::spelling::Spelling;
 use super::{Scope, rule};
 use crate::base::finding::Finding;
 use crate::base::paths;
@@ -19,7 +19,7 @@ fn check(scope: &Scope<'_>) -> Vec<Finding> {
     let mut findings = Vec::new();
     for file in scope.files() {
         let stem = file.path().file_stem().unwrap_or_default();
-        let expected = Case::LowerSnake.spell(stem);
+        let expected = Spelling::LowerSnake.spell(stem);
         if expected != stem {
             let message = format!("the name of {} is not in lower_snake_case", paths::shown(file.path()));
             findings.push(super::about_file(file, message).help(format!("rename it to `{expected}.proto`")));

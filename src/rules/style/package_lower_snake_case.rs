@@ -1,4 +1,4 @@
-use super::case::Case;
+use super::spelling::Spelling;
 use super::{Scope, rule};
 use crate::base::finding::Finding;
 use crate::rules::Category::{Basic, StyleBasic};
@@ -22,7 +22,7 @@ fn check(scope: &Scope<'_>) -> Vec<Finding> {
     let mut findings = Vec::new();
     for file in scope.files() {
         let parts: Vec<String> =
-            file.package.as_str().split('.').map(|part| Case::LowerSnake.spell(part)).collect();
+            file.package.as_str().split('.').map(|part| Spelling::LowerSnake.spell(part)).collect();
         let expected = parts.join(".");
         if expected != file.package.as_str() {
             let finding =

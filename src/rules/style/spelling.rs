@@ -1,19 +1,15 @@
 //! How names are spelled. Words are split where buf splits them, which is not quite where `heck` does.
 
-use super::Scope;
-use crate::base::finding::Finding;
-use crate::schema::Element;
-
 const SEPARATORS: [char; 4] = ['_', '-', '.', ' '];
 
 #[derive(Clone, Copy)]
-pub enum Case {
+pub enum Spelling {
     Pascal,
     LowerSnake,
     UpperSnake,
 }
 
-impl Case {
+impl Spelling {
     pub fn spell(self, name: &str) -> String {
         let parts = name.split(SEPARATORS).filter(|part| !part.is_empty());
         let mut spelled = String::with_capacity(name.len() + 4);
@@ -30,26 +26,12 @@ impl Case {
         }
     }
 
-    /// The `elements` that are spelled otherwise.
-    pub fn check(self, scope: &Scope<'_>, elements: &[Element]) -> Vec<Finding> {
-        let style = match self {
+    pub fn name(self) -> &'static str {
+        match self {
             Self::Pascal => "PascalCase",
             Self::LowerSnake => "lower_snake_case",
             Self::UpperSnake => "UPPER_SNAKE_CASE",
-        };
-        let mut findings = Vec::new();
-        for declared in scope.declarations(elements) {
-            let expected = self.spell(declared.name);
-            if expected != declared.name {
-                let finding = Finding::new(
-                    declared.subject(),
-                    declared.at_name(),
-                    format!("{declared} is not in {style}"),
-                );
-                findings.push(finding.label(format!("expected {style}")).help(super::rename_to(&expected)));
-            }
         }
-        findings
     }
 }
 
