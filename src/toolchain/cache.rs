@@ -2,7 +2,7 @@
 
 use std::env;
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io;
 
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
@@ -107,11 +107,7 @@ fn listing(folder: &Utf8Path) -> io::Result<String> {
 }
 
 fn crc_of(path: &Utf8Path) -> io::Result<u32> {
-    let (mut file, mut hasher, mut chunk) = (File::open(path)?, crc32fast::Hasher::new(), vec![0; 64 * 1024]);
-    loop {
-        match file.read(&mut chunk)? {
-            0 => return Ok(hasher.finalize()),
-            count => hasher.update(&chunk[..count]),
-        }
-    }
+    let mut summed = flate2::CrcWriter::new(io::sink());
+    io::copy(&mut io::BufReader::with_capacity(64 * 1024, File::open(path)?), &mut summed)?;
+    Ok(summed.crc().sum())
 }

@@ -5,7 +5,6 @@ use std::net::TcpListener;
 use std::sync::{Arc, Mutex};
 use std::thread;
 
-use sha2::{Digest, Sha256};
 use zip::write::{SimpleFileOptions, ZipWriter};
 
 use super::Project;
@@ -72,6 +71,10 @@ pub fn archive(entries: &[(&str, &[u8])]) -> Vec<u8> {
     zip.finish().unwrap().into_inner()
 }
 
+pub fn sha256(bytes: &[u8]) -> String {
+    hex::encode(ring::digest::digest(&ring::digest::SHA256, bytes))
+}
+
 pub fn protoc_archive() -> Vec<u8> {
     archive(&[
         ("bin/protoc", b"#!/bin/sh\necho libprotoc 33.0\n"),
@@ -87,10 +90,7 @@ impl Project {
         let platform = url.trim().trim_end_matches(".zip").split_once("protoc-33.0-").unwrap().1;
         project.write(
             "protowarden.toml",
-            format!(
-                "[protoc]\ntimeout = 1\nsha256.{platform} = \"{}\"\n",
-                hex::encode(Sha256::digest(archive))
-            ),
+            format!("[protoc]\ntimeout = 1\nsha256.{platform} = \"{}\"\n", sha256(archive)),
         );
         project
     }
