@@ -1,4 +1,4 @@
-# hack/pre-commit builds this revision once, with `cargo install --locked`.
+# hack/pre-commit installs the release archive of this revision, or builds a revision that has none.
 - id: protowarden-lint
   name: protowarden lint
   description: Finds Kubernetes REST types and drift. Needs no Go.

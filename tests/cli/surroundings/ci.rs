@@ -1,6 +1,7 @@
 use std::fs;
 use std::path::Path;
 
+use crate::support::server::{Answer, Server, sha256};
 use crate::support::{BINARY, Project, REPOSITORY};
 
 fn ours(path: &str) -> String {
@@ -34,35 +35,73 @@ fn the_action_fetches_the_base_and_keeps_the_depth_of_the_clone() {
     }
 }
 
-#[test]
-#[ignore = "needs curl and openssl"]
-fn the_installer_takes_a_folder_with_backslashes() {
-    let project = Project::new(&[("protowarden", "the binary")]);
-    let archive = format!("protowarden-{}-unknown-linux-gnu.tar.gz", std::env::consts::ARCH);
-    project
-        .program(
-            "sh",
-            &format!("-c 'tar -czf ../{archive} protowarden; cd ..; sha256sum {archive} >SHA256SUMS'"),
-        )
-        .exits(0);
-    let release = project.outside("");
-    project
-        .program(&format!("{REPOSITORY}/hack/install"), &format!(r"file://{} 'D:\a\temp'", release.display()))
-        .exits(0);
-    assert_eq!(project.read(r"D:\a\temp/protowarden"), "the binary");
+/// A project, and beside it pre-commit's clone of a commit that `tag` names on `server`. Cargo only notes its runs.
+fn hooked(server: &Server, tag: &str) -> (Project, Project) {
+    let clone = Project::new(&[("Cargo.toml", "version = \"1.2.3\"")]);
+    clone.copy_in("hack", "hack");
+    clone.program("chmod", "+x hack/install").exits(0);
+    clone.commit();
+    clone.git(&format!("tag --annotate --message release {tag}")).exits(0);
+    clone.git(&format!("remote add origin {}/tool.git", server.url)).exits(0);
+    clone.git(&format!("config url...insteadOf {}/tool.git", server.url)).exits(0);
+    let project = Project::new(&[]);
+    let build = "echo \"$*\" >>builds; mkdir -p target/pre-commit/bin; cp /bin/echo target/pre-commit/bin/protowarden";
+    project.script("../tools/cargo", build);
+    project.script(
+        "hook",
+        &format!(
+            "PATH='{}':$PATH exec bash '{}/hack/pre-commit' lint",
+            project.outside("tools").display(),
+            clone.root.display()
+        ),
+    );
+    (project, clone)
+}
+
+/// An archive with a program that prints "released", and its `SHA256SUMS`.
+fn release() -> [Answer; 2] {
+    let folder = Project::new(&[]);
+    folder.script("protowarden", "echo released");
+    folder.program("tar", "-czf archive protowarden").exits(0);
+    let archive = fs::read(folder.root.join("archive")).unwrap();
+    let sums =
+        format!("{}  protowarden-{}-unknown-linux-gnu.tar.gz\n", sha256(&archive), std::env::consts::ARCH);
+    [Answer::Whole(archive), Answer::Whole(sums.into())]
 }
 
 #[test]
-fn the_hook_builds_once_with_the_locked_versions() {
-    let project = Project::new(&[]);
-    project.write("../clone/hack/pre-commit", ours("hack/pre-commit"));
-    let install = "echo \"$*\" >>../builds; mkdir -p target/pre-commit/bin; cp /bin/echo target/pre-commit/bin/protowarden";
-    project.script("../tools/cargo", install);
-    let path = format!("{}:/usr/bin:/bin", project.outside("tools").display());
-    let project = project.env("PATH", path);
+#[ignore = "needs curl and openssl"]
+fn the_installer_takes_a_folder_with_backslashes() {
+    let (project, server) = (Project::new(&[]), Server::start(release().into()));
+    project.program(&format!("{REPOSITORY}/hack/install"), &format!(r"{} 'D:\a\temp'", server.url)).exits(0);
+    assert!(project.read(r"D:\a\temp/protowarden").contains("released"));
+}
+
+#[test]
+#[ignore = "needs curl and openssl"]
+fn the_hook_takes_the_archive_of_a_release_if_its_sum_is_right() {
+    let [archive, sums] = release();
+    let server = Server::start(vec![Answer::Whole(b"other".into()), sums.clone(), archive, sums]);
+    let (project, clone) = hooked(&server, "v1.2.3");
+    project.program("sh", "hook").exits(2).says("does not match SHA256SUMS");
     for _ in 0..2 {
-        assert_eq!(project.program("bash", "../clone/hack/pre-commit lint").exits(0).stdout, "lint\n");
+        project.program("sh", "hook").exits(0).says("released");
     }
-    let builds = project.read("../builds");
-    assert!(builds.starts_with("install --locked") && builds.lines().count() == 1, "{builds}");
+    assert!(server.requests()[0].starts_with("GET /tool/releases/download/v1.2.3/protowarden-"));
+    assert!(server.requests().len() == 4 && !clone.root.join("builds").exists());
+}
+
+#[test]
+#[ignore = "needs curl"]
+fn the_hook_builds_once_where_there_is_no_archive() {
+    for (tag, requests) in [("v1.2.3", 1), ("other", 0)] {
+        let server = Server::start(vec![Answer::Status(404)]);
+        let (project, clone) = hooked(&server, tag);
+        for _ in 0..2 {
+            assert_eq!(project.program("sh", "hook").exits(0).stdout, "lint\n");
+        }
+        let builds = clone.read("builds");
+        assert!(builds.starts_with("install --locked") && builds.lines().count() == 1, "{builds}");
+        assert_eq!(server.requests().len(), requests);
+    }
 }
