@@ -2,7 +2,16 @@
 # Timing, memory and tables. WORK names a scratch folder.
 
 # median RUNS PREPARE COMMAND [EXIT]: milliseconds. The command may exit with 0 or with EXIT.
+# With BASELINE, that binary runs each command of protowarden too, and the two times get a row under INPUT.
 median() {
+  local old="" new
+  [[ -z ${BASELINE:-} || $3 != protowarden* ]] || old=$(time_runs "$1" "$2" "'$BASELINE'${3#protowarden}" "${4:-0}") || true
+  new=$(time_runs "$@") || exit
+  [[ -z $old ]] || row baseline "\`$(sed -E "s/^protowarden (-C '.*' )?//" <<<"$3")\`, ${INPUT:-}$([[ $2 == true ]] || echo ', after a change')" "$new" "$old" "$new / $old"
+  echo "$new"
+}
+
+time_runs() {
   local runs=$1 prepare=$2 command=$3
   hyperfine --shell=none --style=none --runs "$runs" --warmup $((runs > 3)) --prepare "$prepare" \
     --ignore-failure --export-json "$WORK/times" "$command" 2>/dev/null
