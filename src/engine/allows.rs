@@ -5,13 +5,13 @@ use std::ops::RangeInclusive;
 
 use camino::Utf8PathBuf;
 
-use super::Diagnostic;
+use super::outcome::Diagnostic;
 use crate::base::allow::Allow;
 use crate::schema::ProtoFile;
 
 #[derive(Default)]
 pub struct Allows {
-    /// Those that have silenced nothing yet.
+    /// The comments that have silenced nothing yet.
     by_file: HashMap<Utf8PathBuf, Vec<Allow>>,
 }
 

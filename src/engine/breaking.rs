@@ -160,7 +160,7 @@ fn run(rule: &Rule, history: &History<'_>) -> Vec<Finding> {
     if let Check::Breaking(check) = &rule.check { (check.run)(history) } else { Vec::new() }
 }
 
-/// The old files, but for those that no longer parse and so would look deleted.
+/// The old files. One that no longer parses is left out, as it would look deleted.
 fn comparable(schemas: Sides<&Schema>) -> impl Iterator<Item = &ProtoFile> {
     schemas.old.own_files().iter().filter(|file| !schemas.new.unread.iter().any(|path| path == file.path()))
 }

@@ -10,6 +10,7 @@ mod files;
 mod fix;
 mod generated;
 mod go;
+mod outcome;
 mod policy;
 mod regenerated;
 mod selection;
@@ -18,15 +19,14 @@ mod style;
 use std::collections::HashSet;
 use std::rc::Rc;
 
-use anyhow::Error;
-
 pub use self::adoption::settings_like_buf;
 use self::allows::Allows;
 pub use self::drift::{Compared, DriftQuery};
 pub use self::fix::plan_fix;
+pub use self::outcome::{Diagnostic, Outcome};
 pub use self::policy::{Flags, Policy};
 pub use self::regenerated::Regenerated;
-use crate::base::finding::{Finding, Severity};
+use crate::base::finding::Finding;
 use crate::edit::numbering;
 use crate::rules::unused_allow::Unused;
 use crate::rules::{Check, Rule};
@@ -34,22 +34,6 @@ use crate::schema::Schema;
 use crate::targets::Targets;
 use crate::toolchain::Toolchain;
 use crate::workspace::Workspace;
-
-/// A finding, with the rule that made it and its weight in this run.
-pub struct Diagnostic {
-    pub rule: &'static Rule,
-    pub severity: Severity,
-    pub finding: Finding,
-}
-
-/// What a run found, and why some rules could not run.
-#[derive(Default)]
-pub struct Outcome {
-    pub diagnostics: Vec<Diagnostic>,
-    pub problems: Vec<Error>,
-    /// What the run left out that a user might take for checked.
-    pub notes: Vec<String>,
-}
 
 pub struct Run<'a> {
     workspace: &'a Workspace,
@@ -175,22 +159,4 @@ impl<'a> Run<'a> {
 /// The rules whose check `pick` takes, each with what it took.
 fn rules_for<C>(pick: impl Fn(&'static Check) -> Option<C>) -> Vec<(&'static Rule, C)> {
     catalogue::rules().filter_map(|rule| Some((rule, pick(&rule.check)?))).collect()
-}
-
-impl Diagnostic {
-    fn new(rule: &'static Rule, finding: Finding) -> Self {
-        Self { rule, severity: rule.severity, finding }
-    }
-
-    fn order(&self) -> impl Ord {
-        let Finding { location, subject, .. } = &self.finding;
-        (location.path(), location.span.start, self.rule.id, subject)
-    }
-}
-
-impl Outcome {
-    /// The findings whose fixes may be applied.
-    pub fn curable(&self) -> impl Iterator<Item = &Finding> {
-        self.diagnostics.iter().map(|diagnostic| &diagnostic.finding).filter(|finding| !finding.may_be_meant)
-    }
 }

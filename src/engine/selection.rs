@@ -77,7 +77,7 @@ impl Family {
             .help(names::did_you_mean(name, known).unwrap_or_default()))
     }
 
-    /// Those that have a rule of this family under some version.
+    /// The categories that hold a rule of this family, in any version of `buf.yaml`.
     fn categories(&self) -> impl Iterator<Item = (&'static str, Category)> {
         let is_used = |category| {
             [Version::V1Beta1, Version::V2]

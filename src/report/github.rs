@@ -2,7 +2,7 @@
 
 use camino::Utf8Path;
 
-use super::{ErrorParts, Report, full_text};
+use super::content::{ErrorParts, Report, full_text};
 use crate::base::finding::Severity;
 use crate::base::paths;
 use crate::base::source::Location;

@@ -4,7 +4,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 use anstyle::{AnsiColor, Style};
 use anyhow::Error;
 
-use super::ErrorParts;
+use super::content::ErrorParts;
 use crate::base::finding::Severity;
 use crate::base::source::Location;
 use crate::base::{names, paths};

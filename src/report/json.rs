@@ -4,7 +4,7 @@ use anyhow::Result;
 use camino::Utf8Path;
 use serde::Serialize;
 
-use super::{ErrorParts, Report};
+use super::content::{ErrorParts, Report};
 use crate::base::finding::Severity;
 use crate::base::paths;
 use crate::base::source::Location;

@@ -1,6 +1,7 @@
 //! Findings and errors as text: for people, as JSON, as GitHub annotations and as SARIF.
 //! Findings go to stdout, and everything else to stderr.
 
+mod content;
 mod github;
 mod human;
 mod json;
@@ -12,11 +13,9 @@ pub mod terminal;
 use anyhow::{Error, Result};
 use camino::Utf8PathBuf;
 
+pub use self::content::Report;
 pub use self::human::error as error_text;
-use crate::base::finding::{Finding, Severity};
-use crate::base::problem::Problem;
-use crate::base::source::Location;
-use crate::engine::{Diagnostic, Outcome};
+use crate::base::finding::Severity;
 
 #[derive(Clone, Copy, Debug, Default, Eq, PartialEq, clap::ValueEnum)]
 pub enum Format {
@@ -28,31 +27,6 @@ pub enum Format {
     Github,
     /// SARIF 2.1.0, for code scanning
     Sarif,
-}
-
-/// What a run found, and what it could not examine.
-#[derive(Default)]
-pub struct Report {
-    pub diagnostics: Vec<Diagnostic>,
-    pub problems: Vec<Error>,
-    /// Lines for stderr that belong after the findings, where they are seen.
-    pub closing: Vec<String>,
-    /// Text for people that follows the findings on stdout.
-    pub appendix: String,
-    /// The findings decide the exit code but are not printed, as stdout holds a patch.
-    pub is_silent: bool,
-}
-
-impl From<Outcome> for Report {
-    fn from(Outcome { diagnostics, problems, notes }: Outcome) -> Self {
-        Self { diagnostics, problems, closing: notes, ..Self::default() }
-    }
-}
-
-impl From<Error> for Report {
-    fn from(problem: Error) -> Self {
-        Self { problems: vec![problem], ..Self::default() }
-    }
 }
 
 /// The folders that paths are given from.
@@ -120,28 +94,4 @@ pub fn print_diff(diff: &str, format: Format) -> Result<()> {
     // Other formats own stdout.
     terminal::note(diff);
     Ok(())
-}
-
-/// An error in the parts that every format shows.
-struct ErrorParts<'a> {
-    message: String,
-    location: Option<&'a Location>,
-    help: &'a str,
-}
-
-impl<'a> From<&'a Error> for ErrorParts<'a> {
-    fn from(error: &'a Error) -> Self {
-        let problem = error.downcast_ref::<Problem>();
-        Self {
-            message: format!("{error:#}"),
-            location: problem.and_then(|problem| problem.location.as_ref()),
-            help: problem.and_then(|problem| problem.help.as_deref()).unwrap_or_default(),
-        }
-    }
-}
-
-/// The message, its consequence and its cure, for formats that have one text for all.
-fn full_text(finding: &Finding) -> String {
-    let consequence = if finding.label.is_empty() { String::new() } else { format!(": {}", finding.label) };
-    format!("{}{consequence}\nhelp: {}", finding.message, finding.help)
 }

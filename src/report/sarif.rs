@@ -7,8 +7,8 @@ use camino::{Utf8Path, Utf8PathBuf};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
+use super::content::{ErrorParts, Report, full_text};
 use super::line_hash::line_hashes;
-use super::{ErrorParts, Report, full_text};
 use crate::base::digest::Digest;
 use crate::base::finding::{Finding, Subject};
 use crate::base::source::Location;

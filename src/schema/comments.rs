@@ -4,7 +4,7 @@ use super::model::ProtoFile;
 use crate::base::source::Span;
 
 impl ProtoFile {
-    /// The comments above and beside `declaration` that are no neighbour's, in order.
+    /// The comments above and beside `declaration`, in order, without lines that continue the one before it.
     pub fn own_comments(&self, declaration: &Span) -> Vec<Span> {
         let source = &self.source;
         let beside: Option<&Span> = source.comment_beside(&self.comments, declaration.end);

@@ -26,7 +26,7 @@ pub struct Schema {
     pub problems: Vec<anyhow::Error>,
 }
 
-/// A file, with the name that it goes by among its like.
+/// A file, with the name that pairs it across revisions: its import name in a buf module, else its path.
 #[derive(Clone, Copy)]
 pub struct NamedFile<'a> {
     pub name: &'a str,

@@ -140,3 +140,19 @@ impl Value {
         Some(sign * i128::from(magnitude.ok()?))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::schema::Schema;
+
+    #[test]
+    fn each_spelling_of_the_text_format_is_read_and_other_text_is_no_error() {
+        let read = |value: &str| {
+            let schema = Schema::of(&[("a.proto", &format!("option (o) = {value};"))]);
+            schema.own_files()[0].options.0[0].value.to_string()
+        };
+        let spellings = "{ a: [1, -2]; b < c: 'x' \"y\" >, [p.e] {} }";
+        assert_eq!(read(spellings), r#"{a: 1, a: -2, b: {c: "xy"}, [p.e]: {}}"#);
+        assert_eq!(read("{ a = 1 }"), "{…}");
+    }
+}

@@ -12,7 +12,7 @@ use super::name::FullName;
 pub struct PackageGraph<'a>(FxHashMap<&'a str, BTreeSet<&'a str>>);
 
 impl Schema {
-    /// That of `files` and of all that they import.
+    /// The graph of `files` and of all that they import.
     pub fn package_graph<'a>(&'a self, files: impl Iterator<Item = &'a ProtoFile>) -> PackageGraph<'a> {
         let mut graph = PackageGraph(FxHashMap::default());
         let mut pending: Vec<&ProtoFile> = files.collect();
@@ -55,7 +55,7 @@ impl<'a> PackageGraph<'a> {
         Some(way)
     }
 
-    /// Leaves nothing to search in a schema that has no cycle.
+    /// Removes the packages that lead into no cycle, so a schema without one has an empty graph.
     fn drop_dead_ends(&mut self) {
         let mut importers: FxHashMap<&str, Vec<&str>> = FxHashMap::default();
         for (&importer, imported) in &self.0 {

@@ -62,7 +62,7 @@ impl Symbols {
 pub struct View<'a> {
     present: Vec<Present<'a>>,
     absent: Vec<Absent<'a>>,
-    /// The imports behind which there may be another file than the one in `present`.
+    /// The imports whose file was guessed, and which may so define types that are not in `present`.
     guessed: Vec<usize>,
 }
 
@@ -196,5 +196,37 @@ impl<'a> View<'a> {
         let present = self.present.iter().map(|file| &file.symbols.head.package);
         let mut packages = present.chain(self.absent.iter().map(|file| &file.package));
         packages.any(|package| package == name || package.within(name.as_str()).is_some())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::schema::Schema;
+
+    /// What the type of each field of the first file means. `?` marks one that no import can define.
+    fn meanings(files: &[(&str, &str)]) -> Vec<String> {
+        let schema = Schema::of(files);
+        let types = schema.own_files()[0].types();
+        types.map(|ty| format!("{}{}", ty.name, if ty.is_undefined() { "?" } else { "" })).collect()
+    }
+
+    #[test]
+    fn the_innermost_scope_that_knows_the_first_part_decides() {
+        let text = "package p; message A { message B {} } message M { message A {} A a = 1; A.B b = 2; .p.A.B c = 3; }";
+        assert_eq!(meanings(&[("a.proto", text)]), ["p.M.A", "p.M.A.B?", "p.A.B"]);
+    }
+
+    #[test]
+    fn only_a_public_import_is_passed_on() {
+        let user = ("a.proto", "import 'b.proto'; message M { C c = 1; D d = 2; }");
+        let between = ("b.proto", "import public 'c.proto'; import 'd.proto';");
+        let files = [user, between, ("c.proto", "message C {}"), ("d.proto", "message D {}")];
+        assert_eq!(meanings(&files), ["C", "D?"]);
+    }
+
+    #[test]
+    fn an_absent_import_is_taken_to_declare_the_package_of_its_folder() {
+        let text = "package shop.v1; import 'shop/money/m.proto'; message M { money.Sum sum = 1; }";
+        assert_eq!(meanings(&[("a.proto", text)]), ["shop.money.Sum"]);
     }
 }

@@ -45,7 +45,7 @@ fn unused_in(schema: &Schema, file: &ProtoFile) -> Vec<Finding> {
             let span = text_to_remove(&file.source, &import.statement, removed == file.imports.len());
             findings.push(finding.with_fix(Fix::Replace { location: file.at(&span), text: String::new() }));
         } else if unplaced.iter().all(|name| is_placed_by_folder(name)) {
-            // That is enough to report it, and not to edit.
+            // Judging by folder names is a guess, so it gets no fix.
             findings.push(finding);
         }
     }

@@ -18,7 +18,7 @@ pub struct Deletion<'a> {
 }
 
 impl<'a> History<'a> {
-    /// Those of files that are still there.
+    /// Deletions from files that still exist.
     pub fn deleted_from_files(&self, element: Element) -> Vec<Deletion<'a>> {
         let mut deletions = Vec::new();
         for (old, new) in self.changed_files() {

@@ -121,7 +121,7 @@ impl<'a> History<'a> {
         }
     }
 
-    /// Also pairs a deleted file with its namesake in another folder, for which the encoding does not care.
+    /// Also pairs a deleted `a/x.proto` with a new `b/x.proto`, as the encoding does not depend on folders.
     pub fn follow_moved_files(&mut self, old: &'a Revision<'a>) {
         let moved =
             pairs(&old.files, self.new_files, |it| (it.file.path().file_name().unwrap_or_default(), it.file));
@@ -130,7 +130,7 @@ impl<'a> History<'a> {
         self.files.extend(moved.map(|(old, new)| (old.file, new.file)));
     }
 
-    /// Keeps only what both was and is in a file that `counts`.
+    /// Keeps a pair only if `counts` accepts both its old and its new file.
     pub fn retain(&mut self, counts: &dyn Fn(&ProtoFile) -> bool) {
         self.files.retain(|(old, new)| counts(old) && counts(new));
         self.deleted_files.retain(|old| counts(old));

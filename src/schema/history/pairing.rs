@@ -5,8 +5,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::base::paths;
 use crate::schema::ProtoFile;
 
-/// Elements pair by name, so they may move between files. Where separate modules of a checkout
-/// share a name, each stays with its own file, and only a newcomer can be one that moved.
+/// Elements pair by name, so they may move between files. If two modules both declare `a.Job`, each
+/// pairs with the one in its own file. One that left its file pairs with the nearest that is new in its file.
 pub fn pairs<'a, T>(
     old: &'a [T],
     new: &'a [T],

@@ -1,0 +1,40 @@
+//! What a run gives back.
+
+use anyhow::Error;
+
+use crate::base::finding::{Finding, Severity};
+use crate::rules::Rule;
+
+/// A finding, with the rule that made it and its weight in this run.
+pub struct Diagnostic {
+    pub rule: &'static Rule,
+    pub severity: Severity,
+    pub finding: Finding,
+}
+
+/// What a run found, and why some rules could not run.
+#[derive(Default)]
+pub struct Outcome {
+    pub diagnostics: Vec<Diagnostic>,
+    pub problems: Vec<Error>,
+    /// What the run left out that a user might take for checked.
+    pub notes: Vec<String>,
+}
+
+impl Diagnostic {
+    pub(super) fn new(rule: &'static Rule, finding: Finding) -> Self {
+        Self { rule, severity: rule.severity, finding }
+    }
+
+    pub(super) fn order(&self) -> impl Ord {
+        let Finding { location, subject, .. } = &self.finding;
+        (location.path(), location.span.start, self.rule.id, subject)
+    }
+}
+
+impl Outcome {
+    /// The findings whose fixes may be applied.
+    pub fn curable(&self) -> impl Iterator<Item = &Finding> {
+        self.diagnostics.iter().map(|diagnostic| &diagnostic.finding).filter(|finding| !finding.may_be_meant)
+    }
+}
