@@ -4,6 +4,7 @@ pub mod allow;
 pub mod change;
 pub mod digest;
 pub mod escapes;
+pub mod files;
 pub mod finding;
 pub mod fix;
 pub mod interrupt;

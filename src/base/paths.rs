@@ -74,3 +74,11 @@ pub fn slashed(first: &str, second: &str) -> String {
         _ => format!("{first}/{second}"),
     }
 }
+
+/// Each once, in the order of their text, which is git's.
+pub fn sorted(paths: impl IntoIterator<Item = impl Into<Utf8PathBuf>>) -> Vec<Utf8PathBuf> {
+    let mut paths: Vec<Utf8PathBuf> = paths.into_iter().map(Into::into).collect();
+    paths.sort_unstable_by(|one, other| one.as_str().cmp(other.as_str()));
+    paths.dedup_by(|one, other| one.as_str() == other.as_str());
+    paths
+}

@@ -1,17 +1,13 @@
 //! The text of a file, and places in it.
 
 use std::fmt;
-use std::fs::File;
-use std::io::{self, Read};
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use anyhow::{Context, Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
 use line_index::{LineCol, LineIndex, TextSize};
 
-use crate::base::problem::Problem;
-use crate::base::{limits, paths};
+use crate::base::paths;
 
 /// Byte offsets into [`Source::text`].
 pub type Span = Range<usize>;
@@ -33,29 +29,6 @@ impl Source {
             text.remove(0);
         }
         Arc::new(Self { path: path.into(), text, has_bom, lines: OnceLock::new() })
-    }
-
-    pub fn read(path: &Utf8Path) -> Result<Arc<Self>> {
-        let bytes = read_bytes(path, limits::SOURCE_BYTES)
-            .with_context(|| format!("cannot read {}", paths::shown(path)))?;
-        Self::decode(path, bytes)
-    }
-
-    pub fn decode(path: &Utf8Path, bytes: Vec<u8>) -> Result<Arc<Self>> {
-        match String::from_utf8(bytes) {
-            // To protoc and to Go such a file is one line, which a first comment would hide whole.
-            Ok(text) if !text.contains('\n') && text.contains('\r') => {
-                let message = format!("{} ends its lines with CR alone", paths::shown(path));
-                bail!(Problem::new(message).help("save the file with LF or CRLF line endings"))
-            }
-            Ok(text) => Ok(Self::new(path, text)),
-            Err(error) => {
-                let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-                let line = memchr::memchr_iter(b'\n', valid).count() + 1;
-                let message = format!("{} is not UTF-8 at line {line}", paths::shown(path));
-                bail!(Problem::new(message).help("save the file as UTF-8"))
-            }
-        }
     }
 
     /// `text` as this file would store it, with its byte order mark.
@@ -131,16 +104,6 @@ impl Source {
         gap.trim_matches([' ', '\t']).is_empty().then_some(next)
     }
 
-    /// An error at the first of git's conflict markers, if the file has any.
-    pub fn conflict(self: &Arc<Self>) -> Option<Problem> {
-        let mut markers = self.text.match_indices("<<<<<<<");
-        let (start, marker) = markers.find(|(start, _)| self.before(*start).is_empty())?;
-        let message = format!("{} has an unresolved merge conflict", paths::shown(&self.path));
-        let help = "resolve this file first, then run the command again; conflicts in generated \
-                    files need no editing, as `protowarden generate` replaces them";
-        Some(Problem::new(message).at(self.at(start..start + marker.len())).help(help))
-    }
-
     fn lines(&self) -> &LineIndex {
         self.lines.get_or_init(|| LineIndex::new(&self.text))
     }
@@ -180,27 +143,4 @@ impl fmt::Display for Location {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "{}:{}", paths::shown(self.path()), self.line())
     }
-}
-
-/// The content of a regular file of at most `limit` bytes.
-pub fn read_bytes(path: &Utf8Path, limit: u64) -> io::Result<Vec<u8>> {
-    // Asked before opening, as opening a pipe would block.
-    let metadata = path.metadata()?;
-    if !metadata.is_file() {
-        return Err(io::Error::other("it is not a regular file"));
-    }
-    check_size(metadata.len(), limit)?;
-    let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
-    File::open(path)?.take(limit).read_to_end(&mut bytes)?;
-    Ok(bytes)
-}
-
-pub fn check_size(size: u64, limit: u64) -> io::Result<()> {
-    if size <= limit {
-        return Ok(());
-    }
-    Err(io::Error::other(format!(
-        "it is over the limit of {} MiB; split it, or list it under `exclude` in protowarden.toml",
-        limit / limits::MIB
-    )))
 }

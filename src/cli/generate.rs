@@ -2,7 +2,7 @@ use anyhow::{Result, bail};
 
 use super::Context;
 use super::options::Reporting;
-use crate::base::change::{Change, FileChange};
+use crate::base::change::FileChange;
 use crate::base::problem::Problem;
 use crate::base::{names, paths};
 use crate::engine::Run;
@@ -60,7 +60,7 @@ fn plan(context: &Context, targets: &Targets, compiler: Compiler) -> Result<Plan
     for line in &targets.skipped {
         terminal::note(line);
     }
-    generate::plan(&context.workspace, targets, &Change::default(), compiler, &context.toolchain)
+    generate::plan(&context.workspace, targets, compiler, &context.toolchain)
 }
 
 /// Leaves in `plan` only what writing does not cure.

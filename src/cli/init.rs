@@ -38,9 +38,8 @@ pub fn run(context: &Context) -> Result<()> {
 /// A target that is written down is trusted, so each recipe is first tried on the files that it came from.
 fn not_reproduced(context: &Context) -> Vec<Unmanaged> {
     let Context { workspace, toolchain } = context;
-    let planned = Targets::of(workspace, toolchain).and_then(|targets| {
-        generate::plan(workspace, &targets, &Change::default(), Compiler::default(), toolchain)
-    });
+    let planned = Targets::of(workspace, toolchain)
+        .and_then(|targets| generate::plan(workspace, &targets, Compiler::default(), toolchain));
     planned.map(|plan| plan.left_alone).unwrap_or_else(|problem| {
         terminal::note(&format!("the targets could not be tried, so run `protowarden generate --check` before you rely on them: {problem:#}"));
         Vec::new()

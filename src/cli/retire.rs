@@ -3,12 +3,12 @@ use anyhow::Result;
 use super::Context;
 use crate::base::change::Change;
 use crate::base::{names, paths};
-use crate::drift::Tests;
 use crate::edit::go::EditedFiles;
 use crate::edit::peers::{Leftover, Migration, Users};
 use crate::edit::retire::{self, Retiree};
 use crate::engine::Regenerated;
 use crate::report::{self, Format, Report, terminal};
+use crate::workspace::Tests;
 
 #[derive(clap::Args)]
 pub struct Args {

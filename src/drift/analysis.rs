@@ -9,7 +9,6 @@ use rustc_hash::FxHashSet;
 
 use super::comparison::Comparison;
 use super::flow;
-use super::go_tree::{GoTree, Overlay, Tests};
 use super::pair::{self, Declared, Pair, Resolved, Taken};
 use super::survey::Survey;
 use super::transfer::{MessageId, Transfer};
@@ -19,7 +18,7 @@ use crate::golang::typed::{PackageFile, Program};
 use crate::golang::{self, GoMod};
 use crate::schema::{ProtoFile, Schema};
 use crate::toolchain::Toolchain;
-use crate::workspace::Workspace;
+use crate::workspace::{GoTree, Tests, Workspace};
 
 #[derive(Default)]
 pub struct Drift<'a> {
@@ -45,8 +44,6 @@ pub struct Analysis<'w, 'a> {
     pub workspace: &'w Workspace,
     pub toolchain: &'w Toolchain,
     pub schema: &'a Schema,
-    /// The Go files that are to be read otherwise than they are on disk.
-    pub overlay: &'w Overlay,
 }
 
 /// A pair, and the messages that have its message's name.
@@ -61,7 +58,9 @@ impl<'a> Analysis<'_, 'a> {
         for pair in self.configured() {
             match pair.messages(&by_name) {
                 Ok(messages) => {
-                    let go_mod = messages.first().and_then(|(file, _)| GoMod::nearest(file.path()));
+                    let go_mod = messages
+                        .first()
+                        .and_then(|(file, _)| GoMod::nearest(&self.workspace.files, file.path()));
                     by_module.entry(go_mod).or_default().push((pair, messages));
                 }
                 Err(problem) => drift.problems.push(problem),
@@ -100,11 +99,7 @@ impl<'a> Analysis<'_, 'a> {
     }
 
     fn tree(&self, near: &ProtoFile) -> Result<GoTree<'_>> {
-        let mut tree = GoTree::new(self.workspace, near.path(), self.toolchain, Tests::Excluded)?;
-        for (path, source) in self.overlay {
-            tree.overlay(path.clone(), source.clone());
-        }
-        Ok(tree)
+        GoTree::new(self.workspace, near.path(), self.toolchain, Tests::Excluded)
     }
 
     fn run_in_module(

@@ -7,7 +7,6 @@ use anyhow::{Result, bail};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::comparison::{Basis, Comparison};
-use super::go_tree::GoTree;
 use super::matching::Rename;
 use super::shape::{Fit, Shape, Shapes};
 use super::survey::{Subjects, Survey};
@@ -17,6 +16,7 @@ use crate::base::source::{Location, Source};
 use crate::base::{names, paths};
 use crate::golang::typed::{GoType, Program, StructType, TypeName};
 use crate::schema::{Message, ProtoFile, Schema};
+use crate::workspace::GoTree;
 use crate::workspace::config::drift::PairConfig;
 use crate::workspace::{Patterns, Workspace};
 

@@ -8,7 +8,6 @@ use rustc_hash::FxHashSet;
 use super::analysis::Analysis;
 use super::comparison::{Basis, Carrier, Comparison};
 use super::conversion::Outcome;
-use super::go_tree::{GoTree, Overlay, Tests};
 use super::pair;
 use super::shape::{Fit, Shape, Shapes};
 use super::survey::{Subjects, Survey};
@@ -16,14 +15,14 @@ use super::transfer::MessageId;
 use crate::golang::typed::{GoType, TypeName};
 use crate::schema::Schema;
 use crate::toolchain::Toolchain;
-use crate::workspace::Workspace;
 use crate::workspace::config::drift::Proposal;
+use crate::workspace::{GoTree, Tests, Workspace};
 
 pub fn propose(workspace: &Workspace, schema: &Schema, toolchain: &Toolchain) -> Result<Vec<Proposal>> {
     let Some(first) = schema.files().next() else { return Ok(Vec::new()) };
     let tree = GoTree::new(workspace, first.path(), toolchain, Tests::Excluded)?;
     let program = tree.program(schema);
-    let analysis = Analysis { workspace, toolchain, schema, overlay: &Overlay::new() };
+    let analysis = Analysis { workspace, toolchain, schema };
     // A proposal can do without a file that does not parse. `lint` reports it once a pair is there.
     let transfers = analysis.trace(&tree, &program, None, &mut Vec::new())?;
     let survey = Survey::new(schema, &program, &transfers);

@@ -6,11 +6,10 @@ use anyhow::Result;
 
 use super::{Diagnostic, Run, rules_for};
 use crate::base::finding::{Finding, Severity, Subject};
-use crate::drift::{self, Analysis, Comparison, Drift, Fit, Overlay, Pairs};
+use crate::drift::{Analysis, Comparison, Drift, Fit, Pairs};
 use crate::rules::unused_allow::Unused;
 use crate::rules::{self, Check, Rule};
 use crate::schema::Schema;
-use crate::workspace::revision::Extent;
 
 /// What `drift` is asked for.
 #[derive(Clone, Copy, Default)]
@@ -94,12 +93,7 @@ impl Run<'_> {
         if !self.is_any_on(&rules) {
             return Vec::new();
         }
-        let analysis = Analysis {
-            workspace: self.workspace,
-            toolchain: self.toolchain,
-            schema,
-            overlay: &Overlay::new(),
-        };
+        let analysis = Analysis { workspace: self.workspace, toolchain: self.toolchain, schema };
         let Drift { comparisons, allows, ignores, problems } = analysis.run(pairs);
         let examined: Vec<Examined<'s>> =
             comparisons.into_iter().map(|comparison| Examined::new(comparison, &rules)).collect();
@@ -125,10 +119,10 @@ impl Run<'_> {
         if examined.iter().all(|pair| pair.diagnostics.is_empty()) {
             return toolchain.revision(&workspace.root, revision).map(drop);
         }
-        let (old, _) = workspace.snapshots_since(revision, Extent::Checkout, toolchain)?;
-        let overlay = drift::go_files_at(revision, workspace, toolchain)?;
-        let drift = Analysis { workspace, toolchain, schema: &old.schema, overlay: &overlay }.run(pairs);
-        if let Some(problem) = old.schema.problems.iter().chain(&drift.problems).next() {
+        let earlier = workspace.at(revision, toolchain)?;
+        let schema = earlier.schema();
+        let drift = Analysis { workspace: &earlier, toolchain, schema: &schema }.run(pairs);
+        if let Some(problem) = schema.problems.iter().chain(&drift.problems).next() {
             self.outcome
                 .notes
                 .push(format!("some findings may be older than they seem, as at {revision}: {problem:#}"));

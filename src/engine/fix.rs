@@ -1,24 +1,21 @@
 //! Plans what `fix` changes: the schema, the generated code, and the Go that the policy allows.
 
 use std::collections::HashSet;
-use std::sync::Arc;
 
 use anyhow::Result;
-use camino::Utf8Path;
 
 use super::regenerated::Regenerated;
 use super::{Outcome, Policy};
 use crate::base::allow::Allow;
 use crate::base::change::Change;
 use crate::base::fix::Fix;
-use crate::base::source::Source;
-use crate::drift::Tests;
 use crate::edit::fix;
 use crate::edit::go::EditedFiles;
 use crate::edit::peers::{Gap, Migration, Side, Users};
 use crate::rules::kubernetes::rule_for;
 use crate::schema::{FullName, Schema};
 use crate::toolchain::Toolchain;
+use crate::workspace::Tests;
 use crate::workspace::Workspace;
 
 /// The change that cures `outcome`, and a note for each step that is left to the user.
@@ -30,7 +27,7 @@ pub fn plan_fix(
     outcome: &Outcome,
 ) -> Result<(Change, Vec<String>)> {
     let schema_edits: Change = fix::plan(schema, outcome.curable())?;
-    let edited: Schema = with_edits(workspace, &schema_edits)?;
+    let edited: Schema = workspace.under(&schema_edits).schema().complete()?;
     let regenerated = Regenerated::after(workspace, toolchain, schema, schema_edits)?;
 
     let mut go = EditedFiles::default();
@@ -50,15 +47,6 @@ pub fn plan_fix(
         notes.push("then run `protowarden fix` again, for the Go that needs it".to_owned());
     }
     Ok((regenerated.with(&go), notes))
-}
-
-/// The schema as it will be once `edits` are written.
-fn with_edits(workspace: &Workspace, edits: &Change) -> Result<Schema> {
-    let read = |path: &Utf8Path| -> Result<Arc<Source>> {
-        let edited = edits.files().iter().find(|file| file.path == path).and_then(|file| file.new.clone());
-        edited.map_or_else(|| Source::read(path), |bytes| Source::decode(path, bytes))
-    };
-    workspace.schema_of(&workspace.inventory().protos, read).complete()
 }
 
 /// What decides which gaps to close.

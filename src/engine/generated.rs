@@ -6,7 +6,7 @@ use super::{Run, rules_for};
 use crate::generate::Plan;
 use crate::rules::Check;
 use crate::schema::Schema;
-use crate::targets::{Pins, Targets};
+use crate::targets::Targets;
 
 impl Run<'_> {
     /// Worked out once. `None` if that failed, and then the run has the reason.
@@ -22,14 +22,16 @@ impl Run<'_> {
         if !self.is_any_on(&rules) {
             return;
         }
-        // Discovery would be most of the time of `lint`, and versions seldom disagree.
-        let finds_nothing = |pins: Pins| rules.iter().all(|(_, check)| !(check.may_find)(&pins));
-        let is_in_step = Targets::follow_go_mod(self.workspace)
-            || (self.targets.is_none() && Pins::of(self.workspace).is_some_and(finds_nothing));
-        let targets = if is_in_step { Some(Rc::default()) } else { self.targets() };
-        let Some(targets) = targets else { return };
+        // Discovery would be most of the time of `lint`.
+        let is_written_down = Targets::are_written_down(self.workspace);
+        let targets = is_written_down.then(|| self.targets()).flatten();
+        if is_written_down && targets.is_none() {
+            return;
+        }
         for (rule, check) in rules {
-            let Some(findings) = self.attempt((check.run)(&targets, schema)) else { continue };
+            let Some(findings) = self.attempt(check(self.workspace, targets.as_deref(), schema)) else {
+                continue;
+            };
             self.record(rule, findings);
             self.complete_if(rule, schema.problems.is_empty());
         }

@@ -3,10 +3,10 @@
 use anyhow::Result;
 
 use super::{Run, rules_for};
-use crate::drift::Tests;
 use crate::edit::peers::{Gap, Migration, Users};
 use crate::rules::Check;
 use crate::schema::Schema;
+use crate::workspace::Tests;
 
 impl Run<'_> {
     pub fn go(&mut self, schema: &Schema) {

@@ -13,7 +13,6 @@ use crate::base::source::Source;
 use crate::edit::go::EditedFiles;
 use crate::generate::{self, Compiler};
 use crate::golang::go_name;
-use crate::kubernetes::generated_code;
 use crate::schema::Schema;
 use crate::targets::Targets;
 use crate::toolchain::Toolchain;
@@ -34,11 +33,11 @@ impl Regenerated {
         schema_edits: Change,
     ) -> Result<Self> {
         let targets = Targets::of(workspace, toolchain)?;
-        let plan = generate::plan(workspace, &targets, &schema_edits, Compiler::default(), toolchain)?;
+        let plan = generate::plan(&workspace.under(&schema_edits), &targets, Compiler::default(), toolchain)?;
         if let Some(refusal) = plan.refusal {
             bail!(refusal);
         }
-        let on_disk = schema.files().filter_map(|file| Some((file.path().to_owned(), generated_code(file)?)));
+        let on_disk = schema.files().filter_map(|file| Some((file.path().to_owned(), file.go_code()?)));
         let unchanged =
             on_disk.filter(|(_, code)| plan.change.files().iter().all(|output| output.path != code.path));
         Ok(Self { unchanged: unchanged.collect(), schema_edits, outputs: plan.change })

@@ -8,7 +8,7 @@ use super::inputs::{Input, Inputs};
 use crate::base::paths;
 use crate::schema::FullName;
 use crate::targets::Target;
-use crate::targets::catalogue::Reads;
+use crate::workspace::catalogue::Reads;
 use crate::workspace::config::generate::Scope;
 
 /// Enough files that starting the plugins costs little beside running them.

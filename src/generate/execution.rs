@@ -3,20 +3,18 @@
 use anyhow::{Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
 
+use super::base::Base;
 use super::batch::{Batch, Unit};
 use super::compile::Compilers;
 use super::output::{self, Output};
 use super::plugins::{Fault, Runners};
 use super::schema_change::{self, SchemaChanges};
-use super::{all_or_first_error, copy_of, licence};
+use super::{all_or_first_error, copy_of};
 use crate::base::limits;
 use crate::targets::{Plugin, Unmanaged};
-use crate::toolchain::Toolchain;
-use crate::workspace::Workspace;
 
 pub struct Execution<'a> {
-    pub workspace: &'a Workspace,
-    pub toolchain: &'a Toolchain,
+    pub base: &'a Base<'a>,
     pub compilers: &'a Compilers<'a>,
     pub runners: &'a Runners<'a>,
 }
@@ -97,12 +95,7 @@ impl Execution<'_> {
 
     /// The outputs that the failures leave alone. A failure that a change of the schema may explain is an error.
     pub fn excuse(&self, failures: &[Failure<'_>], changes: &SchemaChanges) -> Result<Vec<Unmanaged>> {
-        let sources = failures.iter().flat_map(|failure| failure.unit.files()).map(|input| input.file.path());
-        let committed = licence::committed(sources.collect(), &self.workspace.root, self.toolchain);
-        let is_as_committed = |path: &Utf8Path| {
-            committed.get(path).is_some_and(|old| std::fs::read(path).is_ok_and(|now| now == *old))
-        };
-
+        let is_as_committed = |path: &Utf8Path| self.base.bytes(path) == self.base.now.files.bytes(path).ok();
         let mut left_alone: Vec<Unmanaged> = Vec::new();
         for Failure { unit, plugin, fault } in failures {
             let outputs = unit.files().flat_map(|input| unit.inputs.target.known_outputs(input.file.path()));

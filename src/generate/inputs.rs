@@ -10,8 +10,8 @@ use prost::bytes::Bytes;
 use prost_types::FileDescriptorProto;
 use rayon::prelude::*;
 
-use crate::base::change::Change;
 use crate::base::digest::Digest;
+use crate::base::files::Files;
 use crate::base::paths;
 use crate::base::problem::Problem;
 use crate::base::source::Source;
@@ -41,6 +41,8 @@ pub struct Input {
 
 pub struct Inputs<'a> {
     pub target: &'a Target,
+    /// What they were read from, and their outputs are compared with.
+    pub view: Files,
     /// The target's own files come first, in its order.
     pub files: Vec<Input>,
 }
@@ -60,12 +62,8 @@ impl Input {
         }
     }
 
-    fn read(name: &str, path: &Utf8Path, target: &Target, edits: &Change) -> Result<Self> {
-        let edited = edits.files().iter().find(|file| file.path == path).and_then(|file| file.new.as_ref());
-        let mut source = match edited {
-            Some(bytes) => Source::new(path, String::from_utf8_lossy(bytes).into_owned()),
-            None => Source::read(path)?,
-        };
+    fn read(name: &str, path: &Utf8Path, target: &Target, view: &Files) -> Result<Self> {
+        let mut source = view.source(path)?;
         if source.text.contains('\r') {
             source = Source::new(path, source.text.replace("\r\n", "\n"));
         }
@@ -98,8 +96,8 @@ impl Input {
 }
 
 impl<'a> Inputs<'a> {
-    pub fn load(target: &'a Target, edits: &Change, toolchain: &Toolchain) -> Result<Self> {
-        let modules = GoImports::new(&target.imports.go_mods, toolchain)?;
+    pub fn load(target: &'a Target, view: &Files, toolchain: &Toolchain) -> Result<Self> {
+        let modules = GoImports::new(view, &target.imports.go_mods, toolchain)?;
         let resolver = Resolver::new(&target.imports, &modules);
         let own = target.files.iter().map(|path| (target.imports.name_of(path), Found::File(path.clone())));
         let mut unread: Vec<(String, Found)> = own.collect();
@@ -108,7 +106,7 @@ impl<'a> Inputs<'a> {
         let mut files: Vec<Input> = Vec::new();
         while !unread.is_empty() {
             let read = unread.par_drain(..).filter_map(|(name, found)| match found {
-                Found::File(path) => Some(Input::read(&name, &path, target, edits)),
+                Found::File(path) => Some(Input::read(&name, &path, target, view)),
                 Found::Embedded(go_file, descriptor) => Some(Input::embedded(&name, &go_file, descriptor)),
                 Found::Renamed(source) => {
                     Some(schema::parse(&source).map(|file| Input::new(&name, file, None)).map_err(Into::into))
@@ -148,7 +146,7 @@ impl<'a> Inputs<'a> {
                 files.push(input);
             }
         }
-        let mut inputs = Self { target, files };
+        let mut inputs = Self { target, view: view.clone(), files };
         inputs.pass_on_from_imports()?;
         inputs.pass_on_within_run();
         Ok(inputs)

@@ -5,9 +5,9 @@
 use std::collections::HashMap;
 
 use anyhow::Result;
-use camino::Utf8Path;
 use rayon::prelude::*;
 
+use super::base::Base;
 use super::licence;
 use super::output::Output;
 use super::plugins::Runners;
@@ -15,19 +15,19 @@ use super::schema_change::SchemaChange;
 use crate::golang::generated::{
     Declaration, ImportBlock, declarations, descriptor_bytes, rename, with_injected_tags,
 };
-use crate::toolchain::Toolchain;
+use crate::workspace::Workspace;
 
 /// `outputs` has those of each target.
 pub fn finish(
     outputs: &mut [Vec<Output<'_>>],
-    root: &Utf8Path,
+    workspace: &Workspace,
     runners: &Runners<'_>,
-    toolchain: &Toolchain,
+    base: &Base<'_>,
 ) -> Result<()> {
     let formatted: Vec<Result<()>> =
-        outputs.par_iter_mut().flatten().map(|output| reformat(output, runners)).collect();
+        outputs.par_iter_mut().flatten().map(|output| reformat(output, workspace, runners)).collect();
     formatted.into_iter().collect::<Result<()>>()?;
-    licence::keep(outputs, root, toolchain);
+    licence::keep(outputs, base);
     for outputs in outputs {
         let model = import_model(outputs);
         outputs.par_iter_mut().filter(|output| !output.is_current()).for_each(|output| {
@@ -49,7 +49,7 @@ fn import_model(outputs: &[Output<'_>]) -> Option<String> {
     texts.find(|text| ImportBlock::of(text).is_some_and(|block| block.is_grouped())).map(String::from)
 }
 
-fn reformat(output: &mut Output<'_>, runners: &Runners<'_>) -> Result<()> {
+fn reformat(output: &mut Output<'_>, workspace: &Workspace, runners: &Runners<'_>) -> Result<()> {
     let target = output.target;
     if !output.is_go() {
         return Ok(());
@@ -61,7 +61,7 @@ fn reformat(output: &mut Output<'_>, runners: &Runners<'_>) -> Result<()> {
         output.file.new = with_injected_tags(text).into_bytes();
     }
     if let Some(formatter) = target.formatter.as_ref().filter(|_| !output.is_current()) {
-        output.file.new = runners.format(formatter, &output.file.path, &output.file.new)?;
+        output.file.new = runners.format(&workspace.files, formatter, &output.file.path, &output.file.new)?;
     }
     Ok(())
 }

@@ -6,19 +6,17 @@ use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 use rayon::prelude::*;
 
+use super::base::Base;
 use super::inputs::{Input, Inputs};
-use super::is_outside_sparse_checkout;
 use super::output::Output;
 use super::schema_change::SchemaChanges;
-use super::stray::{Outline, Stray};
 use crate::base::change::FileChange;
-use crate::base::{limits, paths, source};
-use crate::golang::GoMod;
-use crate::golang::generated::is_generated;
-use crate::targets::catalogue::{self, Contents, Trigger};
+use crate::base::paths;
+use crate::golang::generated::{descriptor_bytes, is_generated};
 use crate::targets::{Plugin, Sweep, Target, Targets, Unmanaged};
-use crate::toolchain::Toolchain;
 use crate::workspace::Workspace;
+use crate::workspace::catalogue::{self, Contents, Trigger};
+use crate::workspace::generated::{GeneratedFile, Outline};
 
 pub struct Orphan {
     pub path: Utf8PathBuf,
@@ -35,7 +33,7 @@ impl Orphan {
 
 pub struct Leftovers<'a> {
     pub workspace: &'a Workspace,
-    pub toolchain: &'a Toolchain,
+    pub base: &'a Base<'a>,
     pub targets: &'a Targets,
     pub inputs: &'a [Inputs<'a>],
     pub changes: &'a SchemaChanges,
@@ -50,9 +48,13 @@ impl Leftovers<'_> {
         let mut reasons: BTreeMap<Utf8PathBuf, String> =
             withheld.into_iter().map(|file| (file.path, file.reason)).collect();
         let files = self.files_to_examine(&written)?;
+        // The preset needs no listing of the checkout, unless there is a file to look up.
         let unknown =
             files.par_iter().filter(|path| !written.contains(path.as_path()) && !reasons.contains_key(*path));
-        let strays: Vec<Stray> = unknown.filter_map(|path| Stray::read(path)).collect();
+        let unknown: Vec<&Utf8PathBuf> =
+            unknown.filter(|path| GeneratedFile::may_be_at(&self.workspace.files, path)).collect();
+        let strays: Vec<&GeneratedFile> =
+            unknown.iter().filter_map(|path| self.workspace.generated().file(path)).collect();
         let orphans = self.orphans_among(&strays);
 
         let dormant = self.targets.dormant.iter().flat_map(|target| &target.files);
@@ -64,7 +66,16 @@ impl Leftovers<'_> {
             .managed
             .iter()
             .flat_map(|target| target.files.iter().flat_map(|file| target.known_outputs(file)));
-        let others = strays.iter().map(|stray| (&stray.path, stray.reason()));
+        let others = strays.iter().map(|stray| {
+            (
+                &stray.path,
+                if stray.has_lost_header() {
+                    "it has no header that names its plugin"
+                } else {
+                    "no target writes it"
+                },
+            )
+        });
         let expected = expected.map(|(_, path)| (path, "its plugin writes no such file for its source"));
         for (path, reason) in
             of_discovery.chain(dormant.map(|file| (file, no_code))).chain(expected).chain(others)
@@ -89,10 +100,9 @@ impl Leftovers<'_> {
             }
             Sweep::OutputFolders => {
                 let folders: HashSet<&Utf8Path> = written.iter().map(|path| paths::folder_of(path)).collect();
-                // A folder that is yet to be made has nothing in it.
-                let entries = folders.into_iter().flat_map(Utf8Path::read_dir_utf8).flatten().flatten();
-                entries
-                    .map(|entry| entry.into_path())
+                folders
+                    .into_iter()
+                    .flat_map(|folder| self.workspace.files.list(folder))
                     .filter(|path| path.extension() == Some("go") && self.workspace.owns(path))
                     .collect()
             }
@@ -100,33 +110,32 @@ impl Leftovers<'_> {
         })
     }
 
-    fn orphans_among(&self, strays: &[Stray]) -> Vec<Orphan> {
-        let is_ours = |stray: &&Stray| {
+    fn orphans_among(&self, strays: &[&GeneratedFile]) -> Vec<Orphan> {
+        let is_ours = |stray: &&GeneratedFile| {
             let generator = &stray.header.generator;
             let mut plugins = self.targets.managed.iter().flat_map(|target| &target.plugins);
             !generator.is_empty()
                 && (catalogue::all().iter().any(|known| known.header == *generator)
                     || plugins.any(|plugin| plugin.header() == generator))
         };
-        let ours: Vec<&Stray> = strays.iter().filter(is_ours).collect();
+        let ours: Vec<&GeneratedFile> = strays.iter().copied().filter(is_ours).collect();
         let deleted = if ours.is_empty() { Vec::new() } else { self.deleted_sources() };
         let reasons: HashMap<&Utf8Path, String> = ours
             .iter()
             .filter_map(|stray| Some((stray.path.as_path(), self.whole_source_gone(stray, &deleted)?)))
             .collect();
         // The other plugins' files go with the messages that they belong to.
-        let with_messages = |stray: &Stray| {
-            let messages =
-                ours.iter().filter(|other| !other.schema.name.is_empty() && stray.belongs_with(other));
+        let with_messages = |stray: &GeneratedFile| {
+            let messages = ours.iter().filter(|other| belongs_with(stray, other));
             messages.into_iter().find_map(|other| reasons.get(other.path.as_path())).cloned()
         };
-        let orphan = |stray: &&Stray| {
+        let orphan = |stray: &&GeneratedFile| {
             let reason = reasons
                 .get(stray.path.as_path())
                 .cloned()
                 .or_else(|| with_messages(stray))
                 .or_else(|| self.trigger_gone(stray))?;
-            let content = source::read_bytes(&stray.path, limits::OUTPUT_BYTES).ok()?;
+            let content = self.workspace.files.bytes(&stray.path).ok()?;
             is_generated(&String::from_utf8_lossy(&content)).then(|| Orphan {
                 path: stray.path.clone(),
                 reason,
@@ -138,13 +147,11 @@ impl Leftovers<'_> {
 
     /// The `.proto` files that the last commit has and the work tree lacks. Without git there are none.
     fn deleted_sources(&self) -> Vec<Utf8PathBuf> {
-        let listed =
-            self.toolchain.revision(&self.workspace.root, "HEAD").and_then(|head| head.list(".proto"));
-        let paths = listed.into_iter().flatten().map(|entry| entry.path);
-        paths.filter(|path| !path.exists() && !is_outside_sparse_checkout(path, self.workspace)).collect()
+        let committed = self.base.get().into_iter().flat_map(|base| base.inventory().all_protos());
+        committed.filter(|path| !self.workspace.files.is_file(path)).cloned().collect()
     }
 
-    fn whole_source_gone(&self, stray: &Stray, deleted: &[Utf8PathBuf]) -> Option<String> {
+    fn whole_source_gone(&self, stray: &GeneratedFile, deleted: &[Utf8PathBuf]) -> Option<String> {
         let name = stray.header.source.as_deref()?;
         let file_name = Utf8Path::new(name).file_name()?;
         let beside = stray.path.with_file_name(file_name);
@@ -171,29 +178,20 @@ impl Leftovers<'_> {
     }
 
     /// Whether the committed text of `source` declares what the descriptor of `stray` has.
-    fn was_source(&self, source: &Utf8Path, stray: &Stray) -> bool {
-        let committed = super::licence::committed(vec![source], &self.workspace.root, self.toolchain);
-        let text = committed.get(source).map(|bytes| String::from_utf8_lossy(bytes).into_owned());
-        let file = text.and_then(|text| crate::schema::parse(&source::Source::new(source, text)).ok());
-        file.is_some_and(|file| {
-            let mut names = file
-                .messages
-                .iter()
-                .map(|message| &message.name)
-                .chain(file.services.iter().map(|service| &service.name));
-            names.any(|name| stray.schema.declared.contains(name.as_str()))
-        })
+    fn was_source(&self, source: &Utf8Path, stray: &GeneratedFile) -> bool {
+        let committed = self.base.get().and_then(|base| base.generated().proto(source));
+        committed.zip(stray.schema.as_ref()).is_some_and(|(file, schema)| file.schema.overlaps(schema))
     }
 
     /// Whether a pattern of the target would take the missing source, and put its code just there.
-    fn would_have_written(&self, target: &Target, stray: &Stray, name: &str) -> bool {
+    fn would_have_written(&self, target: &Target, stray: &GeneratedFile, name: &str) -> bool {
         let Some(source) =
             target.imports.places_for(name).next().filter(|path| target.patterns.matches(path))
         else {
             return false;
         };
         let own_name = stray.path.file_name().unwrap_or_default();
-        let go_path = stray.schema.go_package.split(';').next().unwrap_or_default();
+        let go_path = stray.schema.as_ref().and_then(Outline::go_import_path).unwrap_or_default();
         let writes_there = |plugin: &Plugin| {
             let module =
                 plugin.options.iter().find_map(|option| option.strip_prefix("module=")).unwrap_or_default();
@@ -207,17 +205,17 @@ impl Leftovers<'_> {
                 && folder
                     .is_some_and(|folder| plugin.destination(&paths::slashed(folder, own_name)) == stray.path)
         };
-        !source.exists()
-            && !is_outside_sparse_checkout(&source, self.workspace)
+        !self.workspace.files.is_file(&source)
+            && !self.workspace.inventory().is_left_out(&source)
             && target.plugins.iter().any(writes_there)
     }
 
     /// A file that now holds the same messages: beside it under a new name, or in a new Go package.
-    fn successor(&self, stray: &Stray) -> Option<String> {
+    fn successor(&self, stray: &GeneratedFile) -> Option<String> {
         let is_near = |path: &&Utf8Path| {
             path.parent() == stray.path.parent() || path.file_name() == stray.path.file_name()
         };
-        let old = Some(&stray.schema).filter(|schema| !schema.name.is_empty())?;
+        let old = stray.schema.as_ref()?;
         let unmanaged = &self.targets.unmanaged;
         self.written().filter(is_near).find_map(|path| {
             let planned = self
@@ -225,33 +223,29 @@ impl Leftovers<'_> {
                 .iter()
                 .find(|output| output.file.path == path)
                 .map(|output| output.file.new.clone());
-            let code = planned.or_else(|| source::read_bytes(path, limits::OUTPUT_BYTES).ok())?;
-            let new = Outline::in_code(&String::from_utf8_lossy(&code));
-            let is_renamed = path.parent() == stray.path.parent()
-                && new.name != old.name
-                && !new.declared.is_disjoint(&old.declared);
+            let code = planned.or_else(|| self.workspace.files.bytes(path).ok())?;
+            let new = Outline::of_descriptor(&descriptor_bytes(&String::from_utf8_lossy(&code))?)?;
+            let is_renamed =
+                path.parent() == stray.path.parent() && new.name != old.name && new.overlaps(old);
             // Discovery names a copy in a second Go package, which is not an old place.
             let has_moved = new.name == old.name
                 && new.go_package != old.go_package
-                && !new.declared.is_disjoint(&old.declared)
+                && new.overlaps(old)
                 && self.lay_at_its_go_package(stray)
                 && !(self.proven.contains(path) && unmanaged.iter().any(|file| file.path == stray.path));
             (is_renamed || has_moved).then(|| format!("its code is now in {}", paths::shown(path)))
         })
     }
 
-    fn lay_at_its_go_package(&self, stray: &Stray) -> bool {
-        let module = GoMod::nearest(&stray.path).and_then(|path| GoMod::read(&path).ok());
-        let here = module.map(|go_mod| {
-            paths::slashed(&go_mod.module, &paths::relative(paths::folder_of(&stray.path), go_mod.folder()))
-        });
-        let go_path = stray.schema.go_package.split(';').next().unwrap_or_default();
+    fn lay_at_its_go_package(&self, stray: &GeneratedFile) -> bool {
+        let here = self.workspace.generated().go_import_path(&stray.path);
+        let go_path = stray.schema.as_ref().and_then(Outline::go_import_path).unwrap_or_default();
         here.as_deref() == Some(go_path)
             || paths::folder_of(&stray.path).ends_with(go_path.trim_start_matches("./"))
     }
 
     /// Its source is there, but has lost what the plugin writes code for.
-    fn trigger_gone(&self, stray: &Stray) -> Option<String> {
+    fn trigger_gone(&self, stray: &GeneratedFile) -> Option<String> {
         self.inputs.iter().find_map(|inputs| {
             let target = inputs.target;
             let plugin = target.plugins.iter().find(|plugin| plugin.header() == stray.header.generator)?;
@@ -275,4 +269,15 @@ impl Leftovers<'_> {
             Some(format!("{} no longer has {what}", paths::shown(input.file.path())))
         })
     }
+}
+
+fn belongs_with(stray: &GeneratedFile, messages: &GeneratedFile) -> bool {
+    let Some(schema) = &messages.schema else { return false };
+    let (folder, home) = (paths::folder_of(&stray.path), paths::folder_of(&messages.path));
+    let stem = messages.path.file_name().and_then(|name| name.strip_suffix(".pb.go"));
+    let has_its_name = stem.is_some_and(|stem| {
+        catalogue::all().iter().any(|known| stray.path.ends_with([stem, &known.suffix].concat()))
+    });
+    let has_its_source = stray.header.source.as_ref().map_or(has_its_name, |name| *name == schema.name);
+    has_its_source && (folder == home || folder.parent() == Some(home))
 }

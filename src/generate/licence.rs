@@ -3,35 +3,23 @@
 //! The plugins also copy the comments at the top of the `.proto` there. Those must follow the
 //! source, so the two kinds are told apart.
 
-use std::collections::HashMap;
-
-use anyhow::Result;
-use camino::{Utf8Path, Utf8PathBuf};
-
+use super::base::Base;
 use super::output::Output;
 use crate::golang::generated::comment_words;
 use crate::golang::split_preamble;
 use crate::targets::Plugin;
-use crate::toolchain::Toolchain;
 
 /// `targets` has the outputs of each target.
-pub fn keep(targets: &mut [Vec<Output<'_>>], root: &Utf8Path, toolchain: &Toolchain) {
-    let is_lost = |output: &&Output<'_>| {
-        output.is_go() && output.file.old.as_ref().is_none_or(|old| preamble(old).is_none())
-    };
-    let lost = targets.iter().flatten().filter(is_lost).map(|output| output.file.path.as_path());
-    let committed = committed(lost.collect(), root, toolchain);
-
+pub fn keep(targets: &mut [Vec<Output<'_>>], base: &Base<'_>) {
     for outputs in targets {
         let header = |output: &Output<'_>| {
-            let mut versions = output.file.old.iter().chain(committed.get(&output.file.path));
-            let old = versions
-                .find_map(|old| preamble(old))
+            let old = (output.file.old.as_deref().and_then(preamble))
+                .or_else(|| preamble(&base.bytes(&output.file.path)?))
                 .or_else(|| leading_licence(output.file.old.as_ref()?))?;
             Some(project_header(&old, &preamble(&output.file.new)?).to_owned())
         };
         let headers: Vec<Option<String>> =
-            outputs.iter().map(|output| header(output).filter(|_| output.is_go())).collect();
+            outputs.iter().map(|output| output.is_go().then(|| header(output))?).collect();
         let shared = shared_header(headers.iter().flatten());
         for (output, header) in outputs.iter_mut().zip(&headers).filter(|(output, _)| output.is_go()) {
             if let Some(header) = header.as_ref().or(shared.as_ref()) {
@@ -46,26 +34,6 @@ fn shared_header<'a>(headers: impl Iterator<Item = &'a String>) -> Option<String
     let mut licences =
         headers.map(|header| blocks(header).filter(|block| !is_constraint(block)).collect::<String>());
     licences.next().filter(|first| licences.all(|licence| licence == *first))
-}
-
-/// The content that the last commit has for each of `paths`. Outside a git checkout there is none.
-pub fn committed(
-    mut paths: Vec<&Utf8Path>,
-    root: &Utf8Path,
-    toolchain: &Toolchain,
-) -> HashMap<Utf8PathBuf, Vec<u8>> {
-    if paths.is_empty() {
-        return HashMap::new();
-    }
-    paths.sort_unstable();
-    let read = || -> Result<HashMap<Utf8PathBuf, Vec<u8>>> {
-        let head = toolchain.revision(root, "HEAD")?;
-        let mut entries = head.list("")?;
-        entries.retain(|entry| paths.binary_search(&entry.path.as_path()).is_ok());
-        let contents = head.read(&entries)?;
-        Ok(entries.into_iter().map(|entry| entry.path).zip(contents).collect())
-    };
-    read().unwrap_or_default()
 }
 
 /// The licence at the top of a file that has no "Code generated" line, with a blank line after it.

@@ -7,7 +7,8 @@ use camino::{Utf8Path, Utf8PathBuf};
 use ignore::WalkBuilder;
 
 use crate::base::digest::Digest;
-use crate::base::{limits, paths, source};
+use crate::base::files::Files;
+use crate::base::paths;
 use crate::golang::generated::declarations;
 use crate::golang::modules::go_flag;
 use crate::golang::{Modules, Origin};
@@ -16,7 +17,8 @@ use crate::toolchain::GoProgram;
 /// Covers the modules that it is built with, and every file of each local package that it imports.
 pub fn fingerprint(program: &GoProgram) -> Result<Digest> {
     let mut parts = vec![program.identity(), Digest::of(go_flag("tags").unwrap_or_default())];
-    let Some(modules) = program.project().map(Modules::read).transpose()? else {
+    let Some(modules) = program.project().map(|path| Modules::read(&Files::default(), path)).transpose()?
+    else {
         return Ok(Digest::of_parts(parts));
     };
     let mut files: Vec<Utf8PathBuf> =
@@ -83,6 +85,5 @@ fn imports(text: &str) -> Vec<String> {
 }
 
 fn read(path: &Utf8Path) -> Result<Vec<u8>> {
-    source::read_bytes(path, limits::OUTPUT_BYTES)
-        .with_context(|| format!("cannot read {}", paths::shown(path)))
+    Files::default().bytes(path).with_context(|| format!("cannot read {}", paths::shown(path)))
 }

@@ -17,7 +17,8 @@ use super::inputs::Inputs;
 use super::output::Output;
 use super::plugins::Runners;
 use crate::base::digest::Digest;
-use crate::base::{change, limits, paths, source};
+use crate::base::files::Files;
+use crate::base::{change, paths};
 use crate::targets::Unmanaged;
 use crate::toolchain::{Cache, GoProgram};
 
@@ -79,9 +80,7 @@ impl<'a> Memo<'a> {
         let is_cached = target.plugins.iter().all(|plugin| plugin.is_cached);
         let file = cache.path(&format!("runs/{}", identity.short())).ok().filter(|_| is_cached);
         // An absent or damaged file proves nothing.
-        let read = |file: &Utf8PathBuf| {
-            serde_json::from_slice(&source::read_bytes(file, limits::OUTPUT_BYTES).ok()?).ok()
-        };
+        let read = |file: &Utf8PathBuf| serde_json::from_slice(&Files::default().bytes(file).ok()?).ok();
         let entries = file.as_ref().and_then(read).unwrap_or_default();
         Ok(Self { inputs, file, settings: Digest::of_parts(settings), entries })
     }
@@ -124,9 +123,10 @@ impl<'a> Memo<'a> {
     /// The unit's entry, if its files on disk are exactly what these inputs give.
     fn proven_entry(&self, unit: &Unit<'_>) -> Option<&Entry> {
         let entry = self.entries.get(unit.key())?;
-        let files = entry.outputs.iter().map(|(path, _)| {
-            Some((path.as_path(), Digest::of(source::read_bytes(path, limits::OUTPUT_BYTES).ok()?)))
-        });
+        let files = entry
+            .outputs
+            .iter()
+            .map(|(path, _)| Some((path.as_path(), Digest::of(self.inputs.view.bytes(path).ok()?))));
         (self.proof(unit, files.collect::<Option<Vec<_>>>()?) == entry.proof).then_some(entry)
     }
 

@@ -1,6 +1,7 @@
 //! Plans generated code: reads each target's sources, compiles them to descriptors, runs the plugins
 //! and compares their output with the disk. What a past run proved current is skipped.
 
+mod base;
 mod batch;
 mod compile;
 mod execution;
@@ -15,7 +16,6 @@ mod plugins;
 mod protocol;
 mod rust;
 mod schema_change;
-mod stray;
 mod verdict;
 
 use std::collections::HashSet;
@@ -23,9 +23,10 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
 use anyhow::{Result, bail};
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8PathBuf;
 use rayon::prelude::*;
 
+use self::base::Base;
 use self::batch::Unit;
 pub use self::compile::Compiler;
 use self::compile::Compilers;
@@ -58,18 +59,17 @@ pub struct Plan {
     pub refusal: Option<Problem>,
 }
 
-/// `edits` are changes to `.proto` files that are not written yet. They are read in place of the disk.
 pub fn plan(
     workspace: &Workspace,
     targets: &Targets,
-    edits: &Change,
     compiler: Compiler,
     toolchain: &Toolchain,
 ) -> Result<Plan> {
     if let Some(obstacle) = targets.obstacles.first() {
         bail!(copy_of(obstacle));
     }
-    let inputs = all_or_first_error(&targets.managed, |target| Inputs::load(target, edits, toolchain))?;
+    let inputs =
+        all_or_first_error(&targets.managed, |target| Inputs::load(target, &workspace.files, toolchain))?;
     let runners = Runners::new(&targets.managed, toolchain);
     let compilers = Compilers::new(compiler, &workspace.config.protoc, toolchain);
     let memos =
@@ -77,10 +77,11 @@ pub fn plan(
     let (stale, proven): (Vec<Vec<Unit<'_>>>, Vec<Proven>) =
         memos.par_iter().map(|memo| memo.sort_out(targets.is_forced)).unzip();
 
-    let execution = Execution { workspace, toolchain, compilers: &compilers, runners: &runners };
+    let base = Base::new(workspace, toolchain);
+    let execution = Execution { base: &base, compilers: &compilers, runners: &runners };
     let Ran { mut outputs, failures } = execution.run(&stale)?;
     let not_checked_out = drop_sparse(&mut outputs, workspace);
-    layout::finish(&mut outputs, &workspace.root, &runners, toolchain)?;
+    layout::finish(&mut outputs, workspace, &runners, &base)?;
     let changes = SchemaChanges::shown_by(outputs.iter().flatten());
     let mut left_alone = execution.excuse(&failures, &changes)?;
     let mut proven_files: HashSet<Utf8PathBuf> = HashSet::new();
@@ -89,7 +90,7 @@ pub fn plan(
         left_alone.extend(withheld);
     }
     if !targets.is_forced {
-        verdict::withhold_doubtful(&mut outputs, &changes, &workspace.root, toolchain);
+        verdict::withhold_doubtful(&mut outputs, &changes, &base);
     }
     verdict::withhold_contested(&mut outputs, &proven_files);
     memos
@@ -110,7 +111,7 @@ pub fn plan(
 
     let leftovers = Leftovers {
         workspace,
-        toolchain,
+        base: &base,
         targets,
         inputs: &inputs,
         changes: &changes,
@@ -129,13 +130,9 @@ pub fn plan(
 /// Takes out the outputs that are absent because the checkout is sparse, and counts them.
 fn drop_sparse(outputs: &mut [Vec<Output<'_>>], workspace: &Workspace) -> usize {
     let is_left_out = |output: &mut Output<'_>| {
-        output.file.old.is_none() && is_outside_sparse_checkout(&output.file.path, workspace)
+        output.file.old.is_none() && workspace.inventory().is_left_out(&output.file.path)
     };
     outputs.iter_mut().map(|outputs| outputs.extract_if(.., is_left_out).count()).sum()
-}
-
-fn is_outside_sparse_checkout(path: &Utf8Path, workspace: &Workspace) -> bool {
-    workspace.inventory().unchecked_out.binary_search_by(|other| other.as_str().cmp(path.as_str())).is_ok()
 }
 
 /// An error that its owner keeps, as one that can be returned.

@@ -9,16 +9,17 @@ use camino::{Utf8Path, Utf8PathBuf};
 use memchr::memmem;
 
 use super::batch::Unit;
-use super::inputs::Input;
+use super::inputs::{Input, Inputs};
 use super::protocol::ResponseFile;
 use super::schema_change::SchemaChange;
 use crate::base::change::FileChange;
+use crate::base::files::Files;
+use crate::base::paths;
 use crate::base::problem::Problem;
-use crate::base::{limits, paths, source};
 use crate::golang::Header;
 use crate::golang::generated::is_generated;
-use crate::targets::catalogue::{self, Sample};
 use crate::targets::{Plugin, Target};
+use crate::workspace::catalogue::{self, Sample};
 
 pub struct Output<'a> {
     pub target: &'a Target,
@@ -49,7 +50,9 @@ pub fn assemble<'a>(
     responses: Vec<(&'a Plugin, Vec<ResponseFile>)>,
     units: &[&'a Unit<'a>],
 ) -> Result<Vec<Output<'a>>> {
-    let Some(target) = units.first().map(|unit| unit.inputs.target) else { return Ok(Vec::new()) };
+    let Some(Inputs { target, view, .. }) = units.first().map(|unit| unit.inputs) else {
+        return Ok(Vec::new());
+    };
     let mut outputs: Vec<Output<'_>> = Vec::new();
     let mut slots: HashMap<Utf8PathBuf, usize> = HashMap::new();
     for (plugin, files) in responses {
@@ -73,7 +76,7 @@ pub fn assemble<'a>(
                     plugin,
                     unit: origin.map(|(unit, _)| unit).or(only_unit),
                     source: origin.map(|(_, source)| source),
-                    file: OutputFile { old: existing(&path)?, path, new: content },
+                    file: OutputFile { old: existing(view, &path)?, path, new: content },
                     schema_change: SchemaChange::Unknown,
                     withheld: None,
                 });
@@ -215,8 +218,8 @@ fn generated_line(content: &[u8]) -> Option<String> {
     })
 }
 
-fn existing(path: &Utf8PathBuf) -> Result<Option<Vec<u8>>> {
-    match source::read_bytes(path, limits::OUTPUT_BYTES) {
+fn existing(view: &Files, path: &Utf8PathBuf) -> Result<Option<Vec<u8>>> {
+    match view.bytes(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
         read => read.map(Some).with_context(|| {
             Problem::new(format!("cannot read {}", paths::shown(path)))

@@ -15,14 +15,15 @@ use super::protocol::{
 };
 use super::{copy_of, local_plugin, rust};
 use crate::base::digest::Digest;
+use crate::base::files::Files;
 use crate::base::problem::Problem;
 use crate::base::process::{self, Failure};
-use crate::base::{limits, paths, source};
+use crate::base::{limits, paths};
 use crate::golang::{self, GoMod, Header};
 use crate::schema::{Label, ProtoFile, Syntax};
-use crate::targets::catalogue::Reads;
 use crate::targets::{Generator, Plugin, Target};
 use crate::toolchain::{GoProgram, Toolchain};
+use crate::workspace::catalogue::Reads;
 
 /// What Go says when a module proxy has no such version, or when a published package does not compile.
 const UNUSABLE_VERSION: [&str; 6] =
@@ -116,10 +117,19 @@ impl<'a> Runners<'a> {
     }
 
     /// `code` as `formatter` lays it out for the module of `path`.
-    pub fn format(&self, formatter: &GoProgram, path: &Utf8Path, code: &[u8]) -> Result<Vec<u8>> {
+    pub fn format(
+        &self,
+        files: &Files,
+        formatter: &GoProgram,
+        path: &Utf8Path,
+        code: &[u8],
+    ) -> Result<Vec<u8>> {
         let mut command = Command::new(self.built(formatter).map_err(|error| copy_of(&error))?);
         // Told neither, it would start `go` to ask.
-        let go_mod = GoMod::nearest(path).map(|path| GoMod::read(&path)).transpose()?.unwrap_or_default();
+        let go_mod = GoMod::nearest(files, path)
+            .map(|path| GoMod::read(files, &path))
+            .transpose()?
+            .unwrap_or_default();
         let [major, minor, _] = golang::gomod::go_release(go_mod.go.as_deref().unwrap_or("1.16"));
         command.args([format!("-lang=go{major}.{minor}"), format!("-modpath={}", go_mod.module)]);
         let failed = |failure: Failure| {
@@ -262,8 +272,8 @@ impl<'a> Runners<'a> {
         if let Some(digest) = digests.get(path) {
             return Ok(*digest);
         }
-        let bytes = source::read_bytes(path, limits::OUTPUT_BYTES)
-            .with_context(|| format!("cannot read {}", paths::shown(path)))?;
+        let bytes =
+            Files::default().bytes(path).with_context(|| format!("cannot read {}", paths::shown(path)))?;
         Ok(*digests.entry(path.to_owned()).or_insert(Digest::of(bytes)))
     }
 }

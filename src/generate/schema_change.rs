@@ -15,7 +15,7 @@ use super::output::Output;
 use super::protocol::{DescriptorSet, Named, Request};
 use crate::golang::generated::descriptor_bytes;
 use crate::schema::Syntax;
-use crate::targets::catalogue::has_http_rule;
+use crate::workspace::catalogue::has_http_rule;
 
 #[derive(Clone, Default)]
 pub enum SchemaChange {

@@ -2,33 +2,27 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8PathBuf;
 use rayon::prelude::*;
 use serde_json::Value;
 
+use super::base::Base;
 use super::inputs::Input;
-use super::licence;
 use super::output::Output;
 use super::schema_change::{Difference, SchemaChange, SchemaChanges};
 use crate::base::names;
 use crate::golang::generated::{Declaration, comment_words, declarations, imported_packages};
 use crate::golang::{GoMod, Header};
-use crate::toolchain::Toolchain;
 use crate::workspace::config::generate::Scope;
 
 /// Sets `withheld` on each output of a discovered target that would replace code which it does not explain.
-pub fn withhold_doubtful(
-    outputs: &mut [Vec<Output<'_>>],
-    changes: &SchemaChanges,
-    root: &Utf8Path,
-    toolchain: &Toolchain,
-) {
+pub fn withhold_doubtful(outputs: &mut [Vec<Output<'_>>], changes: &SchemaChanges, base: &Base<'_>) {
     let mut pending: Vec<&mut Output<'_>> =
         outputs.iter_mut().flatten().filter(|output| !output.is_current()).collect();
     let is_discovered = |output: &&mut &mut Output<'_>| output.target.evidence.is_some();
     pending.par_iter_mut().filter(is_discovered).filter(|output| output.is_go()).for_each(|output| {
-        output.withheld = Case::new(output, changes)
-            .and_then(|mut case| case.doubt_about_go())
+        output.withheld = Rewrite::new(output, changes)
+            .and_then(|mut rewrite| rewrite.doubt_about_go())
             .map(|what| made_otherwise(output, &what));
     });
     let is_rewritten =
@@ -38,23 +32,18 @@ pub fn withhold_doubtful(
 
     pending.retain(|output| output.target.evidence.is_some());
     let documents = pending.iter().filter(|output| !output.is_go()).filter_map(|output| output.unit);
-    edited.extend(uncommitted(documents.flat_map(|unit| unit.files()).collect(), root, toolchain));
+    edited.extend(uncommitted(documents.flat_map(|unit| unit.files()).collect(), base));
     pending.par_iter_mut().filter(|output| !output.is_go()).for_each(|output| {
-        output.withheld = Case::new(output, changes)
-            .and_then(|case| case.doubt_about_document(&edited))
+        output.withheld = Rewrite::new(output, changes)
+            .and_then(|rewrite| rewrite.doubt_about_document(&edited))
             .map(|what| made_otherwise(output, &what));
     });
-    withhold_other_flavours(&mut pending, root, toolchain);
+    withhold_other_flavours(&mut pending, base);
 
-    // What gives the committed file back is right, whatever has been done to that file since.
+    // Allow the write if the output equals HEAD's copy.
     pending.retain(|output| output.withheld.is_some());
-    let committed = licence::committed(
-        pending.iter().map(|output| output.file.path.as_path()).collect(),
-        root,
-        toolchain,
-    );
     for output in
-        pending.into_iter().filter(|output| committed.get(&output.file.path) == Some(&output.file.new))
+        pending.into_iter().filter(|output| base.bytes(&output.file.path).as_ref() == Some(&output.file.new))
     {
         output.withheld = None;
     }
@@ -87,13 +76,13 @@ fn may_set_options(output: &Output<'_>) -> bool {
 }
 
 /// Custom options that differ though the source is as committed were set by another flavour of the plugin.
-fn withhold_other_flavours(pending: &mut [&mut Output<'_>], root: &Utf8Path, toolchain: &Toolchain) {
+fn withhold_other_flavours(pending: &mut [&mut Output<'_>], base: &Base<'_>) {
     let is_suspect = |output: &Output<'_>| {
         may_set_options(output)
             && matches!(&output.schema_change, SchemaChange::Some(change) if change.is_in_custom_options)
     };
     let sources = pending.iter().filter(|output| is_suspect(output)).filter_map(|output| output.source);
-    let edited = uncommitted(sources.collect(), root, toolchain);
+    let edited = uncommitted(sources.collect(), base);
     for output in pending.iter_mut().filter(|output| is_suspect(output)) {
         if output.source.is_some_and(|source| !edited.contains(source.file.path())) {
             output.withheld = Some(made_otherwise(output, "sets other options for the same schema"));
@@ -102,11 +91,9 @@ fn withhold_other_flavours(pending: &mut [&mut Output<'_>], root: &Utf8Path, too
 }
 
 /// Those of `sources` that the last commit has with another text.
-fn uncommitted(sources: Vec<&Input>, root: &Utf8Path, toolchain: &Toolchain) -> HashSet<Utf8PathBuf> {
-    let committed =
-        licence::committed(sources.iter().map(|input| input.file.path()).collect(), root, toolchain);
+fn uncommitted(sources: Vec<&Input>, base: &Base<'_>) -> HashSet<Utf8PathBuf> {
     let differs = |input: &&Input| {
-        let old = committed.get(input.file.path()).map(|bytes| String::from_utf8_lossy(bytes));
+        let old = base.bytes(input.file.path()).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
         old.is_some_and(|old| old.trim_start_matches('\u{feff}').replace("\r\n", "\n") != input.written.text)
     };
     sources.into_iter().filter(differs).map(|input| input.file.path().to_owned()).collect()
@@ -122,7 +109,7 @@ fn only_drops_text(output: &Output<'_>) -> bool {
     output.file.old.as_ref().is_some_and(|old| old.starts_with(&output.file.new))
 }
 
-struct Case<'a> {
+struct Rewrite<'a> {
     output: &'a Output<'a>,
     old: String,
     new: String,
@@ -131,7 +118,7 @@ struct Case<'a> {
     has_schema_changed: bool,
 }
 
-impl<'a> Case<'a> {
+impl<'a> Rewrite<'a> {
     /// `None` if there is no old file to judge by.
     fn new(output: &'a Output<'a>, changes: &SchemaChanges) -> Option<Self> {
         let old = output
@@ -209,13 +196,14 @@ impl<'a> Case<'a> {
             || self.difference.touched.iter().any(|touched| folded.contains(&names::folded(touched)))
     }
 
-    /// A package of another module that the new code has another in the place of, as an `M` option would cause.
+    /// An import of another module that the new code replaces, as an `M` option would cause.
     fn replaced_import(&self) -> Option<&str> {
         let (old, new) = (imported_packages(&self.old), imported_packages(&self.new));
         let is_remote = |package: &&&str| package.split('/').next().is_some_and(|host| host.contains('.'));
         new.iter().filter(is_remote).find(|package| !old.contains(package))?;
-        let module = GoMod::nearest(&self.output.file.path)
-            .and_then(|path| GoMod::read(&path).ok())
+        let files = &self.output.unit?.inputs.view;
+        let module = GoMod::nearest(files, &self.output.file.path)
+            .and_then(|path| GoMod::read(files, &path).ok())
             .map(|go_mod| go_mod.module);
         let is_foreign = |package: &&&str| module.as_ref().is_none_or(|module| !package.starts_with(module));
         old.iter().filter(is_remote).filter(is_foreign).find(|package| !new.contains(package)).copied()

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
 
+use crate::base::files::Files;
 use crate::base::paths;
 use crate::base::problem::Problem;
 use crate::base::source::{Location, Source, Span};
@@ -89,13 +90,13 @@ pub struct GoMod {
 }
 
 impl GoMod {
-    pub fn read(path: &Utf8Path) -> Result<Self> {
-        Self::parse(&Source::read(path)?)
+    pub fn read(files: &Files, path: &Utf8Path) -> Result<Self> {
+        Self::parse(&files.source(path)?)
     }
 
     /// The `go.mod` that governs `path`.
-    pub fn nearest(path: &Utf8Path) -> Option<Utf8PathBuf> {
-        path.ancestors().map(|folder| folder.join("go.mod")).find(|file| file.is_file())
+    pub fn nearest(files: &Files, path: &Utf8Path) -> Option<Utf8PathBuf> {
+        path.ancestors().map(|folder| folder.join("go.mod")).find(|file| files.is_file(file))
     }
 
     pub fn parse(source: &Arc<Source>) -> Result<Self> {

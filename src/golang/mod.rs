@@ -12,7 +12,7 @@ pub mod syntax;
 pub mod typed;
 
 pub use constraints::can_build;
-pub use generated::{Header, embedded_descriptor, is_descriptor_line, split_preamble};
+pub use generated::{Header, is_descriptor_line, split_preamble};
 pub use gomod::{GoMod, ModuleVersion, Origin, Requirement, semver};
 pub use head::{ImportFinder, ImportSections};
 pub use module_root::ModuleRoot;

@@ -6,6 +6,7 @@ use crate::base::paths;
 use crate::schema::ImportPrefix;
 
 /// A Go module in the checkout. Its files can be imported by its path.
+#[derive(Clone)]
 pub struct ModuleRoot {
     pub path: String,
     pub folder: Utf8PathBuf,

@@ -9,6 +9,7 @@ use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::gomod::{GoMod, ModuleVersion, Origin, go_release, semver};
+use crate::base::files::Files;
 use crate::base::paths;
 
 /// The modules that one `go.mod` can import from.
@@ -29,21 +30,24 @@ pub struct Provider<'a> {
 }
 
 impl Modules {
-    pub fn read(go_mod: &Utf8Path) -> Result<Self> {
-        let main = GoMod::read(go_mod)?;
+    pub fn read(files: &Files, go_mod: &Utf8Path) -> Result<Self> {
+        let main = GoMod::read(files, go_mod)?;
         let work_file = match go_setting("GOWORK").unwrap_or_default().as_str() {
             "off" => None,
-            "" | "auto" => {
-                main.folder().ancestors().map(|folder| folder.join("go.work")).find(|file| file.is_file())
-            }
+            "" | "auto" => main
+                .folder()
+                .ancestors()
+                .map(|folder| folder.join("go.work"))
+                .find(|file| files.is_file(file)),
             file => Some(file.into()),
         };
-        let work = work_file.map(|file| GoMod::read(&file)).transpose()?;
+        let work = work_file.map(|file| GoMod::read(files, &file)).transpose()?;
         let Some(work) = work.filter(|work| work.uses.iter().any(|folder| folder == main.folder())) else {
             return Ok(Self { vendor: vendor_in_use(&main, false), main, workspace: None });
         };
         let others = work.uses.iter().filter(|folder| *folder != main.folder());
-        let others = others.map(|folder| GoMod::read(&folder.join("go.mod"))).collect::<Result<_>>()?;
+        let others =
+            others.map(|folder| GoMod::read(files, &folder.join("go.mod"))).collect::<Result<_>>()?;
         Ok(Self { vendor: vendor_in_use(&work, true), main, workspace: Some((work, others)) })
     }
 

@@ -1,12 +1,7 @@
 //! Which plugin writes a file's Go messages. That decides what a REST type breaks, and what can replace it.
 
-use std::sync::Arc;
-
-use camino::Utf8PathBuf;
-
 use super::rest::Replacement;
-use crate::base::source::Source;
-use crate::golang::{GoMod, Header, go_package};
+use crate::golang::Header;
 use crate::schema::{ProtoFile, TypeRef};
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
@@ -21,7 +16,7 @@ pub enum Generator {
 
 impl Generator {
     pub fn of(file: &ProtoFile) -> Self {
-        let Some(output) = generated_code(file) else { return Self::from_options(file) };
+        let Some(output) = file.go_code() else { return Self::from_options(file) };
         let is_gogo = Header::parse(&output.text).is_some_and(|header| header.generator.contains("gogo"));
         if !is_gogo {
             Self::Standard
@@ -48,16 +43,4 @@ impl Generator {
             other => other,
         })
     }
-}
-
-/// The Go file with the messages of `file`, if it is beside that or in the folder of its `go_package`.
-pub fn generated_code(file: &ProtoFile) -> Option<Arc<Source>> {
-    let beside: Utf8PathBuf = file.path().with_extension("pb.go");
-    let in_package = || {
-        let go_mod = GoMod::read(&GoMod::nearest(file.path())?).ok()?;
-        let folder: &str = go_package(file)?.0.strip_prefix(&go_mod.module)?.trim_start_matches('/');
-        Some(go_mod.folder().join(folder).join(beside.file_name()?))
-    };
-    // An output that cannot be read is for `generate` to report.
-    Source::read(&beside).ok().or_else(|| Source::read(&in_package()?).ok())
 }

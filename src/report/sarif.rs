@@ -10,9 +10,10 @@ use serde_json::{Value, json};
 use super::content::{ErrorParts, Report, full_text};
 use super::line_hash::line_hashes;
 use crate::base::digest::Digest;
+use crate::base::files::Files;
 use crate::base::finding::{Finding, Subject};
+use crate::base::paths;
 use crate::base::source::Location;
-use crate::base::{limits, paths, source};
 use crate::engine::Diagnostic;
 use crate::rules::Rule;
 
@@ -69,7 +70,7 @@ pub fn render(report: &Report, repository: &Utf8Path) -> Result<String> {
 
 /// Of the file on disk, which GitHub reads too. One that is missing is the finding, and counts as empty.
 fn hashes_of(path: &Utf8Path) -> Vec<String> {
-    line_hashes(&String::from_utf8_lossy(&source::read_bytes(path, limits::OUTPUT_BYTES).unwrap_or_default()))
+    line_hashes(&String::from_utf8_lossy(&Files::default().bytes(path).unwrap_or_default()))
 }
 
 /// Holds no line number and no working folder, so an alert survives edits around it.

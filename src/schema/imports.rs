@@ -3,9 +3,10 @@
 use std::cmp::Reverse;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::well_known;
+use crate::base::files::Files;
 use crate::base::paths;
 
 /// A folder whose files are imported with `prefix` in front of their paths.
@@ -21,8 +22,8 @@ pub struct ImportIndex<'a> {
     by_ending: FxHashMap<&'a str, Vec<&'a Utf8Path>>,
     /// Sets of import roots. A file under one root of a set imports from all of that set.
     root_sets: Vec<Vec<&'a Utf8Path>>,
-    /// Files under `vendor/` that can be read though they may not be on disk.
-    vendored: FxHashSet<&'a Utf8Path>,
+    /// Where `vendor/` is looked into, as no listing has its files.
+    vendored: Option<&'a Files>,
 }
 
 /// The file that an import was taken to mean.
@@ -46,20 +47,15 @@ impl<'a> ImportIndex<'a> {
             }
         }
         let prefixes = prefixes.into_iter().collect();
-        Self { root, prefixes, by_ending, root_sets: Vec::new(), vendored: FxHashSet::default() }
+        Self { root, prefixes, by_ending, root_sets: Vec::new(), vendored: None }
     }
 
     pub fn with_root_sets(self, root_sets: Vec<Vec<&'a Utf8Path>>) -> Self {
         Self { root_sets, ..self }
     }
 
-    pub fn with_vendored(self, files: &'a [Utf8PathBuf]) -> Self {
-        Self { vendored: files.iter().map(Utf8PathBuf::as_path).collect(), ..self }
-    }
-
-    /// The files whose path ends in `name`.
-    pub fn ending_in(&self, name: &Utf8Path) -> impl Iterator<Item = &'a Utf8Path> + use<'a> {
-        self.candidates(name.as_str()).to_vec().into_iter()
+    pub fn with_vendored(self, files: &'a Files) -> Self {
+        Self { vendored: Some(files), ..self }
     }
 
     /// The nearest file whose path ends in `import`, else the one that it names by a prefix.
@@ -101,7 +97,7 @@ impl<'a> ImportIndex<'a> {
         }
         let folders = importer.ancestors().skip(1).take_while(|folder| folder.starts_with(self.root));
         let mut vendored = folders.map(|folder| folder.join("vendor").join(import));
-        let path = vendored.find(|file| self.vendored.contains(file.as_path()) || file.is_file())?;
+        let path = vendored.find(|file| self.vendored.is_some_and(|files| files.is_file(file)))?;
         Some(Imported { path, is_guessed: false })
     }
 

@@ -11,6 +11,7 @@ use super::imports::{ImportIndex, Imported};
 use super::model::{Enum, Import, Message, ProtoFile};
 use super::parser::parse;
 use super::resolve::{Symbols, View};
+use super::surroundings::{Beside, Surroundings};
 use super::type_ref::{FileHead, TypeRef};
 use crate::base::source::Source;
 
@@ -93,6 +94,13 @@ impl Schema {
     /// Takes the files that a tool wrote out of [`Self::files`].
     pub fn setting_aside(mut self, is_generated: impl Fn(&FileHead) -> bool) -> Self {
         self.is_generated = self.own_files().iter().map(|file| is_generated(&file.head())).collect();
+        self
+    }
+
+    pub fn among(mut self, surroundings: Arc<dyn Surroundings>) -> Self {
+        for file in &mut self.files {
+            file.surroundings = Beside(Some(Arc::clone(&surroundings)));
+        }
         self
     }
 

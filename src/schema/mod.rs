@@ -21,6 +21,7 @@ mod parser;
 mod resolve;
 mod scalar;
 mod stability;
+mod surroundings;
 mod type_ref;
 pub mod well_known;
 
@@ -35,4 +36,5 @@ pub use options::{Options, Setting, Value};
 pub use parser::parse;
 pub use scalar::Scalar;
 pub use stability::Stability;
+pub use surroundings::Surroundings;
 pub use type_ref::{FileHead, Home, TypeKind, TypeRef};

@@ -8,6 +8,7 @@ use camino::Utf8Path;
 
 use super::name::{FullName, json_name};
 use super::options::Options;
+use super::surroundings::Beside;
 use super::type_ref::{FileHead, TypeRef};
 use crate::base::source::{Location, Source, Span};
 
@@ -44,11 +45,21 @@ pub struct ProtoFile {
     pub(super) messages_by_name: Vec<usize>,
     /// The same for `enums`.
     pub(super) enums_by_name: Vec<usize>,
+    pub(super) surroundings: Beside,
 }
 
 impl ProtoFile {
     pub fn path(&self) -> &Utf8Path {
         &self.source.path
+    }
+
+    /// The Go file that holds its messages.
+    pub fn go_code(&self) -> Option<Arc<Source>> {
+        self.surroundings.0.as_ref()?.go_code(self.path())
+    }
+
+    pub fn go_mod(&self) -> Option<Arc<Source>> {
+        self.surroundings.0.as_ref()?.go_mod(self.path())
     }
 
     pub fn at(&self, span: &Span) -> Location {

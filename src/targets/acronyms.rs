@@ -8,7 +8,7 @@ use anyhow::{Result, bail};
 use crate::base::problem::Problem;
 
 #[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
-enum Place {
+enum Position {
     Start,
     End,
     Anywhere,
@@ -18,7 +18,7 @@ enum Place {
 struct Acronym {
     /// As protoc-gen-go spells it: `Id`.
     word: String,
-    place: Place,
+    position: Position,
 }
 
 #[derive(Clone, Debug, Default, Eq, Ord, PartialEq, PartialOrd)]
@@ -26,10 +26,10 @@ pub struct Acronyms(BTreeSet<Acronym>);
 
 impl fmt::Display for Acronym {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.place {
-            Place::Start => write!(formatter, "^{}", self.word),
-            Place::End => write!(formatter, "{}$", self.word),
-            Place::Anywhere => formatter.write_str(&self.word),
+        match self.position {
+            Position::Start => write!(formatter, "^{}", self.word),
+            Position::End => write!(formatter, "{}$", self.word),
+            Position::Anywhere => formatter.write_str(&self.word),
         }
     }
 }
@@ -37,16 +37,16 @@ impl fmt::Display for Acronym {
 impl Acronyms {
     pub fn parse(entries: &[String]) -> Result<Self> {
         let parse = |entry: &String| {
-            let (word, place) = match (entry.strip_prefix('^'), entry.strip_suffix('$')) {
-                (Some(word), _) => (word, Place::Start),
-                (_, Some(word)) => (word, Place::End),
-                _ => (entry.as_str(), Place::Anywhere),
+            let (word, position) = match (entry.strip_prefix('^'), entry.strip_suffix('$')) {
+                (Some(word), _) => (word, Position::Start),
+                (_, Some(word)) => (word, Position::End),
+                _ => (entry.as_str(), Position::Anywhere),
             };
             if word.is_empty() || !word.chars().all(|letter| letter.is_ascii_alphanumeric()) {
                 let help = "write it like \"Id\", or \"^Id\" or \"Id$\" for the start or the end of a name";
                 bail!(Problem::new(format!("`{entry}` in `acronyms` is not a word")).help(help));
             }
-            Ok(Acronym { word: word.to_owned(), place })
+            Ok(Acronym { word: word.to_owned(), position })
         };
         entries.iter().map(parse).collect::<Result<_>>().map(Self)
     }
@@ -68,13 +68,13 @@ impl Acronyms {
         let words = words(given);
         let mut start = 0;
         for (index, word) in words.iter().enumerate() {
-            let place = match index {
-                _ if index + 1 == words.len() => Place::End,
-                0 => Place::Start,
-                _ => Place::Anywhere,
+            let position = match index {
+                _ if index + 1 == words.len() => Position::End,
+                0 => Position::Start,
+                _ => Position::Anywhere,
             };
             if kept.get(start..start + word.len()) != Some(word) {
-                self.0.insert(Acronym { word: (*word).to_owned(), place });
+                self.0.insert(Acronym { word: (*word).to_owned(), position });
             }
             start += word.len();
         }
@@ -87,11 +87,11 @@ impl Acronyms {
         }
         let words = words(name);
         let spelled = words.iter().enumerate().map(|(index, word)| {
-            let applies = |acronym: &Acronym| match acronym.place {
+            let applies = |acronym: &Acronym| match acronym.position {
                 _ if acronym.word != *word => false,
-                Place::Start => index == 0,
-                Place::End => index + 1 == words.len(),
-                Place::Anywhere => true,
+                Position::Start => index == 0,
+                Position::End => index + 1 == words.len(),
+                Position::Anywhere => true,
             };
             if self.0.iter().any(applies) { word.to_ascii_uppercase() } else { (*word).to_owned() }
         });

@@ -9,8 +9,8 @@ use toml_edit::ser::ValueSerializer;
 use toml_edit::{Array, ArrayOfTables, DocumentMut, Item, Table, Value};
 
 use super::{Unmanaged, discovery};
-use crate::base::{limits, names, paths, source};
-use crate::golang::Header;
+use crate::base::{names, paths};
+use crate::golang::{GoMod, Header};
 use crate::toolchain::Toolchain;
 use crate::workspace::Workspace;
 use crate::workspace::config::FORMAT_VERSION;
@@ -50,7 +50,8 @@ pub fn config_text(
     }
 
     // A pattern that took in the source of such a file would make an orphan of it.
-    let absent: Vec<String> = unmanaged.iter().filter_map(|file| header_of(&file.path).source).collect();
+    let absent: Vec<String> =
+        unmanaged.iter().filter_map(|file| header_of(workspace, &file.path).source).collect();
     let mut document = DocumentMut::new();
     let tables = targets.iter().map(|target| target_table(workspace, target, &absent));
     document.insert("generate", Item::ArrayOfTables(tables.collect::<Result<ArrayOfTables>>()?));
@@ -83,7 +84,7 @@ fn target_table(workspace: &Workspace, target: &TargetConfig, absent: &[String])
         (!texts.is_empty()).then(|| list(key, texts.iter().map(Value::from).collect()))
     };
     let root = target.root_in(&workspace.root);
-    let plugins = target.plugins.iter().map(|plugin| plugin_value(&plugin.0, target, &root));
+    let plugins = target.plugins.iter().map(|plugin| plugin_value(workspace, &plugin.0, target, &root));
     let entries = [
         ("name", text(&target.name)),
         ("root", text(&target.root)),
@@ -118,9 +119,14 @@ fn list(key: &str, mut items: Array) -> Value {
     items.into()
 }
 
-fn plugin_value(plugin: &PluginConfig, target: &TargetConfig, root: &Utf8Path) -> Result<Value> {
+fn plugin_value(
+    workspace: &Workspace,
+    plugin: &PluginConfig,
+    target: &TargetConfig,
+    root: &Utf8Path,
+) -> Result<Value> {
     // A plugin without a version in its header follows the nearest go.mod without being told.
-    let nearest = target.files.first().and_then(|file| crate::golang::GoMod::nearest(&root.join(file)));
+    let nearest = target.files.first().and_then(|file| GoMod::nearest(&workspace.files, &root.join(file)));
     let is_implied = |go_mod: &String| Some(paths::join(root, go_mod)) == nearest;
     let go_mod = plugin.go_mod.clone().filter(|go_mod| !is_implied(go_mod) || !plugin.inferred.version);
     let table = PluginConfig { go_mod, ..plugin.clone() }.serialize(ValueSerializer::new())?;
@@ -170,16 +176,15 @@ fn pattern(folder: &Utf8Path, ending: &str) -> String {
 }
 
 /// Empty for a file that has none.
-fn header_of(path: &Utf8Path) -> Header {
-    let bytes = source::read_bytes(path, limits::OUTPUT_BYTES).ok();
-    bytes.and_then(|bytes| Header::parse(&String::from_utf8_lossy(&bytes))).unwrap_or_default()
+fn header_of(workspace: &Workspace, path: &Utf8Path) -> Header {
+    workspace.generated().header(path).unwrap_or_default()
 }
 
 /// A commented target for the files of each folder and plugin that are left alone.
 fn targets_to_complete(workspace: &Workspace, unmanaged: &[Unmanaged]) -> String {
     let mut groups: BTreeMap<(String, String), Vec<(&Unmanaged, Header)>> = BTreeMap::new();
     for file in unmanaged {
-        let header = header_of(&file.path);
+        let header = header_of(workspace, &file.path);
         let folder = paths::relative(paths::folder_of(&file.path), &workspace.root);
         groups.entry((folder, header.generator.clone())).or_default().push((file, header));
     }

@@ -2,23 +2,21 @@
 
 mod acronyms;
 mod buf_gen;
-pub mod catalogue;
 mod config_text;
 mod discovery;
 pub mod imports;
-mod pins;
 mod plugin;
 mod target;
 
 use anyhow::Result;
 use camino::Utf8PathBuf;
 
+pub use self::buf_gen::read_templates;
 pub use self::config_text::config_text;
 use self::discovery::{Discovered, Draft};
-pub use self::pins::{Pin, Pins};
 pub use self::plugin::{Generator, Plugin};
 use self::target::Resolution;
-pub use self::target::{Evidence, Target};
+pub use self::target::{Target, Traces};
 use crate::toolchain::Toolchain;
 use crate::workspace::Workspace;
 use crate::workspace::config::generate::TargetConfig;
@@ -77,10 +75,9 @@ impl Targets {
         Ok(targets)
     }
 
-    /// Whether every plugin's version would come from the `go.mod` that also compiles its output.
-    pub fn follow_go_mod(workspace: &Workspace) -> bool {
-        let has_template = || workspace.inventory().data_files.iter().any(|path| buf_gen::is_template(path));
-        written_down(workspace).is_none() && workspace.inventory().generated.is_empty() && !has_template()
+    /// Whether the configuration or the preset lists them, so that they need no discovery.
+    pub fn are_written_down(workspace: &Workspace) -> bool {
+        written_down(workspace).is_some()
     }
 
     pub fn force(&mut self) {

@@ -5,10 +5,11 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::catalogue::{self, KnownPlugin, PROTOBUF_MODULE, Reads, Trigger};
+use crate::base::files::Files;
 use crate::base::problem::Problem;
 use crate::base::{limits, names, paths};
 use crate::toolchain::GoProgram;
+use crate::workspace::catalogue::{self, KnownPlugin, PROTOBUF_MODULE, Reads, Trigger};
 use crate::workspace::config::generate::{Inferred, PluginConfig, Scope};
 
 #[derive(Debug)]
@@ -98,9 +99,15 @@ impl PluginConfig {
     }
 
     /// `base` is the folder that its paths start from.
-    pub fn resolve(&self, base: &Utf8Path, import_prefix: &str, versions: Versions) -> Result<Plugin> {
+    pub fn resolve(
+        &self,
+        files: &Files,
+        base: &Utf8Path,
+        import_prefix: &str,
+        versions: Versions,
+    ) -> Result<Plugin> {
         let known = self.known();
-        let generator = self.generator(versions)?;
+        let generator = self.generator(files, versions)?;
         let mut options = self.options.clone();
         let mut strip_prefix = self.strip_prefix.as_deref().unwrap_or(import_prefix).trim_end_matches('/');
         // A plugin given by `package` runs with the options as written, unless the catalogue says otherwise.
@@ -144,10 +151,10 @@ impl PluginConfig {
         })
     }
 
-    fn generator(&self, versions: Versions) -> Result<Generator> {
+    fn generator(&self, files: &Files, versions: Versions) -> Result<Generator> {
         let package = self.known().map(|known| known.package.as_str()).or(self.package.as_deref());
         let generator = match (package, &self.program, self.name.as_deref()) {
-            (Some(package), None, _) => Generator::Go(self.go_program(package, versions)?),
+            (Some(package), None, _) => Generator::Go(self.go_program(files, package, versions)?),
             (None, Some(program), _) => {
                 Generator::Program { program: program.clone(), args: self.args.clone() }
             }
@@ -181,14 +188,14 @@ impl PluginConfig {
     }
 
     /// A `version` wins, then a `go-mod`, the output's header and the nearest `go.mod`.
-    fn go_program(&self, package: &str, versions: Versions) -> Result<GoProgram> {
+    fn go_program(&self, files: &Files, package: &str, versions: Versions) -> Result<GoProgram> {
         let known = self.known();
         let recorded = versions.recorded.filter(|_| versions.pinned.is_none());
         let go_mod = versions.pinned.or(versions.nearest);
         let module = known.map(|known| known.module.as_str());
         let mut program = match (self.version.clone().or(recorded), &go_mod) {
             (Some(version), _) => Some(GoProgram::at_version(package, module, &version, go_mod.as_deref())?),
-            (None, Some(go_mod)) => GoProgram::pinned_in(go_mod, package)?,
+            (None, Some(go_mod)) => GoProgram::pinned_in(files, go_mod, package)?,
             (None, None) => None,
         };
         if let Some(known) = known {

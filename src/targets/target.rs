@@ -8,13 +8,14 @@ use ignore::WalkBuilder;
 
 use super::acronyms::Acronyms;
 use super::buf_gen::Managed;
-use super::catalogue::KnownPlugin;
 use super::imports::ImportPath;
 use super::plugin::{Plugin, Versions, destination};
+use crate::base::files::Files;
+use crate::base::paths;
 use crate::base::problem::Problem;
-use crate::base::{limits, paths, source};
 use crate::golang::{GoMod, Header};
 use crate::toolchain::{CompilerVersion, GoProgram, Toolchain};
+use crate::workspace::catalogue::KnownPlugin;
 use crate::workspace::config::generate::{Formatter, PluginConfig, Scope, TargetConfig, is_pattern};
 use crate::workspace::{GoImports, Lookup, Patterns, Workspace};
 
@@ -37,12 +38,12 @@ pub struct Target {
     pub injects_tags: bool,
     pub formatter: Option<GoProgram>,
     /// `None` for a target that the user wrote down, whose word is taken.
-    pub evidence: Option<Evidence>,
+    pub evidence: Option<Traces>,
 }
 
 /// What a discovered target was worked out from.
 #[derive(Clone, Default)]
-pub struct Evidence {
+pub struct Traces {
     /// The existing outputs of each source, with the generator that each names.
     pub outputs: BTreeMap<Utf8PathBuf, Vec<(String, Utf8PathBuf)>>,
     /// Imports that were found when the code was last generated, so they are no typing mistakes.
@@ -66,9 +67,9 @@ impl Target {
     }
 
     /// The `go.mod` of the module that compiles the generated code.
-    pub fn consumer(&self) -> Option<Utf8PathBuf> {
+    pub fn consumer(&self, files: &Files) -> Option<Utf8PathBuf> {
         let name = self.imports.name_of(self.files.first()?);
-        GoMod::nearest(&self.plugins.first()?.destination(&name))
+        GoMod::nearest(files, &self.plugins.first()?.destination(&name))
     }
 }
 
@@ -79,11 +80,11 @@ pub(super) struct Resolution<'a> {
 }
 
 impl Resolution<'_> {
-    pub fn target(&self, evidence: Option<Evidence>) -> Result<Target> {
+    pub fn target(&self, evidence: Option<Traces>) -> Result<Target> {
         self.resolve(evidence).with_context(|| format!("target `{}`", self.config.display_name()))
     }
 
-    fn resolve(&self, evidence: Option<Evidence>) -> Result<Target> {
+    fn resolve(&self, evidence: Option<Traces>) -> Result<Target> {
         let Self { workspace, config, .. } = self;
         if config.files.is_empty() || config.plugins.is_empty() {
             bail!(
@@ -104,16 +105,19 @@ impl Resolution<'_> {
             ..ImportPath::default()
         };
         for entry in &config.include {
-            match entry.split_once('=').filter(|_| !base.join(entry).exists()) {
+            match entry.split_once('=').filter(|_| !workspace.files.exists(&base.join(entry))) {
                 Some((prefix, folder)) => {
                     imports.aliases.push((prefix.to_owned(), paths::join(&base, folder)))
                 }
-                None if is_go_import_path(&base, entry) => imports.module_includes.push(entry.clone()),
+                None if self.is_go_import_path(&base, entry) => imports.module_includes.push(entry.clone()),
                 None => imports.includes.push(paths::join(&base, entry)),
             }
         }
         let go_mod = config.go_mod.as_ref().map(|path| paths::join(&base, path));
-        let nearest = GoMod::nearest(files.first().filter(|file| file.starts_with(&base)).unwrap_or(&base));
+        let nearest = GoMod::nearest(
+            &workspace.files,
+            files.first().filter(|file| file.starts_with(&base)).unwrap_or(&base),
+        );
         let pin = workspace.config.protoc.version.as_ref().map(CompilerVersion::from);
         let mut compiler_version = config.protoc_version.clone().or(pin);
 
@@ -122,7 +126,8 @@ impl Resolution<'_> {
             let pinned = plugin.go_mod.as_ref().map(|path| paths::join(&base, path)).or(go_mod.clone());
             let needs_header = (plugin.version.is_none() && pinned.is_none()) || compiler_version.is_none();
             let known = plugin.known().filter(|_| needs_header && evidence.is_none());
-            let header = known.and_then(|known| existing_header(known, plugin, &base, &imports, &files));
+            let header = known
+                .and_then(|known| existing_header(&workspace.files, known, plugin, &base, &imports, &files));
             let Header { version, protoc, .. } = header.unwrap_or_default();
             compiler_version = compiler_version.or(protoc.and_then(|version| version.try_into().ok()));
             let recorded = version.filter(|_| known.is_some_and(KnownPlugin::is_dated_by_header));
@@ -131,7 +136,7 @@ impl Resolution<'_> {
                 recorded: recorded.filter(|version| is_published(version)),
                 nearest: nearest.clone(),
             };
-            plugins.push(plugin.resolve(&base, &imports.prefix, versions)?);
+            plugins.push(plugin.resolve(&workspace.files, &base, &imports.prefix, versions)?);
         }
         let managed = config.managed.as_ref().map(|path| Managed::read(&paths::join(&base, path), workspace));
         let mut target = Target {
@@ -141,7 +146,7 @@ impl Resolution<'_> {
                 &config
                     .files
                     .iter()
-                    .filter(|entry| is_pattern(entry) && !imports.root.join(entry).is_file())
+                    .filter(|entry| is_pattern(entry) && !workspace.files.is_file(&imports.root.join(entry)))
                     .collect::<Vec<_>>(),
             )?,
             compiler_version: compiler_version.unwrap_or_else(|| (&workspace.config.protoc.release()).into()),
@@ -160,9 +165,11 @@ impl Resolution<'_> {
         };
         let of_outputs =
             target.evidence.iter().flat_map(|evidence| evidence.outputs.values().flatten().take(1));
-        let of_outputs = of_outputs.filter_map(|(_, output)| GoMod::nearest(output));
-        let go_mods =
-            [target.go_mod.clone(), nearest, target.consumer()].into_iter().flatten().chain(of_outputs);
+        let of_outputs = of_outputs.filter_map(|(_, output)| GoMod::nearest(&workspace.files, output));
+        let go_mods = [target.go_mod.clone(), nearest, target.consumer(&workspace.files)]
+            .into_iter()
+            .flatten()
+            .chain(of_outputs);
         for go_mod in go_mods.collect::<Vec<_>>() {
             if !target.imports.go_mods.contains(&go_mod) {
                 target.imports.go_mods.push(go_mod);
@@ -174,12 +181,16 @@ impl Resolution<'_> {
     /// The folder of a `root` that is given as a Go import path.
     fn root_in_module(&self) -> Result<Option<Utf8PathBuf>> {
         let top = &self.workspace.root;
-        let Some(root) = self.config.root.as_ref().filter(|root| is_go_import_path(top, root)) else {
+        let Some(root) = self.config.root.as_ref().filter(|root| self.is_go_import_path(top, root)) else {
             return Ok(None);
         };
-        let go_mod =
-            self.config.go_mod.as_ref().map(|path| paths::join(top, path)).or_else(|| GoMod::nearest(top));
-        Ok(match GoImports::new(go_mod.as_slice(), self.toolchain)?.find(root)? {
+        let go_mod = self
+            .config
+            .go_mod
+            .as_ref()
+            .map(|path| paths::join(top, path))
+            .or_else(|| GoMod::nearest(&self.workspace.files, top));
+        Ok(match GoImports::new(&self.workspace.files, go_mod.as_slice(), self.toolchain)?.find(root)? {
             Lookup::Found(folder) => Some(folder),
             Lookup::Absent(_) => None,
         })
@@ -189,7 +200,7 @@ impl Resolution<'_> {
         let mut files: Vec<Utf8PathBuf> = Vec::new();
         for entry in &self.config.files {
             let (path, count) = (paths::join(root, entry), files.len());
-            if path.starts_with(root) && path.is_file() {
+            if path.starts_with(root) && self.workspace.files.is_file(&path) {
                 files.push(path);
                 continue;
             }
@@ -219,16 +230,16 @@ impl Resolution<'_> {
         let Formatter::Gofumpt = formatter;
         let go_mods =
             nearest.into_iter().chain(self.workspace.inventory().go_mods.iter().map(Utf8PathBuf::as_path));
-        let mut readable = go_mods.filter_map(|path| GoMod::read(path).ok());
+        let mut readable = go_mods.filter_map(|path| GoMod::read(&self.workspace.files, path).ok());
         let pinned = readable.find_map(|go_mod| go_mod.version_of(GOFUMPT).map(str::to_owned));
         GoProgram::at_version(GOFUMPT, Some(GOFUMPT), pinned.as_deref().unwrap_or(GOFUMPT_VERSION), None)
     }
-}
 
-/// Whether `entry` is no folder below `base`, and starts with a host name.
-fn is_go_import_path(base: &Utf8Path, entry: &str) -> bool {
-    let host = entry.split('/').next().unwrap_or_default();
-    host.contains('.') && !host.starts_with('.') && !base.join(entry).exists()
+    /// Whether `entry` is no folder below `base`, and starts with a host name.
+    fn is_go_import_path(&self, base: &Utf8Path, entry: &str) -> bool {
+        let host = entry.split('/').next().unwrap_or_default();
+        host.contains('.') && !host.starts_with('.') && !self.workspace.files.exists(&base.join(entry))
+    }
 }
 
 /// Whether a version that a header records is one that Go can fetch.
@@ -239,6 +250,7 @@ pub fn is_published(version: &str) -> bool {
 
 /// The header of the first file that `plugin` has written for `files`, by their path or beside them.
 fn existing_header(
+    disk: &Files,
     known: &KnownPlugin,
     plugin: &PluginConfig,
     base: &Utf8Path,
@@ -251,8 +263,7 @@ fn existing_header(
         let by_path = destination(&out, strip_prefix, &known.output_name(&imports.name_of(file)));
         [by_path, known.output_name(file.as_str()).into()]
     });
-    let mut headers = places.filter_map(|path| {
-        Header::parse(&String::from_utf8_lossy(&source::read_bytes(&path, limits::OUTPUT_BYTES).ok()?))
-    });
+    let mut headers =
+        places.filter_map(|path| Header::parse(&String::from_utf8_lossy(&disk.bytes(&path).ok()?)));
     headers.find(|header| header.generator == known.header)
 }

@@ -12,16 +12,23 @@ use crate::base::process::{self, Failure};
 use crate::base::{limits, paths};
 
 /// One commit, seen from a folder of its checkout.
-pub struct Revision<'a> {
-    folder: &'a Utf8Path,
+pub struct Revision {
+    pub folder: Utf8PathBuf,
     offline: bool,
     commit: String,
 }
 
-#[derive(Clone)]
 pub struct Entry {
-    pub path: Utf8PathBuf,
+    /// Its path from the folder.
+    pub name: String,
+    pub kind: EntryKind,
     object: String,
+}
+
+#[derive(Clone, Copy, Eq, PartialEq)]
+pub enum EntryKind {
+    File,
+    LinkOrSubmodule,
 }
 
 impl Entry {
@@ -35,8 +42,9 @@ impl Entry {
 }
 
 impl Toolchain {
-    pub fn revision<'a>(&self, folder: &'a Utf8Path, name: &str) -> Result<Revision<'a>> {
-        let mut revision = Revision { folder, offline: self.offline, commit: String::new() };
+    pub fn revision(&self, folder: &Utf8Path, name: &str) -> Result<Revision> {
+        let mut revision =
+            Revision { folder: folder.to_owned(), offline: self.offline, commit: String::new() };
         let commit = format!("{name}^{{commit}}");
         match revision.git(&["rev-parse", "--verify", "--quiet", "--end-of-options", &commit], Vec::new()) {
             Ok(id) => String::from_utf8_lossy(&id).trim().clone_into(&mut revision.commit),
@@ -50,41 +58,26 @@ impl Toolchain {
     }
 }
 
-impl Revision<'_> {
-    /// The regular files below the folder whose names end in `ending`.
-    pub fn list(&self, ending: &str) -> Result<Vec<Entry>> {
-        self.list_any(&[ending])
-    }
-
-    pub fn list_any(&self, endings: &[&str]) -> Result<Vec<Entry>> {
+impl Revision {
+    /// All that the commit has below the folder, sorted by name.
+    pub fn list(&self) -> Result<Vec<Entry>> {
         let listing =
             self.git(&["ls-tree", "-r", "-z", &self.commit], Vec::new()).context("`git ls-tree`")?;
-        let entry = |line: &[u8]| {
-            let (about, path) = str::from_utf8(line).ok()?.split_once('\t')?;
-            let object = about.strip_prefix("100")?.rsplit(' ').next()?.to_owned();
-            Some(Entry { path: paths::join(self.folder, path), object })
+        let entry = |line: &str| {
+            let (about, name) = line.split_once('\t')?;
+            let kind = if about.starts_with("100") { EntryKind::File } else { EntryKind::LinkOrSubmodule };
+            Some(Entry { name: name.to_owned(), kind, object: about.rsplit(' ').next()?.to_owned() })
         };
-        Ok(listing
-            .split(|&byte| byte == 0)
-            .filter(|line| endings.iter().any(|ending| line.ends_with(ending.as_bytes())))
-            .filter_map(entry)
-            .collect())
+        Ok(lines(&listing).filter_map(entry).collect())
     }
 
-    /// The paths below the folder that may differ between the commit and the work tree.
-    pub fn changed_paths(&self) -> Result<HashSet<Utf8PathBuf>> {
-        let arguments = [
-            "-c",
-            "core.fsmonitor=false",
-            "diff-index",
-            "--name-only",
-            "--relative",
-            "-z",
-            &self.commit,
-            "--",
-        ];
+    /// The names with this extension that may differ between the commit and the work tree.
+    pub fn changed(&self, extension: &str) -> Result<HashSet<String>> {
+        let pattern = format!("*.{extension}");
+        let mut arguments: Vec<&str> = vec!["-c", "core.fsmonitor=false", "diff-index", "--name-only"];
+        arguments.extend(["--relative", "-z", &self.commit, "--", &pattern]);
         let listing = self.git(&arguments, Vec::new()).context("`git diff-index`")?;
-        Ok(self.listed(&listing).collect())
+        Ok(lines(&listing).map(str::to_owned).collect())
     }
 
     /// Those of `paths` that the latest commit to change any of them changed.
@@ -100,30 +93,12 @@ impl Revision<'_> {
             "--",
         ]);
         arguments.extend(paths.iter().map(|path| path.as_str()));
-        Ok(self.listed(&self.git(&arguments, Vec::new()).context("`git log`")?).collect())
-    }
-
-    fn listed(&self, listing: &[u8]) -> impl Iterator<Item = Utf8PathBuf> {
-        let names = listing.split(|&byte| byte == 0).filter_map(|name| str::from_utf8(name).ok());
-        names.filter(|name| !name.is_empty()).map(|name| paths::join(self.folder, name))
-    }
-
-    /// The content of each entry.
-    pub fn read(&self, entries: &[Entry]) -> Result<Vec<Vec<u8>>> {
-        let lacking = |entry: &Entry| {
-            let message =
-                format!("this clone lacks the content of {} at {}", paths::shown(&entry.path), self.commit);
-            Problem::new(message).help("run `git fetch --refetch`, then try again")
-        };
-        let contents = entries.iter().zip(self.read_present(entries)?);
-        contents.map(|(entry, content)| Ok(content.ok_or_else(|| lacking(entry))?)).collect()
+        let listing = self.git(&arguments, Vec::new()).context("`git log`")?;
+        Ok(lines(&listing).map(|name| paths::join(&self.folder, name)).collect())
     }
 
     /// The content of each entry, or `None` where the clone lacks it.
-    pub fn read_present(&self, entries: &[Entry]) -> Result<Vec<Option<Vec<u8>>>> {
-        if entries.is_empty() {
-            return Ok(Vec::new());
-        }
+    pub fn read(&self, entries: &[&Entry]) -> Result<Vec<Option<Vec<u8>>>> {
         let request: String = entries.iter().flat_map(|entry| [&entry.object, "\n"]).collect();
         let answer =
             self.git(&["cat-file", "--batch", "--buffer"], request.into_bytes()).context("`git cat-file`")?;
@@ -165,13 +140,19 @@ impl Revision<'_> {
     }
 
     fn git(&self, arguments: &[&str], input: Vec<u8>) -> Result<Vec<u8>, Failure> {
-        let mut command = git_in(self.folder, arguments);
+        let mut command = git_in(&self.folder, arguments);
         if self.offline {
             // A partial clone would fetch what it lacks. Allowing no protocol stops older gits too.
             command.envs([("GIT_NO_LAZY_FETCH", "1"), ("GIT_ALLOW_PROTOCOL", "")]);
         }
         Ok(process::run_as_given(&mut command, input, limits::TOOL_TIME)?.stdout)
     }
+}
+
+/// The lines of a listing made with `-z`, but for those that are not UTF-8.
+fn lines(listing: &[u8]) -> impl Iterator<Item = &str> {
+    let lines = listing.split(|&byte| byte == 0).filter(|line| !line.is_empty());
+    lines.filter_map(|line| str::from_utf8(line).ok())
 }
 
 /// The top of the checkout that `folder` is in. In a linked worktree or a submodule, `.git` is a file.
@@ -190,6 +171,10 @@ pub fn list_files(folder: &Utf8Path, arguments: &[&str]) -> Result<Vec<u8>, Fail
 fn git_in(folder: &Utf8Path, arguments: &[&str]) -> Command {
     let mut command = Command::new("git");
     command.current_dir(folder).args(arguments).env("GIT_TERMINAL_PROMPT", "0");
+    // These would change what our patterns mean.
+    for name in ["GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS"] {
+        command.env_remove(name);
+    }
     // A hook's variables hold only in the hook's own folder. They stay where nothing else names a repository.
     if repository_root(folder).is_some() {
         for name in process::GIT_REPOSITORY_VARIABLES {

@@ -10,6 +10,7 @@ use reqwest::Url;
 use super::go_sandbox::Sandbox;
 use super::{GoProgram, Toolchain};
 use crate::base::digest::Digest;
+use crate::base::files::Files;
 use crate::base::limits;
 use crate::base::problem::Problem;
 use crate::base::process::{self, Failure};
@@ -40,7 +41,8 @@ impl Toolchain {
     fn build(&self, program: &GoProgram, output: &Utf8Path) -> Result<()> {
         let what = format!("{} {}", program.name(), program.version);
         self.progress.step(&format!("building {what}"));
-        let project = program.project.as_deref().map(Modules::read).transpose()?;
+        let project =
+            program.project.as_deref().map(|path| Modules::read(&Files::default(), path)).transpose()?;
         let directives = program.directives();
         let sandbox = match &project {
             Some(project) if program.is_built_in_project() => Sandbox::inside(project, &program.package)?,

@@ -4,6 +4,7 @@ use anyhow::{Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::base::digest::Digest;
+use crate::base::files::Files;
 use crate::base::paths;
 use crate::base::problem::Problem;
 use crate::golang::gomod::{ModuleVersion, Origin, quoted, semver};
@@ -32,8 +33,8 @@ struct Dependency {
 
 impl GoProgram {
     /// The package as `go tool` would build it beside `go_mod`, if a module that is known there holds it.
-    pub fn pinned_in(go_mod: &Utf8Path, package: &str) -> Result<Option<Self>> {
-        let modules = Modules::read(go_mod)?;
+    pub fn pinned_in(files: &Files, go_mod: &Utf8Path, package: &str) -> Result<Option<Self>> {
+        let modules = Modules::read(files, go_mod)?;
         let Some(home) = modules.providers(package).into_iter().next() else { return Ok(None) };
         let dependency =
             |module: &ModuleVersion| Dependency { module: module.clone(), origin: modules.replaced(module) };
@@ -44,13 +45,18 @@ impl GoProgram {
             }
             _ => None,
         });
+        // A vendored folder may be there only for a package below it.
+        let is_go = |path: &Utf8PathBuf| path.extension() == Some("go");
         Ok(Some(Self {
             package: package.to_owned(),
             is_local: published.is_none() || dependencies.iter().any(Dependency::is_local),
             version: published.unwrap_or_else(|| LOCAL_VERSION.to_owned()),
             project: Some(go_mod.to_owned()),
             dependencies,
-            is_vendored: modules.vendor.as_ref().is_some_and(|vendor| has_go_file(&vendor.join(package))),
+            is_vendored: modules
+                .vendor
+                .as_ref()
+                .is_some_and(|vendor| files.list(&vendor.join(package)).iter().any(is_go)),
         }))
     }
 
@@ -149,9 +155,4 @@ impl Dependency {
     fn is_local(&self) -> bool {
         matches!(self.origin, Origin::Folder(_))
     }
-}
-
-/// A vendored folder may be there only for a package below it.
-fn has_go_file(folder: &Utf8Path) -> bool {
-    folder.read_dir_utf8().into_iter().flatten().flatten().any(|entry| entry.path().extension() == Some("go"))
 }

@@ -211,7 +211,8 @@ pub(super) fn walk(root: &Utf8Path) -> impl Iterator<Item = PathBuf> + use<> {
     walk.build().flatten().filter(is_file).map(DirEntry::into_path)
 }
 
-fn matters(name: &str) -> bool {
+/// Whether a file of this name is of a kind that is listed.
+pub fn matters(name: &str) -> bool {
     name.ends_with(".go") || name.ends_with(".proto") || name == "go.mod" || is_data(name)
 }
 

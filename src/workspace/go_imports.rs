@@ -5,11 +5,13 @@ use std::sync::Mutex;
 use anyhow::Result;
 use camino::Utf8PathBuf;
 
+use crate::base::files::Files;
 use crate::base::paths;
 use crate::golang::{self, ModuleVersion, Modules, Origin};
 use crate::toolchain::Toolchain;
 
 pub struct GoImports<'a> {
+    pub files: Files,
     modules: Vec<Modules>,
     toolchain: &'a Toolchain,
 }
@@ -22,16 +24,17 @@ pub enum Lookup {
 
 impl<'a> GoImports<'a> {
     /// Earlier `go_mods` win over later ones.
-    pub fn new(go_mods: &[Utf8PathBuf], toolchain: &'a Toolchain) -> Result<Self> {
+    pub fn new(files: &Files, go_mods: &[Utf8PathBuf], toolchain: &'a Toolchain) -> Result<Self> {
         Ok(Self {
-            modules: go_mods.iter().map(|path| Modules::read(path)).collect::<Result<_>>()?,
+            modules: go_mods.iter().map(|path| Modules::read(files, path)).collect::<Result<_>>()?,
+            files: files.clone(),
             toolchain,
         })
     }
 
     /// Adds modules to try last. One that cannot be read is someone else's concern.
     pub fn with_fallbacks(mut self, go_mods: impl IntoIterator<Item = Utf8PathBuf>) -> Self {
-        self.modules.extend(go_mods.into_iter().filter_map(|path| Modules::read(&path).ok()));
+        self.modules.extend(go_mods.into_iter().filter_map(|path| Modules::read(&self.files, &path).ok()));
         self
     }
 
@@ -65,7 +68,7 @@ impl<'a> GoImports<'a> {
                     Origin::Published(module) => obtain(&module, modules)?,
                 };
                 match folder.map(|folder| paths::join(&folder, provider.rest)) {
-                    Some(path) if path.exists() => return Ok(Lookup::Found(path)),
+                    Some(path) if self.files.exists(&path) => return Ok(Lookup::Found(path)),
                     path => tried.extend(path),
                 }
             }

@@ -5,6 +5,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 use super::Patterns;
 use super::checkout::{Checkout, is_data};
+use crate::base::files::Files;
 use crate::base::paths;
 use crate::base::problem::Problem;
 use crate::golang::{GoMod, ModuleRoot};
@@ -25,25 +26,48 @@ pub struct Inventory {
     pub data_files: Vec<Utf8PathBuf>,
     /// Tracked files that a sparse checkout leaves out. They are absent, but not deleted.
     pub unchecked_out: Vec<Utf8PathBuf>,
+    in_submodules: Vec<Utf8PathBuf>,
     not_utf8: Vec<Utf8PathBuf>,
 }
 
 impl Inventory {
     pub fn of(root: &Utf8Path, exclude: &Patterns) -> Self {
-        let Checkout { mut files, in_submodules, mut unchecked_out, mut not_utf8 } =
-            Checkout::list(root, exclude);
-        let by_text = |one: &Utf8PathBuf, other: &Utf8PathBuf| one.as_str().cmp(other.as_str());
-        files.sort_unstable_by(by_text);
-        unchecked_out.sort_unstable_by(by_text);
-        not_utf8.sort_unstable();
+        let Checkout { files, mut in_submodules, unchecked_out, not_utf8 } = Checkout::list(root, exclude);
+        in_submodules.sort_unstable();
+        let surroundings = Self {
+            in_submodules,
+            unchecked_out: paths::sorted(unchecked_out),
+            not_utf8: paths::sorted(not_utf8),
+            ..Self::default()
+        };
+        surroundings.with_files(root, files)
+    }
 
-        let mut inventory =
-            Self { borrowed_protos: in_submodules, unchecked_out, not_utf8, ..Self::default() };
-        for file in files {
+    /// The same checkout, were `files` its own.
+    pub(super) fn with_files(&self, root: &Utf8Path, files: Vec<Utf8PathBuf>) -> Self {
+        let mut inventory = Self {
+            borrowed_protos: self.in_submodules.clone(),
+            in_submodules: self.in_submodules.clone(),
+            unchecked_out: self.unchecked_out.clone(),
+            not_utf8: self.not_utf8.clone(),
+            ..Self::default()
+        };
+        for file in paths::sorted(files) {
             inventory.add(root, file);
         }
-        inventory.borrowed_protos.sort_unstable_by(by_text);
+        inventory.borrowed_protos = paths::sorted(inventory.borrowed_protos);
         inventory
+    }
+
+    pub(super) fn files(&self) -> impl Iterator<Item = &Utf8PathBuf> {
+        let lists = [&self.generated, &self.go_files, &self.go_tests, &self.go_mods, &self.data_files];
+        let protos = self.all_protos().filter(|path| self.in_submodules.binary_search(path).is_err());
+        protos.chain(lists.into_iter().flatten())
+    }
+
+    /// Whether a file is absent only because the checkout is sparse.
+    pub fn is_left_out(&self, path: &Utf8Path) -> bool {
+        self.unchecked_out.binary_search_by(|other| other.as_str().cmp(path.as_str())).is_ok()
     }
 
     /// Fails if a schema or a Go file is in no list, as its name could not be read.
@@ -76,19 +100,24 @@ impl Inventory {
     }
 
     /// A `go.mod` that does not parse is reported by the job that depends on it.
-    pub fn module_roots(&self) -> Vec<ModuleRoot> {
-        let files = self
+    pub fn module_roots(&self, files: &Files) -> Vec<ModuleRoot> {
+        let go_mods = self
             .go_mods
             .iter()
-            .filter_map(|path| GoMod::read(path).ok())
+            .filter_map(|path| GoMod::read(files, path).ok())
             .filter(|file| !file.module.is_empty());
-        files.map(|file| ModuleRoot { folder: file.folder().to_owned(), path: file.module }).collect()
+        go_mods.map(|file| ModuleRoot { folder: file.folder().to_owned(), path: file.module }).collect()
     }
 }
 
 /// Whether a file is a copy of another project's.
 pub fn is_borrowed(root: &Utf8Path, file: &Utf8Path) -> bool {
     parts(root, file).any(|part| part == "third_party" || part == "vendor")
+}
+
+/// `name` is a path from the root.
+pub(super) fn is_vendored(name: &str) -> bool {
+    name.split('/').any(|part| part == "vendor")
 }
 
 pub fn is_test_data(root: &Utf8Path, file: &Utf8Path) -> bool {

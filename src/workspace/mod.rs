@@ -1,10 +1,13 @@
 //! What there is to work on: the checkout's root, its files and its configuration.
 
 pub mod buf;
+pub mod catalogue;
 mod checkout;
-mod committed;
+mod commit;
 pub mod config;
+pub mod generated;
 mod go_imports;
+mod go_tree;
 pub mod inventory;
 mod patterns;
 mod preset;
@@ -13,29 +16,40 @@ mod schema;
 
 use std::sync::{Arc, OnceLock};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
 
+use self::commit::Commit;
 use self::config::Config;
+use self::generated::Index;
 pub use self::go_imports::{GoImports, Lookup};
+pub use self::go_tree::{GoTree, Tests};
 use self::inventory::Inventory;
 pub use self::patterns::Patterns;
 use self::preset::Preset;
+use crate::base::change::Change;
+use crate::base::files::Files;
 use crate::base::paths;
 use crate::base::source::Source;
 use crate::golang::ImportSections;
+use crate::toolchain::Toolchain;
 pub use crate::toolchain::git::repository_root;
 
+/// The checkout as it is, as a commit has it, or as it will be after an edit.
+#[derive(Clone)]
 pub struct Workspace {
     /// The folder of the configuration file, else the top of the checkout.
     pub root: Utf8PathBuf,
-    pub config: Config,
+    pub files: Files,
+    pub config: Arc<Config>,
     /// Empty when there is no configuration file.
     pub config_source: Arc<Source>,
-    pub preset: Option<Preset>,
-    pub import_sections: ImportSections,
+    pub preset: Option<Arc<Preset>>,
+    /// Those of the files on disk.
+    import_sections: Arc<ImportSections>,
     exclude: Patterns,
-    inventory: OnceLock<Inventory>,
+    inventory: Arc<OnceLock<Arc<Inventory>>>,
+    generated: Arc<OnceLock<Arc<Index>>>,
 }
 
 impl Workspace {
@@ -46,25 +60,70 @@ impl Workspace {
                 .find(|file| file.is_file())
         };
         let config_source = match config_file.map(|file| paths::join(here, file)).or_else(nearest) {
-            Some(file) => Source::read(&file)?,
+            Some(file) => Files::default().source(&file)?,
             None => Source::new(top_of_checkout(here)?.join(config::FILE_NAME), String::new()),
         };
         let root = paths::folder_of(&config_source.path).to_owned();
         let config = Config::parse(&config_source)?;
         let exclude = Patterns::new(&root, &config.exclude)?;
         Ok(Self {
-            preset: Preset::at(&root)?,
+            preset: Preset::at(&root)?.map(Arc::new),
+            files: Files::default(),
             root,
-            config,
+            config: Arc::new(config),
             config_source,
-            import_sections: ImportSections::default(),
+            import_sections: Arc::default(),
             exclude,
-            inventory: OnceLock::new(),
+            inventory: Arc::default(),
+            generated: Arc::default(),
         })
     }
 
-    pub fn inventory(&self) -> &Inventory {
-        self.inventory.get_or_init(|| Inventory::of(&self.root, &self.exclude))
+    /// The files of a git revision, under today's configuration.
+    pub fn at(&self, revision: &str, toolchain: &Toolchain) -> Result<Self> {
+        let listed = std::thread::scope(|scope| {
+            let git = scope.spawn(|| {
+                let revision = toolchain.revision(&self.root, revision)?;
+                revision.list().map(|entries| (revision, entries))
+            });
+            self.inventory();
+            git.join().ok().context("reading from git was cut short")
+        });
+        let (revision, entries) = listed??;
+        let commit = Commit::new(revision, entries, self.inventory());
+        let paths = commit.files().filter_map(|name| self.listed(name)).collect();
+        Ok(self.with_files(Files::default().with(Arc::new(commit)), paths))
+    }
+
+    /// The files as they will be once `change` is written.
+    pub fn under(&self, change: &Change) -> Self {
+        let deleted: Vec<&Utf8PathBuf> =
+            change.files().iter().filter(|file| file.new.is_none()).map(|file| &file.path).collect();
+        let kept = self.inventory().files().filter(|path| !deleted.contains(path)).cloned();
+        let written = change.files().iter().filter(|file| file.new.is_some());
+        let written =
+            written.filter_map(|file| self.listed(file.path.strip_prefix(&self.root).ok()?.as_str()));
+        self.with_files(self.files.under(change), kept.chain(written).collect())
+    }
+
+    fn with_files(&self, files: Files, paths: Vec<Utf8PathBuf>) -> Self {
+        let inventory = Arc::new(self.inventory().with_files(&self.root, paths));
+        Self { files, inventory: Arc::new(inventory.into()), generated: Arc::default(), ..self.clone() }
+    }
+
+    /// The path of the file with this name from the root, if it is one that the inventory would list.
+    fn listed(&self, name: &str) -> Option<Utf8PathBuf> {
+        let file_name = name.rsplit('/').next()?;
+        let is_listed = checkout::matters(file_name) && !inventory::is_vendored(name);
+        is_listed.then(|| self.root.join(name)).filter(|path| !self.exclude.covers(path))
+    }
+
+    pub fn inventory(&self) -> &Arc<Inventory> {
+        self.inventory.get_or_init(|| Arc::new(Inventory::of(&self.root, &self.exclude)))
+    }
+
+    pub fn generated(&self) -> &Arc<Index> {
+        self.generated.get_or_init(|| Arc::new(Index::new(&self.root, &self.files, self.inventory())))
     }
 
     /// Whether a path is one that the walk would list among the project's own.

@@ -53,7 +53,7 @@ pub fn plan(workspace: &Workspace, protos: &[Utf8PathBuf]) -> Result<Plan> {
         if !workspace.owns(path) || is_left_out_by_buf(&modules, path) {
             return Ok(Outcome::Skipped);
         }
-        let file = schema::parse(&Source::read(path)?)?;
+        let file = schema::parse(&workspace.files.source(path)?)?;
         Ok(if is_generated(&file.head()) { Outcome::Skipped } else { Outcome::Examined(change(&file)?) })
     };
 

@@ -11,13 +11,12 @@ use super::migration::Migration;
 use super::uses::{Function, Index};
 use crate::base::allow::{Allow, MARKER};
 use crate::base::source::{Source, Span};
-use crate::drift::{GoTree, Tests};
 use crate::edit::go::{Body, EditedFiles};
 use crate::golang::syntax::{Declaration, GoFile};
 use crate::golang::typed::{Callable, PackageFile, Program};
 use crate::schema::Schema;
 use crate::toolchain::Toolchain;
-use crate::workspace::Workspace;
+use crate::workspace::{GoTree, Tests, Workspace};
 
 pub struct Users<'a> {
     schema: &'a Schema,
@@ -62,9 +61,9 @@ impl<'a> Users<'a> {
 
     /// From now on, sees the files as `edited` has them.
     pub fn follow(&mut self, edited: &EditedFiles) {
+        self.tree.follow(&edited.changes().collect());
         for source in edited.sources() {
             let path: &Utf8Path = &source.path;
-            self.tree.overlay(path.to_owned(), Some(Arc::clone(source)));
             self.sources.insert(path.to_owned(), Arc::clone(source));
         }
     }

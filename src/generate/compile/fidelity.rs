@@ -9,7 +9,7 @@ use prost_types::FieldDescriptorProto;
 use crate::generate::batch::Batch;
 use crate::generate::inputs::Input;
 use crate::schema::{self, Field, ProtoFile, Scalar, Syntax, Token, well_known};
-use crate::targets::catalogue::Reads;
+use crate::workspace::catalogue::Reads;
 
 const DESCRIPTOR_FILE: &str = "google/protobuf/descriptor.proto";
 

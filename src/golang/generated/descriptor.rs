@@ -4,8 +4,6 @@ use std::io::Read;
 
 use flate2::read::GzDecoder;
 use memchr::memmem;
-use prost::Message;
-use prost_types::FileDescriptorProto;
 
 use crate::base::escapes::unescape;
 use crate::base::limits;
@@ -18,10 +16,6 @@ const GZIPPED: &str = " bytes of a gzipped FileDescriptorProto";
 /// Whether a line belongs to an embedded descriptor, as a string or as bytes.
 pub fn is_descriptor_line(line: &str) -> bool {
     line.starts_with("\t0x") || (line.starts_with("\t\"") && line.trim_end().ends_with(['+', '"']))
-}
-
-pub fn embedded_descriptor(text: &str) -> Option<FileDescriptorProto> {
-    FileDescriptorProto::decode(descriptor_bytes(text)?.as_slice()).ok()
 }
 
 /// The encoded `FileDescriptorProto`, with its custom options.

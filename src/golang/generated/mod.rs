@@ -5,13 +5,10 @@ mod descriptor;
 mod imports;
 mod tags;
 
-use std::fs::File;
-use std::io::{self, Read};
-
 use camino::Utf8Path;
 
 pub use self::declarations::{Declaration, comment_words, declarations, rename};
-pub use self::descriptor::{descriptor_bytes, embedded_descriptor, is_descriptor_line};
+pub use self::descriptor::{descriptor_bytes, is_descriptor_line};
 pub use self::imports::{ImportBlock, imported_packages};
 pub use self::tags::{asks_for_tags, with_injected_tags};
 
@@ -68,14 +65,6 @@ impl Header {
             || self.source.as_ref().is_some_and(|source| source.ends_with(".proto"))
             || (self.source.is_none() && path.as_str().ends_with(".pb.go"))
     }
-}
-
-/// Enough of a file for nearly every licence and header.
-pub fn read_head(path: &Utf8Path) -> io::Result<Vec<u8>> {
-    const HEAD_BYTES: usize = 4096;
-    let mut head: Vec<u8> = Vec::with_capacity(HEAD_BYTES);
-    File::open(path)?.take(HEAD_BYTES as u64).read_to_end(&mut head)?;
-    Ok(head)
 }
 
 /// The text before the "Code generated" line, and the text from that line on.
@@ -139,7 +128,7 @@ mod tests {
         let string = "const f_rawDesc = \"\" +\n\t\"\\n\" +\n\t\"\\aa.proto\"\n\nvar x";
         let bytes = "var f_rawDesc = []byte{\n\t0x0a, 0x07, 0x61, 0x2e, 0x70,\n\t0x72, 0x6f, 0x74, 0x6f,\n}";
         for text in [string, bytes] {
-            assert_eq!(embedded_descriptor(text).unwrap().name(), "a.proto");
+            assert_eq!(descriptor_bytes(text).unwrap(), b"\n\x07a.proto");
         }
     }
 }

@@ -63,7 +63,12 @@ fn selectors_and_calls_have_the_types_that_go_gives_them() {
     let output = go.env("CGO_ENABLED", "0").current_dir(env!("CARGO_MANIFEST_DIR")).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     let files: Vec<Answers> = serde_json::from_slice(&output.stdout).unwrap();
-    let read = |file: &Answers| (file.package.clone(), Source::read(file.path.as_str().into()).unwrap());
+    let read = |file: &Answers| {
+        (
+            file.package.clone(),
+            crate::base::files::Files::default().source(file.path.as_str().into()).unwrap(),
+        )
+    };
     let sources = Sources(files.iter().map(read).collect());
     let program = Program::new(&sources, Generated::default());
 

@@ -11,16 +11,13 @@ use super::Rule;
 use crate::base::finding::Finding;
 use crate::generate::Plan;
 use crate::schema::Schema;
-use crate::targets::{Pins, Targets};
+use crate::targets::Targets;
+use crate::workspace::Workspace;
 
 pub static RULES: &[&Rule] = &[&stale::RULE, &orphan::RULE, &unmanaged::RULE, &module_skew::RULE];
 
-/// Needs no plugin to run.
-pub struct TargetsCheck {
-    /// False if `run` can find nothing, which spares the discovery of the targets.
-    pub may_find: fn(&Pins) -> bool,
-    pub run: fn(&Targets, &Schema) -> Result<Vec<Finding>>,
-}
+/// Needs no plugin to run. It gets the targets only if they are written down.
+pub type TargetsCheck = fn(&Workspace, Option<&Targets>, &Schema) -> Result<Vec<Finding>>;
 
 /// Reads what running the plugins showed.
 pub type Check = fn(&Plan) -> Vec<Finding>;

@@ -2,15 +2,16 @@ use std::collections::{BTreeSet, HashMap};
 
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
+use rayon::prelude::*;
 
-use super::TargetsCheck;
 use crate::base::finding::{Finding, Severity, Subject};
 use crate::base::paths;
 use crate::golang::{GoMod, Requirement, semver};
 use crate::rules::{Check, Rule};
 use crate::schema::{ProtoFile, Schema};
-use crate::targets::catalogue::{KnownPlugin, PROTOBUF_MODULE};
-use crate::targets::{Pin, Pins, Plugin, Targets};
+use crate::targets::{Plugin, Targets, read_templates};
+use crate::workspace::Workspace;
+use crate::workspace::catalogue::{self, KnownPlugin, PROTOBUF_MODULE};
 
 pub static RULE: Rule = Rule {
     id: "go-module-skew",
@@ -34,48 +35,45 @@ Generated code calls into its runtime, and describes the messages that it import
 
 Run the `go get` that the finding gives, then `protowarden generate`.
 "#,
-    check: Check::Targets(TargetsCheck { may_find, run: check }),
+    check: Check::Targets(check),
 };
 
 const GRPC_MODULE: &str = "google.golang.org/grpc";
 
-fn may_find(Pins { go_mod, plugins }: &Pins) -> bool {
-    plugins.iter().any(|Pin { plugin, version }| {
-        let Some(module) = checked_runtime(plugin) else { return false };
-        let Some(actual) = go_mod.version_of(module) else { return false };
-        // Generic streams need the latest runtime.
-        let needed = version.as_deref().and_then(|version| runtime_needed(module, version, Some(true)));
-        needed.is_none_or(|needed| semver(actual) < semver(needed))
-    })
+/// A plugin at a version, and the module that compiles what it writes.
+#[derive(Eq, Ord, PartialEq, PartialOrd)]
+struct Pin {
+    consumer: Utf8PathBuf,
+    /// Its name in the catalogue.
+    plugin: &'static str,
+    version: String,
+    has_generic_streams: Option<bool>,
 }
 
-fn check(targets: &Targets, schema: &Schema) -> Result<Vec<Finding>> {
+fn check(workspace: &Workspace, targets: Option<&Targets>, schema: &Schema) -> Result<Vec<Finding>> {
     let files: HashMap<&Utf8Path, &ProtoFile> =
         schema.own_files().iter().map(|file| (file.path(), file)).collect();
-    let read = |path: Option<Utf8PathBuf>| path.as_deref().map(GoMod::read).transpose();
-    let mut findings = Vec::new();
-    for target in &targets.managed {
-        let Some(consumer) = read(target.consumer())? else { continue };
+    let read = |path: &Utf8Path| GoMod::read(&workspace.files, path);
+    let mut pins: Vec<Pin> = if targets.is_none() { shown_pins(workspace, schema) } else { Vec::new() };
+    let mut findings: Vec<Finding> = Vec::new();
+    for target in targets.iter().flat_map(|targets| &targets.managed) {
+        let Some(consumer) = target.consumer(&workspace.files) else { continue };
         let sources = || target.files.iter().filter_map(|path| files.get(path.as_path()));
         let writes_code =
             |plugin: &&Plugin| !plugin.needs_services() || sources().any(|file| !file.services.is_empty());
-        findings.extend(
-            target.plugins.iter().filter(writes_code).filter_map(|plugin| old_runtime(plugin, &consumer)),
-        );
-        if let Some(generator) = read(target.go_mod.clone())? {
-            let imports: BTreeSet<&str> =
-                sources().flat_map(|file| &file.imports).map(|import| import.name.as_str()).collect();
-            let is_imported = |required: &&Requirement| {
-                imports.iter().any(|import| paths::below(import, &required.module.path).is_some())
-            };
-            findings.extend(
-                generator
-                    .requirements
-                    .iter()
-                    .filter(is_imported)
-                    .filter_map(|required| other_protos(required, &generator, &consumer)),
-            );
-        }
+        pins.extend(target.plugins.iter().filter(writes_code).filter_map(|plugin| {
+            Some(Pin::new(&consumer, plugin.known?, plugin.version()?, &plugin.options))
+        }));
+        let Some(generator) = &target.go_mod else { continue };
+        let (generator, consumer) = (read(generator)?, read(&consumer)?);
+        let imports = || sources().flat_map(|file| &file.imports);
+        let imported = generator.requirements.iter().filter(|required| {
+            imports().any(|import| paths::below(&import.name, &required.module.path).is_some())
+        });
+        findings.extend(imported.filter_map(|required| other_protos(required, &generator, &consumer)));
+    }
+    for pin in &pins {
+        findings.extend(pin.old_runtime(&read(&pin.consumer)?));
     }
     // Targets that share their modules would each report the same line.
     let mut seen = BTreeSet::new();
@@ -83,27 +81,60 @@ fn check(targets: &Targets, schema: &Schema) -> Result<Vec<Finding>> {
     Ok(findings)
 }
 
-fn old_runtime(plugin: &Plugin, consumer: &GoMod) -> Option<Finding> {
-    let version = plugin.version()?;
-    let module = checked_runtime(plugin.known?)?;
-    let generic_streams = plugin
-        .options
-        .iter()
-        .find_map(|option| option.strip_prefix("use_generic_streams_experimental=")?.parse::<bool>().ok());
-    let needed = runtime_needed(module, version, generic_streams)?;
-    let (actual, location) = (consumer.version_of(module)?, consumer.requirement(module)?.location.clone());
-    (semver(actual)? < semver(needed)?).then(|| {
-        Finding::new(
-            Subject::Named(module.to_owned()),
-            location,
-            format!(
-                "{} {version} writes code for {module} {needed}, and this module has {actual}",
-                plugin.name
-            ),
-        )
-        .label("the generated code may not compile against it")
-        .help(go_get(module, needed, consumer))
-    })
+/// The versions in the templates, in the headers of generated files, and among each module's tools.
+fn shown_pins(workspace: &Workspace, schema: &Schema) -> Vec<Pin> {
+    let index = workspace.generated();
+    let consumer = |path: &Utf8Path| GoMod::nearest(&workspace.files, path);
+    let in_header = |path: &Utf8PathBuf| {
+        let header = index.header(path)?;
+        let known = catalogue::all().iter().rfind(|known| known.header == header.generator)?;
+        let release = header.version.as_deref()?.trim_end_matches("-devel");
+        let mut pin = Pin::new(&consumer(path)?, known, release, &[]);
+        if checked_runtime(known)? == GRPC_MODULE {
+            pin.has_generic_streams = Some(index.file(path)?.text().contains("SupportPackageIsVersion9"));
+        }
+        Some(pin)
+    };
+    let mut pins: BTreeSet<Pin> = workspace.inventory().generated.par_iter().filter_map(in_header).collect();
+    // `generate` reports a template that cannot be read.
+    let (templates, _) = read_templates(workspace, &mut workspace.buf_modules());
+    pins.extend(templates.iter().flat_map(|template| &template.plugins).filter_map(|entry| {
+        Some(Pin::new(&consumer(&entry.out)?, entry.candidates().last()?, entry.version()?, &entry.options))
+    }));
+    let with_services = schema.files().filter(|file| !file.services.is_empty());
+    let go_mods = paths::sorted(with_services.filter_map(|file| consumer(file.path())));
+    pins.extend(go_mods.iter().filter_map(|path| {
+        let (go_mod, known) = (GoMod::read(&workspace.files, path).ok()?, catalogue::named("go-grpc")?);
+        Some(Pin::new(path, known, go_mod.version_of(&known.module)?, &[]))
+    }));
+    pins.into_iter().rev().collect()
+}
+
+impl Pin {
+    fn new(consumer: &Utf8Path, plugin: &'static KnownPlugin, version: &str, options: &[String]) -> Self {
+        let flag = |option: &String| option.strip_prefix("use_generic_streams_experimental=")?.parse().ok();
+        Self {
+            consumer: consumer.to_owned(),
+            plugin: &plugin.name,
+            version: version.to_owned(),
+            has_generic_streams: options.iter().find_map(flag),
+        }
+    }
+
+    fn old_runtime(&self, consumer: &GoMod) -> Option<Finding> {
+        let (plugin, version) = (catalogue::named(self.plugin)?, &self.version);
+        let (name, module) = (plugin.program(), checked_runtime(plugin)?);
+        let needed = runtime_needed(module, version, self.has_generic_streams)?;
+        let (actual, location) =
+            (consumer.version_of(module)?, consumer.requirement(module)?.location.clone());
+        let message =
+            format!("{name} {version} writes code for {module} {needed}, and this module has {actual}");
+        (semver(actual)? < semver(needed)?).then(|| {
+            Finding::new(Subject::Named(module.to_owned()), location, message)
+                .label("the generated code may not compile against it")
+                .help(go_get(module, needed, consumer))
+        })
+    }
 }
 
 /// The module that a plugin's code calls, if it is known which version the code needs.

@@ -2,8 +2,6 @@
 
 use std::collections::HashMap;
 
-use camino::Utf8Path;
-
 use crate::base::finding::Finding;
 use crate::base::fix::{FieldFix, Fix, NewField, Supersession};
 use crate::base::paths;
@@ -24,7 +22,7 @@ pub fn findings(schema: &Schema, stage: Stage) -> Vec<Finding> {
     let mut findings: Vec<Finding> = Vec::new();
     for file in schema.files().filter(|file| uses_rest_types(file)) {
         let uses = Uses { schema, file, stage, generator: Generator::of(file), scopes: Scopes::of(file) };
-        let note: String = already_broken(file.path()).unwrap_or_default();
+        let note: String = already_broken(file).unwrap_or_default();
         let in_messages = file.messages.iter().flat_map(|message| uses.in_message(message));
         for mut finding in in_messages.chain(uses.in_extensions()).chain(uses.in_methods()) {
             finding.message += &note;
@@ -215,8 +213,8 @@ fn filling(replacement: Replacement) -> &'static str {
 }
 
 /// Says so if the module around `proto` has reached the release that breaks these fields.
-fn already_broken(proto: &Utf8Path) -> Option<String> {
-    let go_mod = GoMod::read(&GoMod::nearest(proto)?).ok()?;
+fn already_broken(proto: &ProtoFile) -> Option<String> {
+    let go_mod = GoMod::parse(&proto.go_mod()?).ok()?;
     let (module, version) = ["k8s.io/api", "k8s.io/apimachinery"]
         .into_iter()
         .find_map(|module| Some((module, go_mod.version_of(module)?)))?;

@@ -33,6 +33,7 @@ pub fn parse(source: &Arc<Source>) -> Result<ProtoFile, Problem> {
         option_names: Vec::new(),
         messages_by_name: Vec::new(),
         enums_by_name: Vec::new(),
+        surroundings: Default::default(),
     };
     let mut parser = Parser { cursor, file, depth: 0 };
     while parser.cursor.kind().is_some() {

@@ -5,7 +5,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 use super::Template;
 use super::files::{ByModule, ManagedTable, Rule, Scalar};
-use super::managed_defaults::{self as defaults, Affixes};
+use super::managed_defaults::{self as defaults, Affixes, Subject};
 use crate::base::paths;
 use crate::base::problem::Problem;
 use crate::base::source::Span;
@@ -30,13 +30,6 @@ pub struct Managed {
     folders: Vec<Utf8PathBuf>,
     /// The folder and the registry name of each module that has one.
     module_names: Vec<(Utf8PathBuf, String)>,
-}
-
-/// A file as the rules see it.
-pub struct Subject<'a> {
-    pub path: &'a Utf8Path,
-    pub name: &'a str,
-    pub package: &'a str,
 }
 
 impl Managed {

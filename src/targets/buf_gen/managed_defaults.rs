@@ -2,7 +2,6 @@
 
 use camino::Utf8Path;
 
-use super::managed::Subject;
 use crate::base::paths;
 
 pub const TEXT_OPTIONS: [&str; 9] = [
@@ -25,6 +24,13 @@ const PHP_RESERVED: &str = "abstract and arithmeticerror array as assertionerror
     include_once instanceof insteadof int interface isset iterable list match namespace new null or \
     parseerror print private protected public require require_once return static string switch throw \
     throwable trait true try typeerror unset use var void while xor yield";
+
+/// A file as the rules see it.
+pub struct Subject<'a> {
+    pub path: &'a Utf8Path,
+    pub name: &'a str,
+    pub package: &'a str,
+}
 
 #[derive(Clone, Copy, Default)]
 pub struct Affixes<'a> {

@@ -12,11 +12,11 @@ use serde_saphyr::Spanned;
 
 use self::files::{BufGenYaml, InputEntry, PluginEntry, Strategy};
 pub use self::managed::Managed;
-use super::catalogue::{self, KnownPlugin};
 use crate::base::paths;
 use crate::base::source::Source;
 use crate::workspace::Workspace;
 use crate::workspace::buf::{BufModules, yaml};
+use crate::workspace::catalogue::{self, KnownPlugin};
 use crate::workspace::inventory::{is_borrowed, is_test_data};
 
 pub const FILE_NAME: &str = "buf.gen.yaml";
@@ -89,7 +89,7 @@ pub fn read_templates(workspace: &Workspace, buf: &mut BufModules) -> (Vec<Templ
 
 impl Template {
     pub fn read(path: &Utf8Path, workspace: &Workspace, modules: &BufModules) -> Result<Self> {
-        let source = Source::read(path)?;
+        let source = workspace.files.source(path)?;
         let file: BufGenYaml = yaml::parse(&source)?;
         let folder = working_folder(path, &file, workspace);
         let plugins = file.plugins.iter().map(|entry| TemplatePlugin::new(entry, &source, folder));
@@ -148,7 +148,9 @@ fn working_folder<'a>(template: &'a Utf8Path, file: &BufGenYaml, workspace: &Wor
         landmarks.extend(file.plugins.iter().filter_map(|plugin| plugin.value.out.as_ref()));
     }
     let mut folders = own.ancestors().take_while(|folder| folder.starts_with(&workspace.root));
-    folders.find(|folder| landmarks.iter().any(|path| folder.join(path).exists())).unwrap_or(own)
+    folders
+        .find(|folder| landmarks.iter().any(|path| workspace.files.exists(&folder.join(path))))
+        .unwrap_or(own)
 }
 
 impl Input {

@@ -6,13 +6,13 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 use super::imports::{Needs, Survey, well_known_mappings};
 use super::recipe::{ImportRoot, Recipe, Step};
-use super::source::Candidate;
 use super::{Discovered, Discovery, Draft, Known};
 use crate::base::paths;
-use crate::targets::Evidence;
+use crate::targets::Traces;
 use crate::targets::acronyms::Acronyms;
 use crate::toolchain::Toolchain;
 use crate::workspace::config::generate::{PluginEntry, TargetConfig};
+use crate::workspace::generated::Proto;
 use crate::workspace::{GoImports, Workspace};
 
 /// Files compile together when they share an import root and a module, whose `go.mod` gives the imports.
@@ -35,8 +35,7 @@ impl Discovery<'_> {
     pub fn into_drafts(mut self, workspace: &Workspace, toolchain: &Toolchain) -> Discovered {
         let mut settings: BTreeMap<Setting<'_>, Vec<(&Known<'_>, &Recipe)>> = BTreeMap::new();
         for known in self.sources.values() {
-            let module =
-                self.learner.candidates.module_of(&known.file.path).map(|module| module.folder.as_path());
+            let module = self.learner.index.module_of(&known.file.path).map(|module| module.folder.as_path());
             for recipe in &known.recipes {
                 let setting = Setting {
                     root: &recipe.root,
@@ -51,7 +50,7 @@ impl Discovery<'_> {
         let mut drafts: Vec<Draft> = Vec::new();
         for (setting, members) in settings {
             let go_mod = setting.module.map(|folder| folder.join("go.mod"));
-            let modules = match GoImports::new(go_mod.as_slice(), toolchain) {
+            let modules = match GoImports::new(&workspace.files, go_mod.as_slice(), toolchain) {
                 Ok(modules) => modules,
                 Err(problem) => {
                     self.obstacles.push(problem);
@@ -59,7 +58,7 @@ impl Discovery<'_> {
                 }
             };
             for group in groups(&members) {
-                let files: Vec<&Candidate> = group.members.iter().map(|known| known.file).collect();
+                let files: Vec<&Proto> = group.members.iter().map(|known| known.file).collect();
                 let template = self.learner.template_at(setting.managed);
                 let survey = Survey {
                     learner: self.learner,
@@ -83,7 +82,7 @@ impl Discovery<'_> {
         Discovered { drafts, unmanaged: self.unmanaged, obstacles: self.obstacles, skipped: self.skipped }
     }
 
-    fn config(&self, group: &Group<'_>, files: &[&Candidate], mut needs: Needs) -> TargetConfig {
+    fn config(&self, group: &Group<'_>, files: &[&Proto], mut needs: Needs) -> TargetConfig {
         let (recipe, top) = (&group.recipe, self.learner.root);
         let root = &recipe.root;
         let relative = |path: &Utf8PathBuf| paths::relative(path, &root.folder);
@@ -115,11 +114,11 @@ impl Discovery<'_> {
         }
     }
 
-    fn evidence(&self, group: &Group<'_>) -> Evidence {
-        let mut evidence = Evidence::default();
+    fn evidence(&self, group: &Group<'_>) -> Traces {
+        let mut evidence = Traces::default();
         for known in &group.members {
             let file = known.file;
-            let on_disk = known.outputs.iter().filter(|output| !output.is_deleted());
+            let on_disk = known.outputs.iter().filter(|output| !self.is_deleted(output));
             evidence.outputs.insert(
                 file.path.clone(),
                 on_disk.map(|output| (output.header.generator.clone(), output.path.clone())).collect(),
@@ -134,7 +133,7 @@ impl Discovery<'_> {
                 match self.messages.get(file.path.as_path()).and_then(|output| output.schema.as_ref()) {
                     Some(schema) => schema.imports.as_slice(),
                     None if self.history.is_new(&file.path) || self.messages.is_empty() => &[],
-                    None => &file.imports,
+                    None => &file.schema.imports,
                 };
             evidence.old_imports.extend(old_imports.iter().cloned());
         }
@@ -185,14 +184,15 @@ fn groups<'a>(members: &[(&'a Known<'a>, &Recipe)]) -> Vec<Group<'a>> {
 
 impl Group<'_> {
     /// A plugin writes nothing for a file that lacks its trigger, so that file may join a target that has it.
-    fn serves(&self, file: &Candidate, recipe: &Recipe, well_known: &BTreeSet<String>) -> bool {
+    fn serves(&self, file: &Proto, recipe: &Recipe, well_known: &BTreeSet<String>) -> bool {
         let mut extra = self.recipe.steps.iter().filter(|step| !recipe.steps.contains(step));
-        let is_imported =
-            |mapping: &&String| file.imports.iter().any(|import| mapping.starts_with(&format!("M{import}=")));
+        let is_imported = |mapping: &&String| {
+            file.schema.imports.iter().any(|import| mapping.starts_with(&format!("M{import}=")))
+        };
         (&self.recipe.compiler, self.recipe.formatter) == (&recipe.compiler, recipe.formatter)
             && self.recipe.injects_tags == recipe.injects_tags
             && recipe.steps.iter().all(|step| self.recipe.steps.contains(step))
-            && extra.all(|step| file.is_parsed && !file.contents.has(step.writes_for()))
+            && extra.all(|step| file.parsed.is_some() && !file.schema.contents.has(step.writes_for()))
             && self.well_known.iter().filter(is_imported).eq(well_known)
     }
 }

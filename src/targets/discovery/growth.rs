@@ -2,22 +2,22 @@
 
 use camino::Utf8Path;
 
-use super::recipe::{ImportRoot, Origin, Place, Recipe, Step};
-use super::source::Candidate;
+use super::recipe::{Destination, ImportRoot, Origin, Recipe, Step};
 use super::{Discovery, Known};
 use crate::base::paths;
 use crate::targets::Unmanaged;
-use crate::targets::catalogue::{self, Contents, KnownPlugin, Trigger};
+use crate::workspace::catalogue::{self, Contents, KnownPlugin, Trigger};
+use crate::workspace::generated::Proto;
 
 const BUILT_IN_GRPC: &str = "plugins=grpc";
 
 impl<'a> Discovery<'a> {
     /// `is_first_run` if the checkout has no generated code at all.
-    pub fn grow(&mut self, own: &[&'a Candidate], is_first_run: bool) {
-        let without_code: Vec<&Candidate> =
+    pub fn grow(&mut self, own: &[&'a Proto], is_first_run: bool) {
+        let without_code: Vec<&Proto> =
             own.iter().copied().filter(|file| self.outputs_of(file).next().is_none()).collect();
         let covered = self.follow_templates(&without_code, is_first_run);
-        let mut pending: Vec<&Candidate> =
+        let mut pending: Vec<&Proto> =
             without_code.into_iter().filter(|file| !covered.contains(&file.path)).collect();
         // A new file may be needed by another new file.
         while self.adopt_wanted(&mut pending, is_first_run) {}
@@ -30,52 +30,52 @@ impl<'a> Discovery<'a> {
         self.complete_recipes();
     }
 
-    fn belongs_to_own_module(&self, file: &Candidate) -> bool {
-        let module = self.learner.candidates.module_of(&file.path);
+    fn belongs_to_own_module(&self, file: &Proto) -> bool {
+        let module = self.learner.index.module_of(&file.path);
         module
-            .zip(file.go_import_path())
+            .zip(file.schema.go_import_path())
             .is_some_and(|(module, path)| paths::below(path, &module.path).is_some())
     }
 
     /// Whether its declarations are those of code that has lost its source, and go into the same Go package.
-    fn is_renamed(&self, file: &Candidate) -> bool {
+    fn is_renamed(&self, file: &Proto) -> bool {
         self.sourceless.iter().filter_map(|output| output.schema.as_ref()).any(|old| {
-            (&old.package, &old.go_package) == (&file.package, &file.go_package)
+            (&old.package, &old.go_package) == (&file.schema.package, &file.schema.go_package)
                 && Utf8Path::new(&old.name).file_name() != file.path.file_name()
-                && !old.names.is_disjoint(&file.names)
+                && !old.names.is_disjoint(&file.schema.names)
         })
     }
 
     /// If so, the code that imports the package builds without code for `file`.
-    fn has_go_package_on_disk(&self, file: &Candidate) -> bool {
-        let folder = file.go_import_path().and_then(|path| {
-            let module = self.learner.candidates.module_for(path)?;
+    fn has_go_package_on_disk(&self, file: &Proto) -> bool {
+        let folder = file.schema.go_import_path().and_then(|path| {
+            let module = self.learner.index.module_for(path)?;
             Some(module.folder.join(paths::below(path, &module.path)?))
         });
-        let mut entries = folder.iter().flat_map(|folder| folder.read_dir_utf8()).flatten().flatten();
-        entries.any(|entry| entry.path().extension() == Some("go"))
+        folder
+            .iter()
+            .flat_map(|folder| self.learner.files.list(folder))
+            .any(|path| path.extension() == Some("go"))
     }
 
-    fn is_like_its_neighbours(&self, file: &Candidate, is_new: bool) -> bool {
+    fn is_like_its_neighbours(&self, file: &Proto, is_new: bool) -> bool {
         let neighbours = || self.sources.values().filter(|known| known.file.folder() == file.folder());
         let outputs = neighbours().flat_map(|known| &known.outputs).copied();
-        neighbours().any(|known| is_new || known.file.go_package == file.go_package)
+        neighbours().any(|known| is_new || known.file.schema.go_package == file.schema.go_package)
             && (is_new || !self.history.has_passed_over(&file.path, outputs))
     }
 
     /// Gives a recipe to each of `pending` that something speaks for. Returns whether there was any.
-    fn adopt_wanted(&mut self, pending: &mut Vec<&'a Candidate>, is_first_run: bool) -> bool {
+    fn adopt_wanted(&mut self, pending: &mut Vec<&'a Proto>, is_first_run: bool) -> bool {
         let importers = self
             .sources
             .values()
-            .flat_map(|known| known.file.imports.iter().map(|import| (known.file, import)));
+            .flat_map(|known| known.file.schema.imports.iter().map(|import| (known.file, import)));
         let imported: Vec<(&Utf8Path, &String)> = importers
             .filter(|_| !pending.is_empty())
-            .filter_map(|(file, import)| {
-                Some((self.learner.candidates.index.find(&file.path, import)?, import))
-            })
+            .filter_map(|(file, import)| Some((self.learner.imports.find(&file.path, import)?, import)))
             .collect();
-        let mut adopted: Vec<(&Candidate, Recipe)> = Vec::new();
+        let mut adopted: Vec<(&Proto, Recipe)> = Vec::new();
         pending.retain(|file| {
             let name = imported.iter().find(|(path, _)| *path == file.path).map(|(_, name)| name.as_str());
             let is_new = is_first_run || self.history.is_new(&file.path) || self.is_renamed(file);
@@ -95,11 +95,11 @@ impl<'a> Discovery<'a> {
     }
 
     /// How to write the messages of `file`: as the nearest source's are, else as `go.mod` suggests.
-    fn recipe_for(&self, file: &Candidate, imported_as: Option<&str>) -> Option<Recipe> {
-        let candidates = self.learner.candidates;
-        let module = candidates.module_of(&file.path);
+    fn recipe_for(&self, file: &Proto, imported_as: Option<&str>) -> Option<Recipe> {
+        let index = self.learner.index;
+        let module = index.module_of(&file.path);
         let in_module =
-            file.go_import_path().and_then(|path| candidates.module_for(path)).map(Place::in_module);
+            file.schema.go_import_path().and_then(|path| index.module_for(path)).map(Destination::in_module);
         let models =
             self.sources.values().flat_map(|known| known.recipes.iter().map(move |recipe| (known, recipe)));
         let models = models.filter(|(known, recipe)| {
@@ -127,13 +127,11 @@ impl<'a> Discovery<'a> {
             _ => ImportRoot::at(&module?.folder),
         };
         let step = recipe.messages_step()?;
-        let origin = Origin { source: &file.path, root: &root, go_import_path: file.go_import_path() };
-        let reached = step
-            .place
-            .folder_for(origin)
-            .and_then(|folder| candidates.go_import_path(&folder.join("code.go")));
-        let keeps_place = (is_neighbour && model.file.go_package == file.go_package)
-            || reached.as_deref() == file.go_import_path();
+        let origin = Origin { source: &file.path, root: &root, go_import_path: file.schema.go_import_path() };
+        let reached =
+            step.place.folder_for(origin).and_then(|folder| index.go_import_path(&folder.join("code.go")));
+        let keeps_place = (is_neighbour && model.file.schema.go_package == file.schema.go_package)
+            || reached.as_deref() == file.schema.go_import_path();
         let place = in_module.filter(|_| !keeps_place).unwrap_or_else(|| step.place.clone());
         Some(Recipe { root, ..recipe.with_only(Step { tool: step.tool.clone(), place }) })
     }
@@ -145,17 +143,18 @@ impl<'a> Discovery<'a> {
             Some((_, Some(schema))) => Some(schema.contents),
             Some((output, None)) => Some(Contents {
                 has_services: !output.text().contains("NumServices:   0,"),
-                ..known.file.contents
+                ..known.file.schema.contents
             }),
             None if known.outputs.is_empty() => None,
-            None => Some(known.file.contents),
+            None => Some(known.file.schema.contents),
         }
     }
 
     /// Whether a plugin with this trigger has something to write for the first time.
     /// One that had, and left no output, is not wanted for that file.
     pub fn is_newly_due(&self, known: &Known<'_>, trigger: Trigger) -> bool {
-        known.file.contents.has(trigger) && !self.old_contents(known).is_some_and(|old| old.has(trigger))
+        known.file.schema.contents.has(trigger)
+            && !self.old_contents(known).is_some_and(|old| old.has(trigger))
     }
 
     /// The older generators of messages write gRPC code themselves, so a first service is an option to them.
@@ -181,7 +180,7 @@ impl<'a> Discovery<'a> {
 
     /// Adds the plugins that have something to write for the first time.
     fn complete_recipes(&mut self) {
-        let mut additions: Vec<(&'a Candidate, Recipe)> = Vec::new();
+        let mut additions: Vec<(&'a Proto, Recipe)> = Vec::new();
         let mut unserved: Vec<Unmanaged> = Vec::new();
         for known in self.sources.values().filter(|known| known.template.is_none()) {
             let Some((recipe, messages)) =
@@ -227,7 +226,7 @@ impl<'a> Discovery<'a> {
         let models = self
             .sources
             .values()
-            .filter(|other| !other.outputs.is_empty() && other.file.contents.has(trigger));
+            .filter(|other| !other.outputs.is_empty() && other.file.schema.contents.has(trigger));
         // Code for services is needed wherever they are. Other additions are a folder's own habit.
         let models = models.filter(|other| match trigger {
             Trigger::Services | Trigger::HttpRules => !steps_of(other).is_empty(),

@@ -5,13 +5,12 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::learn::Learner;
-use super::output::Output;
 use super::recipe::{ImportRoot, Recipe};
-use super::source::Candidate;
 use crate::base::paths;
 use crate::targets::buf_gen::Template;
 use crate::targets::imports::{Found, ImportPath, Resolver, is_public_schema};
 use crate::workspace::GoImports;
+use crate::workspace::generated::{GeneratedFile, Proto};
 
 /// Go packages that held a well-known file's code before protobuf-go did, by the name of that file.
 const EARLIER_HOMES: [(&str, &str); 16] = [
@@ -48,29 +47,29 @@ pub struct Survey<'a> {
     pub recipe: &'a Recipe,
     pub template: Option<&'a Template>,
     /// The output that holds each source's messages.
-    pub messages: &'a BTreeMap<&'a Utf8Path, &'a Output>,
+    pub messages: &'a BTreeMap<&'a Utf8Path, &'a GeneratedFile>,
     pub modules: &'a GoImports<'a>,
 }
 
 impl Survey<'_> {
-    pub fn needs(&self, files: &[&Candidate]) -> Needs {
+    pub fn needs(&self, files: &[&Proto]) -> Needs {
         let ImportRoot { folder, prefix } = &self.recipe.root;
         let mut path = ImportPath { root: folder.clone(), prefix: prefix.clone(), ..ImportPath::default() };
         let mut mappings: BTreeSet<String> = BTreeSet::new();
-        let mut pending: Vec<(String, &Candidate)> =
+        let mut pending: Vec<(String, &Proto)> =
             files.iter().map(|file| (path.name_of(&file.path), *file)).collect();
         let mut seen: HashSet<String> = pending.iter().map(|(name, _)| name.clone()).collect();
         // Many files share an import, and each search asks the disk.
         let mut nearby: HashMap<&str, Option<Found>> = HashMap::new();
         while let Some((name, file)) = pending.pop() {
             mappings.extend(self.mapping_if_unplaced(&name, file));
-            for import in &file.imports {
+            for import in &file.schema.imports {
                 let found = nearby.entry(import).or_default();
                 if found.is_none() {
                     *found = Resolver::new(&path, self.modules).find_nearby(import);
                 }
                 let imported = match found {
-                    Some(Found::File(found)) => self.learner.candidates.get(found),
+                    Some(Found::File(found)) => self.learner.index.proto(found),
                     Some(_) => None,
                     None => self.find_elsewhere(file, import, &mut path),
                 };
@@ -83,24 +82,19 @@ impl Survey<'_> {
     }
 
     /// For an import that the resolver does not find. Adds an import root to `path` if it is in the checkout.
-    fn find_elsewhere(
-        &self,
-        importer: &Candidate,
-        import: &str,
-        path: &mut ImportPath,
-    ) -> Option<&Candidate> {
-        let Learner { candidates, buf, .. } = self.learner;
+    fn find_elsewhere(&self, importer: &Proto, import: &str, path: &mut ImportPath) -> Option<&Proto> {
+        let Learner { index, imports, buf, files, .. } = self.learner;
         let siblings = buf.holder(&importer.path).into_iter().flat_map(|module| buf.beside(module));
         let in_workspace =
-            siblings.flat_map(|module| &module.roots).find_map(|root| candidates.get(&root.join(import)));
+            siblings.flat_map(|module| &module.roots).find_map(|root| index.proto(&root.join(import)));
         let found = in_workspace.or_else(|| {
-            let namesake = candidates.get(candidates.index.find(&importer.path, import)?);
+            let namesake = index.proto(imports.find(&importer.path, import)?);
             namesake.filter(|namesake| self.may_be_meant(importer, import, namesake))
         });
         let vendored = || {
             let folders =
                 importer.path.ancestors().take_while(|folder| folder.starts_with(self.learner.root));
-            folders.map(|folder| folder.join("vendor").join(import)).find(|file| file.is_file())
+            folders.map(|folder| folder.join("vendor").join(import)).find(|file| files.is_file(file))
         };
         let file =
             found.map(|found| found.path.clone()).or_else(vendored).filter(|file| file.ends_with(import));
@@ -117,16 +111,16 @@ impl Survey<'_> {
     }
 
     /// Not if `namesake` was compiled under another name, and the code of `importer` does not use its package.
-    fn may_be_meant(&self, importer: &Candidate, import: &str, namesake: &Candidate) -> bool {
-        let output = |file: &Candidate| self.messages.get(file.path.as_path());
+    fn may_be_meant(&self, importer: &Proto, import: &str, namesake: &Proto) -> bool {
+        let output = |file: &Proto| self.messages.get(file.path.as_path());
         let (Some(user), Some(used)) = (output(importer), output(namesake)) else { return true };
         let had_import =
             user.schema.as_ref().is_some_and(|old| old.imports.iter().any(|name| name == import));
         let has_both_names =
-            used.source_name().is_some_and(|name| importer.imports.iter().any(|it| it == name));
+            used.source_name().is_some_and(|name| importer.schema.imports.iter().any(|it| it == name));
         let is_used = || {
-            let package = self.learner.candidates.go_import_path(&used.path);
-            let mut packages = package.as_deref().into_iter().chain(namesake.go_import_path());
+            let package = self.learner.index.go_import_path(&used.path);
+            let mut packages = package.as_deref().into_iter().chain(namesake.schema.go_import_path());
             paths::folder_of(&user.path) == paths::folder_of(&used.path)
                 || packages.any(|it| user.imports(it))
         };
@@ -134,12 +128,12 @@ impl Survey<'_> {
     }
 
     /// An import may start with the checkout's own name or import path, as under `-I ..` or a GOPATH.
-    fn find_under_prefix(&self, import: &str, path: &mut ImportPath) -> Option<&Candidate> {
-        let Learner { candidates, root, .. } = self.learner;
+    fn find_under_prefix(&self, import: &str, path: &mut ImportPath) -> Option<&Proto> {
+        let Learner { index, root, .. } = self.learner;
         import.match_indices('/').find_map(|(end, _)| {
             let (prefix, rest) = (import.get(..end)?, import.get(end + 1..)?);
-            let file = candidates.get(&root.join(rest))?;
-            let module = &candidates.module_of(&file.path)?.path;
+            let file = index.proto(&root.join(rest))?;
+            let module = &index.module_of(&file.path)?.path;
             let last_part = prefix.rsplit('/').next()?;
             module
                 .split('/')
@@ -152,17 +146,17 @@ impl Survey<'_> {
     }
 
     /// The output of `file`, else that of a neighbour which has no `go_package` either.
-    fn output_for(&self, file: &Candidate) -> Option<&Output> {
+    fn output_for(&self, file: &Proto) -> Option<&GeneratedFile> {
         let is_neighbour =
-            |path: &&Utf8Path| paths::folder_of(path) == file.folder() && file.go_package.is_none();
+            |path: &&Utf8Path| paths::folder_of(path) == file.folder() && file.schema.go_package.is_none();
         let of_neighbour =
             || self.messages.iter().find(|(path, _)| is_neighbour(path)).map(|(_, output)| output);
         self.messages.get(file.path.as_path()).or_else(of_neighbour).copied()
     }
 
     /// For a file whose `go_package` is absent, or was overruled when its code was generated.
-    fn mapping_if_unplaced(&self, name: &str, file: &Candidate) -> Option<String> {
-        let output = self.output_for(file).filter(|_| file.is_parsed)?;
+    fn mapping_if_unplaced(&self, name: &str, file: &Proto) -> Option<String> {
+        let output = self.output_for(file).filter(|_| file.parsed.is_some())?;
         let Some(go_package) = self.learner.go_package(file, &self.recipe.root, self.template) else {
             return self.mapping(name, output);
         };
@@ -173,31 +167,26 @@ impl Survey<'_> {
     }
 
     /// For an import whose Go code the importer takes from where it lies, not from its `go_package`.
-    fn mapping_if_overridden(
-        &self,
-        importer: &Candidate,
-        name: &str,
-        imported: &Candidate,
-    ) -> Option<String> {
+    fn mapping_if_overridden(&self, importer: &Proto, name: &str, imported: &Proto) -> Option<String> {
         let (user, used) =
             (self.messages.get(importer.path.as_path())?, self.messages.get(imported.path.as_path())?);
-        let actual = self.learner.candidates.go_import_path(&used.path)?;
+        let actual = self.learner.index.go_import_path(&used.path)?;
         let declared =
-            used.schema.as_ref().map_or(imported.go_import_path(), |schema| schema.go_import_path());
+            used.schema.as_ref().map_or(imported.schema.go_import_path(), |schema| schema.go_import_path());
         self.mapping(name, used).filter(|_| Some(actual.as_str()) != declared && user.imports(&actual))
     }
 
-    fn mapping(&self, name: &str, output: &Output) -> Option<String> {
+    fn mapping(&self, name: &str, output: &GeneratedFile) -> Option<String> {
         Some(format!(
             "M{name}={};{}",
-            self.learner.candidates.go_import_path(&output.path)?,
+            self.learner.index.go_import_path(&output.path)?,
             output.header.package
         ))
     }
 }
 
 /// `M` options for the well-known files that `outputs` take from an earlier Go package.
-pub fn well_known_mappings(file: &Candidate, outputs: &[&Output]) -> BTreeSet<String> {
+pub fn well_known_mappings(file: &Proto, outputs: &[&GeneratedFile]) -> BTreeSet<String> {
     let is_imported = |package: &str| outputs.iter().any(|output| output.imports(package));
     let mapping = |import: &String| {
         let stem = import.strip_prefix("google/protobuf/")?.strip_suffix(".proto")?;
@@ -209,5 +198,5 @@ pub fn well_known_mappings(file: &Candidate, outputs: &[&Output]) -> BTreeSet<St
             EARLIER_HOMES.iter().find(|(name, home)| *name == stem && !is_current && is_imported(home))?;
         Some(format!("M{import}={home}"))
     };
-    file.imports.iter().filter_map(mapping).collect()
+    file.schema.imports.iter().filter_map(mapping).collect()
 }

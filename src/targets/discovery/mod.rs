@@ -1,6 +1,6 @@
 //! Works out a repository's targets from its `buf.gen.yaml` files, its generated files and its `go.mod` files.
 //!
-//! Each output is tied to its source (`source`) and gives a step of that source's recipe (`learn`).
+//! Each output gives a step of its source's recipe (`learn`).
 //! Sources and plugins without an output follow a template (`templates`) or the nearest example (`growth`). Equal recipes
 //! then make up a target (`drafts`).
 
@@ -9,14 +9,13 @@ mod growth;
 mod history;
 mod imports;
 mod learn;
-mod output;
 mod recipe;
+mod rework;
 mod service_file;
-mod source;
 mod templates;
 mod tools;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
@@ -24,16 +23,17 @@ use rayon::prelude::*;
 
 use self::history::History;
 use self::learn::{Learner, Lesson};
-use self::output::Output;
 use self::recipe::Recipe;
-use self::source::{Candidate, Candidates};
 use self::tools::Tools;
 use super::buf_gen::{self, Template};
-use super::{Evidence, Unmanaged};
+use super::{Traces, Unmanaged};
+use crate::golang::ModuleRoot;
+use crate::schema::ImportIndex;
 use crate::toolchain::Toolchain;
 use crate::workspace::Workspace;
 use crate::workspace::config::generate::TargetConfig;
-use crate::workspace::inventory::{is_hidden_from_go, is_test_data};
+use crate::workspace::generated::{GeneratedFile, Proto};
+use crate::workspace::inventory::is_hidden_from_go;
 
 pub struct Discovered {
     pub drafts: Vec<Draft>,
@@ -44,32 +44,38 @@ pub struct Discovered {
 
 pub struct Draft {
     pub config: TargetConfig,
-    pub evidence: Evidence,
+    pub evidence: Traces,
     pub is_dormant: bool,
 }
 
 /// `refuted` are outputs whose recipe a run has shown to be wrong.
 pub fn discover(workspace: &Workspace, toolchain: &Toolchain, refuted: &[Unmanaged]) -> Result<Discovered> {
     let (root, inventory) = (workspace.root.as_path(), workspace.inventory().complete()?);
-    let modules = inventory.module_roots();
-    let protos: Vec<&Utf8PathBuf> = inventory.all_protos().filter(|path| !is_test_data(root, path)).collect();
-    let (history, (candidates, mut on_disk)) = rayon::join(
-        || History::read(workspace, toolchain),
-        || (Candidates::read(root, &protos, &modules), output::read_all(inventory, &protos)),
-    );
-    let deleted = history.deleted_outputs(workspace, &on_disk, &protos);
-    on_disk.retain(|output| deleted.iter().all(|committed| committed.path != output.path));
-    let own = inventory.protos.iter().filter(|path| !is_hidden_from_go(root, path));
-    let own: Vec<&Candidate> =
-        own.filter_map(|path| candidates.get(path)).filter(|file| !file.is_generated).collect();
+    let (history, _) = rayon::join(|| History::read(workspace, toolchain), || outputs_in(workspace));
+    let restoration = history.restoration();
+    let restored =
+        if restoration.files().is_empty() { workspace.clone() } else { workspace.under(&restoration) };
+    let index = restored.generated();
+    let is_deleted =
+        |output: &&GeneratedFile| restoration.files().iter().any(|file| file.path == output.path);
+    let (deleted, on_disk): (Vec<_>, Vec<_>) = outputs_in(&restored).into_iter().partition(is_deleted);
+    let own = inventory.protos.par_iter().filter(|path| !is_hidden_from_go(root, path));
+    let own: Vec<&Proto> =
+        own.filter_map(|path| index.proto(path)).filter(|file| !file.is_from_go_to_protobuf()).collect();
 
     let mut buf = workspace.buf_modules();
     let (templates, obstacles) = buf_gen::read_templates(workspace, &mut buf);
-    let tools = Tools::new(inventory, &modules, &history);
+    let tools = Tools::new(workspace, &history);
     let learner = Learner {
         root,
+        files: &workspace.files,
         data_files: &inventory.data_files,
-        candidates: &candidates,
+        index,
+        imports: &ImportIndex::new(
+            root,
+            index.proto_paths(),
+            index.modules.iter().map(ModuleRoot::import_prefix),
+        ),
         templates: &templates,
         buf: &buf,
         tools: &tools,
@@ -77,6 +83,7 @@ pub fn discover(workspace: &Workspace, toolchain: &Toolchain, refuted: &[Unmanag
     };
 
     let mut discovery = Discovery::new(&learner, &history, obstacles);
+    discovery.deleted = deleted.iter().map(|output| output.path.as_path()).collect();
     discovery.learn_from(&on_disk);
     discovery.learn_from(&deleted);
     let is_first_run = on_disk.is_empty() && discovery.sources.is_empty();
@@ -84,11 +91,17 @@ pub fn discover(workspace: &Workspace, toolchain: &Toolchain, refuted: &[Unmanag
     Ok(discovery.into_drafts(workspace, toolchain))
 }
 
+fn outputs_in(workspace: &Workspace) -> Vec<&GeneratedFile> {
+    let index = workspace.generated();
+    let paths: Vec<&Utf8PathBuf> = index.named_like_outputs().collect();
+    paths.par_iter().filter_map(|path| index.file(path)).filter(|output| !output.is_twin()).collect()
+}
+
 /// A `.proto` file that is generated from.
 struct Known<'a> {
-    file: &'a Candidate,
+    file: &'a Proto,
     recipes: Vec<Recipe>,
-    outputs: Vec<&'a Output>,
+    outputs: Vec<&'a GeneratedFile>,
     template: Option<&'a Template>,
     is_dormant: bool,
 }
@@ -98,11 +111,13 @@ struct Discovery<'a> {
     history: &'a History<'a>,
     sources: BTreeMap<&'a Utf8Path, Known<'a>>,
     /// Each source's outputs that are left alone.
-    foreign: BTreeMap<&'a Utf8Path, Vec<&'a Output>>,
+    foreign: BTreeMap<&'a Utf8Path, Vec<&'a GeneratedFile>>,
     /// The outputs that no file of the checkout is the source of.
-    sourceless: Vec<&'a Output>,
+    sourceless: Vec<&'a GeneratedFile>,
     /// The output that holds each source's messages.
-    messages: BTreeMap<&'a Utf8Path, &'a Output>,
+    messages: BTreeMap<&'a Utf8Path, &'a GeneratedFile>,
+    /// The outputs that only the last commit has.
+    deleted: HashSet<&'a Utf8Path>,
     unmanaged: Vec<Unmanaged>,
     obstacles: Vec<anyhow::Error>,
     skipped: Vec<String>,
@@ -117,25 +132,23 @@ impl<'a> Discovery<'a> {
             foreign: BTreeMap::new(),
             sourceless: Vec::new(),
             messages: BTreeMap::new(),
+            deleted: HashSet::new(),
             unmanaged: Vec::new(),
             obstacles,
             skipped: Vec::new(),
         }
     }
 
-    fn learn_from(&mut self, outputs: &'a [Output]) {
+    fn learn_from(&mut self, outputs: &[&'a GeneratedFile]) {
         let learner = self.learner;
-        let (with_messages, others): (Vec<&Output>, Vec<&Output>) =
-            outputs.iter().partition(|output| output.holds_messages);
-        let sources = learner.candidates.sources_of(&with_messages);
-        for (output, file) in with_messages.iter().zip(&sources) {
+        let mut ties: Vec<(&GeneratedFile, Option<&Proto>)> =
+            outputs.par_iter().map(|output| (*output, learner.index.source_of(output))).collect();
+        ties.sort_by_key(|(output, _)| !output.holds_messages);
+        for (output, file) in ties.iter().filter(|(output, _)| output.holds_messages) {
             if let Some(file) = file {
                 self.messages.entry(&file.path).or_insert(output);
             }
         }
-        let mut ties: Vec<(&Output, Option<&Candidate>)> = with_messages.into_iter().zip(sources).collect();
-        let companions = learner.candidates.sources_beside(&others, &self.messages);
-        ties.extend(others.into_iter().zip(companions));
 
         let messages = &self.messages;
         let lessons: Vec<Result<Lesson<'a>, String>> = ties
@@ -151,9 +164,9 @@ impl<'a> Discovery<'a> {
             .collect();
         for ((output, file), lesson) in ties.into_iter().zip(lessons) {
             match (file, lesson) {
-                (Some(file), _) if output.is_deleted() && self.has_output_like(file, output) => {}
+                (Some(file), _) if self.is_deleted(output) && self.has_output_like(file, output) => {}
                 (Some(file), Ok(lesson)) => self.record(file, output, lesson),
-                (_, Err(reason)) if !output.is_deleted() => {
+                (_, Err(reason)) if !self.is_deleted(output) => {
                     match file {
                         Some(file) => self.foreign.entry(&file.path).or_default().push(output),
                         None => self.sourceless.push(output),
@@ -168,7 +181,7 @@ impl<'a> Discovery<'a> {
         }
     }
 
-    fn record(&mut self, file: &'a Candidate, output: &'a Output, lesson: Lesson<'a>) {
+    fn record(&mut self, file: &'a Proto, output: &'a GeneratedFile, lesson: Lesson<'a>) {
         self.obstacles.extend(lesson.obstacle.map(Into::into));
         let known = self.add(file, lesson.recipe);
         known.outputs.push(output);
@@ -176,7 +189,7 @@ impl<'a> Discovery<'a> {
     }
 
     /// Joins `recipe` to one that the file has, if a single compile can serve both.
-    fn add(&mut self, file: &'a Candidate, recipe: Recipe) -> &mut Known<'a> {
+    fn add(&mut self, file: &'a Proto, recipe: Recipe) -> &mut Known<'a> {
         let new =
             || Known { file, recipes: Vec::new(), outputs: Vec::new(), template: None, is_dormant: false };
         let known = self.sources.entry(&file.path).or_insert_with(new);
@@ -187,15 +200,19 @@ impl<'a> Discovery<'a> {
         known
     }
 
-    fn outputs_of(&self, file: &Candidate) -> impl Iterator<Item = &'a Output> {
+    fn outputs_of(&self, file: &Proto) -> impl Iterator<Item = &'a GeneratedFile> {
         let known = self.sources.get(file.path.as_path()).map(|known| &known.outputs);
         known.into_iter().chain(self.foreign.get(file.path.as_path())).flatten().copied()
     }
 
+    fn is_deleted(&self, output: &GeneratedFile) -> bool {
+        self.deleted.contains(output.path.as_path())
+    }
+
     /// Whether the same plugin's output for `file` is on disk, in whatever place.
-    fn has_output_like(&self, file: &Candidate, deleted: &Output) -> bool {
-        let is_like = |output: &Output| {
-            !output.is_deleted()
+    fn has_output_like(&self, file: &Proto, deleted: &GeneratedFile) -> bool {
+        let is_like = |output: &GeneratedFile| {
+            !self.is_deleted(output)
                 && output.path.file_name() == deleted.path.file_name()
                 && output.header.generator == deleted.header.generator
         };

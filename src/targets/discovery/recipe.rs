@@ -8,8 +8,8 @@ use crate::base::paths;
 use crate::golang::ModuleRoot;
 use crate::targets::acronyms::Acronyms;
 use crate::targets::buf_gen::TemplatePlugin;
-use crate::targets::catalogue::{self, KnownPlugin, SERVICE_FILE_OPTION, Trigger};
 use crate::toolchain::CompilerVersion;
+use crate::workspace::catalogue::{self, KnownPlugin, SERVICE_FILE_OPTION, Trigger};
 use crate::workspace::config::generate::{Formatter, PluginConfig, Scope};
 
 /// Files with equal recipes make up a target.
@@ -113,11 +113,11 @@ impl ImportRoot {
 pub struct Step {
     /// With absolute paths, and without the options that `place` stands for.
     pub tool: PluginConfig,
-    pub place: Place,
+    pub place: Destination,
 }
 
 #[derive(Clone, Debug, Eq, Ord, PartialEq, PartialOrd)]
-pub struct Place {
+pub struct Destination {
     pub out: Utf8PathBuf,
     pub layout: Layout,
 }
@@ -139,7 +139,7 @@ pub struct Origin<'a> {
     pub go_import_path: Option<&'a str>,
 }
 
-impl Place {
+impl Destination {
     /// Wherever `go_package` says, within `module`.
     pub fn in_module(module: &ModuleRoot) -> Self {
         Self { out: module.folder.clone(), layout: Layout::Module(module.path.clone()) }

@@ -2,22 +2,22 @@
 
 use camino::Utf8PathBuf;
 
-use super::source::Candidate;
+use crate::base::files::Files;
 use crate::base::paths;
-use crate::base::source::Source;
+use crate::workspace::generated::Proto;
 
 /// The nearest of `data_files`, beside `file` or above it, that has a rule for one of its methods.
-pub fn find<'a>(file: &Candidate, data_files: &'a [Utf8PathBuf]) -> Option<&'a Utf8PathBuf> {
-    if !file.contents.has_services || file.contents.has_http_rules {
+pub fn find<'a>(files: &Files, file: &Proto, data_files: &'a [Utf8PathBuf]) -> Option<&'a Utf8PathBuf> {
+    if !file.schema.contents.has_services || file.schema.contents.has_http_rules {
         return None;
     }
     let is_own = |selector: &str| {
-        let in_package = selector.trim().trim_matches(['"', '\'']).strip_prefix(&file.package);
+        let in_package = selector.trim().trim_matches(['"', '\'']).strip_prefix(&file.schema.package);
         let service = in_package.and_then(|rest| rest.trim_start_matches('.').split('.').next());
-        service.is_some_and(|service| file.names.contains(service))
+        service.is_some_and(|service| file.schema.names.contains(service))
     };
     let has_rule = |path: &&Utf8PathBuf| {
-        let Ok(source) = Source::read(path) else { return false };
+        let Ok(source) = files.source(path) else { return false };
         let mut selectors = source.text.lines().filter_map(|line| Some(line.split_once("selector:")?.1));
         source.text.contains("google.api.Service") && selectors.any(is_own)
     };

@@ -4,15 +4,15 @@ use std::collections::HashSet;
 
 use camino::Utf8PathBuf;
 
-use super::recipe::{ImportRoot, Layout, Place, Recipe, Step};
-use super::source::Candidate;
+use super::recipe::{Destination, ImportRoot, Layout, Recipe, Step};
 use super::{Discovery, Known};
 use crate::base::paths;
 use crate::targets::buf_gen::{self, Command, Template, TemplatePlugin};
-use crate::targets::catalogue::KnownPlugin;
 use crate::targets::imports::is_public_schema;
 use crate::toolchain::CompilerVersion;
+use crate::workspace::catalogue::KnownPlugin;
 use crate::workspace::config::generate::Scope;
+use crate::workspace::generated::Proto;
 
 /// The name of a merged OpenAPI document, unless `merge_file_name` gives another.
 const MERGED_NAME: &str = "apidocs";
@@ -21,7 +21,7 @@ impl<'a> Discovery<'a> {
     /// Returns those of `without_code` that a template speaks for.
     pub fn follow_templates(
         &mut self,
-        without_code: &[&'a Candidate],
+        without_code: &[&'a Proto],
         is_first_run: bool,
     ) -> HashSet<&'a Utf8PathBuf> {
         let mut covered: HashSet<&Utf8PathBuf> = HashSet::new();
@@ -79,18 +79,18 @@ impl<'a> Discovery<'a> {
 
     /// A committed file is one that buf is told to leave out if its code would go into another module, if it
     /// repeats another source, or if buf has run since.
-    fn is_wanted_by(&self, template: &Template, file: &Candidate) -> bool {
+    fn is_wanted_by(&self, template: &Template, file: &Proto) -> bool {
         let root = template.root_of(&file.path, self.learner.buf).map(ImportRoot::at);
         let go_package = root.and_then(|root| self.learner.go_package(file, &root, Some(template)));
         let is_foreign = |path: &String| {
             path.split('/').next().is_some_and(|host| host.contains('.') && !host.starts_with('.'))
-                && self.learner.candidates.module_for(path.split(';').next().unwrap_or(path)).is_none()
+                && self.learner.index.module_for(path.split(';').next().unwrap_or(path)).is_none()
         };
         let is_original = |other: &Known<'_>| {
             !other.outputs.is_empty()
-                && other.file.package == file.package
-                && other.file.go_package == file.go_package
-                && !other.file.names.is_disjoint(&file.names)
+                && other.file.schema.package == file.schema.package
+                && other.file.schema.go_package == file.schema.go_package
+                && !other.file.schema.names.is_disjoint(&file.schema.names)
         };
         let outputs = self.members(template).flat_map(|known| &known.outputs).copied();
         self.history.is_new(&file.path)
@@ -117,7 +117,7 @@ impl<'a> Discovery<'a> {
         let known = model.as_ref().and_then(Step::known).or_else(|| self.likeliest(plugin));
         let recorded = model.as_ref().map(|step| step.tool.clone());
         // If all of its code lies elsewhere, a script moves it, or buf is run in another folder.
-        let written = Place::in_template(plugin, known);
+        let written = Destination::in_template(plugin, known);
         let is_elsewhere = models.iter().all(|step| step.place != written && step.place == models[0].place);
         let shown = models.first().map(|step| step.place.clone()).filter(|_| is_elsewhere);
         let step = Step {
@@ -130,7 +130,8 @@ impl<'a> Discovery<'a> {
         }
 
         let is_joint = known.is_some() && step.tool.scope.is_some();
-        let has_outputs = model.is_some() || (is_joint && merged_document(plugin, known).exists());
+        let has_outputs =
+            model.is_some() || (is_joint && self.learner.files.is_file(&merged_document(plugin, known)));
         match known {
             _ if has_outputs => {}
             Some(known) if known.writes_go() => {}

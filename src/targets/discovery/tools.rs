@@ -6,16 +6,18 @@ use std::sync::OnceLock;
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::history::History;
+use crate::base::files::Files;
 use crate::base::paths;
-use crate::base::source::Source;
 use crate::golang::{GoMod, Header, ModuleRoot, semver};
 use crate::targets::buf_gen::{Command, Template, TemplatePlugin};
-use crate::targets::catalogue::{self, KnownPlugin, Sample};
 use crate::targets::target::is_published;
+use crate::workspace::Workspace;
+use crate::workspace::catalogue::{self, KnownPlugin, Sample};
 use crate::workspace::config::generate::{Inferred, PluginConfig, Scope};
 use crate::workspace::inventory::Inventory;
 
 pub struct Tools<'a> {
+    files: &'a Files,
     inventory: &'a Inventory,
     modules: &'a [ModuleRoot],
     history: &'a History<'a>,
@@ -23,13 +25,15 @@ pub struct Tools<'a> {
 }
 
 impl<'a> Tools<'a> {
-    pub fn new(inventory: &'a Inventory, modules: &'a [ModuleRoot], history: &'a History<'a>) -> Self {
-        Self { inventory, modules, history, go_mods: OnceLock::new() }
+    pub fn new(workspace: &'a Workspace, history: &'a History<'a>) -> Self {
+        let (inventory, modules) = (workspace.inventory(), &workspace.generated().modules);
+        Self { files: &workspace.files, inventory, modules, history, go_mods: OnceLock::new() }
     }
 
     /// Every `go.mod` that parses: those above `place` from the inside out, then the nearest of the others.
     fn go_mods_from(&self, place: &Utf8Path) -> Vec<&GoMod> {
-        let read = || self.inventory.go_mods.iter().filter_map(|path| GoMod::read(path).ok()).collect();
+        let read =
+            || self.inventory.go_mods.iter().filter_map(|path| GoMod::read(self.files, path).ok()).collect();
         let mut go_mods: Vec<&GoMod> = self.go_mods.get_or_init(read).iter().collect();
         go_mods.sort_by_key(|go_mod| {
             std::cmp::Reverse((
@@ -124,9 +128,9 @@ impl<'a> Tools<'a> {
             .max_by_key(|file| paths::shared_depth(file, place))
             .and_then(|file| self.in_folder(paths::folder_of(file)));
         in_checkout.or_else(|| {
-            self.go_mods_from(place)
-                .into_iter()
-                .find_map(|go_mod| Some(go_package(&listed_package(go_mod, program)?, Some(&go_mod.path))))
+            self.go_mods_from(place).into_iter().find_map(|go_mod| {
+                Some(go_package(&listed_package(self.files, go_mod, program)?, Some(&go_mod.path)))
+            })
         })
     }
 
@@ -159,7 +163,7 @@ impl<'a> Tools<'a> {
                 let is_on_path = !program.contains('/') && args.is_empty();
                 let in_go = self
                     .by_name(plugin.program(), template.folder())
-                    .filter(|_| is_on_path || !template.folder().join(program).exists());
+                    .filter(|_| is_on_path || !self.files.exists(&template.folder().join(program)));
                 let as_given = || PluginConfig {
                     program: Some(program.clone()),
                     args: args.clone(),
@@ -179,7 +183,9 @@ impl<'a> Tools<'a> {
         let is_layout = |option: &&String| option.starts_with("paths=") || option.starts_with("module=");
         config.options = plugin.options.iter().filter(|option| !is_layout(option)).cloned().collect();
         let names_file = |option: &String| {
-            option.split_once('=').is_some_and(|(_, value)| template.folder().join(value).is_file())
+            option
+                .split_once('=')
+                .is_some_and(|(_, value)| self.files.is_file(&template.folder().join(value)))
         };
         if known.is_none() || config.options.iter().any(names_file) {
             config.cwd = Some(template.folder().to_string());
@@ -243,7 +249,7 @@ impl<'a> Tools<'a> {
             }
             None if package.starts_with('.') => self.in_folder(&paths::join(template.folder(), package)),
             None if package.contains('/') => {
-                GoMod::nearest(&template.path).map(|go_mod| go_package(package, Some(&go_mod)))
+                GoMod::nearest(self.files, &template.path).map(|go_mod| go_package(package, Some(&go_mod)))
             }
             None => self.by_name(package, template.folder()),
         };
@@ -264,10 +270,10 @@ fn go_package(package: &str, go_mod: Option<&Utf8PathBuf>) -> PluginConfig {
 }
 
 /// The package of this name among the tools of `go_mod`, in the `tools.go` beside it, or among its modules.
-fn listed_package(go_mod: &GoMod, program: &str) -> Option<String> {
+fn listed_package(files: &Files, go_mod: &GoMod, program: &str) -> Option<String> {
     let lists =
         [go_mod.path.clone(), go_mod.folder().join("tools.go"), go_mod.folder().join("tools/tools.go")];
-    lists.iter().filter_map(|path| Source::read(path).ok()).find_map(|list| {
+    lists.iter().filter_map(|path| files.source(path).ok()).find_map(|list| {
         let mut words = list.text.split(|letter: char| letter.is_whitespace() || letter == '"');
         let is_package = |word: &&str| word.rsplit_once('/').is_some_and(|(_, last)| last == program);
         words

@@ -15,7 +15,9 @@ const FILES: [(&str, &str); 2] = [
 pub fn find(import: &str, modules: &GoImports<'_>) -> Result<Option<Found>> {
     let Some((_, in_module)) = FILES.iter().find(|(name, _)| *name == import) else { return Ok(None) };
     let Lookup::Found(path) = modules.find(in_module)? else { return Ok(None) };
-    let text = Source::read(&path)?
+    let text = modules
+        .files
+        .source(&path)?
         .text
         .replace("package openapi.v3;", "package gnostic.openapi.v3;")
         .replace("\"openapiv3/OpenAPIv3.proto\"", "\"gnostic/openapi/v3/openapiv3.proto\"");

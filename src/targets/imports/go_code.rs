@@ -7,7 +7,7 @@ use prost::Message;
 use prost_types::FileDescriptorProto;
 
 use super::{Found, ImportPath};
-use crate::base::{limits, paths, source};
+use crate::base::paths;
 use crate::golang::generated::descriptor_bytes;
 use crate::golang::{self, Modules, Origin};
 use crate::workspace::{GoImports, Lookup};
@@ -88,7 +88,7 @@ impl GoCode<'_> {
     fn search_every_module(&self) -> Result<Option<Found>> {
         let first_folder = self.import.split('/').next().unwrap_or_default();
         for go_mod in &self.path.go_mods {
-            let modules = Modules::read(go_mod)?;
+            let modules = Modules::read(&self.modules.files, go_mod)?;
             let is_likely = |module: &str| module.split('/').skip(1).any(|part| part.contains(first_folder));
             let mut required = modules.required();
             required.sort_by_key(|module| !is_likely(&module.path));
@@ -123,7 +123,7 @@ impl GoCode<'_> {
         if depth == Some(1)
             && self.import.contains('/')
             && in_folder.ends_with(self.import)
-            && in_folder.is_file()
+            && self.modules.files.is_file(&in_folder)
         {
             return Some(Found::File(in_folder));
         }
@@ -132,11 +132,12 @@ impl GoCode<'_> {
         walk.standard_filters(false).max_depth(depth).sort_by_file_name(Ord::cmp);
         let go_files = walk.build().flatten().filter(|entry| entry.file_name() == go_name.as_str());
         go_files.filter_map(|entry| Utf8PathBuf::try_from(entry.into_path()).ok()).find_map(|go_file| {
-            let beside = Some(go_file.with_file_name(file_name)).filter(|file| file.is_file());
+            let beside =
+                Some(go_file.with_file_name(file_name)).filter(|file| self.modules.files.is_file(file));
             if beside.as_ref().is_some_and(|file| file.ends_with(self.import) && self.import.contains('/')) {
                 return beside.map(Found::File);
             }
-            let code = source::read_bytes(&go_file, limits::OUTPUT_BYTES).ok()?;
+            let code = self.modules.files.bytes(&go_file).ok()?;
             let descriptor = descriptor_bytes(&String::from_utf8_lossy(&code))?;
             let is_named = FileDescriptorProto::decode(descriptor.as_slice()).ok()?.name() == self.import;
             is_named.then(|| beside.map_or(Found::Embedded(go_file, descriptor), Found::File))

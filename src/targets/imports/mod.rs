@@ -74,10 +74,14 @@ impl<'a> Resolver<'a> {
 
     /// The first steps of [`Self::find`]: those that download nothing and search no module.
     pub fn find_nearby(&self, import: &str) -> Option<Found> {
-        let in_folders = self.path.places_for(import).find(|path| path.is_file());
+        let in_folders = self.path.places_for(import).find(|path| self.modules.files.is_file(path));
         match in_folders {
             None if well_known::is_file(import) => Some(Found::WellKnown),
-            None => self.modules.find_local(import).filter(|path| path.is_file()).map(Found::File),
+            None => self
+                .modules
+                .find_local(import)
+                .filter(|path| self.modules.files.is_file(path))
+                .map(Found::File),
             Some(path) => Some(Found::File(path)),
         }
     }

@@ -5,8 +5,6 @@ mod module;
 mod reader;
 pub mod yaml;
 
-use std::sync::Arc;
-
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 
@@ -14,14 +12,12 @@ pub use self::files::Version;
 pub use self::module::{Module, RuleName, Selection, StyleOptions};
 use self::reader::Reader;
 use super::{Workspace, checkout, inventory, repository_root};
+use crate::base::files::Files;
 use crate::base::paths;
-use crate::base::source::Source;
 use crate::schema::{NamedFile, ProtoFile};
 
 pub const MODULE_FILE: &str = "buf.yaml";
 pub const WORKSPACE_FILE: &str = "buf.work.yaml";
-
-type Read<'a> = &'a dyn Fn(&Utf8Path) -> Result<Arc<Source>>;
 
 #[derive(Debug, Default)]
 pub struct BufModules {
@@ -36,7 +32,7 @@ impl Workspace {
         let inventory = self.inventory();
         let inside = inventory.data_files.iter().filter(|file| is_config(file)).cloned();
         let configs: Vec<Utf8PathBuf> = self.buf_configs_above().chain(inside).collect();
-        let mut found = BufModules::read(&self.root, &configs, &Source::read);
+        let mut found = BufModules::read(&self.root, &configs, &self.files);
         found.modules.retain(|module| {
             module.workspace.starts_with(&self.root) || inventory.protos.iter().any(|file| module.holds(file))
         });
@@ -48,7 +44,7 @@ impl Workspace {
         let top = repository_root(&self.root).unwrap_or(&self.root);
         let folders = self.root.ancestors().skip(1).take_while(move |folder| folder.starts_with(top));
         let candidates = folders.flat_map(|folder| [folder.join(MODULE_FILE), folder.join(WORKSPACE_FILE)]);
-        candidates.filter(|file| file.is_file())
+        candidates.filter(|file| self.files.is_file(file))
     }
 
     /// Whether `file` is in `vendor/` or `third_party/`, and buf's configuration names a module there.
@@ -61,21 +57,19 @@ impl Workspace {
     pub(super) fn files_of_borrowed_modules(&self, modules: &BufModules) -> Vec<Utf8PathBuf> {
         let borrowed =
             modules.modules.iter().filter(|module| inventory::is_borrowed(&self.root, &module.folder));
-        let mut files: Vec<Utf8PathBuf> = borrowed
-            .flat_map(|module| checkout::walk(&module.folder))
-            .filter_map(|path| Utf8PathBuf::try_from(path).ok())
-            .filter(|file| file.extension() == Some("proto") && self.is_in_borrowed_module(modules, file))
-            .collect();
-        files.sort_unstable();
-        files.dedup();
-        files
+        let files = borrowed.flat_map(|module| {
+            let on_disk = checkout::walk(&module.folder).filter_map(|path| Utf8PathBuf::try_from(path).ok());
+            on_disk.chain(self.files.laid_below(&module.folder))
+        });
+        let protos = files.filter(|file| file.extension() == Some("proto") && self.files.is_file(file));
+        paths::sorted(protos.filter(|file| self.is_in_borrowed_module(modules, file)))
     }
 }
 
 impl BufModules {
-    /// Reads buf's files among `files`, but for those of test data and of other projects.
-    pub fn read(root: &Utf8Path, files: &[Utf8PathBuf], read: Read<'_>) -> Self {
-        let mut configs: Vec<&Utf8Path> = files
+    /// Reads buf's files among `listed`, but for those of test data and of other projects.
+    fn read(root: &Utf8Path, listed: &[Utf8PathBuf], files: &Files) -> Self {
+        let mut configs: Vec<&Utf8Path> = listed
             .iter()
             .map(Utf8PathBuf::as_path)
             .filter(|file| is_config(file))
@@ -84,14 +78,14 @@ impl BufModules {
         configs.sort_by_key(|file| (file.components().count(), !file.ends_with(WORKSPACE_FILE), *file));
 
         let mut found = Self::default();
-        let mut listed: Vec<Utf8PathBuf> = Vec::new();
+        let mut in_workspaces: Vec<Utf8PathBuf> = Vec::new();
         for config in configs {
             let modules = if config.ends_with(WORKSPACE_FILE) {
-                read_workspace(config, files, &mut listed, read)
-            } else if listed.iter().any(|folder| folder == paths::folder_of(config)) {
+                read_workspace(config, &mut in_workspaces, files)
+            } else if in_workspaces.iter().any(|folder| folder == paths::folder_of(config)) {
                 continue;
             } else {
-                read_modules(config, read)
+                read_modules(config, files)
             };
             match modules {
                 Ok(modules) => found.modules.extend(modules),
@@ -172,25 +166,19 @@ fn is_config(file: &Utf8Path) -> bool {
     matches!(file.file_name(), Some(MODULE_FILE | WORKSPACE_FILE))
 }
 
-fn read_modules(config: &Utf8Path, read: Read<'_>) -> Result<Vec<Module>> {
-    Ok(Reader(&read(config)?).modules()?)
+fn read_modules(config: &Utf8Path, files: &Files) -> Result<Vec<Module>> {
+    Ok(Reader(&files.source(config)?).modules()?)
 }
 
 /// Adds the workspace's folders to `listed`.
-fn read_workspace(
-    config: &Utf8Path,
-    files: &[Utf8PathBuf],
-    listed: &mut Vec<Utf8PathBuf>,
-    read: Read<'_>,
-) -> Result<Vec<Module>> {
-    let folders = Reader(&read(config)?).directories()?;
+fn read_workspace(config: &Utf8Path, listed: &mut Vec<Utf8PathBuf>, files: &Files) -> Result<Vec<Module>> {
+    let folders = Reader(&files.source(config)?).directories()?;
     listed.extend(folders.iter().cloned());
     let mut modules: Vec<Module> = Vec::new();
     for folder in folders {
         let own = folder.join(MODULE_FILE);
-        // No listing enters `vendor/`, where a workspace may have a module.
-        if files.contains(&own) || own.is_file() {
-            modules.extend(read_modules(&own, read)?);
+        if files.is_file(&own) {
+            modules.extend(read_modules(&own, files)?);
         } else {
             modules.push(Module::plain(&folder, Version::V1));
         }

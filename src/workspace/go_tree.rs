@@ -1,6 +1,5 @@
 //! The Go code of a checkout, seen from its schema: where packages are, and who imports generated ones.
 
-use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result, bail};
@@ -8,7 +7,8 @@ use camino::{Utf8Path, Utf8PathBuf};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::outputs::Outputs;
+use super::{GoImports, Lookup, Workspace, inventory};
+use crate::base::change::Change;
 use crate::base::problem::Problem;
 use crate::base::source::Source;
 use crate::base::{names, paths};
@@ -17,7 +17,6 @@ use crate::golang::typed::{Generated, Locator, Program, TypeName};
 use crate::golang::{self, GoMod, ImportFinder, ModuleRoot};
 use crate::schema::{ProtoFile, Schema};
 use crate::toolchain::Toolchain;
-use crate::workspace::{GoImports, Lookup, Workspace, inventory};
 
 #[derive(Clone, Copy, Eq, PartialEq)]
 pub enum Tests {
@@ -25,16 +24,11 @@ pub enum Tests {
     Excluded,
 }
 
-/// Text that stands in for files on disk. `None` hides a file.
-pub type Overlay = BTreeMap<Utf8PathBuf, Option<Arc<Source>>>;
-
 pub struct GoTree<'a> {
-    workspace: &'a Workspace,
+    workspace: Workspace,
     modules: Vec<ModuleRoot>,
     imports: GoImports<'a>,
-    outputs: Outputs<'a>,
     tests: Tests,
-    overlay: Overlay,
     found: Mutex<Found>,
 }
 
@@ -49,36 +43,27 @@ struct Found {
 impl<'a> GoTree<'a> {
     /// Imports mean what they do in the module around `near`. Other modules of the checkout come second.
     pub fn new(
-        workspace: &'a Workspace,
+        workspace: &Workspace,
         near: &Utf8Path,
         toolchain: &'a Toolchain,
         tests: Tests,
     ) -> Result<Self> {
-        let mut modules = workspace.inventory().module_roots();
-        let nearest = GoMod::nearest(near);
+        let mut modules = workspace.generated().modules.clone();
+        let nearest = GoMod::nearest(&workspace.files, near);
         // The configuration file may lie below its module's root.
         if let Some(path) = nearest.as_ref().filter(|path| !path.starts_with(&workspace.root)) {
-            let go_mod = GoMod::read(path)?;
+            let go_mod = GoMod::read(&workspace.files, path)?;
             modules.push(ModuleRoot { folder: go_mod.folder().to_owned(), path: go_mod.module });
         }
         let go_mods = modules.iter().map(|module| module.folder.join("go.mod"));
         let others: Vec<Utf8PathBuf> = go_mods.filter(|path| Some(path) != nearest.as_ref()).collect();
-        let imports = GoImports::new(nearest.as_slice(), toolchain)?.with_fallbacks(others);
-        let outputs = Outputs::new(&workspace.inventory().generated);
-        Ok(Self {
-            workspace,
-            modules,
-            imports,
-            outputs,
-            tests,
-            overlay: BTreeMap::new(),
-            found: Mutex::default(),
-        })
+        let imports = GoImports::new(&workspace.files, nearest.as_slice(), toolchain)?.with_fallbacks(others);
+        Ok(Self { workspace: workspace.clone(), modules, imports, tests, found: Mutex::default() })
     }
 
-    /// From now on, `path` has this text whatever is on disk, or with `None` does not exist.
-    pub fn overlay(&mut self, path: Utf8PathBuf, source: Option<Arc<Source>>) {
-        self.overlay.insert(path, source);
+    /// From now on, sees the files as `change` leaves them.
+    pub fn follow(&mut self, change: &Change) {
+        self.workspace.files = self.workspace.files.under(change);
     }
 
     pub fn program(&'a self, schema: &'a Schema) -> Program<'a> {
@@ -118,7 +103,8 @@ impl<'a> GoTree<'a> {
         let declared = golang::go_package(file).map(|(path, _)| path);
         let beside = self.package_of(file.path());
         if let Some(path) = declared.filter(|path| self.knows_module_of(path)) {
-            let is_moved = self.folder_of(path).is_none() && file.path().with_extension("pb.go").is_file();
+            let is_moved = self.folder_of(path).is_none()
+                && self.workspace.files.is_file(&file.path().with_extension("pb.go"));
             let elsewhere = if is_moved {
                 Some(beside)
             } else {
@@ -145,17 +131,14 @@ impl<'a> GoTree<'a> {
     }
 
     fn package_on_disk(&self, file: &ProtoFile) -> Option<String> {
-        self.outputs.elsewhere(file).map(|path| self.package_of(path))
+        self.workspace.generated().messages_of(file.path()).map(|code| self.package_of(&code.path))
     }
 
     /// The project's Go files that are not named as generated ones are.
     pub fn files(&self) -> Vec<&Utf8Path> {
         let inventory = self.workspace.inventory();
         let tests = if self.tests == Tests::Included { inventory.go_tests.as_slice() } else { &[] };
-        let on_disk = inventory.go_files.iter().chain(tests).filter(|path| !self.overlay.contains_key(*path));
-        let overlaid = self.overlay.iter().filter(|(_, source)| source.is_some()).map(|(path, _)| path);
-        let overlaid = overlaid.filter(|path| self.is_code(path) && !path.as_str().ends_with(".pb.go"));
-        on_disk.chain(overlaid).map(Utf8PathBuf::as_path).collect()
+        inventory.go_files.iter().chain(tests).map(Utf8PathBuf::as_path).collect()
     }
 
     /// Those of `files` that can touch the types of `packages`, and that `matters` accepts. A file can
@@ -170,12 +153,12 @@ impl<'a> GoTree<'a> {
             Ok(finder) => finder,
             Err(problem) => return vec![Err(problem)],
         };
-        let imports = |path: &&Utf8Path| match self.overlay.get(*path) {
-            Some(source) => Ok(source.as_ref().is_some_and(|source| finder.is_in(source.text.as_bytes()))),
-            None => {
-                let section = self.workspace.import_sections.of(path);
-                Ok(finder.is_in(section.with_context(|| format!("cannot read {}", paths::shown(path)))?))
-            }
+        let imports = |path: &&Utf8Path| {
+            let found = match self.workspace.files.in_layers(path) {
+                Some(content) => content.map(|content| finder.is_in(&content)),
+                None => self.workspace.import_sections.of(path).map(|section| finder.is_in(section)),
+            };
+            found.with_context(|| format!("cannot read {}", paths::shown(path)))
         };
         let verdicts: Vec<Result<bool>> = files.par_iter().map(imports).collect();
 
@@ -204,14 +187,13 @@ impl<'a> GoTree<'a> {
         let inside =
             |module: &ModuleRoot| Some(paths::join(&module.folder, paths::below(package, &module.path)?));
         let is_vendored = |folder: &Utf8PathBuf| folder.as_str().ends_with(&format!("vendor/{package}"));
-        let was_there =
-            |folder: &Utf8PathBuf| self.overlay.keys().any(|path| paths::folder_of(path) == folder);
         let folder = if Utf8Path::new(package).is_absolute() {
             Some(package.into())
         } else {
             let fetched = found.fetched.iter().find_map(inside);
-            let own =
-                || self.modules.iter().filter_map(inside).find(|folder| folder.is_dir() || was_there(folder));
+            let own = || {
+                self.modules.iter().filter_map(inside).find(|folder| self.workspace.files.is_folder(folder))
+            };
             fetched
                 .or_else(|| self.imports.find_local(package).filter(|folder| !is_vendored(folder)))
                 .or_else(own)
@@ -234,15 +216,7 @@ impl<'a> GoTree<'a> {
 impl Locator for GoTree<'_> {
     fn files_of(&self, package: &str) -> Vec<Utf8PathBuf> {
         let Some(folder) = self.folder_of(package) else { return Vec::new() };
-        // A folder that cannot be listed is a package that is not at hand.
-        let on_disk = folder.read_dir_utf8().into_iter().flatten().flatten().map(|entry| entry.into_path());
-        let overlaid = self.overlay.range(folder.clone()..).take_while(|(path, _)| path.starts_with(&folder));
-        let overlaid = overlaid.filter(|(path, source)| source.is_some() && paths::folder_of(path) == folder);
-        let mut files: Vec<Utf8PathBuf> = on_disk.filter(|path| !self.overlay.contains_key(path)).collect();
-        files.extend(overlaid.map(|(path, _)| path.clone()));
-        files.retain(|path| self.is_code(path));
-        files.sort_unstable_by(|one, other| one.as_str().cmp(other.as_str()));
-        files
+        self.workspace.files.list(&folder).into_iter().filter(|path| self.is_code(path)).collect()
     }
 
     fn fetch(&self, package: &str) -> Result<bool> {
@@ -282,6 +256,6 @@ impl Locator for GoTree<'_> {
     }
 
     fn read(&self, file: &Utf8Path) -> Result<Arc<Source>> {
-        self.overlay.get(file).cloned().flatten().map_or_else(|| Source::read(file), Ok)
+        self.workspace.files.source(file)
     }
 }

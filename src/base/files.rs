@@ -1,0 +1,153 @@
+//! The one way to read a project's files: the disk, with any layers that stand in for parts of it.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{self, Read};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail};
+use camino::{Utf8Path, Utf8PathBuf};
+
+use super::change::Change;
+use super::problem::Problem;
+use super::source::Source;
+use super::{limits, paths};
+
+/// The default is the disk alone. A clone is cheap.
+#[derive(Clone, Default)]
+pub struct Files {
+    /// The topmost first.
+    layers: Vec<Arc<dyn Layer>>,
+}
+
+/// Files that stand in for others. An answer of `None` leaves the question to what lies below.
+pub trait Layer: Send + Sync {
+    fn has(&self, path: &Utf8Path) -> Option<bool>;
+    fn content(&self, path: &Utf8Path) -> Option<io::Result<Vec<u8>>>;
+    /// The files that it has in `folder`, at any depth.
+    fn paths_below(&self, folder: &Utf8Path) -> Vec<Utf8PathBuf>;
+}
+
+impl Files {
+    pub fn with(&self, layer: Arc<dyn Layer>) -> Self {
+        Self { layers: [layer].into_iter().chain(self.layers.iter().cloned()).collect() }
+    }
+
+    /// As they will be once `change` is written.
+    pub fn under(&self, change: &Change) -> Self {
+        let files = change.files().iter().map(|file| (file.path.clone(), file.new.clone()));
+        self.with(Arc::new(Unwritten(files.collect())))
+    }
+
+    /// A file that people write, as text.
+    pub fn source(&self, path: &Utf8Path) -> Result<Arc<Source>> {
+        let bytes = self.read(path, limits::SOURCE_BYTES);
+        decode(path, bytes.with_context(|| format!("cannot read {}", paths::shown(path)))?)
+    }
+
+    /// A file of any kind, up to the limit for a generated one.
+    pub fn bytes(&self, path: &Utf8Path) -> io::Result<Vec<u8>> {
+        self.read(path, limits::OUTPUT_BYTES)
+    }
+
+    /// The first `count` bytes of a file, or more.
+    pub fn head(&self, path: &Utf8Path, count: usize) -> io::Result<Vec<u8>> {
+        self.in_layers(path).unwrap_or_else(|| {
+            let mut head: Vec<u8> = Vec::with_capacity(count);
+            File::open(path)?.take(count as u64).read_to_end(&mut head)?;
+            Ok(head)
+        })
+    }
+
+    /// `None` for a file that is as on disk.
+    pub fn in_layers(&self, path: &Utf8Path) -> Option<io::Result<Vec<u8>>> {
+        self.layers.iter().find_map(|layer| layer.content(path))
+    }
+
+    pub fn is_file(&self, path: &Utf8Path) -> bool {
+        self.layers.iter().find_map(|layer| layer.has(path)).unwrap_or_else(|| path.is_file())
+    }
+
+    pub fn is_folder(&self, path: &Utf8Path) -> bool {
+        path.is_dir() || self.laid_below(path).next().is_some()
+    }
+
+    pub fn exists(&self, path: &Utf8Path) -> bool {
+        self.is_file(path) || self.is_folder(path)
+    }
+
+    /// The files directly in `folder`, sorted. A folder that cannot be listed is empty.
+    pub fn list(&self, folder: &Utf8Path) -> Vec<Utf8PathBuf> {
+        let on_disk = folder.read_dir_utf8().into_iter().flatten().flatten().map(|entry| entry.into_path());
+        let laid = self.laid_below(folder).filter(|path| paths::folder_of(path) == folder);
+        let is_hidden = |path: &Utf8Path| self.layers.iter().find_map(|layer| layer.has(path)) == Some(false);
+        paths::sorted(on_disk.chain(laid).filter(|path| !is_hidden(path)))
+    }
+
+    /// The files that the layers have in `folder`, at any depth.
+    pub fn laid_below(&self, folder: &Utf8Path) -> impl Iterator<Item = Utf8PathBuf> {
+        self.layers.iter().flat_map(move |layer| layer.paths_below(folder))
+    }
+
+    fn read(&self, path: &Utf8Path, limit: u64) -> io::Result<Vec<u8>> {
+        let Some(bytes) = self.in_layers(path).transpose()? else { return read_from_disk(path, limit) };
+        check_size(bytes.len() as u64, limit).map(|()| bytes)
+    }
+}
+
+/// The new side of a change.
+struct Unwritten(BTreeMap<Utf8PathBuf, Option<Vec<u8>>>);
+
+impl Layer for Unwritten {
+    fn has(&self, path: &Utf8Path) -> Option<bool> {
+        self.0.get(path).map(Option::is_some)
+    }
+
+    fn content(&self, path: &Utf8Path) -> Option<io::Result<Vec<u8>>> {
+        Some(self.0.get(path)?.clone().ok_or(io::ErrorKind::NotFound.into()))
+    }
+
+    fn paths_below(&self, folder: &Utf8Path) -> Vec<Utf8PathBuf> {
+        let below = self.0.range(folder.to_owned()..).take_while(|(path, _)| path.starts_with(folder));
+        below.filter(|(_, content)| content.is_some()).map(|(path, _)| path.clone()).collect()
+    }
+}
+
+fn decode(path: &Utf8Path, bytes: Vec<u8>) -> Result<Arc<Source>> {
+    match String::from_utf8(bytes) {
+        // To protoc and to Go such a file is one line, which a first comment would hide whole.
+        Ok(text) if !text.contains('\n') && text.contains('\r') => {
+            let message = format!("{} ends its lines with CR alone", paths::shown(path));
+            bail!(Problem::new(message).help("save the file with LF or CRLF line endings"))
+        }
+        Ok(text) => Ok(Source::new(path, text)),
+        Err(error) => {
+            let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+            let line = memchr::memchr_iter(b'\n', valid).count() + 1;
+            let message = format!("{} is not UTF-8 at line {line}", paths::shown(path));
+            bail!(Problem::new(message).help("save the file as UTF-8"))
+        }
+    }
+}
+
+fn read_from_disk(path: &Utf8Path, limit: u64) -> io::Result<Vec<u8>> {
+    // Asked before opening, as opening a pipe would block.
+    let metadata = path.metadata()?;
+    if !metadata.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    check_size(metadata.len(), limit)?;
+    let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
+    File::open(path)?.take(limit).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+fn check_size(size: u64, limit: u64) -> io::Result<()> {
+    if size <= limit {
+        return Ok(());
+    }
+    Err(io::Error::other(format!(
+        "it is over the limit of {} MiB; split it, or list it under `exclude` in protowarden.toml",
+        limit / limits::MIB
+    )))
+}
