@@ -9,9 +9,8 @@ use rayon::prelude::*;
 
 use super::base::Base;
 use super::licence;
-use super::output::Output;
+use super::output::{Output, SchemaChange};
 use super::plugins::Runners;
-use super::schema_change::SchemaChange;
 use crate::golang::generated::{
     Declaration, ImportBlock, declarations, descriptor_bytes, rename, with_injected_tags,
 };

@@ -11,7 +11,6 @@ use memchr::memmem;
 use super::batch::Unit;
 use super::inputs::{Input, Inputs};
 use super::protocol::ResponseFile;
-use super::schema_change::SchemaChange;
 use crate::base::change::FileChange;
 use crate::base::files::Files;
 use crate::base::paths;
@@ -31,6 +30,28 @@ pub struct Output<'a> {
     pub schema_change: SchemaChange,
     /// Why the old file stays.
     pub withheld: Option<String>,
+}
+
+#[derive(Clone, Default)]
+pub enum SchemaChange {
+    /// The old file or the new one has no descriptor.
+    #[default]
+    Unknown,
+    /// The bytes may differ, as compilers order options as they like.
+    None,
+    Some(Difference),
+}
+
+#[derive(Clone, Default)]
+pub struct Difference {
+    /// The names of the declarations that are gone or different, without their scopes.
+    pub touched: HashSet<String>,
+    pub has_other_syntax: bool,
+    /// A custom option of the file differs, which can change any name.
+    pub has_other_file_options: bool,
+    /// Nothing else differs but custom options.
+    pub is_in_custom_options: bool,
+    pub had_http_rules: bool,
 }
 
 pub struct OutputFile {

@@ -11,33 +11,11 @@ use prost_reflect::{DescriptorPool, DynamicMessage};
 use prost_types::{FileDescriptorProto, FileOptions};
 
 use super::batch::{Batch, Unit};
-use super::output::Output;
+use super::output::{Difference, Output, SchemaChange};
 use super::protocol::{DescriptorSet, Named, Request};
 use crate::golang::generated::descriptor_bytes;
 use crate::schema::Syntax;
 use crate::workspace::catalogue::has_http_rule;
-
-#[derive(Clone, Default)]
-pub enum SchemaChange {
-    /// The old file or the new one has no descriptor.
-    #[default]
-    Unknown,
-    /// The bytes may differ, as compilers order options as they like.
-    None,
-    Some(Difference),
-}
-
-#[derive(Clone, Default)]
-pub struct Difference {
-    /// The names of the declarations that are gone or different, without their scopes.
-    pub touched: HashSet<String>,
-    pub has_other_syntax: bool,
-    /// A custom option of the file differs, which can change any name.
-    pub has_other_file_options: bool,
-    /// Nothing else differs but custom options.
-    pub is_in_custom_options: bool,
-    pub had_http_rules: bool,
-}
 
 /// The differences of the sources of one run.
 pub struct SchemaChanges(HashMap<Utf8PathBuf, Difference>);

@@ -8,8 +8,8 @@ use serde_json::Value;
 
 use super::base::Base;
 use super::inputs::Input;
-use super::output::Output;
-use super::schema_change::{Difference, SchemaChange, SchemaChanges};
+use super::output::{Difference, Output, SchemaChange};
+use super::schema_change::SchemaChanges;
 use crate::base::names;
 use crate::golang::generated::{Declaration, comment_words, declarations, imported_packages};
 use crate::golang::{GoMod, Header};

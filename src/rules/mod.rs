@@ -1,5 +1,5 @@
 //! Only rules. Each is one value, listed in the `RULES` of its folder. It has a file of its own, or is a row
-//! in a table of rules that differ only in a name.
+//! in a table of rules about one thing.
 
 pub mod breaking;
 mod category;
@@ -56,4 +56,10 @@ pub enum Check {
     Breaking(breaking::Check),
     /// What silenced nothing once the other rules had run.
     Unused(fn(&unused_allow::Unused) -> Finding),
+}
+
+fn by_id(tables: &[&'static [Rule]]) -> Vec<&'static Rule> {
+    let mut rules: Vec<&Rule> = tables.iter().copied().flatten().collect();
+    rules.sort_by_key(|rule| rule.id);
+    rules
 }

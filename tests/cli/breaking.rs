@@ -5,76 +5,36 @@ use insta::assert_snapshot;
 use crate::support::Project;
 
 /// A revision, the next one, and the rules that the change breaks at `wire` and only at `wire-json`.
-const CHANGES: &[(&str, &str, &str, &str)] = &[
-    (
-        "message M { int32 a = 1; }",
-        "message M {}",
-        "field-no-delete-unless-number-reserved",
-        "field-no-delete-unless-name-reserved",
-    ),
-    ("message M { int32 a = 1; }", "message M { reserved 1; reserved \"a\"; }", "", ""),
-    ("message M { int32 a = 1; }", "message M { int64 a = 1; }", "", "field-wire-json-compatible-type"),
-    ("message M { fixed32 a = 1; }", "message M { sfixed32 a = 1; }", "", ""),
-    ("message M { string a = 1; }", "message M { bytes a = 1; }", "", "field-wire-json-compatible-type"),
-    (
-        "message M { bytes a = 1; }",
-        "message M { string a = 1; }",
-        "field-wire-compatible-type",
-        "field-wire-json-compatible-type",
-    ),
-    (
-        "message M { map<string, int32> a = 1; }",
-        "message M { map<string, M> a = 1; }",
-        "field-wire-compatible-type",
-        "field-wire-json-compatible-type",
-    ),
-    ("message M { M a = 1; }", "message M { .p.M a = 1; }", "", ""),
-    ("message M { E a = 1; } enum E { Z = 0; }", "message M { E a = 1; enum E { Z = 0; Y = 1; } }", "", ""),
-    (
-        "message M { int32 a = 1; }",
-        "message M { repeated int32 a = 1; }",
-        "field-wire-compatible-cardinality",
-        "field-wire-json-compatible-cardinality",
-    ),
-    ("message M { int32 a = 1; }", "message M { optional int32 a = 1; }", "", ""),
-    ("message M { int32 a = 1; }", "message M { oneof o { int32 a = 1; } }", "field-same-oneof", ""),
-    ("message M { int32 a = 1; }", "message M { int32 b = 1; }", "", "field-same-json-name field-same-name"),
-    ("message M { reserved 1 to 5; }", "message M { reserved 1 to 2, 3 to 9; }", "", ""),
-    ("message M { reserved 1 to 5; }", "message M { reserved 1 to 4; }", "reserved-message-no-delete", ""),
-    (
-        "enum E { Z = 0; Y = 1; }",
-        "enum E { Z = 0; }",
-        "enum-value-no-delete-unless-number-reserved",
-        "enum-value-no-delete-unless-name-reserved",
-    ),
-    ("enum E { Z = 0; }", "enum E { Y = 0; }", "", "enum-value-same-name"),
-    ("enum E { Z = 0; reserved \"Y\"; }", "enum E { Z = 0; }", "reserved-enum-no-delete", ""),
-    (
-        "message M {} enum E { Z = 0; }",
-        "2 message M {} enum E { Z = 0; }",
-        "",
-        "enum-same-json-format message-same-json-format",
-    ),
-    (
-        "2 message M { optional int32 a = 1 [default = 16]; }",
-        "2 message M { optional int32 a = 1 [default = 0x10]; }",
-        "",
-        "",
-    ),
-    (
-        "2 message M { optional int32 a = 1 [default = 1]; }",
-        "2 message M { optional int32 a = 1; }",
-        "field-same-default",
-        "",
-    ),
-    ("2 message M {}", "2 message M { required int32 a = 1; }", "message-same-required-fields", ""),
-    (
-        "message M {} message N {} service S { rpc R(M) returns (M); }",
-        "message M {} message N {} service S { rpc R(stream N) returns (stream N) { option idempotency_level = IDEMPOTENT; } }",
-        "rpc-same-client-streaming rpc-same-idempotency-level rpc-same-request-type rpc-same-response-type rpc-same-server-streaming",
-        "",
-    ),
-];
+const CHANGES: &str = r#"
+    message M { int32 a = 1; } | message M {} | field-no-delete-unless-number-reserved | field-no-delete-unless-name-reserved
+    message M { int32 a = 1; } | message M { reserved 1; reserved "a"; } | |
+    message M { int32 a = 1; } | message M { int64 a = 1; } | | field-wire-json-compatible-type
+    message M { fixed32 a = 1; } | message M { sfixed32 a = 1; } | |
+    message M { string a = 1; } | message M { bytes a = 1; } | | field-wire-json-compatible-type
+    message M { bytes a = 1; } | message M { string a = 1; } | field-wire-compatible-type | field-wire-json-compatible-type
+    message M { map<string, int32> a = 1; } | message M { map<string, M> a = 1; } | field-wire-compatible-type | field-wire-json-compatible-type
+    message M { M a = 1; } | message M { .p.M a = 1; } | |
+    message M { E a = 1; } enum E { Z = 0; } | message M { E a = 1; enum E { Z = 0; Y = 1; } } | |
+    message M { int32 a = 1; } | message M { repeated int32 a = 1; } | field-wire-compatible-cardinality | field-wire-json-compatible-cardinality
+    message M { int32 a = 1; } | message M { optional int32 a = 1; } | |
+    message M { int32 a = 1; } | message M { oneof o { int32 a = 1; } } | field-same-oneof |
+    message M { int32 a = 1; } | message M { int32 b = 1; } | | field-same-json-name field-same-name
+    message M { reserved 1 to 5; } | message M { reserved 1 to 2, 3 to 9; } | |
+    message M { reserved 1 to 5; } | message M { reserved 1 to 4; } | reserved-message-no-delete |
+    enum E { Z = 0; Y = 1; } | enum E { Z = 0; } | enum-value-no-delete-unless-number-reserved | enum-value-no-delete-unless-name-reserved
+    enum E { Z = 0; } | enum E { Y = 0; } | | enum-value-same-name
+    enum E { Z = 0; reserved "Y"; } | enum E { Z = 0; } | reserved-enum-no-delete |
+    message M {} enum E { Z = 0; } | 2 message M {} enum E { Z = 0; } | | enum-same-json-format message-same-json-format
+    2 message M { optional int32 a = 1 [default = 16]; } | 2 message M { optional int32 a = 1 [default = 0x10]; } | |
+    2 message M { optional int32 a = 1 [default = 1]; } | 2 message M { optional int32 a = 1; } | field-same-default |
+    2 message M {} | 2 message M { required int32 a = 1; } | message-same-required-fields |
+    message M {} message N {} service S { rpc R(M) returns (M); } | message M {} message N {} service S { rpc R(stream N) returns (stream N) { option idempotency_level = IDEMPOTENT; } } | rpc-same-client-streaming rpc-same-idempotency-level rpc-same-request-type rpc-same-response-type rpc-same-server-streaming |
+"#;
+
+/// The lines of a table, split at `|`.
+fn rows<const N: usize>(table: &str) -> impl Iterator<Item = [&str; N]> {
+    table.trim().lines().map(|line| Vec::from_iter(line.split('|').map(str::trim)).try_into().unwrap())
+}
 
 fn proto(text: &str) -> String {
     let (syntax, body) = text.strip_prefix("2 ").map_or(("proto3", text), |body| ("proto2", body));
@@ -98,9 +58,9 @@ fn rules(project: &Project, level: &str) -> Vec<String> {
 
 #[test]
 fn each_change_breaks_the_rules_of_its_level() {
-    for (before, after, wire, json) in CHANGES {
+    for [before, after, wire, json] in rows(CHANGES) {
         let project = changed(before, after);
-        assert_eq!(rules(&project, "wire").join(" "), *wire, "{after}");
+        assert_eq!(rules(&project, "wire").join(" "), wire, "{after}");
         let mut both: Vec<&str> = wire
             .split_whitespace()
             .filter(|rule| !rule.contains("wire-compatible"))
@@ -129,7 +89,7 @@ fn rules_of_buf(before: &str, after: &str, category: &str) -> Vec<String> {
 #[test]
 #[ignore = "needs buf"]
 fn buf_agrees_on_each_change() {
-    for (before, after, ..) in CHANGES {
+    for [before, after, _, _] in rows(CHANGES) {
         let project = changed(before, after);
         for (level, category) in [("wire", "WIRE"), ("wire-json", "WIRE_JSON")] {
             assert_eq!(rules(&project, level), rules_of_buf(before, after, category), "{after}");

@@ -1,11 +1,13 @@
 //! The rules that let a field change as long as it is encoded alike.
 
-use super::{ADD_A_FIELD, MISREAD, rule};
+use super::{ADD_A_FIELD, rule};
 use crate::base::finding::Finding;
 use crate::rules::Category::{Csr, Wire, WireJson};
 use crate::rules::{Categories, Rule};
 use crate::schema::Scalar::{self, *};
 use crate::schema::history::{Cardinality, History, Kind};
+
+const MISREAD: &str = "old readers misread it";
 
 pub static RULES: &[Rule] = &[
     rule(

@@ -44,13 +44,10 @@ fn uncommented(scope: &Scope<'_>, elements: &[Element]) -> Vec<Finding> {
     let lacking =
         scope.declarations(elements).filter(|declared| !is_group(declared) && !has_comment(declared));
     let findings = lacking.map(|declared| {
-        Finding::new(
-            declared.subject(),
-            declared.file.at(&declared.head()),
-            format!("{declared} has no comment"),
-        )
-        .label("generated code will have none either")
-        .help("say what it is for, in a comment on the line above it")
+        let message = format!("{declared} has no comment");
+        Finding::new(declared.subject(), declared.file.at(&declared.head()), message)
+            .label("generated code will have none either")
+            .help("say what it is for, in a comment on the line above it")
     });
     findings.collect()
 }

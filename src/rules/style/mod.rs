@@ -2,32 +2,20 @@
 
 mod agreement;
 mod comments;
-mod directory_same_package;
-mod enum_first_value_zero;
-mod enum_no_allow_alias;
-mod enum_value_prefix;
-mod enum_zero_value_suffix;
-mod field_no_descriptor;
-mod field_not_required;
-mod file_lower_snake_case;
+mod enums;
+mod fields;
+mod files;
+mod folders;
 mod ignores;
-mod import_no_public;
 mod import_used;
+mod imports;
 mod names;
-mod package_defined;
-mod package_directory_match;
-mod package_lower_snake_case;
-mod package_no_import_cycle;
 mod package_options;
-mod package_same_directory;
-mod package_version_suffix;
+mod packages;
 mod payloads;
-mod rpc_request_response_unique;
 mod scope;
-mod service_suffix;
+mod services;
 mod spelling;
-mod stable_package_no_import_unstable;
-mod syntax_specified;
 
 use std::sync::LazyLock;
 
@@ -37,34 +25,21 @@ use super::{Categories, Rule};
 use crate::base::finding::{Finding, Severity, Subject};
 use crate::schema::{Import, ProtoFile};
 
-/// In the order of their ids.
 pub static RULES: LazyLock<Vec<&Rule>> = LazyLock::new(|| {
-    let tables = [comments::RULES, names::RULES, package_options::RULES, payloads::RULES];
-    let mut rules: Vec<&Rule> = vec![
-        &directory_same_package::RULE,
-        &enum_first_value_zero::RULE,
-        &enum_no_allow_alias::RULE,
-        &enum_value_prefix::RULE,
-        &enum_zero_value_suffix::RULE,
-        &field_no_descriptor::RULE,
-        &field_not_required::RULE,
-        &file_lower_snake_case::RULE,
-        &import_no_public::RULE,
-        &import_used::RULE,
-        &package_defined::RULE,
-        &package_directory_match::RULE,
-        &package_lower_snake_case::RULE,
-        &package_no_import_cycle::RULE,
-        &package_same_directory::RULE,
-        &package_version_suffix::RULE,
-        &rpc_request_response_unique::RULE,
-        &service_suffix::RULE,
-        &stable_package_no_import_unstable::RULE,
-        &syntax_specified::RULE,
-    ];
-    rules.extend(tables.into_iter().flatten());
-    rules.sort_by_key(|rule| rule.id);
-    rules
+    super::by_id(&[
+        comments::RULES,
+        enums::RULES,
+        fields::RULES,
+        files::RULES,
+        folders::RULES,
+        std::slice::from_ref(&import_used::RULE),
+        imports::RULES,
+        names::RULES,
+        package_options::RULES,
+        packages::RULES,
+        payloads::RULES,
+        services::RULES,
+    ])
 });
 
 pub struct Check {

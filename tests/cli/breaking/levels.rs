@@ -2,74 +2,45 @@
 
 use insta::assert_snapshot;
 
-use super::{changed, proto, rules};
+use super::{changed, proto, rows, rules};
 use crate::support::Project;
 
 /// A revision, the next one, and the rules that the change breaks at `file` and at `package`.
-const CHANGES: &[(&str, &str, &str, &str)] = &[
-    ("message M {} message N {}", "message M {}", "message-no-delete", "package-message-no-delete"),
-    ("enum E { Z = 0; } enum F { Y = 0; }", "enum E { Z = 0; }", "enum-no-delete", "package-enum-no-delete"),
-    ("service S {}", "", "service-no-delete", "package-service-no-delete"),
-    (
-        "2 message M { extensions 1 to 9; } extend M { optional int32 a = 1; optional int32 b = 2; }",
-        "2 message M { extensions 1 to 8; } extend M { optional int32 a = 1; }",
-        "extension-message-no-delete extension-no-delete",
-        "extension-message-no-delete package-extension-no-delete",
-    ),
-    (
-        "message M { map<string, M> a = 1; }",
-        "message M { reserved 1; }",
-        "field-no-delete message-no-delete",
-        "field-no-delete package-message-no-delete",
-    ),
-];
+const CHANGES: &str = r"
+    message M {} message N {} | message M {} | message-no-delete | package-message-no-delete
+    enum E { Z = 0; } enum F { Y = 0; } | enum E { Z = 0; } | enum-no-delete | package-enum-no-delete
+    service S {} | | service-no-delete | package-service-no-delete
+    2 message M { extensions 1 to 9; } extend M { optional int32 a = 1; optional int32 b = 2; } | 2 message M { extensions 1 to 8; } extend M { optional int32 a = 1; } | extension-message-no-delete extension-no-delete | extension-message-no-delete package-extension-no-delete
+    message M { map<string, M> a = 1; } | message M { reserved 1; } | field-no-delete message-no-delete | field-no-delete package-message-no-delete
+";
 
 /// A revision, the next one, and the rules that the change breaks at both levels.
-const CHANGES_AT_BOTH: &[(&str, &str, &str)] = &[
-    ("message M {} service S { rpc R(M) returns (M); }", "message M {} service S {}", "rpc-no-delete"),
-    ("enum E { Z = 0; Y = 1; }", "enum E { Z = 0; reserved 1; }", "enum-value-no-delete"),
-    ("message M { int32 a = 1; }", "message M { int64 a = 1; }", "field-same-type"),
-    ("message M { int32 a = 1; }", "message M { optional int32 a = 1; }", "field-same-cardinality"),
-    ("message M { M a = 1; }", "message M { optional M a = 1; }", ""),
-    ("message M { oneof o { M a = 1; } }", "message M { M a = 1; }", "field-same-oneof oneof-no-delete"),
-    ("message M { int64 a = 1; }", "message M { int64 a = 1 [jstype = JS_STRING]; }", "field-same-jstype"),
-    ("message M { bytes a = 1; }", "message M { bytes a = 1 [ctype = CORD]; }", "field-same-cpp-string-type"),
-    ("message M { string a = 1 [ctype = STRING_PIECE]; }", "message M { string a = 1; }", ""),
-    (
-        "option go_package = \"a\";",
-        "option java_package = \"a\";",
-        "file-same-go-package file-same-java-package",
-    ),
-    (
-        "",
-        "option optimize_for = SPEED; option cc_enable_arenas = true; option java_multiple_files = false;",
-        "",
-    ),
-    (
-        "message M {}",
-        "message M { option no_standard_descriptor_accessor = true; }",
-        "message-no-remove-standard-descriptor-accessor",
-    ),
-    (
-        "2 message M { optional string a = 1; } enum E { Z = 0; }",
-        "message M { optional string a = 1; } enum E { Z = 0; }",
-        "enum-same-type field-same-java-utf8-validation field-same-utf8-validation file-same-syntax",
-    ),
-];
+const CHANGES_AT_BOTH: &str = r#"
+    message M {} service S { rpc R(M) returns (M); } | message M {} service S {} | rpc-no-delete
+    enum E { Z = 0; Y = 1; } | enum E { Z = 0; reserved 1; } | enum-value-no-delete
+    message M { int32 a = 1; } | message M { int64 a = 1; } | field-same-type
+    message M { int32 a = 1; } | message M { optional int32 a = 1; } | field-same-cardinality
+    message M { M a = 1; } | message M { optional M a = 1; } |
+    message M { oneof o { M a = 1; } } | message M { M a = 1; } | field-same-oneof oneof-no-delete
+    message M { int64 a = 1; } | message M { int64 a = 1 [jstype = JS_STRING]; } | field-same-jstype
+    message M { bytes a = 1; } | message M { bytes a = 1 [ctype = CORD]; } | field-same-cpp-string-type
+    message M { string a = 1 [ctype = STRING_PIECE]; } | message M { string a = 1; } |
+    option go_package = "a"; | option java_package = "a"; | file-same-go-package file-same-java-package
+    | option optimize_for = SPEED; option cc_enable_arenas = true; option java_multiple_files = false; |
+    message M {} | message M { option no_standard_descriptor_accessor = true; } | message-no-remove-standard-descriptor-accessor
+    2 message M { optional string a = 1; } enum E { Z = 0; } | message M { optional string a = 1; } enum E { Z = 0; } | enum-same-type field-same-java-utf8-validation field-same-utf8-validation file-same-syntax
+"#;
 
 /// Each change as (before, after, level, rules).
-fn cases() -> Vec<(&'static str, &'static str, &'static str, &'static str)> {
-    let alike = CHANGES_AT_BOTH.iter().map(|&(before, after, rules)| (before, after, rules, rules));
-    let all = CHANGES.iter().copied().chain(alike);
-    all.flat_map(|(before, after, file, package)| {
-        [(before, after, "file", file), (before, after, "package", package)]
-    })
-    .collect()
+fn cases() -> impl Iterator<Item = [&'static str; 4]> {
+    let alike = rows(CHANGES_AT_BOTH).map(|[before, after, rules]| [before, after, rules, rules]);
+    let all = rows(CHANGES).chain(alike);
+    all.flat_map(|[old, new, file, package]| [[old, new, "file", file], [old, new, "package", package]])
 }
 
 #[test]
 fn each_change_breaks_the_rules_of_its_level() {
-    for (before, after, level, expected) in cases() {
+    for [before, after, level, expected] in cases() {
         assert_eq!(rules(&changed(before, after), level).join(" "), expected, "{after} at {level}");
     }
 }
@@ -77,7 +48,7 @@ fn each_change_breaks_the_rules_of_its_level() {
 #[test]
 #[ignore = "needs buf"]
 fn buf_agrees_on_each_change() {
-    for (before, after, level, expected) in cases() {
+    for [before, after, level, expected] in cases() {
         assert_eq!(super::rules_of_buf(before, after, &level.to_uppercase()).join(" "), expected, "{after}");
     }
 }

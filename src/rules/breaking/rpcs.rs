@@ -1,13 +1,44 @@
-//! The rules that keep what an RPC takes and returns.
+//! The rules that keep an RPC, and what it takes and returns.
 
-use super::{ADD_AN_RPC, CALLED_THE_OLD_WAY, rule};
+use rustc_hash::FxHashSet;
+
+use super::{DEPRECATE, rule};
 use crate::base::finding::Finding;
 use crate::rules::Category::{Csr, File, Package, Wire, WireJson};
 use crate::rules::{Categories, Rule};
 use crate::schema::history::History;
-use crate::schema::{Payload, Side};
+use crate::schema::{FullName, Method, Payload, Side};
+
+const ADD_AN_RPC: &str = "restore it, and add a new RPC";
+const CALLED_THE_OLD_WAY: &str = "old clients call it the old way";
 
 pub static RULES: &[Rule] = &[
+    rule(
+        "rpc-no-delete",
+        Categories::of(&[File, Package]),
+        deleted,
+        "An RPC was deleted from its service.",
+        "Old clients get `UNIMPLEMENTED`, and code that calls it no longer compiles. Keep it, and deprecate
+it.
+
+```diff
+-rpc Put(Item) returns (Receipt);
+```
+",
+    ),
+    rule(
+        "rpc-same-idempotency-level",
+        Categories::of(&[File, Package, WireJson, Wire, Csr]),
+        other_idempotency,
+        "An RPC's `idempotency_level` changed.",
+        "Clients and proxies decide from it whether to retry a call, cache it, or send it as a GET. Keep the
+RPC as it was, and add a new one.
+
+```diff
+-option idempotency_level = NO_SIDE_EFFECTS;
+```
+",
+    ),
     rule(
         "rpc-same-request-type",
         Categories::of(&[File, Package, WireJson, Wire, Csr]),
@@ -64,6 +95,35 @@ one.
 ",
     ),
 ];
+
+fn deleted(history: &History<'_>) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for (old, new) in &history.services {
+        let service = new.declared;
+        let kept: FxHashSet<&FullName> = service.methods.iter().map(|method| &method.name).collect();
+        for method in old.declared.methods.iter().filter(|method| !kept.contains(&method.name)) {
+            let message = format!("RPC `{}` was deleted from `{}`", method.name.last(), service.name.last());
+            let finding = Finding::new(&method.name, new.file.at(&service.name_span), message);
+            findings.push(finding.label("old clients still call it").help(DEPRECATE));
+        }
+    }
+    findings
+}
+
+fn other_idempotency(history: &History<'_>) -> Vec<Finding> {
+    let changed = history.methods.iter().filter(|(old, new)| level(old.declared) != level(new.declared));
+    changed
+        .map(|(old, new)| {
+            let (before, after) = (level(old.declared), level(new.declared));
+            let change = format!("changed its idempotency level from `{before}` to `{after}`");
+            new.finding(&new.declared.name_span, &change).label(CALLED_THE_OLD_WAY).help(ADD_AN_RPC)
+        })
+        .collect()
+}
+
+fn level(method: &Method) -> &str {
+    method.options.word("idempotency_level").unwrap_or("IDEMPOTENCY_UNKNOWN")
+}
 
 fn other_type(history: &History<'_>, side: Side) -> Vec<Finding> {
     changes(history, side, |old, new| {
