@@ -76,6 +76,8 @@ pub struct Finding {
     pub location: Location,
     /// Declarations, other than the one at `location`, on which an allow comment counts.
     pub anchors: Vec<Location>,
+    /// Other places that bear the finding out, each with what happens there.
+    pub related: Vec<(Location, String)>,
     pub diff: Option<String>,
     pub fixes: Vec<Fix>,
     /// The code may be so on purpose, so `fixes` are not applied.
@@ -92,6 +94,7 @@ impl Finding {
             help: String::new(),
             location,
             anchors: Vec::new(),
+            related: Vec::new(),
             diff: None,
             fixes: Vec::new(),
             may_be_meant: false,
@@ -108,6 +111,11 @@ impl Finding {
 
     pub fn anchor(mut self, declaration: Location) -> Self {
         self.anchors.push(declaration);
+        self
+    }
+
+    pub fn related(mut self, location: Location, message: impl Into<String>) -> Self {
+        self.related.push((location, message.into()));
         self
     }
 

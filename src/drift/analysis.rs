@@ -21,8 +21,7 @@ use crate::toolchain::Toolchain;
 use crate::workspace::{GoTree, Tests, Workspace};
 
 #[derive(Default)]
-pub struct Drift<'a> {
-    pub comparisons: Vec<Comparison<'a>>,
+pub struct Drift {
     /// The allow comments of every Go file that was read.
     pub allows: Vec<Allow>,
     /// The keys under `ignore` of the pairs that were compared.
@@ -46,11 +45,14 @@ pub struct Analysis<'w, 'a> {
     pub schema: &'a Schema,
 }
 
+/// Gets each comparison, while the Go code that it came from can still be asked.
+pub type Examine<'e, 'a> = &'e mut dyn FnMut(Comparison<'a>, &Program<'_>);
+
 /// A pair, and the messages that have its message's name.
 type Entry<'c, 'a> = (Pair<'c>, Vec<Declared<'a>>);
 
 impl<'a> Analysis<'_, 'a> {
-    pub fn run(&self, pairs: Pairs) -> Drift<'a> {
+    pub fn run(&self, pairs: Pairs, examine: Examine<'_, 'a>) -> Drift {
         let mut drift = Drift::default();
         let by_name = pair::messages_by_name(self.schema);
         // An import path may mean another version in each module.
@@ -73,7 +75,7 @@ impl<'a> Analysis<'_, 'a> {
         let (count, mut taken) = (groups.len(), Taken::default());
         for (index, entries) in groups.into_iter().enumerate() {
             let discovers = pairs == Pairs::All && index + 1 == count;
-            let outcome = self.run_in_module(entries, discovers, &mut taken, &mut drift);
+            let outcome = self.run_in_module(entries, discovers, &mut taken, &mut drift, examine);
             drift.problems.extend(outcome.err());
         }
         drift
@@ -107,7 +109,8 @@ impl<'a> Analysis<'_, 'a> {
         entries: Vec<Entry<'_, 'a>>,
         discovers: bool,
         taken: &mut Taken,
-        drift: &mut Drift<'a>,
+        drift: &mut Drift,
+        examine: Examine<'_, 'a>,
     ) -> Result<()> {
         let files = entries.iter().flat_map(|(_, messages)| messages).map(|(file, _)| *file);
         let Some(near) = files.chain(self.schema.files()).next() else { return Ok(()) };
@@ -133,7 +136,7 @@ impl<'a> Analysis<'_, 'a> {
             match message.and_then(|message| resolved.compare(message, &survey, taken)) {
                 Ok(comparisons) => {
                     let Resolved { pair, .. } = resolved;
-                    drift.comparisons.extend(comparisons);
+                    comparisons.into_iter().for_each(|comparison| examine(comparison, &program));
                     drift.ignores.extend(
                         pair.config
                             .ignore
@@ -147,7 +150,7 @@ impl<'a> Analysis<'_, 'a> {
         if discovers {
             let is_new =
                 |found: &Comparison<'a>| !taken.contains(&(found.go.clone(), MessageId::of(found.message)));
-            drift.comparisons.extend(survey.discovered()?.into_iter().filter(is_new));
+            survey.discovered()?.into_iter().filter(is_new).for_each(|found| examine(found, &program));
         }
         drift.allows.extend(
             program.files().flat_map(|file| Allow::all_in(&file.syntax.source, &file.syntax.comments)),

@@ -14,6 +14,7 @@ use super::transfer::{Direction, Role};
 use crate::base::names::{self, folded};
 use crate::base::problem::Problem;
 use crate::base::source::Location;
+use crate::golang::go_name;
 use crate::kubernetes::{self, Replacement};
 use crate::schema::{Field, Schema};
 
@@ -158,22 +159,26 @@ impl<'m, 'a> Matcher<'m, 'a> {
     /// Options and fields of one name, the best match first.
     fn namesakes(&self) -> Vec<(usize, usize)> {
         let Comparison { options, message, .. } = &*self.comparison;
-        let mut by_name: FxHashMap<String, usize> = FxHashMap::default();
+        let mut by_name: FxHashMap<String, Vec<usize>> = FxHashMap::default();
         for (index, option) in options.iter().enumerate() {
-            by_name.entry(folded(&option.go.name)).or_insert(index);
+            by_name.entry(folded(&option.go.name)).or_default().push(index);
         }
-        let mut found: Vec<(bool, usize, usize, usize)> = Vec::new();
+        let mut found: Vec<(_, usize, usize)> = Vec::new();
         for (field, &peer) in message.fields.iter().zip(&self.peers) {
             for (rank, name) in names_of_option_for(field).into_iter().enumerate() {
-                found.extend(
-                    by_name
-                        .get(&name)
-                        .map(|option| (message.fields[peer].is_deprecated(), rank, *option, peer)),
-                );
+                for &option in by_name.get(&name).into_iter().flatten() {
+                    // `UserName` and `Username` fold alike, and each has its own field.
+                    let is_spelled_otherwise = *options[option].go.name != go_name(field.name());
+                    found.push((
+                        (message.fields[peer].is_deprecated(), rank, is_spelled_otherwise),
+                        option,
+                        peer,
+                    ));
+                }
             }
         }
         found.sort_unstable();
-        found.into_iter().map(|(_, _, option, field)| (option, field)).collect()
+        found.into_iter().map(|(_, option, field)| (option, field)).collect()
     }
 
     fn match_copies(&mut self) {

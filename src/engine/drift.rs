@@ -7,6 +7,7 @@ use anyhow::Result;
 use super::{Diagnostic, Run, rules_for};
 use crate::base::finding::{Finding, Severity, Subject};
 use crate::drift::{Analysis, Comparison, Drift, Fit, Pairs};
+use crate::golang::typed::Program;
 use crate::rules::unused_allow::Unused;
 use crate::rules::{self, Check, Rule};
 use crate::schema::Schema;
@@ -94,9 +95,7 @@ impl Run<'_> {
             return Vec::new();
         }
         let analysis = Analysis { workspace: self.workspace, toolchain: self.toolchain, schema };
-        let Drift { comparisons, allows, ignores, problems } = analysis.run(pairs);
-        let examined: Vec<Examined<'s>> =
-            comparisons.into_iter().map(|comparison| Examined::new(comparison, &rules)).collect();
+        let (examined, Drift { allows, ignores, problems }) = Examined::all(&analysis, pairs);
 
         // Without entries, a comment may serve a pair that only `drift` finds.
         let has_all_pairs = pairs == Pairs::All || self.workspace.config.drift.is_some();
@@ -121,18 +120,16 @@ impl Run<'_> {
         }
         let earlier = workspace.at(revision, toolchain)?;
         let schema = earlier.schema();
-        let drift = Analysis { workspace: &earlier, toolchain, schema: &schema }.run(pairs);
+        let (old, drift) =
+            Examined::all(&Analysis { workspace: &earlier, toolchain, schema: &schema }, pairs);
         if let Some(problem) = schema.problems.iter().chain(&drift.problems).next() {
             self.outcome
                 .notes
                 .push(format!("some findings may be older than they seem, as at {revision}: {problem:#}"));
         }
-        let rules = drift_rules();
         let mut counts: HashMap<Identity, usize> = HashMap::new();
-        for comparison in drift.comparisons {
-            for diagnostic in Examined::new(comparison, &rules).diagnostics {
-                *counts.entry(identity(&diagnostic)).or_default() += 1;
-            }
+        for diagnostic in old.iter().flat_map(|pair| &pair.diagnostics) {
+            *counts.entry(identity(diagnostic)).or_default() += 1;
         }
         for pair in examined {
             pair.diagnostics.retain(|diagnostic| {
@@ -155,13 +152,24 @@ impl Run<'_> {
 }
 
 impl<'s> Examined<'s> {
-    fn new(comparison: Comparison<'s>, rules: &[(&'static Rule, &rules::drift::Check)]) -> Self {
+    fn all(analysis: &Analysis<'_, 's>, pairs: Pairs) -> (Vec<Self>, Drift) {
+        let (rules, mut examined) = (drift_rules(), Vec::new());
+        let drift = analysis
+            .run(pairs, &mut |comparison, program| examined.push(Self::new(comparison, program, &rules)));
+        (examined, drift)
+    }
+
+    fn new(
+        comparison: Comparison<'s>,
+        program: &Program<'_>,
+        rules: &[(&'static Rule, &rules::drift::Check)],
+    ) -> Self {
         let nested = comparison.options.iter().filter(|option| matches!(option.fit, Fit::Nested(..)));
         let mut used_ignores: Vec<String> =
             nested.filter_map(|option| comparison.ignored.get(&*option.go.name).cloned()).collect();
         let mut diagnostics: Vec<Diagnostic> = Vec::new();
         for (rule, check) in rules {
-            for finding in check(&comparison) {
+            for finding in check(&comparison, program) {
                 match comparison.ignored.get(finding.subject.name()) {
                     Some(key) => used_ignores.push(key.clone()),
                     None if comparison.debatable.contains(finding.subject.name()) => {

@@ -50,8 +50,10 @@ impl<'a> From<&'a Error> for ErrorParts<'a> {
     }
 }
 
-/// The message, its consequence and its cure, for formats that have one text for all.
+/// The message, its consequence, the related places and the cure, for formats that have one text for all.
 pub fn full_text(finding: &Finding) -> String {
     let consequence = if finding.label.is_empty() { String::new() } else { format!(": {}", finding.label) };
-    format!("{}{consequence}\nhelp: {}", finding.message, finding.help)
+    let related: String =
+        finding.related.iter().map(|(place, message)| format!("\n{place}: {message}")).collect();
+    format!("{}{consequence}{related}\nhelp: {}", finding.message, finding.help)
 }

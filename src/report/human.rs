@@ -17,8 +17,14 @@ pub fn finding(Diagnostic { rule, severity, finding }: &Diagnostic) -> String {
     };
     let group = Group::with_title(level.primary_title(&finding.message).id(rule.id));
     // A finding without a label is about a whole file, which its message names.
-    let group =
-        if finding.label.is_empty() { group } else { with_source(group, &finding.location, &finding.label) };
+    let group = if finding.label.is_empty() {
+        group
+    } else {
+        with_source(group, &finding.location, AnnotationKind::Primary, &finding.label)
+    };
+    let elsewhere = finding.related.iter().filter(|(place, _)| *place != finding.location);
+    let group = elsewhere
+        .fold(group, |group, (place, message)| with_source(group, place, AnnotationKind::Context, message));
     format!("{}\n{}\n", render(group, &finding.help), finding.diff.as_deref().map(diff).unwrap_or_default())
 }
 
@@ -27,7 +33,7 @@ pub fn error(error: &Error) -> String {
     let (title, details) = message.split_once('\n').unwrap_or((&message, ""));
     let mut group = Group::with_title(Level::ERROR.primary_title(title));
     if let Some(location) = location {
-        group = with_source(group, location, "");
+        group = with_source(group, location, AnnotationKind::Primary, "");
     }
     if !details.is_empty() {
         group = group.element(Level::NOTE.message(details));
@@ -54,7 +60,12 @@ pub fn diff(diff: &str) -> String {
     diff.split_inclusive('\n').map(paint).collect()
 }
 
-fn with_source<'a>(group: Group<'a>, location: &'a Location, label: &'a str) -> Group<'a> {
+fn with_source<'a>(
+    group: Group<'a>,
+    location: &'a Location,
+    kind: AnnotationKind,
+    label: &'a str,
+) -> Group<'a> {
     let (source, path) = (&location.source, paths::shown(location.path()));
     let lines = source.lines_around(&location.span);
     let text = source.slice(&lines).trim_end_matches(['\r', '\n']);
@@ -63,8 +74,7 @@ fn with_source<'a>(group: Group<'a>, location: &'a Location, label: &'a str) -> 
     }
     let [start, end] = [location.span.start, location.span.end]
         .map(|offset| text.floor_char_boundary(offset.saturating_sub(lines.start)));
-    let annotation =
-        AnnotationKind::Primary.span(start..end).label(Some(label).filter(|label| !label.is_empty()));
+    let annotation = kind.span(start..end).label(Some(label).filter(|label| !label.is_empty()));
     group.element(Snippet::source(text).line_start(location.line()).path(path).annotation(annotation))
 }
 

@@ -29,6 +29,15 @@ struct JsonFinding<'a> {
     place: JsonLocation,
     #[serde(skip_serializing_if = "Option::is_none")]
     diff: Option<&'a str>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    related: Vec<JsonRelated<'a>>,
+}
+
+#[derive(Serialize)]
+struct JsonRelated<'a> {
+    #[serde(flatten)]
+    place: JsonLocation,
+    message: &'a str,
 }
 
 #[derive(Serialize)]
@@ -59,6 +68,11 @@ pub fn render(report: &Report, working_folder: &Utf8Path) -> Result<String> {
         help: &finding.help,
         place: place(&finding.location),
         diff: finding.diff.as_deref(),
+        related: finding
+            .related
+            .iter()
+            .map(|(at, message)| JsonRelated { place: place(at), message })
+            .collect(),
     });
     let failures = report.problems.iter().map(ErrorParts::from);
     let errors = failures.map(|ErrorParts { message, location, help }| JsonError {

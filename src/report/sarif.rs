@@ -31,7 +31,7 @@ pub fn render(report: &Report, repository: &Utf8Path) -> Result<String> {
         let occurrence = *repeats.entry(identity).and_modify(|count| *count += 1).or_insert(1);
         let place = &finding.location;
         let lines = hashes.entry(place.path().to_owned()).or_insert_with(|| hashes_of(place.path()));
-        json!({
+        let mut result = json!({
             "ruleId": rule.id,
             "ruleIndex": rules.partition_point(|other| other.id < rule.id),
             "level": severity,
@@ -41,7 +41,16 @@ pub fn render(report: &Report, repository: &Utf8Path) -> Result<String> {
                 "protowarden/v1": format!("{}:{occurrence}", identity.short()),
                 "primaryLocationLineHash": lines.get(place.line() - 1).or(lines.last()),
             },
-        })
+        });
+        let related = |(id, (place, message)): (usize, &(Location, String))| {
+            let mut related = location(place, repository);
+            (related["id"], related["message"]) = (id.into(), json!({ "text": literal(message) }));
+            related
+        };
+        if !finding.related.is_empty() {
+            result["relatedLocations"] = finding.related.iter().enumerate().map(related).collect();
+        }
+        result
     };
     let results: Vec<Value> = report.diagnostics.iter().map(result).collect();
     let notification = |failure: ErrorParts<'_>| {

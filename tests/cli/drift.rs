@@ -208,6 +208,20 @@ fn embedded_and_nested_structs_are_followed_into_conversions() {
 }
 
 #[test]
+fn fields_are_known_by_the_names_that_go_gives_them() {
+    let project = pair(
+        "type Meta struct{ ID string }\ntype Options struct {\n\tUsername, UserName string\n\tHeader Meta\n}",
+        "message Options { string user_name = 1; string username = 2; Meta header = 3 [(gogoproto.embed) = true]; }\n\
+         message Meta { string id = 1; }",
+    );
+    let code = "func f(o cfg.Options) any { return &apiv1.Options{UserName: o.UserName, Username: o.Username, Meta: &apiv1.Meta{Id: o.Header.ID}} }";
+    let project = with_wire(project, code);
+    assert_eq!(project.findings("drift"), NONE);
+    project.edit("wire/wire.go", "Username: o.Username, ", "");
+    assert_eq!(project.findings("drift"), ["drift-unassigned Options.Username"]);
+}
+
+#[test]
 fn a_peer_stands_for_its_deprecated_field_and_must_be_set() {
     let project = pair(
         "type Options struct{ Wait time.Duration }",

@@ -58,28 +58,30 @@ impl Parser<'_> {
         Ok(Declaration::Type(TypeSpec { name, type_parameters, is_alias, ty: self.ty()? }))
     }
 
-    /// Tells `type T[P any] …` from `type T [N]int`. Go reads `[P *C]` as a length, unless the brackets
-    /// hold something that no length can.
+    /// Tells `type T[P any] …` from `type T [N]int`. Go reads `[P *C]` and `[P (C)]` as lengths, unless the
+    /// brackets hold something that no length can: a type, or a comma of their own.
     fn opens_type_parameters(&self) -> bool {
-        let mut ahead = self.ahead();
+        let mut ahead = self.ahead().peekable();
         if ahead.next() != Some(Token::Name) {
             return false;
         }
-        match ahead.next() {
-            Some(Token::Operator(Operator::Star)) => {
-                let is_part_of_a_length = |token: &Token| {
-                    let is_operator = matches!(token, Token::Operator(sign) if *sign != Operator::Tilde);
-                    is_operator || matches!(token, Token::Name | Token::Number | Token::Dot | Token::Quoted)
-                };
-                !matches!(
-                    ahead.find(|token| !is_part_of_a_length(token)),
-                    Some(Token::CloseBracket | Token::OpenParen)
-                )
-            }
-            Some(Token::Comma | Token::Operator(Operator::Tilde)) => true,
-            Some(Token::OpenParen) | None => false,
-            Some(token) => starts_type(token),
+        match ahead.peek() {
+            Some(Token::Operator(Operator::Star) | Token::OpenParen) => {}
+            Some(Token::Comma | Token::Operator(Operator::Tilde)) => return true,
+            other => return other.copied().is_some_and(starts_type),
         }
+        let mut depth: usize = 0;
+        for token in ahead {
+            match token {
+                Token::OpenParen => depth += 1,
+                Token::CloseParen => depth = depth.saturating_sub(1),
+                _ if depth > 0 => {}
+                Token::Name | Token::Number | Token::Dot | Token::Quoted => {}
+                Token::Operator(sign) if sign != Operator::Tilde => {}
+                _ => return token != Token::CloseBracket,
+            }
+        }
+        false
     }
 
     pub fn function(&mut self, bodies: Bodies) -> Parsed<Function> {

@@ -34,7 +34,7 @@ struct GoMessage<'a> {
     file: &'a ProtoFile,
     message: &'a Message,
     name: TypeName,
-    /// The index of each field, by its folded name.
+    /// The index of each field, by its name in Go and by that name folded.
     by_name: OnceCell<FxHashMap<String, usize>>,
 }
 
@@ -196,15 +196,22 @@ impl<'a> Generated<'a> {
 }
 
 impl<'a> GoMessage<'a> {
-    /// Case does not count, as some projects rewrite `Id` to `ID` in generated code.
-    fn field(&self, go_name: &str) -> Option<&'a Field> {
+    /// Failing the exact name, case does not count, as some projects rewrite `Id` to `ID` in generated code.
+    fn field(&self, name: &str) -> Option<&'a Field> {
         let index = || {
-            let keyed = |(index, field): (usize, &Field)| {
-                let custom = field.options.text("(gogoproto.customname)");
-                (folded(custom.unwrap_or(field.name())), index)
-            };
-            self.message.fields.iter().enumerate().map(keyed).collect()
+            let names = || self.message.fields.iter().map(field_name).zip(0..);
+            names().map(|(name, index)| (folded(&name), index)).chain(names()).collect()
         };
-        self.message.fields.get(*self.by_name.get_or_init(index).get(&folded(go_name))?)
+        let by_name = self.by_name.get_or_init(index);
+        self.message.fields.get(*by_name.get(name).or_else(|| by_name.get(&folded(name)))?)
+    }
+}
+
+/// gogo's options give a field another name, or embed it under that of its type.
+fn field_name(field: &Field) -> String {
+    match field.options.text("(gogoproto.customname)") {
+        Some(custom) => custom.to_owned(),
+        None if field.options.word("(gogoproto.embed)") == Some("true") => go_name(field.ty.name.last()),
+        None => go_name(field.name()),
     }
 }

@@ -1,6 +1,7 @@
 use crate::base::finding::{Finding, Severity};
 use crate::drift::{Comparison, Outcome};
 use crate::edit::cure;
+use crate::golang::typed::Program;
 use crate::rules::{Check, Rule};
 
 pub static RULE: Rule = Rule {
@@ -30,7 +31,7 @@ few lines above the finding. Falling back on another option after testing the ri
     check: Check::Drift(check),
 };
 
-fn check(comparison: &Comparison<'_>) -> Vec<Finding> {
+fn check(comparison: &Comparison<'_>, _: &Program<'_>) -> Vec<Finding> {
     let mut findings = Vec::new();
     for (conversion, option, outcome) in comparison.outcomes() {
         let (Outcome::Crossed(crossing), Some(field)) = (outcome, option.field) else { continue };

@@ -2,6 +2,7 @@ use crate::base::finding::{Finding, Severity};
 use crate::base::fix::{FieldFix, Fix, NewField};
 use crate::drift::{Comparison, GoOption};
 use crate::edit::cure::{self, Planner, Wire};
+use crate::golang::typed::Program;
 use crate::rules::{Check, Rule};
 
 pub static RULE: Rule = Rule {
@@ -36,7 +37,7 @@ shows. `protowarden drift --fix` only adds the field. If the field is there unde
     check: Check::Drift(check),
 };
 
-fn check(comparison: &Comparison<'_>) -> Vec<Finding> {
+fn check(comparison: &Comparison<'_>, _: &Program<'_>) -> Vec<Finding> {
     let missing: Vec<&GoOption<'_>> = comparison.missing().collect();
     if missing.is_empty() {
         return Vec::new();

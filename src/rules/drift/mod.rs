@@ -10,6 +10,7 @@ mod unconverted;
 use super::Rule;
 use crate::base::finding::Finding;
 use crate::drift::Comparison;
+use crate::golang::typed::Program;
 
 pub static RULES: &[&Rule] = &[
     &missing_field::RULE,
@@ -20,4 +21,4 @@ pub static RULES: &[&Rule] = &[
     &unconverted::RULE,
 ];
 
-pub type Check = fn(&Comparison<'_>) -> Vec<Finding>;
+pub type Check = fn(&Comparison<'_>, &Program<'_>) -> Vec<Finding>;

@@ -1,6 +1,7 @@
 use crate::base::finding::{Finding, Severity};
 use crate::drift::Comparison;
 use crate::golang::go_name;
+use crate::golang::typed::Program;
 use crate::rules::{Check, Rule};
 
 pub static RULE: Rule = Rule {
@@ -29,7 +30,7 @@ name it under `ignore`.
     check: Check::Drift(check),
 };
 
-fn check(comparison: &Comparison<'_>) -> Vec<Finding> {
+fn check(comparison: &Comparison<'_>, _: &Program<'_>) -> Vec<Finding> {
     let (file, go) = (comparison.file, &comparison.go.name);
     let findings = comparison.orphans().map(|field| {
         Finding::new(

@@ -1,6 +1,7 @@
 use crate::base::finding::{Finding, Severity};
 use crate::drift::{Comparison, GoOption, Units};
 use crate::edit::cure;
+use crate::golang::typed::Program;
 use crate::rules::{Check, Rule};
 
 pub static RULE: Rule = Rule {
@@ -41,7 +42,7 @@ const UNITS: [(f64, &str); 6] = [
     (3600e9, "hours"),
 ];
 
-fn check(comparison: &Comparison<'_>) -> Vec<Finding> {
+fn check(comparison: &Comparison<'_>, _: &Program<'_>) -> Vec<Finding> {
     let misfits = comparison.misfits().filter_map(|option| misfit(comparison, option));
     misfits
         .chain(comparison.unit_conflicts().map(|(option, units)| unit_conflict(comparison, option, &units)))

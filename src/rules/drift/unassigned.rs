@@ -1,6 +1,7 @@
 use crate::base::finding::{Finding, Severity};
 use crate::drift::{Comparison, Direction, GoOption, Outcome};
 use crate::edit::cure::{self, Wire};
+use crate::golang::typed::Program;
 use crate::rules::{Check, Rule};
 
 pub static RULE: Rule = Rule {
@@ -29,7 +30,7 @@ enough, as new readers look at its peer.
     check: Check::Drift(check),
 };
 
-fn check(comparison: &Comparison<'_>) -> Vec<Finding> {
+fn check(comparison: &Comparison<'_>, _: &Program<'_>) -> Vec<Finding> {
     let mut findings: Vec<Finding> = Vec::new();
     for conversion in &comparison.conversions {
         let (way, label) = match conversion.direction {

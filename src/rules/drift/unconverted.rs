@@ -1,5 +1,6 @@
 use crate::base::finding::{Finding, Severity, Subject};
 use crate::drift::{Basis, Comparison};
+use crate::golang::typed::Program;
 use crate::rules::{Check, Rule};
 
 pub static RULE: Rule = Rule {
@@ -28,7 +29,7 @@ let the converting files in. If the conversion is by reflection or in another re
     check: Check::Drift(check),
 };
 
-fn check(comparison: &Comparison<'_>) -> Vec<Finding> {
+fn check(comparison: &Comparison<'_>, _: &Program<'_>) -> Vec<Finding> {
     let Basis::Configured(entry) = &comparison.basis else { return Vec::new() };
     if !comparison.conversions.is_empty() {
         return Vec::new();

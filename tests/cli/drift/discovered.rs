@@ -138,7 +138,7 @@ fn a_configured_pair_without_a_conversion_is_a_warning() {
 #[test]
 fn rare_syntax_parses() {
     let code = "type Pair[K comparable, V ~int | ~string,] struct{ List [2]K; Pair2[K] `x`; *pb.Cage }\n\
-                type Sized [len(\"ab\") * 2]int\ntype Ref[P *int,] = []P\n\
+                type Sized [len(\"ab\") * 2]int\ntype Ref[P *int,] = []P\ntype Box[P (int),] []P\ntype Far[P *(int),] []P\n\
                 func g[T interface{ ~[]E; M() }, E any](c <-chan func(...int) (T, error), _ chan<- [](E)) {\n\
                 outer: for range 3 { ; select { case v, ok := <-c: _, _ = v, ok; default: continue outer } }\n\
                 if x := (struct{ a int }{0x1p-2}); x == (struct{ a int }{}) { goto end } /* a\nb */ _ = new(1 &^ 2e+1i)\n\
