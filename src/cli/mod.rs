@@ -15,6 +15,7 @@ mod lint;
 mod options;
 mod protoc;
 mod retire;
+mod uses;
 
 use std::process::ExitCode;
 use std::thread;
@@ -63,6 +64,8 @@ enum Command {
     Fix(fix::Args),
     /// Remove deprecated fields, and reserve their numbers and names
     Retire(retire::Args),
+    /// List the Go that uses a field, an enum value, a message or an RPC
+    Uses(uses::Args),
     /// Find changes that break peers built from an earlier revision
     Breaking(breaking::Args),
     /// Lay out the .proto files as `buf format` does
@@ -116,6 +119,7 @@ fn run(Cli { command, global }: Cli) -> Result<Verdict> {
         Command::Breaking(args) => reporting(args.reporting.format, &|context| breaking::run(&args, context)),
         Command::Check(args) => reporting(args.reporting.format, &|context| check::run(&args, context)),
         Command::Format(args) => format::run(&args, &Context::new(&global)?),
+        Command::Uses(args) => uses::run(&args, &Context::new(&global)?),
         Command::Init => init::run(&Context::new(&global)?).map(clean),
         Command::Protoc(command) => protoc::run(&command, &Context::new(&global)?).map(clean),
         Command::Explain(args) => explain::run(&args).map(clean),

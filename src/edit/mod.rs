@@ -10,3 +10,5 @@ mod proto;
 mod references;
 pub mod retire;
 mod retiree;
+pub mod subject;
+pub mod uses;

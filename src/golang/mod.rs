@@ -2,9 +2,11 @@
 //! and the types of expressions. Go need not be installed.
 
 mod constraints;
+mod fields;
 pub mod generated;
 pub mod gomod;
 mod head;
+mod identifiers;
 mod module_root;
 pub mod modules;
 mod naming;
@@ -12,9 +14,11 @@ pub mod syntax;
 pub mod typed;
 
 pub use constraints::can_build;
+pub use fields::{Api, GoCode, GoField, GoFields, has_presence};
 pub use generated::{Header, is_descriptor_line, split_preamble};
 pub use gomod::{GoMod, ModuleVersion, Origin, Requirement, semver};
 pub use head::{ImportFinder, ImportSections};
+pub use identifiers::go_identifiers;
 pub use module_root::ModuleRoot;
 pub use modules::{Modules, cached};
 pub use naming::{go_name, go_package, go_scalar, go_type};

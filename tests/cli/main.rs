@@ -25,4 +25,5 @@ mod retire;
 mod style;
 mod support;
 mod surroundings;
+mod uses;
 mod with_go;

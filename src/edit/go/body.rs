@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 
+use super::ancestry::Ancestry;
 use super::locals::Locals;
 use crate::base::source::Span;
 use crate::golang::syntax::{
@@ -70,10 +71,6 @@ impl<'f> Body<'f> {
     }
 }
 
-/// A node, last, and the nodes around it.
-#[derive(Clone)]
-pub struct Ancestry<'f>(pub Vec<Node<'f>>);
-
 /// A statement that stands in a block, so that others can be put beside it.
 #[derive(Clone)]
 pub struct Anchor<'f> {
@@ -97,35 +94,6 @@ pub enum Timing {
 }
 
 impl<'f> Ancestry<'f> {
-    /// The node `levels` above this one, which is level 0.
-    pub fn above(&self, levels: usize) -> Option<Node<'f>> {
-        self.0.iter().rev().nth(levels).copied()
-    }
-
-    pub fn expr(&self, levels: usize) -> Option<&'f Expr> {
-        if let Node::Expr(expr) = self.above(levels)? { Some(expr) } else { None }
-    }
-
-    pub fn stmt(&self, levels: usize) -> Option<&'f Stmt> {
-        if let Node::Stmt(statement) = self.above(levels)? { Some(statement) } else { None }
-    }
-
-    /// The statements among these nodes, the outermost first.
-    pub fn statements(&self) -> impl Iterator<Item = &'f Stmt> {
-        self.0
-            .iter()
-            .filter_map(|node| if let Node::Stmt(statement) = *node { Some(statement) } else { None })
-    }
-
-    pub fn parent(&self) -> Self {
-        Self(self.0.split_last().map_or(Vec::new(), |(_, around)| around.to_vec()))
-    }
-
-    /// The nodes around `statement`, which is among these.
-    pub fn enclosing(&self, statement: &Stmt) -> Self {
-        Self(self.0.iter().copied().take_while(|node| *node.span() != statement.span).collect())
-    }
-
     pub fn anchor(&self, body: &Body<'f>) -> Option<Anchor<'f>> {
         let offset: usize = self.above(0)?.span().start;
         let mut function =

@@ -1,6 +1,7 @@
 //! Rewrites a condition, and the branches that hang on it, once a part of it has a known outcome.
 
-use super::body::{Ancestry, Body};
+use super::ancestry::Ancestry;
+use super::body::Body;
 use super::{layout, tree};
 use crate::base::fix::TextEdit;
 use crate::base::source::Span;

@@ -2,6 +2,7 @@
 //! as a maintainer would, without running gofmt.
 
 mod align;
+mod ancestry;
 mod body;
 pub mod branches;
 mod draft;
@@ -15,7 +16,8 @@ mod locals;
 pub mod tidy;
 pub mod tree;
 
-pub use body::{Ancestry, Anchor, Body, Timing};
+pub use ancestry::Ancestry;
+pub use body::{Anchor, Body, Timing};
 pub use draft::{Draft, Edit};
 pub use errors::Failure;
 pub use files::EditedFiles;

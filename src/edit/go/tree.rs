@@ -1,7 +1,7 @@
 //! Small questions about Go syntax that the edits share.
 
 use crate::golang::syntax::{
-    Declaration, Expr, ExprKind, GoFile, Node, Operator, Parameter, Signature, Stmt, StmtKind,
+    Declaration, Expr, ExprKind, Function, GoFile, Node, Operator, Parameter, Signature, Stmt, StmtKind,
 };
 
 /// Functions and conversions whose call changes nothing, and gives the same again.
@@ -29,31 +29,39 @@ const PURE_CALLS: [&str; 19] = [
 
 /// Visits every statement and expression of `file`, with the types in signatures and structs.
 pub fn each_node<'f>(file: &'f GoFile, visit: &mut dyn FnMut(Node<'f>)) {
-    let mut pending: Vec<Node<'f>> = Vec::new();
-    for declaration in &file.declarations {
-        match declaration {
-            Declaration::Type(spec) => {
-                pending.extend(types(&spec.type_parameters).chain([Node::Expr(&spec.ty)]))
-            }
-            Declaration::Value(spec) => pending.extend(spec.ty.iter().chain(&spec.values).map(Node::Expr)),
-        }
-    }
-    for function in &file.functions {
-        pending.extend(types(&function.type_parameters).chain(types_in(&function.signature)));
-        pending.extend(file.body(function).into_iter().flat_map(|body| &body.statements).map(Node::Stmt));
-    }
+    let declared = file.declarations.iter().flat_map(of_declaration);
+    let mut pending: Vec<Node<'f>> =
+        declared.chain(file.functions.iter().flat_map(|function| of_function(file, function))).collect();
     while let Some(node) = pending.pop() {
         visit(node);
         node.children(&mut |child| pending.push(child));
-        let Node::Expr(expr) = node else { continue };
-        match &expr.kind {
-            ExprKind::Closure(closure) => pending.extend(types_in(&closure.signature)),
-            ExprKind::FunctionType(signature) => pending.extend(types_in(signature)),
-            ExprKind::StructType(members) | ExprKind::InterfaceType(members) => {
-                pending.extend(types(members))
-            }
-            _ => {}
-        }
+        pending.extend(inner_types(node));
+    }
+}
+
+/// The types and values that a declaration is made of.
+pub fn of_declaration(declaration: &Declaration) -> Vec<Node<'_>> {
+    match declaration {
+        Declaration::Type(spec) => types(&spec.type_parameters).chain([Node::Expr(&spec.ty)]).collect(),
+        Declaration::Value(spec) => spec.ty.iter().chain(&spec.values).map(Node::Expr).collect(),
+    }
+}
+
+/// The types in a function's head, and its statements.
+pub fn of_function<'f>(file: &'f GoFile, function: &'f Function) -> Vec<Node<'f>> {
+    let head = types(function.receiver.as_slice()).chain(types(&function.type_parameters));
+    let statements = file.body(function).into_iter().flat_map(|body| &body.statements);
+    head.chain(types_in(&function.signature)).chain(statements.map(Node::Stmt)).collect()
+}
+
+/// The types in a signature, a struct or an interface, which are not among a node's children.
+pub(super) fn inner_types(node: Node<'_>) -> Vec<Node<'_>> {
+    let Node::Expr(expr) = node else { return Vec::new() };
+    match &expr.kind {
+        ExprKind::Closure(closure) => types_in(&closure.signature).collect(),
+        ExprKind::FunctionType(signature) => types_in(signature).collect(),
+        ExprKind::StructType(members) | ExprKind::InterfaceType(members) => types(members).collect(),
+        _ => Vec::new(),
     }
 }
 

@@ -1,6 +1,7 @@
 //! The Go types that protoc's plugins make of a schema, known from the schema alone.
 
 use std::cell::OnceCell;
+use std::cmp::Reverse;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -8,8 +9,9 @@ use rustc_hash::FxHashMap;
 use super::selection::{Access, Member, MessageField};
 use super::types::{Basic, GoType, TypeName};
 use crate::base::names::folded;
+use crate::golang::fields::{Api, GoField, GoFields};
 use crate::golang::naming::{go_name, go_package, go_type};
-use crate::schema::{Field, Label, Message, Method, ProtoFile, Scalar, Service, Syntax, TypeKind, TypeRef};
+use crate::schema::{Message, Method, ProtoFile, Scalar, Service, TypeKind, TypeRef};
 
 #[derive(Default)]
 pub struct Generated<'a> {
@@ -34,17 +36,15 @@ struct GoMessage<'a> {
     file: &'a ProtoFile,
     message: &'a Message,
     name: TypeName,
-    /// The index of each field, by its name in Go and by that name folded.
-    by_name: OnceCell<FxHashMap<String, usize>>,
+    members: OnceCell<Members>,
 }
 
-const ACCESSORS: [(&str, Access); 5] = [
-    ("", Access::Field),
-    ("Get", Access::Get),
-    ("Set", Access::Set),
-    ("Has", Access::Has),
-    ("Clear", Access::Clear),
-];
+/// Each with the index of its field.
+struct Members {
+    by_name: FxHashMap<String, (usize, Access)>,
+    by_folded_name: FxHashMap<String, (usize, Access)>,
+    is_pointer: Vec<bool>,
+}
 
 impl<'a> Generated<'a> {
     /// Notes that the code of `file` is, or may be, in `package`.
@@ -65,7 +65,7 @@ impl<'a> Generated<'a> {
                 self.types.entry(named(&wrapper)).or_insert(Kind::Wrapper(index));
             }
             self.go_names.entry(message.name.as_str()).or_default().push(named(&name));
-            self.messages.push(GoMessage { file, message, name: named(&name), by_name: OnceCell::new() });
+            self.messages.push(GoMessage { file, message, name: named(&name), members: OnceCell::new() });
         }
         for declared in &file.enums {
             let name = named(&go_name(declared.name.within(file.package.as_str()).unwrap_or_default()));
@@ -108,22 +108,19 @@ impl<'a> Generated<'a> {
             return Some((Member::Build, GoType::function(Vec::new(), vec![built])));
         }
         let GoMessage { file, message, .. } = *known;
-        for (verb, access) in ACCESSORS {
-            let Some(rest) = name.strip_prefix(verb).filter(|rest| rest.starts_with(char::is_uppercase))
-            else {
-                continue;
-            };
-            if let Some(field) = known.field(rest) {
-                let member = MessageField { file, message, field, access };
-                return Some((Member::Message(member), self.member_type(member, kind, &owner.package)));
-            }
-            if matches!(access, Access::Field | Access::Get)
-                && message.oneofs.iter().any(|oneof| folded(&oneof.name) == folded(rest))
-            {
-                return Some((Member::Oneof(message), GoType::Unknown));
-            }
+        let members: &Members = known.members.get_or_init(|| Members::of(file, message));
+        let folded_name = || Some(folded(name)).filter(|_| name.starts_with(char::is_uppercase));
+        // Some projects rewrite `Id` to `ID` in generated code.
+        let found = members.by_name.get(name).or_else(|| members.by_folded_name.get(&folded_name()?));
+        if let Some(&(index, access)) = found {
+            let member = MessageField { file, message, field: message.fields.get(index)?, access };
+            let ty = self.member_type(member, members.is_pointer[index], &owner.package);
+            return Some((Member::Message(member), ty));
         }
-        None
+        let names = [name, name.strip_prefix("Get").unwrap_or(name)].map(folded);
+        let is_oneof = message.oneofs.iter().any(|oneof| names.contains(&folded(&oneof.name)));
+        (is_oneof && name.starts_with(char::is_uppercase))
+            .then_some((Member::Oneof(message), GoType::Unknown))
     }
 
     /// The type of a method of a gRPC client whose code is not at hand.
@@ -146,29 +143,16 @@ impl<'a> Generated<'a> {
         Some(GoType::function(Vec::new(), vec![result, GoType::Basic(Basic::Error)]))
     }
 
-    fn member_type(&self, member: MessageField<'_>, owner: Kind<'_>, package: &str) -> GoType {
-        let MessageField { file, field, access, .. } = member;
+    fn member_type(&self, member: MessageField<'_>, is_pointer: bool, package: &str) -> GoType {
+        let MessageField { field, access, .. } = member;
         let element = self.element_type(&field.ty, package);
         let value = match &field.map_key {
             Some(key) => GoType::Map(Arc::new(self.element_type(key, package)), Arc::new(element)),
             None if field.is_repeated() => GoType::List(Arc::new(element)),
             None => element,
         };
-        let has_presence = match file.syntax {
-            Syntax::Proto3 => field.label == Label::Optional,
-            Syntax::Proto2 => true,
-            Syntax::Editions(_) => {
-                let presence = |options: &'_ crate::schema::Options| {
-                    options.word("features.field_presence").map(|word| word != "IMPLICIT")
-                };
-                presence(&field.options).or(presence(&file.options)).unwrap_or(true)
-            }
-        };
-        let is_plain = matches!(value, GoType::Basic(_) | GoType::Named(..));
         match access {
-            Access::Field if is_plain && has_presence && !matches!(owner, Kind::Wrapper(_)) => {
-                value.pointer()
-            }
+            Access::Field if is_pointer => value.pointer(),
             Access::Field => value,
             Access::Get => GoType::function(Vec::new(), vec![value]),
             Access::Set => GoType::function(vec![value], Vec::new()),
@@ -195,23 +179,21 @@ impl<'a> Generated<'a> {
     }
 }
 
-impl<'a> GoMessage<'a> {
-    /// Failing the exact name, case does not count, as some projects rewrite `Id` to `ID` in generated code.
-    fn field(&self, name: &str) -> Option<&'a Field> {
-        let index = || {
-            let names = || self.message.fields.iter().map(field_name).zip(0..);
-            names().map(|(name, index)| (folded(&name), index)).chain(names()).collect()
-        };
-        let by_name = self.by_name.get_or_init(index);
-        self.message.fields.get(*by_name.get(name).or_else(|| by_name.get(&folded(name)))?)
-    }
-}
-
-/// gogo's options give a field another name, or embed it under that of its type.
-fn field_name(field: &Field) -> String {
-    match field.options.text("(gogoproto.customname)") {
-        Some(custom) => custom.to_owned(),
-        None if field.options.word("(gogoproto.embed)") == Some("true") => go_name(field.ty.name.last()),
-        None => go_name(field.name()),
+impl Members {
+    /// The hybrid API has the members of the open and the opaque one. gogo's differ only in a last `_`.
+    fn of(file: &ProtoFile, message: &Message) -> Self {
+        let fields: Vec<GoField> = GoFields::under(Api::Hybrid, file, message).fields;
+        let mut names: Vec<(usize, String, (usize, Access))> = Vec::new();
+        for (index, field) in fields.iter().enumerate() {
+            let forms = field.names().into_iter().enumerate();
+            names.extend(forms.map(|(form, (name, access))| (form, name, (index, access))));
+        }
+        // A later entry replaces an earlier one.
+        names.sort_by_key(|(form, ..)| Reverse(*form));
+        Self {
+            by_folded_name: names.iter().map(|(_, name, member)| (folded(name), *member)).collect(),
+            by_name: names.into_iter().map(|(_, name, member)| (name, member)).collect(),
+            is_pointer: fields.iter().map(|field| field.is_pointer).collect(),
+        }
     }
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::package::Callable;
 use super::types::{GoType, TypeName};
+pub use crate::golang::fields::Access;
 use crate::schema::{Field, Message, ProtoFile};
 
 #[derive(Clone)]
@@ -30,17 +31,6 @@ pub enum Member<'p> {
     Oneof(&'p Message),
     /// `Build` of a message's builder.
     Build,
-}
-
-/// How Go code reaches a field of a message.
-#[derive(Clone, Copy, Debug, Eq, PartialEq)]
-pub enum Access {
-    /// A field of the message's struct, of its builder, or of the wrapper of a oneof's case.
-    Field,
-    Get,
-    Set,
-    Has,
-    Clear,
 }
 
 #[derive(Clone, Copy)]

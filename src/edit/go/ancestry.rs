@@ -1,0 +1,105 @@
+//! A node of Go syntax with the nodes around it.
+
+use super::tree;
+use crate::golang::syntax::{Element, Expr, ExprKind, Node, Operator, Stmt, StmtKind};
+
+/// A node, last, and the nodes around it.
+#[derive(Clone)]
+pub struct Ancestry<'f>(pub Vec<Node<'f>>);
+
+impl<'f> Ancestry<'f> {
+    /// Calls `visit` for each node under `roots` in the order of the text, the types in signatures too.
+    pub fn walk(roots: &[Node<'f>], visit: &mut dyn FnMut(&Self)) {
+        for root in roots {
+            Self(Vec::new()).descend(*root, visit);
+        }
+    }
+
+    fn descend(&mut self, node: Node<'f>, visit: &mut dyn FnMut(&Self)) {
+        self.0.push(node);
+        visit(self);
+        for ty in tree::inner_types(node) {
+            self.descend(ty, visit);
+        }
+        node.children(&mut |child| self.descend(child, visit));
+        self.0.pop();
+    }
+
+    /// The node `levels` above this one, which is level 0.
+    pub fn above(&self, levels: usize) -> Option<Node<'f>> {
+        self.0.iter().rev().nth(levels).copied()
+    }
+
+    pub fn expr(&self, levels: usize) -> Option<&'f Expr> {
+        if let Node::Expr(expr) = self.above(levels)? { Some(expr) } else { None }
+    }
+
+    pub fn stmt(&self, levels: usize) -> Option<&'f Stmt> {
+        if let Node::Stmt(statement) = self.above(levels)? { Some(statement) } else { None }
+    }
+
+    /// The statements among these nodes, the outermost first.
+    pub fn statements(&self) -> impl Iterator<Item = &'f Stmt> {
+        self.0
+            .iter()
+            .filter_map(|node| if let Node::Stmt(statement) = *node { Some(statement) } else { None })
+    }
+
+    pub fn parent(&self) -> Self {
+        Self(self.0.split_last().map_or(Vec::new(), |(_, around)| around.to_vec()))
+    }
+
+    /// The nodes around `statement`, which is among these.
+    pub fn enclosing(&self, statement: &Stmt) -> Self {
+        Self(self.0.iter().copied().take_while(|node| *node.span() != statement.span).collect())
+    }
+
+    /// The element of a literal that this is the key of.
+    pub fn keyed_element(&self) -> Option<&'f Element> {
+        let key: &Expr = self.expr(0)?;
+        self.element().filter(|element| element.key.as_ref().is_some_and(|own| own.span == key.span))
+    }
+
+    /// The element of a literal that this is the key or the value of.
+    pub fn element(&self) -> Option<&'f Element> {
+        let ExprKind::Composite { elements, .. } = &self.expr(1)?.kind else { return None };
+        let start: usize = self.above(0)?.span().start;
+        let next: usize = elements.partition_point(|element| element.value.span.end <= start);
+        elements.get(next).filter(|element| element.span().start <= start)
+    }
+
+    /// How many selectors, indices and stars are applied to this expression.
+    pub fn parts_taken(&self) -> usize {
+        let is_applied =
+            |level: &usize| match (self.expr(level + 1).map(|outer| &outer.kind), self.expr(*level)) {
+                (
+                    Some(
+                        ExprKind::Paren(operand)
+                        | ExprKind::Selector { operand, .. }
+                        | ExprKind::Index { operand, .. }
+                        | ExprKind::Unary { operator: Operator::Star, operand },
+                    ),
+                    Some(inner),
+                ) => operand.span == inner.span,
+                _ => false,
+            };
+        (0..).take_while(is_applied).count()
+    }
+
+    /// Whether the expression `levels` above is one that its statement assigns to.
+    pub fn is_target(&self, levels: usize) -> bool {
+        let Some((expr, statement)) = self.expr(levels).zip(self.stmt(levels + 1)) else { return false };
+        let targets: &[Expr] = match &statement.kind {
+            StmtKind::Assign { targets, .. } | StmtKind::Define { targets, .. } => targets,
+            StmtKind::Range(range) => &range.targets,
+            StmtKind::Step(_) => return true,
+            _ => &[],
+        };
+        targets.iter().any(|target| target.span == expr.span)
+    }
+
+    /// Whether a statement assigns to this, or to a part of it.
+    pub fn is_assigned_within(&self) -> bool {
+        self.is_target(self.parts_taken())
+    }
+}

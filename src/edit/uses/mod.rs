@@ -1,0 +1,170 @@
+//! Finds the Go that uses a field, an enum value, a message or an RPC, by what the checker takes each name for.
+
+mod mentions;
+mod sought;
+
+use std::collections::HashSet;
+use std::fmt;
+use std::sync::{Mutex, PoisonError};
+
+use anyhow::{Error, Result};
+use camino::{Utf8Path, Utf8PathBuf};
+use serde::Serialize;
+
+use self::sought::Sought;
+use crate::base::source::{Location, Source};
+use crate::base::{names, paths};
+use crate::golang::Header;
+use crate::golang::syntax::GoFile;
+use crate::golang::typed::Locator;
+use crate::schema::{Declaration, Element, Schema};
+use crate::toolchain::Toolchain;
+use crate::workspace::{GoTree, Tests, Workspace};
+
+/// A declaration of one of [`KINDS`]. Any other has no use.
+pub type Target<'a> = Declaration<'a>;
+
+pub const KINDS: [Element; 5] =
+    [Element::Field, Element::EnumValue, Element::Message, Element::Enum, Element::Rpc];
+
+#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    /// Of a field. An enum value is read where something is compared with it.
+    Read,
+    Write,
+    Call,
+    Implement,
+    Type,
+}
+
+/// How it is known that a name stands for the declaration.
+#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Certainty {
+    Resolved,
+    /// A method of an interface, which the message may be meant to satisfy.
+    ThroughInterface,
+    /// Only the name matches: the type of the value that has it could not be told.
+    NameOnly,
+}
+
+pub struct Use {
+    /// An index into the declarations that were asked for.
+    pub target: usize,
+    pub kind: Kind,
+    /// Of the Go name.
+    pub location: Location,
+    pub certainty: Certainty,
+}
+
+#[derive(Default)]
+pub struct Found {
+    /// In the order of their paths and places. Tests count, and the plugins' own code does not.
+    pub uses: Vec<Use>,
+    /// The Go files that spell one of the names and can reach the generated code.
+    pub searched: Vec<Utf8PathBuf>,
+    /// Why files that may hold a use could not be read.
+    pub problems: Vec<Error>,
+}
+
+/// `targets` are declarations of `schema`, which need not be the workspace's own.
+pub fn find(
+    workspace: &Workspace,
+    toolchain: &Toolchain,
+    schema: &Schema,
+    targets: &[Target<'_>],
+) -> Result<Found> {
+    let mut found = Found::default();
+    let Some(first) = targets.first() else { return Ok(found) };
+    let tree = GoTree::new(workspace, first.file.path(), toolchain, Tests::Included)?;
+    let sought = Sought::new(targets, &tree)?;
+    let program = tree.program(schema);
+    let matters = |source: &Source| {
+        let is_plugins = || Header::parse(&source.text).is_some_and(|it| it.is_from_plugin(&source.path));
+        sought.is_spelled_in(&source.text) && !is_plugins()
+    };
+    let mut files = Vec::new();
+    for file in reaching(&tree, sought.packages(), &matters) {
+        match file {
+            Ok(file) => files.push(program.adopt(file)),
+            Err(problem) => found.problems.push(problem),
+        }
+    }
+    for file in files {
+        found.searched.push(file.syntax.source.path.clone());
+        found.uses.extend(mentions::in_file(&program, file, &sought));
+    }
+    found.uses.sort_by(|one, other| one.order().cmp(&other.order()));
+    found.uses.dedup_by(|one, other| one.order() == other.order());
+    Ok(found)
+}
+
+/// The files that `matters` accepts, in the folders that import one of `packages` by any chain of imports.
+/// A function may return a message to a package that never names its type.
+fn reaching(
+    tree: &GoTree<'_>,
+    mut packages: Vec<String>,
+    matters: &(dyn Fn(&Source) -> bool + Sync),
+) -> Vec<Result<GoFile>> {
+    let (mut left, mut reached): (Vec<&Utf8Path>, Vec<Result<GoFile>>) = (tree.files(), Vec::new());
+    while !packages.is_empty() {
+        let folders: Mutex<HashSet<Utf8PathBuf>> = Mutex::default();
+        reached.extend(tree.users(&packages, &left, &|source| {
+            let folder: Utf8PathBuf = paths::folder_of(&source.path).to_owned();
+            folders.lock().unwrap_or_else(PoisonError::into_inner).insert(folder);
+            matters(source)
+        }));
+        let folders = folders.into_inner().unwrap_or_else(PoisonError::into_inner);
+        left.retain(|path| !folders.contains(paths::folder_of(path)));
+        packages = folders.iter().map(|folder| tree.package_of(&folder.join("_"))).collect();
+    }
+    reached
+}
+
+impl Found {
+    /// An edit may not start while a user is unread.
+    pub fn complete(mut self) -> Result<Self> {
+        if self.problems.is_empty() { Ok(self) } else { Err(self.problems.swap_remove(0)) }
+    }
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(match self {
+            Self::Read => "read",
+            Self::Write => "write",
+            Self::Call => "call",
+            Self::Implement => "implement",
+            Self::Type => "type",
+        })
+    }
+}
+
+/// Its place, its line of code, and how far it is in doubt.
+impl fmt::Display for Use {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let caveat = match self.certainty {
+            Certainty::Resolved => "",
+            Certainty::ThroughInterface => "  (through an interface)",
+            Certainty::NameOnly => "  (or another type's member of that name)",
+        };
+        write!(formatter, "{}: {}{caveat}", self.location, names::printable(&self.code().replace('\t', " ")))
+    }
+}
+
+impl Use {
+    fn order(&self) -> (&Utf8Path, usize, usize) {
+        (self.location.path(), self.location.span.start, self.target)
+    }
+
+    pub fn is_in_test(&self) -> bool {
+        self.location.path().as_str().ends_with("_test.go")
+    }
+
+    /// Its line of code.
+    pub fn code(&self) -> &str {
+        let source = &self.location.source;
+        source.slice(&source.lines_around(&self.location.span)).trim()
+    }
+}
