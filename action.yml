@@ -1,5 +1,5 @@
 name: protowarden
-description: Checks generated code, Kubernetes REST types, drift and wire compatibility, and annotates the pull request
+description: Checks generated code, Kubernetes REST types, drift and wire compatibility, annotates the pull request, and sums up what it does to the contract
 branding:
   icon: shield
   color: blue
@@ -8,6 +8,9 @@ inputs:
   against:
     description: The commit or ref on origin to look for breaking changes since. Empty skips that step.
     default: ${{ github.event.pull_request.base.sha }}
+  only-new:
+    description: With `against`, leave out the findings that it has too
+    default: "true"
   args:
     description: More arguments for `protowarden check`, split at blanks
     default: ""
@@ -42,6 +45,7 @@ runs:
       working-directory: ${{ inputs.working-directory }}
       env:
         AGAINST: ${{ inputs.against }}
+        ONLY_NEW: ${{ inputs.only-new }}
         ARGS: ${{ inputs.args }}
         PROTOWARDEN_CACHE: ${{ runner.temp }}/protowarden-cache
       run: |
@@ -54,6 +58,12 @@ runs:
             git fetch "${options[@]}" --end-of-options origin "$AGAINST"
             AGAINST=FETCH_HEAD
           fi
+          level=()
+          [[ $ARGS =~ --level[=\ ]+([a-z-]+) ]] && level=("--level=${BASH_REMATCH[1]}")
+          # GitHub drops a summary of over 1 MiB. `check` reports whatever keeps `diff` from running.
+          protowarden diff "--against=$AGAINST" --format markdown "${level[@]}" 2>/dev/null |
+            head -c 1000000 >>"${GITHUB_STEP_SUMMARY:-/dev/null}" || true
           words+=("--against=$AGAINST")
+          [[ $ONLY_NEW != true || $ARGS == *--only-new* ]] || words+=(--only-new)
         fi
         protowarden check --format github "${words[@]}"

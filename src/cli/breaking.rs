@@ -7,7 +7,6 @@ use crate::base::problem::Problem;
 use crate::engine::Run;
 use crate::report::{Report, terminal};
 use crate::workspace::config::breaking::Level;
-use crate::workspace::revision::Extent;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -36,14 +35,14 @@ pub fn run(args: &Args, context: &Context) -> Result<Report> {
 /// Returns whether the revision has a schema to compare with.
 pub fn compare(context: &Context, run: &mut Run<'_>, revision: &str, level: Option<Level>) -> Result<bool> {
     let level = level.unwrap_or(context.workspace.config.breaking.level);
-    let extent = if level == Level::Buf { Extent::BufModules } else { Extent::Checkout };
-    let (old, new) = context.workspace.snapshots_since(revision, extent, &context.toolchain)?;
+    let earlier = context.workspace.at(revision, &context.toolchain)?;
+    let (mut old, mut new) = context.workspace.snapshots_since(&earlier, revision, level);
     context.require_files(&new.schema)?;
     let count = old.schema.own_files().len();
     if count == 0 && old.schema.problems.is_empty() {
         return Ok(false);
     }
-    if run.breaking(old, new, level)? {
+    if run.breaking(&mut old, &mut new, level)? {
         terminal::note(&format!(
             "no breaking change to the {} of {revision}",
             names::counted(count, ".proto file")

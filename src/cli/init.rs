@@ -7,6 +7,7 @@ use crate::base::{names, paths};
 use crate::generate::{self, Compiler};
 use crate::report::terminal;
 use crate::targets::{Targets, Unmanaged};
+use crate::workspace::Workspace;
 use crate::{drift, engine, targets};
 
 pub fn run(context: &Context) -> Result<()> {
@@ -32,6 +33,16 @@ pub fn run(context: &Context) -> Result<()> {
     Change::from_iter([FileChange { path, old: None, new: Some(text.into_bytes()) }])
         .apply(&workspace.root)?;
     terminal::note(&note);
+    if let errors @ 1.. = engine::standing_errors(
+        &Workspace::find(&workspace.root, Some(&workspace.config_source.path))?,
+        toolchain,
+    )? {
+        terminal::note(&format!(
+            "`check` would report {}; to fail only on new ones, run `protowarden check --against origin/main --only-new`, \
+             as the action does",
+            names::counted(errors, "error")
+        ));
+    }
     Ok(())
 }
 

@@ -13,6 +13,9 @@ pub struct Args {
     /// Add buf's lint rules, as buf.yaml selects them
     #[arg(long)]
     style: bool,
+    /// Report only the findings that are new since this git revision
+    #[arg(long, value_name = "REF")]
+    against: Option<String>,
     #[command(flatten)]
     fixing: Fixing,
     #[command(flatten)]
@@ -27,11 +30,15 @@ pub fn run(args: &Args, context: &Context) -> Result<Report> {
             run.add_style();
         }
         run.lint(schema);
-        Ok(run.finish(Some(schema)))
+        match &args.against {
+            Some(revision) => run.finish_since(revision, schema, |run, schema, _| run.lint(schema)),
+            None => Ok(run.finish(Some(schema))),
+        }
     })?;
     if report.diagnostics.is_empty() && report.problems.is_empty() {
         let count = context.workspace.inventory().protos.len();
-        terminal::note(&format!("no findings in {}", names::counted(count, ".proto file")));
+        let new = if args.against.is_some() { "new " } else { "" };
+        terminal::note(&format!("no {new}findings in {}", names::counted(count, ".proto file")));
     }
     Ok(report)
 }

@@ -4,6 +4,7 @@ mod breaking;
 mod check;
 mod completions;
 mod context;
+mod diff;
 mod drift;
 mod explain;
 mod fix;
@@ -68,6 +69,8 @@ enum Command {
     Uses(uses::Args),
     /// Find changes that break peers built from an earlier revision
     Breaking(breaking::Args),
+    /// List every change to the contract since an earlier revision, with the Go that it touches
+    Diff(diff::Args),
     /// Lay out the .proto files as `buf format` does
     Format(format::Args),
     /// For CI: `generate --check`, `lint --deny-k8s-rest-types` and, with --against, `breaking`
@@ -118,6 +121,7 @@ fn run(Cli { command, global }: Cli) -> Result<Verdict> {
         Command::Retire(args) => reporting(args.format, &|context| retire::run(&args, context)),
         Command::Breaking(args) => reporting(args.reporting.format, &|context| breaking::run(&args, context)),
         Command::Check(args) => reporting(args.reporting.format, &|context| check::run(&args, context)),
+        Command::Diff(args) => diff::run(&args, Context::new(&global)),
         Command::Format(args) => format::run(&args, &Context::new(&global)?),
         Command::Uses(args) => uses::run(&args, &Context::new(&global)?),
         Command::Init => init::run(&Context::new(&global)?).map(clean),

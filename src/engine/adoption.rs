@@ -1,9 +1,11 @@
-//! The configuration that makes `check` do what a repository has buf do.
+//! What `init` asks: the configuration that makes `check` do what buf did, and whether `check` would pass.
 
 use anyhow::Result;
 
-use super::{breaking, style};
+use super::{Flags, Policy, Run, breaking, style};
+use crate::base::finding::Severity;
 use crate::edit::format;
+use crate::toolchain::Toolchain;
 use crate::workspace::Workspace;
 
 /// The `[lint]` and `[breaking]` tables for `init` to write. `None` where there is no `buf.yaml`.
@@ -24,4 +26,12 @@ pub fn settings_like_buf(workspace: &Workspace) -> Result<Option<String>> {
         "[lint]\nstyle = true  # the lint rules of buf.yaml\n{format}\n\n\
          [breaking]\nlevel = \"buf\"  # the breaking rules of buf.yaml\n"
     )))
+}
+
+/// How many errors the rules of `check` find, apart from those that run plugins.
+pub fn standing_errors(workspace: &Workspace, toolchain: &Toolchain) -> Result<usize> {
+    let policy = Policy::new(workspace, &Flags { allow: &[], deny: &[], deny_rest_types: true })?;
+    let mut run = Run::new(workspace, toolchain, &policy);
+    run.lint(&workspace.schema());
+    Ok(run.finish(None).diagnostics.iter().filter(|found| found.severity == Severity::Error).count())
 }

@@ -1,19 +1,21 @@
 //! The step that compares the schema with an earlier revision of it.
 
+use std::mem::take;
 use std::ptr;
 
 use anyhow::Result;
+use camino::Utf8Path;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::Run;
 use super::selection::Family;
+use super::{Policy, Run, rules_for};
 use crate::base::finding::Finding;
-use crate::base::names;
+use crate::rules::contract::Reported;
 use crate::rules::{Category, Check, Rule, breaking};
 use crate::schema::history::{History, Revision};
-use crate::schema::{Method, NamedFile, ProtoFile, Schema};
-use crate::workspace::buf::{BufModules, Module, Version};
+use crate::schema::{NamedFile, ProtoFile, Schema};
+use crate::workspace::buf::{Module, Version};
 use crate::workspace::config::breaking::Level;
 use crate::workspace::revision::Snapshot;
 
@@ -47,86 +49,105 @@ struct Sides<T> {
 type Verdicts = Vec<(&'static Rule, Vec<Finding>)>;
 
 impl Run<'_> {
-    /// Returns whether nothing broke, before any allow comment.
-    pub fn breaking(&mut self, old: Snapshot, new: Snapshot, level: Level) -> Result<bool> {
+    /// Returns whether nothing broke, before any allow comment. It takes the snapshots' problems.
+    pub fn breaking(&mut self, old: &mut Snapshot, new: &mut Snapshot, level: Level) -> Result<bool> {
         self.allows.read(new.schema.own_files());
-        let schemas = Sides { old: &old.schema, new: &new.schema };
         let verdicts = match level {
-            Level::Wire => self.compare_checkouts(schemas, Category::Wire),
-            Level::WireJson => self.compare_checkouts(schemas, Category::WireJson),
-            Level::Package => self.compare_checkouts(schemas, Category::Package),
-            Level::File => self.compare_checkouts(schemas, Category::File),
-            Level::Buf => {
-                let root = &self.workspace.root;
-                let (new, old) =
-                    (new.modules.complete()?.or_whole(root), old.modules.complete()?.or_whole(root));
-                self.compare_modules(schemas, Sides { old: &old, new: &new })?
-            }
+            Level::Wire => self.compare_checkouts(old, new, Category::Wire),
+            Level::WireJson => self.compare_checkouts(old, new, Category::WireJson),
+            Level::Package => self.compare_checkouts(old, new, Category::Package),
+            Level::File => self.compare_checkouts(old, new, Category::File),
+            Level::Buf => self.compare_as_buf(old, new)?,
         };
-
         let is_whole = old.schema.problems.is_empty() && new.schema.problems.is_empty();
         let is_unbroken = is_whole && verdicts.iter().all(|(_, findings)| findings.is_empty());
         for (rule, findings) in verdicts {
             self.record(rule, findings);
             self.complete_if(rule, is_whole);
         }
-        self.outcome.problems.extend(new.schema.problems.into_iter().chain(old.schema.problems));
+        self.outcome.problems.extend(new.schema.problems.drain(..).chain(old.schema.problems.drain(..)));
         Ok(is_unbroken)
     }
 
-    fn compare_checkouts(&mut self, schemas: Sides<&Schema>, category: Category) -> Verdicts {
-        let (old, new) = rayon::join(
-            || Revision::of_files(schemas.old, comparable(schemas).map(NamedFile::by_path).collect()),
-            || Revision::of(schemas.new),
-        );
-        let mut history = History::between(&old, &new);
-        if matches!(category, Category::Wire | Category::WireJson) {
-            history.follow_moved_files(&old);
-            self.note_deleted(&old.methods_missing_from(&new));
-        }
-        FAMILY
-            .rules_in(category, Version::V2)
-            .into_par_iter()
-            .map(|rule| (rule, run(rule, &history)))
-            .collect()
+    fn compare_checkouts(&self, old: &Snapshot, new: &Snapshot, category: Category) -> Verdicts {
+        let schemas = Sides { old: &old.schema, new: &new.schema };
+        let files =
+            Sides { old: comparable(schemas).collect(), new: new.schema.own_files().iter().collect() };
+        compare_files(schemas, files, category, self.policy)
     }
 
-    fn note_deleted(&mut self, methods: &[&Method]) {
-        let Some((first, others)) = methods.split_first() else { return };
-        let (others, verb) = match others.len() {
-            0 => (String::new(), "was"),
-            count => (format!(" and {}", names::counted(count, "other")), "were"),
+    /// Each old module is compared with what it has become, under the rules that the new one selects. The
+    /// files of no module are compared at the wire level.
+    fn compare_as_buf(&mut self, old: &mut Snapshot, new: &mut Snapshot) -> Result<Verdicts> {
+        let root = &self.workspace.root;
+        let modules = Sides {
+            new: take(&mut new.modules).complete()?.or_whole(root),
+            old: take(&mut old.modules).complete()?.or_whole(root),
         };
-        let name = &first.name;
-        self.note(format!("note: RPC `{name}`{others} {verb} deleted, which `--level package` reports"));
-    }
+        // buf.yaml may leave a file out because it is no schema that compiles.
+        let old_problems = old.schema.excuse(|path| modules.old.holder(path).is_none());
+        let was_read = |path: &Utf8Path| old.schema.own_files().iter().any(|file| file.path() == path);
+        new.schema.excuse(|path| modules.new.holder(path).is_none() && !was_read(path));
+        old_problems.iter().for_each(|problem| self.note(format!("not compared: {problem:#}")));
 
-    /// Each old module is compared with what it has become, under the rules that the new one selects.
-    fn compare_modules(&mut self, schemas: Sides<&Schema>, modules: Sides<&BufModules>) -> Result<Verdicts> {
-        let mut new_shares = modules.new.share_out(schemas.new.own_files());
+        let schemas = Sides { old: &old.schema, new: &new.schema };
+        let mut new_shares = modules.new.share_out(new.schema.own_files());
         for (module, _) in &new_shares {
             FAMILY.select(module, &module.breaking)?;
             self.note_on_plugins(module);
         }
-        let mut verdicts = Verdicts::new();
         let old_shares = modules.old.share_out(comparable(schemas));
+        let held: FxHashSet<&Utf8Path> =
+            old_shares.iter().flat_map(|(_, it)| it).map(|it| it.file.path()).collect();
+        let is_outside = |file: &&ProtoFile| !held.contains(file.path());
+        let outside: Vec<&ProtoFile> = comparable(schemas).filter(is_outside).collect();
+        let mut verdicts = Verdicts::new();
+        if !outside.is_empty() {
+            let files =
+                Sides { old: outside, new: new.schema.own_files().iter().filter(is_outside).collect() };
+            verdicts = compare_files(schemas, files, Category::Wire, self.policy);
+        }
         for ((old_module, old_files), successor) in
-            old_shares.into_iter().zip(modules.old.successors_in(modules.new))
+            old_shares.into_iter().zip(modules.old.successors_in(&modules.new))
         {
             let (module, new_files) = match successor.and_then(|index| new_shares.get_mut(index)) {
-                Some((module, files)) => (*module, std::mem::take(files)),
+                Some((module, files)) => (*module, take(files)),
                 None => (old_module, Vec::new()),
             };
-            verdicts.extend(compare_module(module, schemas, Sides { old: old_files, new: new_files })?);
+            verdicts.extend(compare_module(
+                module,
+                schemas,
+                Sides { old: old_files, new: new_files },
+                self.policy,
+            )?);
         }
         Ok(verdicts)
     }
+}
+
+fn compare_files(
+    schemas: Sides<&Schema>,
+    files: Sides<Vec<&ProtoFile>>,
+    category: Category,
+    policy: &Policy,
+) -> Verdicts {
+    let (old, new) = rayon::join(
+        || Revision::of_files(schemas.old, files.old.into_iter().map(NamedFile::by_path).collect()),
+        || Revision::of_files(schemas.new, files.new.into_iter().map(NamedFile::by_path).collect()),
+    );
+    let mut history = History::between(&old, &new);
+    if matches!(category, Category::Wire | Category::WireJson) {
+        history.follow_moved_files(&old);
+    }
+    let rules = FAMILY.rules_in(category, Version::V2).into_par_iter();
+    with_own_rules(rules.map(|rule| (rule, run(rule, &history))).collect(), &history, policy)
 }
 
 fn compare_module(
     module: &Module,
     schemas: Sides<&Schema>,
     files: Sides<Vec<NamedFile<'_>>>,
+    policy: &Policy,
 ) -> Result<Verdicts> {
     let selected = FAMILY.select(module, &module.breaking)?;
     let all_files = [files.old.as_slice(), &files.new].concat();
@@ -141,7 +162,22 @@ fn compare_module(
         }
         run(rule, &without(history.clone(), &all_files, &|file| selected.ignores_for(rule, file)))
     };
-    Ok(selected.rules.par_iter().map(|&rule| (rule, findings_of(rule))).collect())
+    Ok(with_own_rules(
+        selected.rules.par_iter().map(|&rule| (rule, findings_of(rule))).collect(),
+        &history,
+        policy,
+    ))
+}
+
+/// Adds what buf has no rule for to the `verdicts` of its rules.
+fn with_own_rules(mut verdicts: Verdicts, history: &History<'_>, policy: &Policy) -> Verdicts {
+    let shown = verdicts.iter().filter(|(rule, _)| policy.is_on(rule)).flat_map(|(_, findings)| findings);
+    let reported = Reported(shown.map(|finding| &finding.subject).collect());
+    let rules = rules_for(|check| if let Check::Contract(check) = check { Some(check) } else { None });
+    let own: Verdicts =
+        rules.into_par_iter().map(|(rule, check)| (rule, check(history, &reported))).collect();
+    verdicts.extend(own);
+    verdicts
 }
 
 /// An old and a new file can have one path and two import names, so files are told apart by identity.

@@ -2,11 +2,11 @@
 
 use crate::base::names;
 use crate::base::problem::Problem;
-use crate::rules::{Rule, breaking, drift, generated, kubernetes, schema, style, unused_allow};
+use crate::rules::{Rule, breaking, contract, drift, generated, kubernetes, schema, style, unused_allow};
 
 pub fn rules() -> impl Iterator<Item = &'static Rule> {
     static UNUSED: &[&Rule] = &[&unused_allow::RULE];
-    let own = [kubernetes::RULES, drift::RULES, generated::RULES, schema::RULES, UNUSED];
+    let own = [kubernetes::RULES, drift::RULES, generated::RULES, schema::RULES, contract::RULES, UNUSED];
     own.into_iter().chain([style::RULES.as_slice(), &breaking::RULES]).flatten().copied()
 }
 

@@ -1,10 +1,10 @@
 //! The step that compares Go structs with their messages.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use anyhow::Result;
 
-use super::{Diagnostic, Run, rules_for};
+use super::{Baseline, Diagnostic, Run, rules_for};
 use crate::base::finding::{Finding, Severity, Subject};
 use crate::drift::{Analysis, Comparison, Drift, Fit, Pairs};
 use crate::golang::typed::Program;
@@ -26,9 +26,6 @@ pub struct Compared<'s> {
     pub comparison: Comparison<'s>,
     pub findings: Vec<(&'static str, Subject)>,
 }
-
-/// What stays the same about a finding when its line or its file moves.
-type Identity = (&'static str, Subject, Option<String>);
 
 /// The findings of one comparison.
 struct Examined<'s> {
@@ -127,16 +124,8 @@ impl Run<'_> {
                 .notes
                 .push(format!("some findings may be older than they seem, as at {revision}: {problem:#}"));
         }
-        let mut counts: HashMap<Identity, usize> = HashMap::new();
-        for diagnostic in old.iter().flat_map(|pair| &pair.diagnostics) {
-            *counts.entry(identity(diagnostic)).or_default() += 1;
-        }
-        for pair in examined {
-            pair.diagnostics.retain(|diagnostic| {
-                let count = counts.get_mut(&identity(diagnostic)).filter(|count| **count > 0);
-                count.map(|count| *count -= 1).is_none()
-            });
-        }
+        let mut baseline = Baseline::of(old.into_iter().flat_map(|pair| pair.diagnostics));
+        examined.iter_mut().for_each(|pair| baseline.drop_from(&mut pair.diagnostics));
         Ok(())
     }
 
@@ -188,8 +177,4 @@ impl<'s> Examined<'s> {
 
 fn drift_rules() -> Vec<(&'static Rule, &'static rules::drift::Check)> {
     rules_for(|check| if let Check::Drift(check) = check { Some(check) } else { None })
-}
-
-fn identity(Diagnostic { rule, finding, .. }: &Diagnostic) -> Identity {
-    (rule.id, finding.subject.clone(), finding.function.clone())
 }

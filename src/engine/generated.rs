@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use super::{Run, rules_for};
-use crate::generate::Plan;
+use super::{Outcome, Run, rules_for};
+use crate::generate::{self, Compiler, Plan};
 use crate::rules::Check;
 use crate::schema::Schema;
 use crate::targets::Targets;
@@ -34,6 +34,15 @@ impl Run<'_> {
             };
             self.record(rule, findings);
             self.complete_if(rule, schema.problems.is_empty());
+        }
+    }
+
+    /// For an earlier revision. It runs the plugins, so only if there is a finding `today` to account for.
+    pub fn generated_code_if_found(&mut self, today: &Outcome, compiler: Compiler) {
+        let is_found = today.diagnostics.iter().any(|it| matches!(it.rule.check, Check::Generated(_)));
+        let Some(targets) = is_found.then(|| self.targets()).flatten() else { return };
+        if let Some(plan) = self.attempt(generate::plan(self.workspace, &targets, compiler, self.toolchain)) {
+            self.generated(&plan);
         }
     }
 

@@ -3,6 +3,7 @@
 
 mod adoption;
 mod allows;
+mod baseline;
 mod breaking;
 pub mod catalogue;
 mod drift;
@@ -13,21 +14,26 @@ mod go;
 mod outcome;
 mod policy;
 mod regenerated;
+mod review;
 mod selection;
 mod style;
 
 use std::collections::HashSet;
 use std::rc::Rc;
 
-pub use self::adoption::settings_like_buf;
+use camino::Utf8Path;
+
+pub use self::adoption::{settings_like_buf, standing_errors};
 use self::allows::Allows;
+use self::baseline::Baseline;
 pub use self::drift::{Compared, DriftQuery};
 pub use self::fix::plan_fix;
 pub use self::outcome::{Diagnostic, Outcome};
 pub use self::policy::{Flags, Policy};
 pub use self::regenerated::Regenerated;
+pub use self::review::{Entry, Review, Reviewer};
 use crate::base::finding::Finding;
-use crate::edit::numbering;
+use crate::base::names;
 use crate::rules::unused_allow::Unused;
 use crate::rules::{Check, Rule};
 use crate::schema::Schema;
@@ -99,7 +105,49 @@ impl<'a> Run<'a> {
 
     /// `schema` is the one that the findings' fixes would change.
     pub fn finish(self, schema: Option<&Schema>) -> Outcome {
+        self.settle().with_numbers(schema)
+    }
+
+    /// Keeps only the findings that `steps` do not make at `revision`. They are told what was found today.
+    pub fn finish_since(
+        self,
+        revision: &str,
+        schema: &Schema,
+        steps: impl FnOnce(&mut Run<'_>, &Schema, &Outcome),
+    ) -> anyhow::Result<Outcome> {
+        let Self { workspace, toolchain, policy, has_style, .. } = self;
+        // So that an allow comment that is unused today was so then, even if `steps` leave its rule out.
+        let completed = self.completed.clone();
+        let mut outcome = self.settle();
+        if outcome.diagnostics.is_empty() {
+            return toolchain.revision(&workspace.root, revision).map(|_| outcome);
+        }
+        let earlier = workspace.at(revision, toolchain)?;
+        let (old_schema, mut run) =
+            (earlier.schema(), Run { has_style, completed, ..Run::new(&earlier, toolchain, policy) });
+        steps(&mut run, &old_schema, &outcome);
+        let old = run.settle();
+        let count = outcome.diagnostics.len();
+        Baseline::of(old.diagnostics).drop_from(&mut outcome.diagnostics);
+        if let older @ 1.. = count - outcome.diagnostics.len() {
+            outcome
+                .notes
+                .push(format!("not shown: {} that {revision} has too", names::counted(older, "finding")));
+        }
+        if let Some(problem) =
+            old_schema.problems.iter().chain(&old.problems).next().filter(|_| !outcome.diagnostics.is_empty())
+        {
+            outcome
+                .notes
+                .push(format!("some findings may be older than they seem, as at {revision}: {problem:#}"));
+        }
+        Ok(outcome.with_numbers(Some(schema)))
+    }
+
+    /// Applies the allow comments and the policy.
+    fn settle(self) -> Outcome {
         let Self {
+            workspace,
             policy,
             outcome: Outcome { mut diagnostics, problems, notes },
             completed,
@@ -107,7 +155,10 @@ impl<'a> Run<'a> {
             mut unused,
             ..
         } = self;
-        for allow in allows.silence(&mut diagnostics) {
+        // Plugins copy comments into their output.
+        let is_output =
+            |path: &Utf8Path| path.extension() == Some("go") && workspace.generated().file(path).is_some();
+        for allow in allows.silence(&mut diagnostics).filter(|allow| !is_output(allow.location.path())) {
             match catalogue::find(allow.id()) {
                 Ok(rule) if completed.contains(rule.id) => unused.push(Unused::Comment(allow)),
                 Ok(_) => {}
@@ -125,12 +176,6 @@ impl<'a> Run<'a> {
         };
         let mut diagnostics: Vec<Diagnostic> = diagnostics.into_iter().filter_map(weighed).collect();
         diagnostics.sort_by(|one, other| one.order().cmp(&other.order()));
-        if let Some(schema) = schema {
-            numbering::number_new_fields(
-                schema,
-                diagnostics.iter_mut().map(|diagnostic| &mut diagnostic.finding),
-            );
-        }
         Outcome { diagnostics, problems, notes }
     }
 

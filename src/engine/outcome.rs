@@ -3,7 +3,9 @@
 use anyhow::Error;
 
 use crate::base::finding::{Finding, Severity};
+use crate::edit::numbering;
 use crate::rules::Rule;
+use crate::schema::Schema;
 
 /// A finding, with the rule that made it and its weight in this run.
 pub struct Diagnostic {
@@ -33,6 +35,14 @@ impl Diagnostic {
 }
 
 impl Outcome {
+    /// Numbers the fields that the fixes would add to `schema`.
+    pub(super) fn with_numbers(mut self, schema: Option<&Schema>) -> Self {
+        if let Some(schema) = schema {
+            numbering::number_new_fields(schema, self.diagnostics.iter_mut().map(|it| &mut it.finding));
+        }
+        self
+    }
+
     /// The findings whose fixes may be applied.
     pub fn curable(&self) -> impl Iterator<Item = &Finding> {
         self.diagnostics.iter().map(|diagnostic| &diagnostic.finding).filter(|finding| !finding.may_be_meant)

@@ -12,15 +12,13 @@ use crate::base::problem::Problem;
 use crate::rules::style::{self, Ignores, Scope};
 use crate::rules::{Category, Check, Rule};
 use crate::schema::{NamedFile, Schema};
-use crate::workspace::buf::{Module, RuleName, Version};
-
-const PROTOVALIDATE: &str = "PROTOVALIDATE";
+use crate::workspace::buf::Module;
 
 pub(super) static FAMILY: Family = Family {
     section: "lint",
     rules: &style::RULES,
     default: Category::Standard,
-    aliases: &[("IMPORT_NO_WEAK", &[]), (PROTOVALIDATE, &[])],
+    aliases: &[("IMPORT_NO_WEAK", &[])],
 };
 
 /// The files that are not ignored whole, by path, each with its `buf:lint:ignore` comments.
@@ -72,11 +70,6 @@ impl Run<'_> {
             self.record(rule, findings);
             self.complete_if(rule, is_whole);
         }
-
-        let mut imports = examined.values().flat_map(|(named, _)| &named.file.imports);
-        if wants_protovalidate(module) && imports.any(|import| import.name == "buf/validate/validate.proto") {
-            self.note(format!("not checked: {PROTOVALIDATE}, buf's rule for the `buf.validate` options"));
-        }
         self.note_on_plugins(module);
         Ok(())
     }
@@ -97,12 +90,4 @@ fn findings_of(
         !is_excused && !selected.ignores_for(rule, *named)
     });
     findings
-}
-
-fn wants_protovalidate(module: &Module) -> bool {
-    let selects = |names: &[RuleName]| {
-        names.iter().any(|it| matches!(it.name.as_str(), PROTOVALIDATE | "STANDARD" | "DEFAULT"))
-    };
-    let is_used = module.lint.used.is_empty() || selects(&module.lint.used);
-    module.version != Version::V1Beta1 && is_used && !selects(&module.lint.excepted)
 }

@@ -66,6 +66,13 @@ pub struct Requirement {
     pub location: Location,
 }
 
+impl Requirement {
+    pub fn is_indirect(&self) -> bool {
+        let comment = self.location.source.after(self.location.span.end);
+        comment.trim_start_matches([' ', '\t', '/']).starts_with("indirect")
+    }
+}
+
 #[derive(Debug)]
 pub struct Replacement {
     pub path: String,

@@ -6,6 +6,7 @@ mod github;
 mod human;
 mod json;
 mod line_hash;
+pub mod review;
 mod sarif;
 pub mod table;
 pub mod terminal;

@@ -3,6 +3,7 @@
 
 pub mod breaking;
 mod category;
+pub mod contract;
 pub mod drift;
 pub mod generated;
 pub mod kubernetes;
@@ -54,6 +55,8 @@ pub enum Check {
     Targets(generated::TargetsCheck),
     Generated(generated::Check),
     Breaking(breaking::Check),
+    /// Two revisions, and what buf's rules said of them.
+    Contract(contract::Check),
     /// What silenced nothing once the other rules had run.
     Unused(fn(&unused_allow::Unused) -> Finding),
 }

@@ -85,10 +85,20 @@ impl Schema {
 
     /// Drops the problems of the unread files that `may_be_broken` accepts.
     pub fn excusing(mut self, may_be_broken: impl Fn(&Utf8Path) -> bool) -> Self {
-        let problems = self.unread.iter().zip(self.problems);
-        self.problems =
-            problems.filter(|(path, _)| !may_be_broken(path)).map(|(_, problem)| problem).collect();
+        self.excuse(may_be_broken);
         self
+    }
+
+    /// Returns the problems that it drops. Their files go to the end of `unread`.
+    pub fn excuse(&mut self, may_be_broken: impl Fn(&Utf8Path) -> bool) -> Vec<anyhow::Error> {
+        let with_problems = self.unread.drain(..self.problems.len()).zip(self.problems.drain(..));
+        let (excused, kept): (Vec<_>, Vec<_>) = with_problems.partition(|(path, _)| may_be_broken(path));
+        let (paths, problems): (Vec<_>, Vec<_>) = kept.into_iter().unzip();
+        self.unread.splice(..0, paths);
+        self.problems = problems;
+        let (paths, problems): (Vec<_>, Vec<_>) = excused.into_iter().unzip();
+        self.unread.extend(paths);
+        problems
     }
 
     /// Takes the files that a tool wrote out of [`Self::files`].

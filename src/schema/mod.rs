@@ -4,13 +4,14 @@
 
 mod comments;
 mod declarations;
-#[allow(dead_code, reason = "nothing opens a descriptor yet")]
 pub mod descriptor;
+pub mod diff;
 mod features;
 pub mod history;
 mod imports;
 mod lexer;
 mod link;
+mod meaning;
 mod mistakes;
 mod model;
 mod name;
@@ -19,10 +20,12 @@ mod options;
 mod package_graph;
 mod parser;
 mod resolve;
+pub mod routes;
 mod scalar;
 mod stability;
 mod surroundings;
 mod type_ref;
+pub mod validation;
 pub mod well_known;
 
 pub use declarations::{Declaration, Element};
@@ -32,7 +35,7 @@ pub use link::{NamedFile, Schema};
 pub use model::*;
 pub use name::FullName;
 pub use numbering::{FreeNames, Scopes};
-pub use options::{Options, Setting, Value};
+pub use options::{Entries, Options, Setting, Value};
 pub use parser::parse;
 pub use scalar::Scalar;
 pub use stability::Stability;

@@ -253,7 +253,7 @@ impl Field {
 
     /// The message that protoc declares for a map's entries.
     pub fn entry_name(&self) -> FullName {
-        FullName::inside(self.full_name.parent(), &json_name(&format!("_{}Entry", self.name())))
+        self.full_name.entry_name()
     }
 
     /// `element`, repeated or in a map as this field's type is.

@@ -35,6 +35,11 @@ impl FullName {
         self.0.rsplit_once('.').map_or("", |(parent, _)| parent)
     }
 
+    /// The message that protoc declares for the entries of a map field of this name.
+    pub fn entry_name(&self) -> Self {
+        Self::inside(self.parent(), &json_name(&format!("_{}Entry", self.last())))
+    }
+
     /// This name, then each scope around it, down to the root.
     pub fn scopes(&self) -> impl Iterator<Item = &str> {
         let outer = self.0.rmatch_indices('.').map(|(dot, _)| &self.0[..dot]);

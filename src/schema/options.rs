@@ -45,7 +45,7 @@ impl Entries {
     }
 
     pub fn is_true(&self, key: &str) -> bool {
-        self.plain(key) == "true"
+        self.get(key).and_then(Value::truth) == Some(true)
     }
 }
 
@@ -119,6 +119,16 @@ impl Value {
         match self {
             Self::Word(word) => Some(word),
             Self::Text(bytes) => str::from_utf8(bytes).ok(),
+            _ => None,
+        }
+    }
+
+    /// A boolean, in any spelling of the text format.
+    pub fn truth(&self) -> Option<bool> {
+        let (Self::Word(text) | Self::Number(text)) = self else { return None };
+        match text.as_str() {
+            "true" | "True" | "t" | "1" => Some(true),
+            "false" | "False" | "f" | "0" => Some(false),
             _ => None,
         }
     }

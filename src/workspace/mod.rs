@@ -13,6 +13,7 @@ mod patterns;
 mod preset;
 pub mod revision;
 mod schema;
+mod updates;
 
 use std::sync::{Arc, OnceLock};
 

@@ -1,3 +1,4 @@
+mod contract;
 mod levels;
 
 use insta::assert_snapshot;

@@ -4,6 +4,7 @@
 mod breaking;
 mod configuration;
 mod contracts;
+mod diff;
 mod discovery;
 mod docs;
 mod download;
@@ -21,6 +22,7 @@ mod layout;
 mod limits;
 mod lint;
 mod mangled;
+mod only_new;
 mod retire;
 mod style;
 mod support;

@@ -3,6 +3,7 @@
 mod configuration;
 mod invalid;
 mod properties;
+mod protovalidate;
 
 use insta::assert_snapshot;
 

@@ -13,6 +13,7 @@ mod names;
 mod package_options;
 mod packages;
 mod payloads;
+mod protovalidate;
 mod scope;
 mod services;
 mod spelling;
@@ -38,6 +39,7 @@ pub static RULES: LazyLock<Vec<&Rule>> = LazyLock::new(|| {
         package_options::RULES,
         packages::RULES,
         payloads::RULES,
+        std::slice::from_ref(&protovalidate::RULE),
         services::RULES,
     ])
 });

@@ -6,20 +6,23 @@ mod pairing;
 mod ranges;
 mod wire;
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::defaults::DefaultValue;
-use self::pairing::pairs;
+pub use self::pairing::pairs;
 pub use self::ranges::{lost_ranges, lost_reservations};
 pub use self::wire::{Cardinality, Kind, Role, WireField, WireMessage};
+use super::routes::Route;
 use super::{Enum, EnumValue, Method, NamedFile, ProtoFile, Scalar, Schema, Service};
 use crate::base::finding::Finding;
 use crate::base::source::Span;
 
 /// The elements of some files of one revision, as the encoding sees them.
 pub struct Revision<'a> {
+    schema: &'a Schema,
     files: Vec<NamedFile<'a>>,
     messages: Vec<WireMessage<'a>>,
     extensions: Vec<(String, WireField<'a>)>,
@@ -43,6 +46,8 @@ pub struct History<'a> {
     pub enums: Pairs<'a, WireEnum<'a>>,
     pub services: Pairs<'a, WireService<'a>>,
     pub methods: Pairs<'a, WireMethod<'a>>,
+    /// The RPCs that have left their service, or that no file of the new schema has.
+    pub removed_methods: Vec<&'a WireMethod<'a>>,
 }
 
 pub struct WireEnum<'a> {
@@ -58,25 +63,30 @@ pub struct WireService<'a> {
 }
 
 pub struct WireMethod<'a> {
+    schema: &'a Schema,
     pub file: &'a ProtoFile,
+    pub service: &'a Service,
     pub declared: &'a Method,
 }
 
 impl<'a> Revision<'a> {
-    /// All of the project's files, each named by its path.
-    pub fn of(schema: &'a Schema) -> Self {
-        Self::of_files(schema, schema.own_files().iter().map(NamedFile::by_path).collect())
-    }
-
     pub fn of_files(schema: &'a Schema, files: Vec<NamedFile<'a>>) -> Self {
         let (mut enums, mut services, mut methods) = (Vec::new(), Vec::new(), Vec::new());
         for &NamedFile { file, .. } in &files {
             enums.extend(file.enums.iter().map(|declared| WireEnum::new(file, declared)));
             services.extend(file.services.iter().map(|declared| WireService { file, declared }));
-            methods.extend(file.methods().map(|declared| WireMethod { file, declared }));
+            for service in &file.services {
+                methods.extend(service.methods.iter().map(|declared| WireMethod {
+                    schema,
+                    file,
+                    service,
+                    declared,
+                }));
+            }
         }
         let messages = WireMessage::all_in(schema, &files);
         Self {
+            schema,
             messages,
             extensions: WireField::extensions_in(schema, &files),
             enums,
@@ -84,13 +94,6 @@ impl<'a> Revision<'a> {
             methods,
             files,
         }
-    }
-
-    /// The RPCs that `later` no longer has.
-    pub fn methods_missing_from(&self, later: &Self) -> Vec<&'a Method> {
-        let kept: FxHashSet<&str> = later.methods.iter().map(|wire| wire.declared.name.as_str()).collect();
-        let methods = self.methods.iter().map(|wire| wire.declared);
-        methods.filter(|method| !kept.contains(method.name.as_str())).collect()
     }
 }
 
@@ -109,14 +112,16 @@ impl<'a> History<'a> {
             old.fields.iter().filter_map(|field| Some((field, new.field(field.number)?)))
         });
         let extensions = pairs(&old.extensions, &new.extensions, |(key, field)| (key.as_str(), field.file));
+        let services = pairs(&old.services, &new.services, |wire| (wire.declared.name.as_str(), wire.file));
         Self {
+            removed_methods: removed_methods(old, new, &services),
             files,
             deleted_files,
             new_files: &new.files,
             fields: members.chain(extensions.into_iter().map(|((_, old), (_, new))| (old, new))).collect(),
             messages,
             enums: pairs(&old.enums, &new.enums, |wire| (wire.declared.name.as_str(), wire.file)),
-            services: pairs(&old.services, &new.services, |wire| (wire.declared.name.as_str(), wire.file)),
+            services,
             methods: pairs(&old.methods, &new.methods, |wire| (wire.declared.name.as_str(), wire.file)),
         }
     }
@@ -134,6 +139,7 @@ impl<'a> History<'a> {
     pub fn retain(&mut self, counts: &dyn Fn(&ProtoFile) -> bool) {
         self.files.retain(|(old, new)| counts(old) && counts(new));
         self.deleted_files.retain(|old| counts(old));
+        self.removed_methods.retain(|old| counts(old.file));
         self.messages.retain(|(old, new)| counts(old.file) && counts(new.file));
         self.fields.retain(|(old, new)| counts(old.file) && counts(new.file));
         self.enums.retain(|(old, new)| counts(old.file) && counts(new.file));
@@ -188,12 +194,40 @@ impl<'a> WireEnum<'a> {
 }
 
 impl WireMethod<'_> {
+    /// Whether it, its service or its file is.
+    pub fn is_deprecated(&self) -> bool {
+        [&self.declared.options, &self.service.options, &self.file.options]
+            .iter()
+            .any(|it| it.is_deprecated())
+    }
+
+    pub fn routes(&self) -> Result<Vec<Route>, String> {
+        Route::all_in(&self.file.meaning(&self.declared.options), Some((self.schema, self.declared)))
+    }
+
     /// `change` continues a sentence that starts with the RPC.
     pub fn finding(&self, span: &Span, change: &str) -> Finding {
         let Method { name, statement, .. } = self.declared;
         Finding::new(name, self.file.at(span), format!("RPC `{}` {change}", name.last()))
             .anchor(self.file.at(statement))
     }
+}
+
+/// A service may move to another module, or have a copy in one.
+fn removed_methods<'a>(
+    old: &'a Revision<'a>,
+    new: &Revision<'a>,
+    services: &Pairs<'a, WireService<'a>>,
+) -> Vec<&'a WireMethod<'a>> {
+    let successors: FxHashMap<*const Service, &Service> =
+        services.iter().map(|(old, new)| (std::ptr::from_ref(old.declared), new.declared)).collect();
+    let everywhere = new.schema.all_files().iter().flat_map(ProtoFile::methods);
+    let names = LazyCell::new(|| everywhere.map(|method| &method.name).collect::<FxHashSet<_>>());
+    let is_kept = |old: &WireMethod<'_>| match successors.get(&std::ptr::from_ref(old.service)) {
+        Some(service) => service.methods.iter().any(|method| method.name == old.declared.name),
+        None => names.contains(&old.declared.name),
+    };
+    old.methods.iter().filter(|method| !is_kept(method)).collect()
 }
 
 /// A new file of an old one's name is that file if it has most of its messages.

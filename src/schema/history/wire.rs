@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use crate::base::finding::Finding;
 use crate::base::source::{Location, Span};
+use crate::schema::validation::Rules;
 use crate::schema::{
     Enum, EnumValue, Field, FullName, Label, Message, NamedFile, ProtoFile, Reserved, Scalar, Schema, Syntax,
     TypeKind, well_known,
@@ -77,10 +78,7 @@ impl<'a> WireMessage<'a> {
         });
         messages
             .flat_map_iter(|(file, message)| {
-                let member = |field: &'a Field| {
-                    let oneof = message.oneof_of(field).map(|oneof| oneof.name.as_str());
-                    WireField { oneof, ..WireField::new(schema, file, field, Role::Member) }
-                };
+                let member = |field: &'a Field| WireField::member(schema, file, message, field);
                 let mut fields: Vec<WireField<'a>> = message.fields.iter().map(member).collect();
                 fields.sort_by_key(|field| field.number);
                 let entries =
@@ -141,6 +139,11 @@ impl<'a> WireField<'a> {
             })
         });
         keyed.collect()
+    }
+
+    pub fn member(schema: &'a Schema, file: &'a ProtoFile, owner: &'a Message, field: &'a Field) -> Self {
+        let oneof = owner.oneof_of(field).map(|oneof| oneof.name.as_str());
+        Self { oneof, ..Self::new(schema, file, field, Role::Member) }
     }
 
     fn new(schema: &'a Schema, file: &'a ProtoFile, declared: &'a Field, role: Role) -> Self {
@@ -209,6 +212,15 @@ impl<'a> WireField<'a> {
         };
         let is_message = matches!(self.kind, Kind::Message | Kind::Group);
         is_explicit || is_message || self.oneof.is_some() || self.role == Role::Extension
+    }
+
+    /// A list or a map is only ever empty.
+    pub fn can_be_unset(&self) -> bool {
+        matches!(self.cardinality, Cardinality::Optional | Cardinality::Required) && self.has_presence()
+    }
+
+    pub fn validation(&self, owner: &WireMessage<'_>) -> Rules {
+        Rules::of_field(self.file, owner.declared, self.declared, self.can_be_unset())
     }
 
     /// Whether a reader refuses a string that is not UTF-8.

@@ -71,7 +71,7 @@ fn a_file_that_no_longer_parses_is_not_called_deleted() {
 }
 
 #[test]
-fn the_default_level_notes_a_deleted_rpc_and_the_configuration_can_raise_it() {
+fn the_default_level_warns_of_a_deleted_rpc_and_the_configuration_can_raise_it() {
     let project = changed("message M {}\nservice S { rpc R(M) returns (M); }", "message M {}\nservice S {}");
     let at_wire = project.run("breaking --against HEAD").exits(0);
     project.write("protowarden.toml", "[breaking]\nlevel = \"package\"\n");
@@ -120,6 +120,23 @@ fn modules_are_compared_one_by_one_and_may_move() {
     assert_eq!(rules(&project, "buf"), [""; 0]);
     project.write("moved/a.proto", proto("message M {}"));
     assert_eq!(rules(&project, "buf"), ["message-no-delete"]);
+}
+
+#[test]
+fn a_file_of_no_module_is_compared_at_the_wire_level() {
+    let project =
+        changed("message M { string a = 1; } message N {}", "message M { string a = 1; } message N {}");
+    project.write("side/buf.yaml", "version: v2\n");
+    project.write("side/s.proto", proto("message S {}"));
+    project.write("template.proto", "message {{name}}");
+    project.commit();
+    project.write("api/a.proto", proto("message M { int64 a = 1; }"));
+    assert_eq!(rules(&project, "buf"), ["field-wire-compatible-type"]);
+    project
+        .run("breaking --against HEAD --level buf")
+        .says("not compared: at HEAD: cannot parse template.proto");
+    project.write("api/a.proto", "message {");
+    project.refuses("breaking --against HEAD --level buf", "cannot parse api/a.proto");
 }
 
 #[test]

@@ -89,11 +89,7 @@ fn what_has_no_counterpart_is_named() {
     let project =
         with_config("version: v2\nlint:\n  use: [STANDARD, OUR_RULE]\nplugins:\n  - plugin: ours\n");
     project.edit("a/v1/a.proto", "message", "import \"buf/validate/validate.proto\";\nmessage");
-    project
-        .run("lint --style")
-        .exits(1)
-        .says("not checked: PROTOVALIDATE")
-        .says("plugins and policies in buf.yaml");
+    project.run("lint --style").exits(1).says("plugins and policies in buf.yaml");
 }
 
 #[test]

@@ -28,9 +28,11 @@ fn the_action_fetches_the_base_and_keeps_the_depth_of_the_clone() {
         clone.git(&format!("clone {depth} 'file://{}' .", origin.root.display())).exits(0);
         let path =
             format!("{}:{}", Path::new(BINARY).parent().unwrap().display(), std::env::var("PATH").unwrap());
-        let clone = clone.env("PATH", path).env("AGAINST", "main").env("ARGS", "");
+        let clone = clone.env("PATH", path).env("AGAINST", "main").env("ARGS", "--level wire-json");
+        let clone = clone.env("ONLY_NEW", "true").env("GITHUB_STEP_SUMMARY", "summary.md");
         let run = clone.command("bash").args(["-eo", "pipefail", "-c", step]).output().unwrap();
-        clone.finished(run).exits(1).says("title=field-wire-compatible-type");
+        clone.finished(run).exits(1).says("title=field-wire-json-compatible-type");
+        assert!(clone.read("summary.md").contains("**error** `field-wire-json-compatible-type`"));
         assert_eq!(clone.git("rev-parse --is-shallow-repository").stdout, is_shallow);
     }
 }

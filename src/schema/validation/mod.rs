@@ -1,0 +1,15 @@
+//! The rules of protovalidate and of protoc-gen-validate, in one model of what they accept.
+
+mod cel;
+mod constraint;
+mod pattern;
+mod rules;
+mod scale;
+mod tightening;
+
+pub use self::cel::fault_of_cel;
+pub use self::constraint::{Constraint, Test, Unit};
+pub use self::pattern::fault_of_pattern;
+pub use self::rules::{PROTOVALIDATE_FIELD, PROTOVALIDATE_MESSAGE, Rules};
+pub use self::scale::{Datum, Scale};
+pub use self::tightening::Tightening;

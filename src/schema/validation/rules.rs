@@ -1,0 +1,207 @@
+//! All that is demanded of one field, oneof or message.
+
+use std::ops::RangeInclusive;
+
+use super::constraint::{Constraint, Test, Unit};
+use super::scale::{Datum, Scale};
+use crate::schema::model::{Field, Message, Oneof, ProtoFile};
+use crate::schema::options::{Entries, Value};
+
+pub const PROTOVALIDATE_FIELD: &str = "[buf.validate.field]";
+pub const PROTOVALIDATE_MESSAGE: &str = "[buf.validate.message]";
+
+#[derive(Default)]
+pub struct Rules {
+    /// `None` if there are no rules for one type, such as those under `int32`.
+    pub scale: Option<Scale>,
+    /// Whether not being set differs from being zero.
+    pub has_presence: bool,
+    pub is_required: bool,
+    /// Zero passes, whatever the constraints say.
+    pub skips_zero: bool,
+    /// The rules of the message that the field holds are not applied.
+    pub skips_contents: bool,
+    pub constraints: Vec<Constraint>,
+    /// The rules for `items`, `keys` and `values`.
+    pub parts: Vec<(String, Rules)>,
+}
+
+impl Rules {
+    pub fn of_field(file: &ProtoFile, owner: Option<&Message>, field: &Field, has_presence: bool) -> Self {
+        let mut rules = Self { has_presence, ..Self::default() };
+        if owner.is_some_and(|message| is_disabled(&file.meaning(&message.options))) {
+            return Self { skips_contents: true, ..rules };
+        }
+        let meaning = file.meaning(&field.options);
+        meaning.all(PROTOVALIDATE_FIELD).chain(meaning.all("[validate.rules]")).for_each(|it| rules.add(it));
+        // Of the fields that a message must choose among, the others are zero.
+        let is_chosen = |it: &Constraint| matches!(&it.test, Test::Choice { fields, .. } if fields.iter().any(|name| name == field.name()));
+        rules.skips_zero |= !has_presence
+            && owner.is_some_and(|message| Self::of_message(file, message).constraints.iter().any(is_chosen));
+        rules
+    }
+
+    pub fn of_message(file: &ProtoFile, message: &Message) -> Self {
+        let (meaning, mut rules) = (file.meaning(&message.options), Self::nothing());
+        meaning.all(PROTOVALIDATE_MESSAGE).filter(|_| !is_disabled(&meaning)).for_each(|it| rules.add(it));
+        rules
+    }
+
+    pub fn of_oneof(file: &ProtoFile, message: &Message, oneof: &Oneof) -> Self {
+        let mut rules = Self::nothing();
+        if !is_disabled(&file.meaning(&message.options)) {
+            let meaning = file.meaning(&oneof.options);
+            rules.is_required = meaning.get("[validate.required]").and_then(Value::truth) == Some(true);
+            meaning.all("[buf.validate.oneof]").for_each(|it| rules.add(it));
+        }
+        rules
+    }
+
+    /// Those that stand under one key, such as `int32`.
+    pub fn of_kind(kind: &str, typed: &Entries) -> Self {
+        let mut rules = Self::nothing();
+        rules.add_entry(kind, &Value::Aggregate(typed.clone()));
+        rules
+    }
+
+    pub fn nothing() -> Self {
+        Self { has_presence: true, ..Self::default() }
+    }
+
+    fn add(&mut self, rules: &Value) {
+        let Some(entries) = rules.entries() else {
+            return self.constraints.push(Constraint::new("rules", rules, None));
+        };
+        let is_ignored = entries.get("ignore").is_some_and(|it| it.to_string() == "IGNORE_ALWAYS")
+            || entries.integer("ignore") == Some(3)
+            || entries.is_true("skipped");
+        if is_ignored {
+            self.skips_contents = true;
+        } else {
+            entries.0.iter().for_each(|(key, value)| self.add_entry(key, value));
+        }
+    }
+
+    fn add_entry(&mut self, key: &str, value: &Value) {
+        let cel = |text: Option<&Value>| Some(Test::Cel(text?.plain()?.to_owned()));
+        let test = match (key, value.entries()) {
+            _ if self.set(key, value) => return,
+            ("cel_expression", _) => cel(Some(value)),
+            ("cel", Some(rule)) => {
+                let expression = rule.get("expression");
+                return self.constraints.push(Constraint::new(
+                    key,
+                    expression.unwrap_or(value),
+                    cel(expression),
+                ));
+            }
+            ("oneof", Some(rule)) => {
+                let fields = rule.all("fields").filter_map(Value::plain).map(str::to_owned).collect();
+                Some(Test::Choice { fields, is_required: rule.is_true("required") })
+            }
+            ("message", Some(rules)) => return rules.0.iter().for_each(|(key, it)| self.add_entry(key, it)),
+            (kind, Some(rules)) if let Some(scale) = Scale::of(kind) => {
+                return self.add_typed(kind, scale, rules);
+            }
+            _ => None,
+        };
+        self.constraints.push(Constraint::new(key, value, test));
+    }
+
+    fn add_typed(&mut self, kind: &str, scale: Scale, rules: &Entries) {
+        self.scale = Some(scale);
+        let mut others = Entries::default();
+        for (key, value) in &rules.0 {
+            match key.as_str() {
+                "example" | "strict" => {}
+                "items" | "keys" | "values" => {
+                    let mut part = Self::default();
+                    part.add(value);
+                    self.parts.push((key.clone(), part));
+                }
+                _ if self.set(key, value) => {}
+                _ => others.0.push((key.clone(), value.clone())),
+            }
+        }
+        self.constraints.extend(Constraint::all_in(kind, scale, &others));
+        if rules.get("well_known_regex").is_some()
+            && rules.get("strict").and_then(Value::truth) != Some(false)
+        {
+            let test = Test::Flag("strict".to_owned());
+            self.constraints.push(Constraint::new("strict", &Value::Word("true".to_owned()), Some(test)));
+        }
+    }
+
+    /// Returns whether the entry says when the constraints apply. Earlier releases' names count too.
+    fn set(&mut self, key: &str, value: &Value) -> bool {
+        match (key, value.truth()) {
+            ("required", Some(is_on)) => self.is_required |= is_on,
+            ("ignore_empty", Some(is_on)) => self.skips_zero |= is_on,
+            ("skip" | "skipped" | "disabled", Some(is_on)) => self.skips_contents |= is_on,
+            ("ignore", _) => match value.to_string().trim_start_matches("IGNORE_") {
+                "UNSPECIFIED" | "0" => {}
+                "IF_ZERO_VALUE" | "IF_UNPOPULATED" | "EMPTY" | "1" => self.skips_zero |= !self.has_presence,
+                "IF_DEFAULT_VALUE" | "DEFAULT" | "2" => self.skips_zero = true,
+                _ => return false,
+            },
+            _ => return false,
+        }
+        true
+    }
+
+    /// `None` if that cannot be told here.
+    pub fn accepts(&self, datum: &Datum) -> Option<bool> {
+        let is_zero = [Scale::Text.zero(), Scale::Count.zero()].contains(datum);
+        if is_zero && self.is_required && !self.has_presence {
+            return Some(false);
+        }
+        if is_zero && self.skips_zero {
+            return Some(true);
+        }
+        let answers: Vec<Option<bool>> = self.constraints.iter().map(|it| it.test.accepts(datum)).collect();
+        if answers.contains(&Some(false)) {
+            Some(false)
+        } else {
+            answers.into_iter().try_fold(true, |_, it| it)
+        }
+    }
+
+    /// The values worth trying, with `others` in mind. A number that none of them stands for does not exist.
+    pub fn samples(&self, scale: Scale, others: &[Constraint]) -> Vec<Datum> {
+        let whole = Test::Within(scale.range());
+        let ends = [Test::Within(0..=0), Test::Within(scale.range())];
+        let tests = self.constraints.iter().chain(others).map(|it| &it.test);
+        let mut samples: Vec<Datum> = tests.chain(&ends).flat_map(Test::landmarks).collect();
+        samples.retain(|it| {
+            if scale == Scale::Text { matches!(it, Datum::Text(_)) } else { whole.accepts(it) == Some(true) }
+        });
+        samples
+    }
+
+    /// Whether a list names every value that passes.
+    pub fn is_listed(&self) -> bool {
+        self.constraints.iter().any(|it| matches!(it.test, Test::Among(_)))
+    }
+
+    /// The sizes that a text can have. A character takes one to four bytes.
+    pub fn sizes(&self, unit: Unit) -> RangeInclusive<i128> {
+        let (mut least, mut most) = Scale::Count.range().into_inner();
+        for Constraint { test, .. } in &self.constraints {
+            let (low, high) = match (test, test.needed_text()) {
+                (Test::Size(own, range), _) if *own == unit => (*range.start(), *range.end()),
+                (Test::Size(Unit::Bytes, range), _) => ((range.start() + 3) / 4, *range.end()),
+                (Test::Size(Unit::Characters, range), _) => (*range.start(), range.end() * 4),
+                (_, Some(text)) => (unit.size_of(text), most),
+                _ => continue,
+            };
+            (least, most) = (least.max(low), most.min(high));
+        }
+        least..=most
+    }
+}
+
+fn is_disabled(options: &Entries) -> bool {
+    let paths: [&[&str]; 3] =
+        [&["[validate.disabled]"], &["[validate.ignored]"], &[PROTOVALIDATE_MESSAGE, "disabled"]];
+    paths.iter().flat_map(|path| options.at(path)).any(|value| value.truth() == Some(true))
+}

@@ -1,0 +1,126 @@
+//! Whether new rules refuse something that the old ones accepted.
+
+use std::mem::discriminant;
+
+use super::constraint::{Constraint, Test};
+use super::rules::Rules;
+use super::scale::{Datum, Scale};
+
+#[derive(Debug, PartialEq)]
+pub enum Tightening {
+    /// `witness` was valid, and is not.
+    Refuses {
+        rule: String,
+        witness: Option<String>,
+    },
+    NotCompared {
+        rule: String,
+    },
+}
+
+impl Rules {
+    /// The first thing that these rules demand and `old` did not. One that is certain comes first.
+    pub fn tightening_of(&self, old: &Self) -> Option<Tightening> {
+        let mut found = self.tightenings(old);
+        found.sort_by_key(|it| matches!(it, Tightening::NotCompared { .. }));
+        found.into_iter().next()
+    }
+
+    /// For a field that old programs do not know, and so never set.
+    pub fn refusal_of_unset(&self) -> Option<Tightening> {
+        let zero = self.scale.unwrap_or(Scale::Count).zero();
+        let witness = Some("a message without it".to_owned());
+        if self.is_required {
+            return Some(Tightening::Refuses { rule: "required".to_owned(), witness });
+        }
+        let applied = || self.constraints.iter().filter(|_| !self.has_presence && !self.skips_zero);
+        match applied().find(|it| it.test.accepts(&zero) == Some(false)) {
+            Some(refusing) => Some(Tightening::Refuses { rule: refusing.written.clone(), witness }),
+            None => applied().find(|it| it.test.accepts(&zero).is_none()).map(not_compared),
+        }
+    }
+
+    fn tightenings(&self, old: &Self) -> Vec<Tightening> {
+        let scale = old.scale.or(self.scale).unwrap_or(Scale::Count);
+        if self.scale.is_some_and(|own| discriminant(&own) != discriminant(&scale)) {
+            return self.constraints.iter().map(not_compared).collect();
+        }
+        let mut found: Vec<Tightening> = Vec::from_iter(self.of_zero(old, scale));
+        found.extend(self.constraints.iter().filter_map(|it| self.of_constraint(it, old, scale)));
+        if old.skips_contents && !self.skips_contents {
+            found.push(Tightening::Refuses { rule: "the rules of its type".to_owned(), witness: None });
+        }
+        for (name, part) in &self.parts {
+            let before = old.parts.iter().find(|(known, _)| known == name);
+            let mut in_part = part.tightenings(before.map_or(&Self::default(), |(_, rules)| rules));
+            for Tightening::Refuses { rule, .. } | Tightening::NotCompared { rule } in &mut in_part {
+                *rule = format!("{name}.{rule}");
+            }
+            found.extend(in_part);
+        }
+        // A key that is not known may have been what let values pass.
+        let dropped = self.dropped_from(old).filter(|it| matches!(it.test, Test::Unknown(_)));
+        found.extend(dropped.filter(|_| self.is_required || !self.constraints.is_empty()).map(not_compared));
+        found
+    }
+
+    /// Not being set, and zero, have rules of their own.
+    fn of_zero(&self, old: &Self, scale: Scale) -> Option<Tightening> {
+        let zero = scale.zero();
+        let was_unchecked =
+            if old.has_presence { !old.is_required } else { old.skips_zero && !old.is_required };
+        let was_valid = if old.has_presence { !old.is_required } else { old.accepts(&zero) != Some(false) };
+        if was_valid
+            && (self.is_required || was_unchecked)
+            && let Some(found) = self.refusal_of_unset()
+        {
+            return Some(found);
+        }
+        let refusing = self.constraints.iter().find(|it| it.test.accepts(&zero) == Some(false))?;
+        (old.accepts(&zero) == Some(true) && self.accepts(&zero) == Some(false))
+            .then(|| Tightening::Refuses { rule: refusing.written.clone(), witness: Some(scale.show(&zero)) })
+    }
+
+    fn of_constraint(&self, new: &Constraint, old: &Self, scale: Scale) -> Option<Tightening> {
+        if old.constraints.iter().any(|before| before.test.implies(&new.test)) {
+            return None;
+        }
+        let zero = scale.zero();
+        let mut samples: Vec<Datum> = old.samples(scale, &self.constraints);
+        samples.retain(|it| *it != zero && old.accepts(it) != Some(false));
+        let refused = || samples.iter().filter(|it| new.test.accepts(it) == Some(false));
+        let is_implied = match &new.test {
+            Test::Size(unit, sizes) if !old.is_listed() => {
+                let before = old.sizes(*unit);
+                sizes.contains(before.start().max(&1)) && sizes.contains(before.end())
+            }
+            Test::NotAmong(_) => refused().next().is_none(),
+            _ if scale == Scale::Text && !old.is_listed() => false,
+            Test::Within(_) | Test::Outside(_) | Test::Among(_) => refused().next().is_none(),
+            test => old.is_listed() && samples.iter().all(|it| test.accepts(it) == Some(true)),
+        };
+        if is_implied {
+            return None;
+        }
+        let witness = refused().find(|it| old.accepts(it) == Some(true)).map(|it| scale.show(it));
+        // It may only say in other words what a pattern or an expression said.
+        let is_opaque = |test: &Test| matches!(test, Test::Pattern(_) | Test::Cel(_) | Test::Unknown(_));
+        let may_replace = |dropped: &Constraint| is_opaque(&dropped.test) || is_opaque(&new.test);
+        let is_doubtful = matches!(new.test, Test::Unknown(_)) || self.dropped_from(old).any(may_replace);
+        Some(if is_doubtful && witness.is_none() {
+            not_compared(new)
+        } else {
+            Tightening::Refuses { rule: new.written.clone(), witness }
+        })
+    }
+
+    fn dropped_from<'a>(&'a self, old: &'a Self) -> impl Iterator<Item = &'a Constraint> {
+        old.constraints
+            .iter()
+            .filter(|before| !self.constraints.iter().any(|it| it.test.implies(&before.test)))
+    }
+}
+
+fn not_compared(constraint: &Constraint) -> Tightening {
+    Tightening::NotCompared { rule: constraint.written.clone() }
+}
