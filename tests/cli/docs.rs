@@ -60,8 +60,8 @@ const FAMILIES: [(&str, &str, &str); 2] = [
         "# Breaking rules
 
 `breaking --level wire`, `wire-json`, `package` and `file` run the rules of WIRE, WIRE_JSON, PACKAGE and
-FILE. `--level buf` runs those that `buf.yaml` selects, else FILE. Each is an error. See
-[Moving from buf](../buf.md).
+FILE. `--level buf` runs those that `buf.yaml` selects, else FILE. Each is an error. Every level also runs
+[five rules that buf lacks](../review.md#breaking). See [Moving from buf](../buf.md).
 ",
     ),
 ];
