@@ -79,14 +79,23 @@ pub struct Section {
     pub ignore: Vec<Text>,
     #[serde(deserialize_with = "or_empty")]
     pub ignore_only: BTreeMap<String, Vec<Text>>,
+    #[serde(deserialize_with = "or_empty")]
     pub disable_builtin: bool,
+    #[serde(deserialize_with = "or_empty")]
     pub ignore_unstable_packages: bool,
+    #[serde(deserialize_with = "or_empty")]
     pub allow_comment_ignores: bool,
+    #[serde(deserialize_with = "or_empty")]
     pub disallow_comment_ignores: bool,
-    pub enum_zero_value_suffix: Option<String>,
-    pub service_suffix: Option<String>,
+    #[serde(deserialize_with = "or_empty")]
+    pub enum_zero_value_suffix: String,
+    #[serde(deserialize_with = "or_empty")]
+    pub service_suffix: String,
+    #[serde(deserialize_with = "or_empty")]
     pub rpc_allow_same_request_response: bool,
+    #[serde(deserialize_with = "or_empty")]
     pub rpc_allow_google_protobuf_empty_requests: bool,
+    #[serde(deserialize_with = "or_empty")]
     pub rpc_allow_google_protobuf_empty_responses: bool,
 }
 

@@ -32,11 +32,18 @@ impl Workspace {
         let inventory = self.inventory();
         let inside = inventory.data_files.iter().filter(|file| is_config(file)).cloned();
         let configs: Vec<Utf8PathBuf> = self.buf_configs_above().chain(inside).collect();
-        let mut found = BufModules::read(&self.root, &configs, &self.files);
+        let mut found =
+            BufModules::read(&self.root, &configs, &self.files, |config| self.may_be_bufs(config));
         found.modules.retain(|module| {
             module.workspace.starts_with(&self.root) || inventory.protos.iter().any(|file| module.holds(file))
         });
         found
+    }
+
+    /// A workflow may be called `buf.yaml` too. buf reads its files at the root, or on the way to a schema.
+    pub fn may_be_bufs(&self, config: &Utf8Path) -> bool {
+        let folder = paths::folder_of(config);
+        self.root.starts_with(folder) || self.inventory().all_protos().any(|file| file.starts_with(folder))
     }
 
     /// A `protowarden.toml` may lie deeper in its repository than the `buf.yaml` that covers its schemas.
@@ -68,7 +75,12 @@ impl Workspace {
 
 impl BufModules {
     /// Reads buf's files among `listed`, but for those of test data and of other projects.
-    fn read(root: &Utf8Path, listed: &[Utf8PathBuf], files: &Files) -> Self {
+    fn read(
+        root: &Utf8Path,
+        listed: &[Utf8PathBuf],
+        files: &Files,
+        may_be_bufs: impl Fn(&Utf8Path) -> bool,
+    ) -> Self {
         let mut configs: Vec<&Utf8Path> = listed
             .iter()
             .map(Utf8PathBuf::as_path)
@@ -89,7 +101,7 @@ impl BufModules {
             };
             match modules {
                 Ok(modules) => found.modules.extend(modules),
-                Err(problem) => found.problems.push(problem),
+                Err(problem) => found.problems.extend(may_be_bufs(config).then_some(problem)),
             }
         }
         found

@@ -106,7 +106,7 @@ impl Reader<'_> {
 
 fn style_options(lint: &Section, version: Version) -> StyleOptions {
     let usual = StyleOptions::default();
-    let given = |suffix: &Option<String>| suffix.clone().filter(|suffix| !suffix.is_empty());
+    let given = |suffix: &String| Some(suffix.clone()).filter(|suffix| !suffix.is_empty());
     StyleOptions {
         enum_zero_value_suffix: given(&lint.enum_zero_value_suffix).unwrap_or(usual.enum_zero_value_suffix),
         service_suffix: given(&lint.service_suffix).unwrap_or(usual.service_suffix),
