@@ -9,7 +9,8 @@ use super::package::Callable;
 use super::program::{Locator, Program};
 use super::testing::Sources;
 use super::types::{Basic, GoType};
-use crate::base::source::{Source, Span};
+use crate::base::files::Files;
+use crate::base::source::Span;
 use crate::golang::syntax::GoFile;
 
 const PACKAGES: &str = "./tests/fixtures/oracle/sample ./tests/fixtures/migration/wire ./tests/fixtures/interop \
@@ -63,12 +64,8 @@ fn selectors_and_calls_have_the_types_that_go_gives_them() {
     let output = go.env("CGO_ENABLED", "0").current_dir(env!("CARGO_MANIFEST_DIR")).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     let files: Vec<Answers> = serde_json::from_slice(&output.stdout).unwrap();
-    let read = |file: &Answers| {
-        (
-            file.package.clone(),
-            crate::base::files::Files::default().source(file.path.as_str().into()).unwrap(),
-        )
-    };
+    let read =
+        |file: &Answers| (file.package.clone(), Files::default().source(file.path.as_str().into()).unwrap());
     let sources = Sources(files.iter().map(read).collect());
     let program = Program::new(&sources, Generated::default());
 

@@ -30,13 +30,14 @@ impl GeneratedFile {
     pub(super) fn read(files: &Files, path: &Utf8Path) -> Option<Self> {
         let text = text_of(files, path)?;
         let is_go = path.extension() == Some("go");
-        let header = match Header::parse(&text).filter(|header| header.is_from_plugin(path)) {
-            None if is_go && !has_plugin_code(&text) => return None,
-            header => header.unwrap_or_default(),
-        };
         let descriptor = descriptor_bytes(&text).unwrap_or_default();
         let schema = Outline::of_descriptor(&descriptor);
-        let mut authors = catalogue::all().iter().filter(|known| known.header == header.generator && is_go);
+        let header = match Header::parse(&text).filter(|header| header.is_from_plugin(path)) {
+            None if is_go && schema.is_none() && !has_plugin_code(&text) => return None,
+            header => header.unwrap_or_default(),
+        };
+        let mut authors =
+            catalogue::all().iter().filter(|known| known.header == header.generator && known.writes_go());
         Some(Self {
             path: path.to_owned(),
             holds_messages: authors.next().map_or(schema.is_some(), |known| known.holds_messages),

@@ -199,7 +199,7 @@ fn generated_code_is_found_where_managed_mode_puts_it() {
     project.edit("cage/wire.go", "zoo/pb", "zoo/gen/pb");
     project.write(
         "gen/pb/zoo.pb.go",
-        "package pb\n\nconst file_zoo_proto_rawDesc = \"\\n\\tzoo.proto\\x12\\x03zoo\"\n",
+        "package pb\n\nconst file_zoo_proto_rawDesc = \"\\n\\tzoo.proto\\x12\\x03zoo\\x22\\x06\\n\\x04Cage\"\n",
     );
     assert_eq!(project.findings("drift"), ["drift-missing-field Cage.Heated"]);
 }
