@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::base::paths;
 use crate::base::source::{Location, Source};
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Problem {
     message: String,
     pub location: Option<Location>,

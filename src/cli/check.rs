@@ -31,10 +31,8 @@ pub fn run(args: &Args, context: &Context) -> Result<Report> {
     let policy = args.reporting.policy_with(context, true)?;
     let mut schema = context.schema()?;
     let mut run = context.run(&policy);
-    if let Some(targets) = run.targets() {
-        let checked = generate::check(context, &mut run, &targets, args.compiler);
-        run.attempt(checked);
-    }
+    let checked = generate::check(context, &mut run, args.against.as_deref(), args.compiler);
+    run.attempt(checked);
     run.lint(&schema);
     run.format();
     let compared =

@@ -6,9 +6,10 @@ use crate::base::change::FileChange;
 use crate::base::problem::Problem;
 use crate::base::{names, paths};
 use crate::engine::Run;
-use crate::generate::{self, Compiler, Plan};
+use crate::generate::{self, Compiler, Plan, Purpose};
 use crate::report::{Report, terminal};
-use crate::targets::{Sweep, Targets};
+use crate::targets::Targets;
+use crate::workspace::Workspace;
 
 /// More files than this are counted, not listed.
 const LISTED_FILES: usize = 20;
@@ -21,10 +22,13 @@ pub struct Args {
     /// Write nothing; show a diff and exit 1 if generated code is stale
     #[arg(long)]
     check: bool,
+    /// The git revision that tells what is new, deleted or edited [default: HEAD]
+    #[arg(long, value_name = "REF")]
+    against: Option<String>,
     /// What turns .proto files into descriptors
     #[arg(long, value_enum, default_value_t)]
     compiler: Compiler,
-    /// Also replace files that have no "generated" header, or that were made some other way
+    /// Also replace or delete files that no recipe is proven to have made
     #[arg(long)]
     force: bool,
     #[command(flatten)]
@@ -33,18 +37,25 @@ pub struct Args {
 
 pub fn run(args: &Args, context: &Context) -> Result<Report> {
     let policy = args.reporting.policy(context)?;
-    let mut targets = Targets::of(&context.workspace, &context.toolchain)?;
+    let workspace = against(context, args.against.as_deref())?;
+    let mut targets = Targets::of(&workspace, &context.toolchain)?;
     if args.force {
         targets.force();
     }
-    let targets = select(targets, &args.targets)?;
+    select(&mut targets, &args.targets)?;
+    if !targets.lacking_modules.is_empty() {
+        let modules = Vec::from_iter(targets.lacking_modules.iter().copied()).join(" ");
+        terminal::note(&format!("for Go code from these schemas, run `go get {modules}`"));
+    }
     let mut run = context.run(&policy);
-    let mut plan = plan(context, &targets, args.compiler)?;
-    let has_files = !plan.change.files().is_empty() || plan.current + plan.not_checked_out > 0;
+    let purpose = if args.check { Purpose::Check } else { Purpose::Write };
+    let mut plan = plan(context, &workspace, &targets, args.compiler, purpose)?;
+    let has_files = !plan.change.files().is_empty()
+        || plan.current + plan.not_checked_out + plan.ignored + plan.stuck.len() + plan.orphans.len() > 0;
     // A target that the user wrote down may have a plugin that only checks.
-    if !has_files && targets.managed.iter().all(|target| target.evidence.is_some()) {
+    if !has_files && targets.managed.iter().all(|target| target.is_discovered() || target.is_optional()) {
         let message = format!("there is nothing to generate in {}", context.workspace.root);
-        let help = "a new schema needs a `go_package` in its module, and `go get google.golang.org/protobuf`; \
+        let help = "a new schema needs a `go_package` in its module; \
                     anything else needs a `[[generate]]` target in protowarden.toml";
         run.attempt::<()>(Err(Problem::new(message).help(help).into()));
     } else if args.check {
@@ -56,11 +67,23 @@ pub fn run(args: &Args, context: &Context) -> Result<Report> {
     Ok(run.finish(None).into())
 }
 
-fn plan(context: &Context, targets: &Targets, compiler: Compiler) -> Result<Plan> {
+fn against(context: &Context, revision: Option<&str>) -> Result<Workspace> {
+    revision.map_or(Ok(context.workspace.clone()), |revision| {
+        context.workspace.against(revision, &context.toolchain)
+    })
+}
+
+fn plan(
+    context: &Context,
+    workspace: &Workspace,
+    targets: &Targets,
+    compiler: Compiler,
+    purpose: Purpose,
+) -> Result<Plan> {
     for line in &targets.skipped {
         terminal::note(line);
     }
-    generate::plan(&context.workspace, targets, compiler, &context.toolchain)
+    generate::plan(workspace, targets, compiler, purpose, &context.toolchain)
 }
 
 /// Leaves in `plan` only what writing does not cure.
@@ -79,22 +102,34 @@ fn write(args: &Args, context: &Context, plan: &mut Plan) -> Result<()> {
             terminal::note(&format!("wrote {}", paths::shown(&file.path)));
         }
     }
-    for orphan in plan.orphans.drain(..) {
+    for orphan in plan.orphans.extract_if(.., |orphan| orphan.is_proven) {
         terminal::note(&format!("deleted {}: {}", paths::shown(&orphan.path), orphan.reason));
     }
     Ok(())
 }
 
-pub fn check(context: &Context, run: &mut Run<'_>, targets: &Targets, compiler: Compiler) -> Result<()> {
-    let plan = plan(context, targets, compiler)?;
+pub fn check(context: &Context, run: &mut Run<'_>, base: Option<&str>, compiler: Compiler) -> Result<()> {
+    // The run reports a target that is written wrongly, and another step reports an unknown revision.
+    if Targets::are_written_down(&context.workspace) && run.targets().is_none() {
+        return Ok(());
+    }
+    let workspace = against(context, base).unwrap_or_else(|_| context.workspace.clone());
+    let plan =
+        plan(context, &workspace, &Targets::of(&workspace, &context.toolchain)?, compiler, Purpose::Check)?;
     note_if_current(&plan);
     run.generated(&plan);
     Ok(())
 }
 
 fn note_if_current(plan: &Plan) {
-    if plan.change.files().is_empty() {
+    if plan.change.files().is_empty() && plan.stuck.is_empty() {
         terminal::note(&format!("{} up to date", names::counted(plan.current, "generated file")));
+    }
+    if plan.ignored > 0 {
+        terminal::note(&format!(
+            "skipped {} that git ignores",
+            names::counted(plan.ignored, "generated file")
+        ));
     }
     if plan.not_checked_out > 0 {
         terminal::note(&format!(
@@ -104,7 +139,7 @@ fn note_if_current(plan: &Plan) {
     }
 }
 
-fn select(mut targets: Targets, wanted: &[String]) -> Result<Targets> {
+fn select(targets: &mut Targets, wanted: &[String]) -> Result<()> {
     if let Some(unknown) =
         wanted.iter().find(|name| targets.managed.iter().all(|target| target.name != **name))
     {
@@ -116,8 +151,7 @@ fn select(mut targets: Targets, wanted: &[String]) -> Result<Targets> {
         );
     }
     if !wanted.is_empty() {
-        targets.managed.retain(|target| wanted.contains(&target.name));
-        targets = Targets { unmanaged: Vec::new(), dormant: Vec::new(), sweep: Sweep::Nowhere, ..targets };
+        targets.keep_only(|target| wanted.contains(&target.name));
     }
-    Ok(targets)
+    Ok(())
 }

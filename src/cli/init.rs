@@ -4,9 +4,9 @@ use super::Context;
 use crate::base::change::{Change, FileChange};
 use crate::base::problem::Problem;
 use crate::base::{names, paths};
-use crate::generate::{self, Compiler};
+use crate::generate::{self, Compiler, Purpose};
 use crate::report::terminal;
-use crate::targets::{Targets, Unmanaged};
+use crate::targets::{Corrections, Targets};
 use crate::workspace::Workspace;
 use crate::{drift, engine, targets};
 
@@ -23,7 +23,7 @@ pub fn run(context: &Context) -> Result<()> {
     let pairs = drift::propose(workspace, &schema, toolchain)?;
     let settings = engine::settings_like_buf(workspace)?;
     let Some(text) =
-        targets::config_text(workspace, toolchain, &not_reproduced(context), &pairs, settings.as_deref())?
+        targets::config_text(workspace, toolchain, &corrections(context), &pairs, settings.as_deref())?
     else {
         let help =
             "`lint` and `breaking` need no configuration; docs/configuration.md shows how to write a target";
@@ -47,12 +47,13 @@ pub fn run(context: &Context) -> Result<()> {
 }
 
 /// A target that is written down is trusted, so each recipe is first tried on the files that it came from.
-fn not_reproduced(context: &Context) -> Vec<Unmanaged> {
+fn corrections(context: &Context) -> Corrections {
     let Context { workspace, toolchain } = context;
-    let planned = Targets::of(workspace, toolchain)
-        .and_then(|targets| generate::plan(workspace, &targets, Compiler::default(), toolchain));
-    planned.map(|plan| plan.left_alone).unwrap_or_else(|problem| {
+    let planned = Targets::of(workspace, toolchain).and_then(|targets| {
+        generate::plan(workspace, &targets, Compiler::default(), Purpose::Write, toolchain)
+    });
+    planned.map(|plan| plan.corrections).unwrap_or_else(|problem| {
         terminal::note(&format!("the targets could not be tried, so run `protowarden generate --check` before you rely on them: {problem:#}"));
-        Vec::new()
+        Corrections::default()
     })
 }

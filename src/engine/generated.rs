@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::{Outcome, Run, rules_for};
-use crate::generate::{self, Compiler, Plan};
+use crate::generate::{self, Compiler, Plan, Purpose};
 use crate::rules::Check;
 use crate::schema::Schema;
 use crate::targets::Targets;
@@ -41,7 +41,9 @@ impl Run<'_> {
     pub fn generated_code_if_found(&mut self, today: &Outcome, compiler: Compiler) {
         let is_found = today.diagnostics.iter().any(|it| matches!(it.rule.check, Check::Generated(_)));
         let Some(targets) = is_found.then(|| self.targets()).flatten() else { return };
-        if let Some(plan) = self.attempt(generate::plan(self.workspace, &targets, compiler, self.toolchain)) {
+        if let Some(plan) =
+            self.attempt(generate::plan(self.workspace, &targets, compiler, Purpose::Check, self.toolchain))
+        {
             self.generated(&plan);
         }
     }

@@ -11,7 +11,7 @@ use crate::base::fix::FieldName;
 use crate::base::paths;
 use crate::base::source::Source;
 use crate::edit::go::EditedFiles;
-use crate::generate::{self, Compiler};
+use crate::generate::{self, Compiler, Purpose};
 use crate::golang::go_name;
 use crate::schema::Schema;
 use crate::targets::Targets;
@@ -33,7 +33,13 @@ impl Regenerated {
         schema_edits: Change,
     ) -> Result<Self> {
         let targets = Targets::of(workspace, toolchain)?;
-        let plan = generate::plan(&workspace.under(&schema_edits), &targets, Compiler::default(), toolchain)?;
+        let plan = generate::plan(
+            &workspace.under(&schema_edits),
+            &targets,
+            Compiler::default(),
+            Purpose::Write,
+            toolchain,
+        )?;
         if let Some(refusal) = plan.refusal {
             bail!(refusal);
         }

@@ -29,7 +29,7 @@ impl<'a> Unit<'a> {
             let key = match scope {
                 Scope::File => (path, None),
                 // The plugins that work by folder refuse two Go packages in one run.
-                Scope::Folder => (paths::folder_of(path), input.file.options.text("go_package")),
+                Scope::Folder => (paths::folder_of(path), input.go_package()),
                 Scope::All => (Utf8Path::new(""), None),
             };
             units.entry(key).or_default().push(slot);

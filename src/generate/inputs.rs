@@ -1,9 +1,8 @@
 //! The files of a target and everything that they import, read once, hashed and compiled as read.
 
-use std::collections::{HashMap, HashSet};
-use std::sync::Arc;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
 use prost::Message;
 use prost::bytes::Bytes;
@@ -15,9 +14,10 @@ use crate::base::files::Files;
 use crate::base::paths;
 use crate::base::problem::Problem;
 use crate::base::source::Source;
+use crate::schema::descriptor::{Layouts, Printed};
 use crate::schema::{self, Import, ProtoFile};
 use crate::targets::imports::{Found, Resolver};
-use crate::targets::{Target, Unmanaged};
+use crate::targets::{ManagedOptions, Target, Unmanaged};
 use crate::toolchain::Toolchain;
 use crate::workspace::GoImports;
 use crate::workspace::config::generate::Scope;
@@ -27,9 +27,9 @@ pub struct Input {
     pub name: String,
     /// With LF line endings, so that how it was saved changes no output.
     pub file: ProtoFile,
-    /// Its text before managed mode set any option.
-    pub written: Arc<Source>,
-    /// For an import that is taken from Go code. `file` then has its imports and nothing else.
+    /// What managed mode sets once it is compiled.
+    pub managed: ManagedOptions,
+    /// For a file that is taken from Go code. If it is a module's, `file` has its imports and nothing else.
     pub descriptor: Option<Bytes>,
     /// Of its name and content, and of all that it imports.
     pub digest: Digest,
@@ -39,12 +39,17 @@ pub struct Input {
     pub obstacle: Option<String>,
 }
 
+/// Sources as they were: the descriptor that the code of each embeds.
+pub type Descriptors = HashMap<Utf8PathBuf, Vec<u8>>;
+
 pub struct Inputs<'a> {
     pub target: &'a Target,
     /// What they were read from, and their outputs are compared with.
     pub view: Files,
     /// The target's own files come first, in its order.
     pub files: Vec<Input>,
+    /// The packages of Go modules in which an import was found only because the old code imports them.
+    pub go_packages: BTreeSet<String>,
 }
 
 impl Input {
@@ -53,7 +58,7 @@ impl Input {
         let digest = Digest::of_parts([name.as_bytes(), content]);
         Self {
             name: name.to_owned(),
-            written: Arc::clone(&file.source),
+            managed: ManagedOptions::default(),
             file,
             descriptor,
             digest,
@@ -67,26 +72,42 @@ impl Input {
         if source.text.contains('\r') {
             source = Source::new(path, source.text.replace("\r\n", "\n"));
         }
-        let mut file = schema::parse(&source)?;
+        let mut input = Self::new(name, schema::parse(&source)?, None);
         if let Some(managed) = target.managed.as_ref().filter(|managed| managed.covers(path, name)) {
-            file = schema::parse(&Source::new(path, managed.applied_to(&file, name)))?;
+            input.managed = managed.options_for(&input.file, name);
+            input.digest = Digest::of_parts([input.digest, input.managed.digest()]);
         }
-        Ok(Self { written: source, ..Self::new(name, file, None) })
+        Ok(input)
     }
 
-    fn embedded(name: &str, go_file: &Utf8Path, mut descriptor: Vec<u8>) -> Result<Self> {
-        let decoded = FileDescriptorProto::decode(descriptor.as_slice())?;
-        // The OpenAPI plugins complain of each message in a file that has not even an empty list of comments.
-        let no_comments =
-            FileDescriptorProto { source_code_info: Some(Default::default()), ..Default::default() };
-        descriptor.extend(no_comments.encode_to_vec());
+    fn as_it_was(name: &str, path: &Utf8Path, descriptor: &[u8]) -> Result<Self> {
+        let printed = Printed::of(descriptor, &Layouts::default())?;
+        ensure!(printed.name == name, "it was compiled under another name");
+        Ok(Self::new(
+            name,
+            schema::parse(&Source::new(path, printed.text))?,
+            Some(without_comments(descriptor)),
+        ))
+    }
+
+    fn embedded(name: &str, go_file: &Utf8Path, descriptor: &[u8]) -> Result<Self> {
+        let decoded = FileDescriptorProto::decode(descriptor)?;
         let mut outline =
             String::from(if decoded.syntax() == "editions" { "edition = \"2023\";\n" } else { "" });
         for (index, import) in (0..).zip(&decoded.dependency) {
             let kind = if decoded.public_dependency.contains(&index) { "public" } else { "" };
             outline += &format!("import {kind} {import:?};\n");
         }
-        Ok(Self::new(name, schema::parse(&Source::new(go_file, outline))?, Some(descriptor.into())))
+        Ok(Self::new(
+            name,
+            schema::parse(&Source::new(go_file, outline))?,
+            Some(without_comments(descriptor)),
+        ))
+    }
+
+    /// As the plugins will see it.
+    pub fn go_package(&self) -> Option<&str> {
+        self.managed.file.go_package.as_deref().or(self.file.options.text("go_package"))
     }
 
     fn problem(&self, import: &Import, cause: &str) -> Problem {
@@ -96,7 +117,7 @@ impl Input {
 }
 
 impl<'a> Inputs<'a> {
-    pub fn load(target: &'a Target, view: &Files, toolchain: &Toolchain) -> Result<Self> {
+    pub fn load(target: &'a Target, view: &Files, past: &Descriptors, toolchain: &Toolchain) -> Result<Self> {
         let modules = GoImports::new(view, &target.imports.go_mods, toolchain)?;
         let resolver = Resolver::new(&target.imports, &modules);
         let own = target.files.iter().map(|path| (target.imports.name_of(path), Found::File(path.clone())));
@@ -106,8 +127,11 @@ impl<'a> Inputs<'a> {
         let mut files: Vec<Input> = Vec::new();
         while !unread.is_empty() {
             let read = unread.par_drain(..).filter_map(|(name, found)| match found {
-                Found::File(path) => Some(Input::read(&name, &path, target, view)),
-                Found::Embedded(go_file, descriptor) => Some(Input::embedded(&name, &go_file, descriptor)),
+                Found::File(path) => Some(match past.get(&path) {
+                    Some(descriptor) => Input::as_it_was(&name, &path, descriptor),
+                    None => Input::read(&name, &path, target, view),
+                }),
+                Found::Embedded(go_file, descriptor) => Some(Input::embedded(&name, &go_file, &descriptor)),
                 Found::Renamed(source) => {
                     Some(schema::parse(&source).map(|file| Input::new(&name, file, None)).map_err(Into::into))
                 }
@@ -146,7 +170,8 @@ impl<'a> Inputs<'a> {
                 files.push(input);
             }
         }
-        let mut inputs = Self { target, view: view.clone(), files };
+        let mut inputs =
+            Self { target, view: view.clone(), files, go_packages: resolver.into_packages_used() };
         inputs.pass_on_from_imports()?;
         inputs.pass_on_within_run();
         Ok(inputs)
@@ -226,6 +251,12 @@ impl<'a> Inputs<'a> {
     }
 }
 
+/// The OpenAPI plugins complain of each message in a file that has not even an empty list of comments.
+fn without_comments(descriptor: &[u8]) -> Bytes {
+    let empty = FileDescriptorProto { source_code_info: Some(Default::default()), ..Default::default() };
+    [descriptor, &empty.encode_to_vec()].concat().into()
+}
+
 fn locate(resolver: &Resolver<'_>, importer: &Input, import: &Import) -> Result<Found> {
     if !paths::stays_inside(&import.name) || import.name.split('/').any(|part| part.is_empty() || part == ".")
     {
@@ -238,7 +269,11 @@ fn locate(resolver: &Resolver<'_>, importer: &Input, import: &Import) -> Result<
 
 /// A discovered file may need what its author had and we lack. A new import may be a typing mistake.
 fn is_excused(target: &Target, import: &Import, is_own: bool) -> bool {
-    target.evidence.as_ref().is_some_and(|evidence| !is_own || evidence.old_imports.contains(&import.name))
+    target.is_optional()
+        || target
+            .evidence
+            .as_ref()
+            .is_some_and(|evidence| !is_own || evidence.old_imports.contains(&import.name))
 }
 
 fn obstacle(import: &Import, problem: &anyhow::Error) -> String {

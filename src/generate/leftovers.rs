@@ -1,283 +1,216 @@
-//! The generated files that no target writes. An orphan is one whose source is shown to be gone.
+//! Sorts out the generated files that no recipe gives: orphans, stale ones, and those that are only named.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 use rayon::prelude::*;
 
-use super::base::Base;
-use super::inputs::{Input, Inputs};
-use super::output::Output;
-use super::schema_change::SchemaChanges;
-use crate::base::change::FileChange;
+use super::ledger::Ledger;
+use super::orphans::{self, Evidence};
+use super::plan::{Orphan, Plan, Stuck, Wrong};
+use super::proof::{self, Attempt, Prover};
+use super::staleness;
 use crate::base::paths;
-use crate::golang::generated::{descriptor_bytes, is_generated};
-use crate::targets::{Plugin, Sweep, Target, Targets, Unmanaged};
+use crate::targets::{Sweep, Targets, Unmanaged};
 use crate::workspace::Workspace;
-use crate::workspace::catalogue::{self, Contents, Trigger};
-use crate::workspace::generated::{GeneratedFile, Outline};
-
-pub struct Orphan {
-    pub path: Utf8PathBuf,
-    /// What is gone.
-    pub reason: String,
-    content: Vec<u8>,
-}
-
-impl Orphan {
-    pub fn deletion(&self) -> FileChange {
-        FileChange { path: self.path.clone(), old: Some(self.content.clone()), new: None }
-    }
-}
+use crate::workspace::catalogue::{self, Trigger};
+use crate::workspace::generated::GeneratedFile;
 
 pub struct Leftovers<'a> {
-    pub workspace: &'a Workspace,
-    pub base: &'a Base<'a>,
-    pub targets: &'a Targets,
-    pub inputs: &'a [Inputs<'a>],
-    pub changes: &'a SchemaChanges,
-    pub outputs: &'a [Output<'a>],
-    pub proven: &'a HashSet<Utf8PathBuf>,
+    pub evidence: Evidence<'a>,
+    pub prover: &'a Prover<'a>,
+    /// `None` for a check, which deletes nothing.
+    pub ledger: Option<&'a Ledger>,
 }
 
 impl Leftovers<'_> {
-    /// The orphans, and all that is left alone. `withheld` is what this run has decided to leave alone.
-    pub fn sort_out(&self, withheld: Vec<Unmanaged>) -> Result<(Vec<Orphan>, Vec<Unmanaged>)> {
-        let written: HashSet<&Utf8Path> = self.written().collect();
+    /// `plan` has the files that this run has decided to leave, and gets all of the others.
+    pub fn sort_out(&self, plan: &mut Plan) -> Result<()> {
+        let Evidence { workspace, targets, .. } = self.evidence;
+        let stuck = plan.stuck.iter().map(|file| file.path.as_path());
+        let settled: HashSet<&Utf8Path> = self.evidence.written().chain(stuck).collect();
         let mut reasons: BTreeMap<Utf8PathBuf, String> =
-            withheld.into_iter().map(|file| (file.path, file.reason)).collect();
-        let files = self.files_to_examine(&written)?;
+            plan.left_alone.drain(..).map(|file| (file.path, file.reason)).collect();
+        let files = self.files_to_examine(&settled)?;
         // The preset needs no listing of the checkout, unless there is a file to look up.
         let unknown =
-            files.par_iter().filter(|path| !written.contains(path.as_path()) && !reasons.contains_key(*path));
+            files.par_iter().filter(|path| !settled.contains(path.as_path()) && !reasons.contains_key(*path));
         let unknown: Vec<&Utf8PathBuf> =
-            unknown.filter(|path| GeneratedFile::may_be_at(&self.workspace.files, path)).collect();
+            unknown.filter(|path| GeneratedFile::may_be_at(&workspace.files, path)).collect();
         let strays: Vec<&GeneratedFile> =
-            unknown.iter().filter_map(|path| self.workspace.generated().file(path)).collect();
-        let orphans = self.orphans_among(&strays);
-
-        let dormant = self.targets.dormant.iter().flat_map(|target| &target.files);
-        let no_code =
-            "it has no generated code, and was committed without any (`generate --force` writes it)";
-        let of_discovery = self.targets.unmanaged.iter().map(|file| (&file.path, file.reason.as_str()));
-        let expected = self
-            .targets
-            .managed
-            .iter()
-            .flat_map(|target| target.files.iter().flat_map(|file| target.known_outputs(file)));
-        let others = strays.iter().map(|stray| {
-            (
-                &stray.path,
-                if stray.has_lost_header() {
-                    "it has no header that names its plugin"
-                } else {
-                    "no target writes it"
-                },
-            )
-        });
-        let expected = expected.map(|(_, path)| (path, "its plugin writes no such file for its source"));
-        for (path, reason) in
-            of_discovery.chain(dormant.map(|file| (file, no_code))).chain(expected).chain(others)
+            unknown.iter().filter_map(|path| workspace.generated().file(path)).collect();
+        for (path, reason) in self.reasons_for(&strays).filter(|(path, _)| !settled.contains(path.as_path()))
         {
-            if !written.contains(path.as_path()) {
-                reasons.entry(path.clone()).or_insert_with(|| reason.to_owned());
+            reasons.entry(path.clone()).or_insert_with(|| reason.to_owned());
+        }
+
+        // A file in another language is in no list, so only the base can show that one is left over.
+        let mut plugins = targets.managed.iter().flat_map(|target| &target.plugins);
+        let has_others = plugins.any(|plugin| !plugin.known.is_some_and(|known| known.writes_go()));
+        let may_have_others = has_others || !Targets::are_written_down(workspace);
+        let needs_base = !reasons.is_empty() || (may_have_others && targets.sweep == Sweep::Checkout);
+        let base = needs_base.then(|| self.prover.execution.base()).flatten();
+        let mut orphans = self.evidence.orphans_among(&strays, base);
+        let at_base = base.map(|base| self.given_at(base, &reasons, &orphans)).unwrap_or_default();
+        for attempt in
+            at_base.iter().filter(|it| !settled.contains(it.path.as_path()) && workspace.owns(&it.path))
+        {
+            let is_new = orphans.iter().all(|orphan| orphan.path != attempt.path);
+            orphans.extend(self.of_deleted_source(attempt).filter(|_| is_new));
+        }
+        self.seek_leave(&mut orphans, base, &at_base);
+        reasons.retain(|path, _| orphans.iter().all(|orphan| orphan.path != *path));
+
+        let was_checked = |path: &Utf8Path| {
+            at_base.iter().any(|it| it.path == path && (it.is_old_file || it.is_users_word))
+        };
+        let sorted: Vec<(Unmanaged, Option<Wrong>)> = (reasons.into_par_iter())
+            .map(|(path, reason)| {
+                let wrong = self.staleness_of(&path).or(was_checked(&path).then_some(Wrong::NoLongerChecked));
+                (Unmanaged { path, reason }, wrong)
+            })
+            .collect();
+        for (file, wrong) in sorted {
+            match wrong {
+                Some(wrong) => plan.stuck.push(Stuck { path: file.path, wrong, reason: file.reason }),
+                None => plan.left_alone.push(file),
             }
         }
-        reasons.retain(|path, _| orphans.iter().all(|orphan| orphan.path != *path));
-        Ok((orphans, reasons.into_iter().map(|(path, reason)| Unmanaged { path, reason }).collect()))
+        if targets.sweep == Sweep::Checkout {
+            plan.stuck.extend(staleness::unlike_their_structs(workspace).into_iter().map(
+                |(path, location, what)| Stuck {
+                    path,
+                    wrong: Wrong::Stale(what, Some(location)),
+                    reason: staleness::FROM_STRUCTS.to_owned(),
+                },
+            ));
+        }
+        plan.orphans = orphans;
+        Ok(())
     }
 
-    fn written(&self) -> impl Iterator<Item = &Utf8Path> {
-        self.outputs.iter().map(|output| &output.file.path).chain(self.proven).map(Utf8PathBuf::as_path)
-    }
-
-    fn files_to_examine(&self, written: &HashSet<&Utf8Path>) -> Result<Vec<Utf8PathBuf>> {
-        Ok(match self.targets.sweep {
+    fn files_to_examine(&self, settled: &HashSet<&Utf8Path>) -> Result<Vec<Utf8PathBuf>> {
+        let workspace = self.evidence.workspace;
+        Ok(match self.evidence.targets.sweep {
             Sweep::Checkout => {
-                let inventory = self.workspace.inventory().complete()?;
+                let inventory = workspace.inventory().complete()?;
                 inventory.generated.iter().chain(&inventory.go_files).cloned().collect()
             }
             Sweep::OutputFolders => {
-                let folders: HashSet<&Utf8Path> = written.iter().map(|path| paths::folder_of(path)).collect();
-                folders
-                    .into_iter()
-                    .flat_map(|folder| self.workspace.files.list(folder))
-                    .filter(|path| path.extension() == Some("go") && self.workspace.owns(path))
-                    .collect()
+                let folders: HashSet<&Utf8Path> = settled.iter().map(|path| paths::folder_of(path)).collect();
+                let files = folders.into_iter().flat_map(|folder| workspace.files.list(folder));
+                files.filter(|path| path.extension() == Some("go") && workspace.owns(path)).collect()
             }
             Sweep::Nowhere => Vec::new(),
         })
     }
 
-    fn orphans_among(&self, strays: &[&GeneratedFile]) -> Vec<Orphan> {
-        let is_ours = |stray: &&GeneratedFile| {
-            let generator = &stray.header.generator;
-            let mut plugins = self.targets.managed.iter().flat_map(|target| &target.plugins);
-            !generator.is_empty()
-                && (catalogue::all().iter().any(|known| known.header == *generator)
-                    || plugins.any(|plugin| plugin.header() == generator))
-        };
-        let ours: Vec<&GeneratedFile> = strays.iter().copied().filter(is_ours).collect();
-        let deleted = if ours.is_empty() { Vec::new() } else { self.deleted_sources() };
-        let reasons: HashMap<&Utf8Path, String> = ours
-            .iter()
-            .filter_map(|stray| Some((stray.path.as_path(), self.whole_source_gone(stray, &deleted)?)))
-            .collect();
-        // The other plugins' files go with the messages that they belong to.
-        let with_messages = |stray: &GeneratedFile| {
-            let messages = ours.iter().filter(|other| belongs_with(stray, other));
-            messages.into_iter().find_map(|other| reasons.get(other.path.as_path())).cloned()
-        };
-        let orphan = |stray: &&GeneratedFile| {
-            let reason = reasons
-                .get(stray.path.as_path())
-                .cloned()
-                .or_else(|| with_messages(stray))
-                .or_else(|| self.trigger_gone(stray))?;
-            let content = self.workspace.files.bytes(&stray.path).ok()?;
-            is_generated(&String::from_utf8_lossy(&content)).then(|| Orphan {
-                path: stray.path.clone(),
-                reason,
-                content,
-            })
-        };
-        ours.iter().filter_map(orphan).collect()
+    /// Why each file may be unwritten, the best reasons first.
+    fn reasons_for<'s>(
+        &'s self,
+        strays: &'s [&GeneratedFile],
+    ) -> impl Iterator<Item = (&'s Utf8PathBuf, &'s str)> {
+        let targets = self.evidence.targets;
+        let of_discovery = targets.unmanaged.iter().map(|file| (&file.path, file.reason.as_str()));
+        let no_code =
+            "it has no generated code, and was committed without any (`generate --force` writes it)";
+        let dormant =
+            targets.dormant.iter().flat_map(|target| &target.files).map(move |file| (file, no_code));
+        let expected =
+            targets.managed.iter().flat_map(|it| it.files.iter().flat_map(|file| it.known_outputs(file)));
+        let expected = expected.map(|(_, path)| (path, "its plugin writes no such file for its source"));
+        let others = strays.iter().map(|stray| match stray.has_lost_header() {
+            true => (&stray.path, "it has no header that names its plugin"),
+            false => (&stray.path, "no target writes it"),
+        });
+        of_discovery.chain(dormant).chain(expected).chain(others)
     }
 
-    /// The `.proto` files that the last commit has and the work tree lacks. Without git there are none.
-    fn deleted_sources(&self) -> Vec<Utf8PathBuf> {
-        let committed = self.base.get().into_iter().flat_map(|base| base.inventory().all_protos());
-        committed.filter(|path| !self.workspace.files.is_file(path)).cloned().collect()
+    fn staleness_of(&self, path: &Utf8Path) -> Option<Wrong> {
+        let index = self.evidence.workspace.generated();
+        let file = index.file(path).filter(|file| file.is_go())?;
+        let known =
+            catalogue::all().iter().find(|known| known.writes_go() && known.header == file.header.generator);
+        let schema = index.source_of(file)?.parsed.as_ref()?;
+        let difference =
+            staleness::difference(&file.text(), known.map_or(Trigger::Files, |it| it.writes_for), schema);
+        difference.map(|what| Wrong::Stale(what, None))
     }
 
-    fn whole_source_gone(&self, stray: &GeneratedFile, deleted: &[Utf8PathBuf]) -> Option<String> {
-        let name = stray.header.source.as_deref()?;
-        let file_name = Utf8Path::new(name).file_name()?;
-        let beside = stray.path.with_file_name(file_name);
-        let has_folder = name != file_name;
-        let namesakes = || self.workspace.inventory().all_protos().filter(|path| path.ends_with(name));
-        let is_source = |path: &&Utf8PathBuf| {
-            **path == beside
-                || (path.ends_with(name) && has_folder && namesakes().next().is_none())
-                || (path.ends_with(name) && self.was_source(path, stray))
-        };
-        if let Some(source) = deleted.iter().find(is_source) {
-            return Some(format!("its source {} was deleted or renamed", paths::shown(source)));
-        }
-        if let Some(target) =
-            self.targets.managed.iter().find(|target| self.would_have_written(target, stray, name))
-        {
-            return Some(format!(
-                "target `{}` no longer has its source `{}`",
-                target.name,
-                name.escape_debug()
-            ));
-        }
-        self.successor(stray)
+    /// What the base's recipes give for the sources that are gone since, and for those of the files in question.
+    fn given_at(
+        &self,
+        base: &Workspace,
+        left_alone: &BTreeMap<Utf8PathBuf, String>,
+        orphans: &[Orphan],
+    ) -> Vec<Attempt> {
+        let Evidence { workspace, targets, .. } = self.evidence;
+        let committed = base.inventory().all_protos().filter(|_| targets.sweep == Sweep::Checkout);
+        let deleted = committed.filter(|path| !workspace.files.is_file(path)).map(Utf8PathBuf::as_path);
+        let may_be_new = !left_alone.is_empty() && self.may_differ_from(base);
+        let to_delete = orphans.iter().filter(|it| !it.is_proven && self.ledger.is_some()).map(|it| &it.path);
+        let asked = left_alone.keys().filter(|_| may_be_new).chain(to_delete);
+        self.prover.at(base, &asked.filter_map(|path| source_in(base, path)).chain(deleted).collect())
     }
 
-    /// Whether the committed text of `source` declares what the descriptor of `stray` has.
-    fn was_source(&self, source: &Utf8Path, stray: &GeneratedFile) -> bool {
-        let committed = self.base.get().and_then(|base| base.generated().proto(source));
-        committed.zip(stray.schema.as_ref()).is_some_and(|(file, schema)| file.schema.overlaps(schema))
+    /// Whether anything that a recipe hangs on may differ from the base. Handwritten Go is no such thing.
+    fn may_differ_from(&self, base: &Workspace) -> bool {
+        let Evidence { workspace, .. } = self.evidence;
+        let matters = |name: &String| match Utf8Path::new(name).extension() {
+            Some("go") => GeneratedFile::may_be_at(&workspace.files, &workspace.root.join(name)),
+            extension => matches!(extension, Some("proto" | "mod" | "toml" | "yaml" | "yml" | "json")),
+        };
+        let changed = base.revision.as_ref().and_then(|revision| revision.changed("*").ok());
+        let is_config_new =
+            !base.files.is_file(&workspace.config_source.path) && !workspace.config_source.text.is_empty();
+        workspace.revision.is_none()
+            && (is_config_new || changed.is_some_and(|changed| changed.iter().any(matters)))
     }
 
-    /// Whether a pattern of the target would take the missing source, and put its code just there.
-    fn would_have_written(&self, target: &Target, stray: &GeneratedFile, name: &str) -> bool {
-        let Some(source) =
-            target.imports.places_for(name).next().filter(|path| target.patterns.matches(path))
-        else {
-            return false;
-        };
-        let own_name = stray.path.file_name().unwrap_or_default();
-        let go_path = stray.schema.as_ref().and_then(Outline::go_import_path).unwrap_or_default();
-        let writes_there = |plugin: &Plugin| {
-            let module =
-                plugin.options.iter().find_map(|option| option.strip_prefix("module=")).unwrap_or_default();
-            let is_by_source = plugin.options.iter().any(|option| option.contains("paths=source_relative"));
-            let folder = if is_by_source {
-                Some(paths::folder_of(name.into()).as_str())
-            } else {
-                paths::below(go_path, module)
-            };
-            plugin.header() == stray.header.generator
-                && folder
-                    .is_some_and(|folder| plugin.destination(&paths::slashed(folder, own_name)) == stray.path)
-        };
-        !self.workspace.files.is_file(&source)
-            && !self.workspace.inventory().is_left_out(&source)
-            && target.plugins.iter().any(writes_there)
-    }
-
-    /// A file that now holds the same messages: beside it under a new name, or in a new Go package.
-    fn successor(&self, stray: &GeneratedFile) -> Option<String> {
-        let is_near = |path: &&Utf8Path| {
-            path.parent() == stray.path.parent() || path.file_name() == stray.path.file_name()
-        };
-        let old = stray.schema.as_ref()?;
-        let unmanaged = &self.targets.unmanaged;
-        self.written().filter(is_near).find_map(|path| {
-            let planned = self
-                .outputs
-                .iter()
-                .find(|output| output.file.path == path)
-                .map(|output| output.file.new.clone());
-            let code = planned.or_else(|| self.workspace.files.bytes(path).ok())?;
-            let new = Outline::of_descriptor(&descriptor_bytes(&String::from_utf8_lossy(&code))?)?;
-            let is_renamed =
-                path.parent() == stray.path.parent() && new.name != old.name && new.overlaps(old);
-            // Discovery names a copy in a second Go package, which is not an old place.
-            let has_moved = new.name == old.name
-                && new.go_package != old.go_package
-                && new.overlaps(old)
-                && self.lay_at_its_go_package(stray)
-                && !(self.proven.contains(path) && unmanaged.iter().any(|file| file.path == stray.path));
-            (is_renamed || has_moved).then(|| format!("its code is now in {}", paths::shown(path)))
+    fn of_deleted_source(&self, attempt: &Attempt) -> Option<Orphan> {
+        let files = &self.evidence.workspace.files;
+        // A plugin that takes a folder does not say which source a file is for.
+        let source = attempt.sources.iter().find(|source| !files.is_file(source))?;
+        let is_kept = |it: &Unmanaged| it.path == attempt.path && attempt.sources.len() > 1;
+        let content = files
+            .bytes(&attempt.path)
+            .ok()
+            .filter(|_| !self.evidence.targets.unmanaged.iter().any(is_kept))?;
+        Some(Orphan {
+            path: attempt.path.clone(),
+            reason: orphans::source_deleted(source),
+            is_proven: false,
+            content,
         })
     }
 
-    fn lay_at_its_go_package(&self, stray: &GeneratedFile) -> bool {
-        let here = self.workspace.generated().go_import_path(&stray.path);
-        let go_path = stray.schema.as_ref().and_then(Outline::go_import_path).unwrap_or_default();
-        here.as_deref() == Some(go_path)
-            || paths::folder_of(&stray.path).ends_with(go_path.trim_start_matches("./"))
-    }
-
-    /// Its source is there, but has lost what the plugin writes code for.
-    fn trigger_gone(&self, stray: &GeneratedFile) -> Option<String> {
-        self.inputs.iter().find_map(|inputs| {
-            let target = inputs.target;
-            let plugin = target.plugins.iter().find(|plugin| plugin.header() == stray.header.generator)?;
-            let is_source = |input: &Input| match target.evidence {
-                Some(_) => target.known_outputs(input.file.path()).any(|(_, path)| *path == stray.path),
-                None => {
-                    stray.header.source.as_ref() == Some(&input.name)
-                        && self.written().any(|path| stray.path.starts_with(paths::folder_of(path)))
-                }
-            };
-            let (_, input) = inputs.own().find(|(_, input)| is_source(input))?;
-            let contents = Contents::of(&input.file);
-            let had_http_rules =
-                self.changes.of(input.file.path()).is_some_and(|change| change.had_http_rules);
-            let what = match plugin.writes_for {
-                Trigger::Messages if !contents.has_messages => "a message",
-                Trigger::Services | Trigger::HttpRules if !contents.has_services => "a service",
-                Trigger::HttpRules if !contents.has_http_rules && had_http_rules => "an HTTP rule",
-                _ => return None,
-            };
-            Some(format!("{} no longer has {what}", paths::shown(input.file.path())))
-        })
+    /// An orphan may be deleted if a recipe gave this very content: here, at the base, or when it last changed.
+    fn seek_leave(&self, orphans: &mut [Orphan], base: Option<&Workspace>, at_base: &[Attempt]) {
+        let is_given = |orphan: &Orphan, revision: &Workspace, attempts: &[Attempt]| {
+            let is_committed = || revision.files.bytes(&orphan.path).is_ok_and(|copy| copy == orphan.content);
+            let mut alike = attempts.iter().filter(|attempt| attempt.path == orphan.path);
+            alike.any(|attempt| attempt.is_users_word || (attempt.is_copy_in(revision) && is_committed()))
+        };
+        let Some(ledger) = self.ledger else { return };
+        for orphan in &mut *orphans {
+            orphan.is_proven |= self.evidence.targets.is_forced
+                || ledger.author_of(&orphan.path, &orphan.content).is_some()
+                || base.is_some_and(|base| is_given(orphan, base, at_base));
+        }
+        let open: Vec<Utf8PathBuf> =
+            orphans.iter().filter(|it| !it.is_proven).map(|it| it.path.clone()).collect();
+        let open: Vec<&Utf8Path> = open.iter().map(Utf8PathBuf::as_path).collect();
+        for (revision, paths) in proof::last_changes(self.prover.execution, &open) {
+            let sources: BTreeSet<&Utf8Path> =
+                paths.iter().filter_map(|path| source_in(&revision, path)).collect();
+            let attempts = self.prover.at(&revision, &sources);
+            orphans.iter_mut().for_each(|orphan| orphan.is_proven |= is_given(orphan, &revision, &attempts));
+        }
     }
 }
 
-fn belongs_with(stray: &GeneratedFile, messages: &GeneratedFile) -> bool {
-    let Some(schema) = &messages.schema else { return false };
-    let (folder, home) = (paths::folder_of(&stray.path), paths::folder_of(&messages.path));
-    let stem = messages.path.file_name().and_then(|name| name.strip_suffix(".pb.go"));
-    let has_its_name = stem.is_some_and(|stem| {
-        catalogue::all().iter().any(|known| stray.path.ends_with([stem, &known.suffix].concat()))
-    });
-    let has_its_source = stray.header.source.as_ref().map_or(has_its_name, |name| *name == schema.name);
-    has_its_source && (folder == home || folder.parent() == Some(home))
+fn source_in<'w>(revision: &'w Workspace, output: &Utf8Path) -> Option<&'w Utf8Path> {
+    let index = revision.generated();
+    Some(&index.source_of(index.file(output)?)?.path)
 }

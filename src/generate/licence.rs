@@ -3,20 +3,29 @@
 //! The plugins also copy the comments at the top of the `.proto` there. Those must follow the
 //! source, so the two kinds are told apart.
 
-use super::base::Base;
+use camino::Utf8Path;
+
 use super::output::Output;
+use crate::base::source::Source;
 use crate::golang::generated::comment_words;
-use crate::golang::split_preamble;
+use crate::golang::{Build, split_preamble};
 use crate::targets::Plugin;
 
-/// `targets` has the outputs of each target.
-pub fn keep(targets: &mut [Vec<Output<'_>>], base: &Base<'_>) {
+/// `targets` has the outputs of each target, and `committed` gives the base's copy of a file.
+pub fn keep(targets: &mut [Vec<Output<'_>>], committed: impl Fn(&Utf8Path) -> Option<Vec<u8>>) {
     for outputs in targets {
         let header = |output: &Output<'_>| {
+            let at_base = || preamble(&committed(&output.file.path)?);
             let old = (output.file.old.as_deref().and_then(preamble))
-                .or_else(|| preamble(&base.bytes(&output.file.path)?))
+                .or_else(at_base)
                 .or_else(|| leading_licence(output.file.old.as_ref()?))?;
-            Some(project_header(&old, &preamble(&output.file.new)?).to_owned())
+            // A build constraint is the project's if the base has it too, and if any build can meet it.
+            let is_kept = |block: &&str| {
+                !is_constraint(block)
+                    || (Build::of(&Source::new("", (*block).to_owned())) != Build::Never
+                        && at_base().is_none_or(|committed| committed.contains(block)))
+            };
+            Some(blocks(project_header(&old, &preamble(&output.file.new)?)).filter(is_kept).collect())
         };
         let headers: Vec<Option<String>> =
             outputs.iter().map(|output| output.is_go().then(|| header(output))?).collect();
@@ -36,6 +45,11 @@ fn shared_header<'a>(headers: impl Iterator<Item = &'a String>) -> Option<String
     licences.next().filter(|first| licences.all(|licence| licence == *first))
 }
 
+/// Whether the verdict on a file can hang on what the base's copy says.
+pub fn has_constraint(content: &[u8]) -> bool {
+    preamble(content).is_some_and(|preamble| blocks(&preamble).any(is_constraint))
+}
+
 /// The licence at the top of a file that has no "Code generated" line, with a blank line after it.
 fn leading_licence(content: &[u8]) -> Option<String> {
     let text = content.utf8_chunks().next()?.valid().replace("\r\n", "\n");
@@ -50,7 +64,9 @@ pub fn differ_in_form_only(old: &str, new: &str, plugin: &Plugin) -> bool {
         let (before, from_marker) = split_preamble(header)?;
         let mut after = blocks(from_marker);
         let marker = after.next()?;
-        let is_plain = |block: &&str| !is_worth_keeping(block) || (!is_licence(block) && new.contains(block));
+        let is_plain = |block: &&str| {
+            !is_worth_keeping(block) || is_constraint(block) || (!is_licence(block) && new.contains(block))
+        };
         let lines = blocks(before).chain(after).filter(is_plain).chain([marker]).flat_map(str::lines);
         // A version that had to be worked out need not be the one that the old header records.
         let is_own_version =

@@ -27,31 +27,40 @@ pub struct Output<'a> {
     pub unit: Option<&'a Unit<'a>>,
     pub source: Option<&'a Input>,
     pub file: OutputFile,
-    pub schema_change: SchemaChange,
-    /// Why the old file stays.
-    pub withheld: Option<String>,
+    /// The base's copy, where the file on disk is absent, empty or in conflict.
+    pub stand_in: Option<Vec<u8>>,
+    pub descriptor_change: DescriptorChange,
+    pub withheld: Option<Withheld>,
 }
 
-#[derive(Clone, Default)]
-pub enum SchemaChange {
-    /// The old file or the new one has no descriptor.
+/// How the descriptor that the new code embeds differs from the old code's.
+#[derive(Clone, Copy, Default, Eq, PartialEq)]
+pub enum DescriptorChange {
+    /// One of the two has none.
     #[default]
     Unknown,
     /// The bytes may differ, as compilers order options as they like.
     None,
-    Some(Difference),
+    Some {
+        is_in_custom_options: bool,
+        loses_file_option: bool,
+    },
 }
 
-#[derive(Clone, Default)]
-pub struct Difference {
-    /// The names of the declarations that are gone or different, without their scopes.
-    pub touched: HashSet<String>,
-    pub has_other_syntax: bool,
-    /// A custom option of the file differs, which can change any name.
-    pub has_other_file_options: bool,
-    /// Nothing else differs but custom options.
-    pub is_in_custom_options: bool,
-    pub had_http_rules: bool,
+/// Why the old file stays.
+#[derive(Clone)]
+pub struct Withheld {
+    pub reason: String,
+    /// It is known not to be what it should be.
+    pub is_wrong: bool,
+    /// What it lacks of its schema, if that is why.
+    pub staleness: Option<String>,
+}
+
+impl Withheld {
+    pub fn unchecked(reason: String) -> Self {
+        Self { reason, is_wrong: false, staleness: None }
+    }
 }
 
 pub struct OutputFile {
@@ -98,7 +107,8 @@ pub fn assemble<'a>(
                     unit: origin.map(|(unit, _)| unit).or(only_unit),
                     source: origin.map(|(_, source)| source),
                     file: OutputFile { old: existing(view, &path)?, path, new: content },
-                    schema_change: SchemaChange::Unknown,
+                    stand_in: None,
+                    descriptor_change: DescriptorChange::Unknown,
                     withheld: None,
                 });
             } else if !slots
@@ -171,10 +181,26 @@ impl Output<'_> {
         self.file.old.as_ref() == Some(&self.file.new)
     }
 
-    /// With LF line endings.
+    /// Whether the file on disk holds nothing to go by or to lose.
+    pub fn is_lost(&self) -> bool {
+        let is_damaged =
+            |old: &Vec<u8>| old.trim_ascii().is_empty() || memmem::find(old, b"\n<<<<<<< ").is_some();
+        self.file.old.as_ref().is_none_or(is_damaged)
+    }
+
+    /// The old file or its stand-in, with LF line endings.
     pub fn old_text(&self) -> Option<Cow<'_, str>> {
-        let text = String::from_utf8_lossy(self.file.old.as_ref()?);
-        Some(if text.contains('\r') { text.replace("\r\n", "\n").into() } else { text })
+        Some(with_lf(self.stand_in.as_ref().or(self.file.old.as_ref())?))
+    }
+
+    pub fn new_text(&self) -> Cow<'_, str> {
+        with_lf(&self.file.new)
+    }
+
+    /// The files that it was written for, or may have been.
+    pub fn sources(&self) -> Vec<&Input> {
+        let of_unit = || self.unit.into_iter().flat_map(|unit| unit.files()).collect();
+        self.source.map_or_else(of_unit, |source| vec![source])
     }
 
     /// What is on disk once the plan is written.
@@ -195,7 +221,9 @@ impl Output<'_> {
 
     pub fn refusal(&self) -> Option<Problem> {
         let old = self.file.old.as_ref().filter(|old| **old != self.file.new)?;
-        if self.plugin.may_overwrite || old.trim_ascii().is_empty() || self.is_from_plugin(old) {
+        // What is not Go need have no header, and there the proof has taken its place.
+        let is_proven = self.target.is_discovered() && !self.is_go();
+        if is_proven || self.plugin.may_overwrite || old.trim_ascii().is_empty() || self.is_from_plugin(old) {
             return None;
         }
         let help = if generated_line(&self.file.new).is_some() {
@@ -225,6 +253,11 @@ impl Output<'_> {
             None => generated_line(old).is_some(),
         }
     }
+}
+
+pub fn with_lf(content: &[u8]) -> Cow<'_, str> {
+    let text = String::from_utf8_lossy(content);
+    if text.contains('\r') { text.replace("\r\n", "\n").into() } else { text }
 }
 
 /// The line that says that a file of any language is generated.

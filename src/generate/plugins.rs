@@ -7,21 +7,23 @@ use std::{env, fs, thread};
 
 use anyhow::{Context, Result, anyhow, bail};
 use camino::{Utf8Path, Utf8PathBuf};
+use elsa::sync::FrozenMap;
 use prost::Message;
 
 use super::batch::Batch;
+use super::compile::Compilers;
 use super::protocol::{
     FEATURE_EDITIONS, FEATURE_PROTO3_OPTIONAL, Request, Response, ResponseFile, edition_number,
 };
-use super::{copy_of, local_plugin, rust};
+use super::{builtin, copy_of, installed, local_plugin, rust};
 use crate::base::digest::Digest;
 use crate::base::files::Files;
 use crate::base::problem::Problem;
 use crate::base::process::{self, Failure};
 use crate::base::{limits, paths};
-use crate::golang::{self, GoMod, Header};
+use crate::golang::Header;
 use crate::schema::{Label, ProtoFile, Syntax};
-use crate::targets::{Generator, Plugin, Target};
+use crate::targets::{Generator, Plugin, Program, Target};
 use crate::toolchain::{GoProgram, Toolchain};
 use crate::workspace::catalogue::Reads;
 
@@ -37,6 +39,13 @@ pub enum Fault {
     Failed(Arc<anyhow::Error>),
 }
 
+impl Fault {
+    pub fn error(&self) -> &anyhow::Error {
+        let (Self::Unusable(error) | Self::Unbuilt(error) | Self::Failed(error)) = self;
+        error
+    }
+}
+
 pub type Answer<'a> = (&'a Plugin, Result<Vec<ResponseFile>, Fault>);
 
 #[derive(Default)]
@@ -48,56 +57,71 @@ struct Build {
 pub struct Runners<'a> {
     targets: &'a [Target],
     toolchain: &'a Toolchain,
+    compilers: &'a Compilers<'a>,
     /// Each program is built, or checked in the cache, once for the whole run.
-    builds: HashMap<&'a GoProgram, Build>,
+    builds: FrozenMap<GoProgram, Box<Build>>,
+    /// Each program is looked for once.
+    found: FrozenMap<String, Box<Result<Utf8PathBuf, Problem>>>,
     digests: Mutex<HashMap<Utf8PathBuf, Digest>>,
 }
 
 impl<'a> Runners<'a> {
-    pub fn new(targets: &'a [Target], toolchain: &'a Toolchain) -> Self {
-        let plugins =
-            targets.iter().flat_map(|target| &target.plugins).filter_map(|plugin| match &plugin.generator {
-                Generator::Go(program) => Some(program),
-                _ => None,
-            });
-        let programs = plugins.chain(targets.iter().flat_map(|target| &target.formatter));
-        Self {
-            targets,
-            toolchain,
-            builds: programs.map(|program| (program, Build::default())).collect(),
-            digests: Mutex::default(),
+    pub fn new(targets: &'a [Target], compilers: &'a Compilers<'a>, toolchain: &'a Toolchain) -> Self {
+        let (builds, found) = (FrozenMap::new(), FrozenMap::new());
+        Self { targets, toolchain, compilers, builds, found, digests: Mutex::default() }
+    }
+
+    /// Why an optional plugin is left out: it is not installed, or not at its version.
+    pub fn absence<'p>(&'p self, plugin: &'p Plugin) -> Option<&'p Problem> {
+        match &plugin.generator {
+            Generator::Program(program) if plugin.is_optional => self.find(program, plugin).err(),
+            Generator::Absent(problem) if plugin.is_optional => Some(problem),
+            _ => None,
         }
+    }
+
+    fn find(&self, program: &Program, plugin: &Plugin) -> Result<&Utf8PathBuf, &Problem> {
+        let key = format!("{program:?} {} {}", plugin.cwd, plugin.out);
+        let search = || Box::new(installed::find(program, &plugin.cwd, &plugin.out));
+        self.found.get(&key).unwrap_or_else(|| self.found.insert(key, search())).as_ref()
     }
 
     /// Changes whenever the code that `plugin` runs does, or a file that it is told to read.
     pub fn fingerprint(&self, plugin: &Plugin) -> Result<Digest> {
-        let (code, args): (Digest, &[String]) = match &plugin.generator {
-            Generator::Go(program) => (self.source_digest(program)?, &[]),
-            Generator::Program { program, args } => {
-                (self.digest_of(&find_program(program, &plugin.cwd)?)?, args)
+        let code: Digest = match &plugin.generator {
+            Generator::Go(program) => self.source_digest(program)?,
+            _ if self.absence(plugin).is_some() => Digest::of("absent"),
+            Generator::Absent(problem) => bail!(problem.clone()),
+            Generator::Program(program) => {
+                self.program_digest(self.find(program, plugin).map_err(Problem::clone)?)?
             }
-            Generator::Prost | Generator::Tonic => (Digest::of(&plugin.name), &[]),
+            Generator::Builtin(_) | Generator::Prost | Generator::Tonic => Digest::of(&plugin.name),
         };
-        // An interpreter's script, `--config=FILE`, or an option's value.
-        let words = args
-            .iter()
-            .chain(&plugin.options)
-            .flat_map(|word| [word.as_str()].into_iter().chain(word.split(['=', ','])));
-        let files = words
-            .map(|word| plugin.cwd.join(word))
-            .filter(|path| path.is_file())
-            .map(|path| self.digest_of(&path));
-        Ok(Digest::of_parts(
-            [Ok(code), Ok(Digest::of_parts(args)), Ok(Digest::of(plugin.with_imports.to_string()))]
-                .into_iter()
-                .chain(files)
-                .collect::<Result<Vec<_>>>()?,
-        ))
+        let words: Vec<&String> = plugin.args.iter().chain(&plugin.options).collect();
+        Ok(Digest::of_parts([
+            code,
+            self.words_digest(&words, &plugin.cwd)?,
+            Digest::of(plugin.with_imports.to_string()),
+        ]))
+    }
+
+    /// A script of npm stays the same from one version of its package to the next.
+    pub fn program_digest(&self, program: &Utf8Path) -> Result<Digest> {
+        let files = [Some(program.to_owned()), installed::npm_manifest(program)].into_iter().flatten();
+        Ok(Digest::of_parts(files.map(|file| self.digest_of(&file)).collect::<Result<Vec<_>>>()?))
+    }
+
+    /// Of the words and the files that they name: an interpreter's script, `--config=FILE`, or an option's value.
+    pub fn words_digest(&self, words: &[&String], cwd: &Utf8Path) -> Result<Digest> {
+        let parts = words.iter().flat_map(|word| [word.as_str()].into_iter().chain(word.split(['=', ','])));
+        let files = parts.map(|part| cwd.join(part)).filter(|path| path.is_file());
+        let digests = files.map(|path| self.digest_of(&path)).chain([Ok(Digest::of_parts(words))]);
+        Ok(Digest::of_parts(digests.collect::<Result<Vec<_>>>()?))
     }
 
     pub fn run<'b>(&self, batch: &Batch<'b>, request: &Request) -> Result<Vec<Answer<'b>>> {
-        let plugins =
-            batch.target.plugins.iter().filter(|plugin| !plugin.needs_services() || batch.has_services());
+        let plugins = batch.target.plugins.iter().filter(|plugin| self.absence(plugin).is_none());
+        let plugins = plugins.filter(|plugin| !plugin.needs_services() || batch.has_services());
         thread::scope(|scope| {
             let start = |plugin: &'b Plugin| {
                 let run = move || self.answer_of(plugin, batch, request);
@@ -116,29 +140,6 @@ impl<'a> Runners<'a> {
         })
     }
 
-    /// `code` as `formatter` lays it out for the module of `path`.
-    pub fn format(
-        &self,
-        files: &Files,
-        formatter: &GoProgram,
-        path: &Utf8Path,
-        code: &[u8],
-    ) -> Result<Vec<u8>> {
-        let mut command = Command::new(self.built(formatter).map_err(|error| copy_of(&error))?);
-        // Told neither, it would start `go` to ask.
-        let go_mod = GoMod::nearest(files, path)
-            .map(|path| GoMod::read(files, &path))
-            .transpose()?
-            .unwrap_or_default();
-        let [major, minor, _] = golang::gomod::go_release(go_mod.go.as_deref().unwrap_or("1.16"));
-        command.args([format!("-lang=go{major}.{minor}"), format!("-modpath={}", go_mod.module)]);
-        let failed = |failure: Failure| {
-            Problem::new(format!("cannot format {}: {} {failure}", paths::shown(path), formatter.name()))
-                .help("no file was changed")
-        };
-        Ok(process::run(&mut command, code.to_vec(), limits::PLUGIN_TIME).map_err(failed)?.stdout)
-    }
-
     fn answer_of(
         &self,
         plugin: &Plugin,
@@ -147,9 +148,17 @@ impl<'a> Runners<'a> {
     ) -> Result<Vec<ResponseFile>, Fault> {
         let in_target =
             |error: anyhow::Error| Arc::new(error.context(format!("target `{}`", batch.target.name)));
-        let command = match &plugin.generator {
+        let mut command = match &plugin.generator {
             Generator::Prost | Generator::Tonic => {
                 return rust::generate(plugin, batch, request).map_err(in_target).map_err(Fault::Failed);
+            }
+            Generator::Absent(problem) => return Err(Fault::Unbuilt(in_target(problem.clone().into()))),
+            Generator::Builtin(language) => {
+                let written = self
+                    .compilers
+                    .protoc()
+                    .and_then(|protoc| builtin::generate(&protoc, language, plugin, request));
+                return written.map_err(in_target).map_err(Fault::Failed);
             }
             Generator::Go(program) => Command::new(self.built(program).map_err(|error| {
                 let is_unusable =
@@ -157,14 +166,12 @@ impl<'a> Runners<'a> {
                 let error = in_target(copy_of(&error).into());
                 if is_unusable { Fault::Unusable(error) } else { Fault::Unbuilt(error) }
             })?),
-            Generator::Program { program, args } => {
-                let mut command = Command::new(
-                    find_program(program, &plugin.cwd).map_err(in_target).map_err(Fault::Unbuilt)?,
-                );
-                command.args(args);
-                command
+            Generator::Program(program) => {
+                let found = self.find(program, plugin).map_err(|problem| in_target(problem.clone().into()));
+                Command::new(found.map_err(Fault::Unbuilt)?)
             }
         };
+        command.args(&plugin.args);
         self.converse(command, plugin, batch, request).map_err(in_target).map_err(Fault::Failed)
     }
 
@@ -211,6 +218,11 @@ impl<'a> Runners<'a> {
             if let Some(feature) = unsupported_feature(&input.file, &response) {
                 let what =
                     format!("does not support {feature}, which {} uses", paths::shown(input.file.path()));
+                // buf only warns of optional fields.
+                if batch.target.is_run_as_buf() && input.file.syntax == Syntax::Proto3 {
+                    self.toolchain.progress.step(&problem(&what).to_string());
+                    continue;
+                }
                 bail!(problem(&what).help("use a later version of the plugin"));
             }
         }
@@ -233,24 +245,25 @@ impl<'a> Runners<'a> {
         };
         let own = batch.own_names();
         let imports =
-            batch.written().filter(|input| plugin.with_imports && !own.contains(input.name.as_str()));
+            batch.all.iter().filter(|input| plugin.with_imports && !own.contains(input.name.as_str()));
         imports.filter(|input| is_generated(input.file.path())).map(|input| input.name.clone()).collect()
     }
 
-    fn source_digest(&self, program: &GoProgram) -> Result<Digest> {
-        match self.builds.get(program).filter(|_| program.is_local) {
-            Some(build) => Ok(*build
-                .fingerprint
-                .get_or_init(|| local_plugin::fingerprint(program))
-                .as_ref()
-                .map_err(copy_of)?),
-            None => Ok(program.identity()),
-        }
+    fn build_of(&self, program: &GoProgram) -> &Build {
+        self.builds.get(program).unwrap_or_else(|| self.builds.insert(program.clone(), Box::default()))
     }
 
-    fn built(&self, program: &GoProgram) -> Result<Utf8PathBuf, Arc<anyhow::Error>> {
-        let build = || self.build(program).map_err(Arc::new);
-        self.builds.get(program).map_or_else(build, |known| known.program.get_or_init(build).clone())
+    fn source_digest(&self, program: &GoProgram) -> Result<Digest> {
+        if !program.is_local {
+            return Ok(program.identity());
+        }
+        let fingerprint =
+            self.build_of(program).fingerprint.get_or_init(|| local_plugin::fingerprint(program));
+        Ok(*fingerprint.as_ref().map_err(copy_of)?)
+    }
+
+    pub fn built(&self, program: &GoProgram) -> Result<Utf8PathBuf, Arc<anyhow::Error>> {
+        self.build_of(program).program.get_or_init(|| self.build(program).map_err(Arc::new)).clone()
     }
 
     fn build(&self, program: &GoProgram) -> Result<Utf8PathBuf> {
@@ -276,15 +289,6 @@ impl<'a> Runners<'a> {
             Files::default().bytes(path).with_context(|| format!("cannot read {}", paths::shown(path)))?;
         Ok(*digests.entry(path.to_owned()).or_insert(Digest::of(bytes)))
     }
-}
-
-/// A name is looked up on the PATH, and a path from the target's root.
-fn find_program(program: &str, root: &Utf8Path) -> Result<Utf8PathBuf> {
-    let found = which::which_in(program, env::var_os("PATH"), root).map_err(|_| {
-        Problem::new(format!("the plugin `{program}` was not found, or is not executable"))
-            .help(format!("put it on the PATH, or give `program` as a path from {}", paths::shown(root)))
-    })?;
-    Ok(std::path::absolute(found)?.try_into()?)
 }
 
 /// A plugin that does not declare these would silently write wrong code, so protoc refuses it too.

@@ -1,288 +1,244 @@
-//! Tells a stale file from one that a discovered recipe does not reproduce. The second is left alone.
+//! Asks two questions of each file that a discovered recipe would replace: is it stale, and does the recipe make it?
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 use rayon::prelude::*;
-use serde_json::Value;
 
-use super::base::Base;
-use super::inputs::Input;
-use super::output::{Difference, Output, SchemaChange};
-use super::schema_change::SchemaChanges;
-use crate::base::names;
-use crate::golang::generated::{Declaration, comment_words, declarations, imported_packages};
-use crate::golang::{GoMod, Header};
+use super::inputs::Descriptors;
+use super::ledger::Ledger;
+use super::output::{DescriptorChange, Output, Withheld, with_lf};
+use super::proof::{self, Attempt, Prover};
+use super::{likeness, search, staleness};
+use crate::base::paths;
+use crate::golang::generated::descriptor_bytes;
+use crate::targets::Pick;
+use crate::workspace::Workspace;
 use crate::workspace::config::generate::Scope;
 
-/// Sets `withheld` on each output of a discovered target that would replace code which it does not explain.
-pub fn withhold_doubtful(outputs: &mut [Vec<Output<'_>>], changes: &SchemaChanges, base: &Base<'_>) {
-    let mut pending: Vec<&mut Output<'_>> =
-        outputs.iter_mut().flatten().filter(|output| !output.is_current()).collect();
-    let is_discovered = |output: &&mut &mut Output<'_>| output.target.evidence.is_some();
-    pending.par_iter_mut().filter(is_discovered).filter(|output| output.is_go()).for_each(|output| {
-        output.withheld = Rewrite::new(output, changes)
-            .and_then(|mut rewrite| rewrite.doubt_about_go())
-            .map(|what| made_otherwise(output, &what));
-    });
-    let is_rewritten =
-        |output: &&&mut Output<'_>| output.is_go() && output.withheld.is_none() && !only_drops_text(output);
-    let go_sources = pending.iter().filter(is_rewritten).filter_map(|output| output.source);
-    let mut edited: HashSet<Utf8PathBuf> = go_sources.map(|input| input.file.path().to_owned()).collect();
+pub struct Judge<'a> {
+    pub prover: &'a Prover<'a>,
+    /// `None` for a check, whose verdict the cache and the history may not touch.
+    pub ledger: Option<&'a Ledger>,
+    pub may_search: bool,
+}
 
-    pending.retain(|output| output.target.evidence.is_some());
-    let documents = pending.iter().filter(|output| !output.is_go()).filter_map(|output| output.unit);
-    edited.extend(uncommitted(documents.flat_map(|unit| unit.files()).collect(), base));
-    pending.par_iter_mut().filter(|output| !output.is_go()).for_each(|output| {
-        output.withheld = Rewrite::new(output, changes)
-            .and_then(|rewrite| rewrite.doubt_about_document(&edited))
-            .map(|what| made_otherwise(output, &what));
-    });
-    withhold_other_flavours(&mut pending, base);
+/// An output that differs from an old file.
+struct Case<'o> {
+    output: &'o Output<'o>,
+    old: String,
+    staleness: Option<String>,
+    is_proven: bool,
+    /// What the recipe gives for the schema as it was.
+    as_it_was: Option<String>,
+}
 
-    // Allow the write if the output equals HEAD's copy.
-    pending.retain(|output| output.withheld.is_some());
-    for output in
-        pending.into_iter().filter(|output| base.bytes(&output.file.path).as_ref() == Some(&output.file.new))
-    {
-        output.withheld = None;
+impl Judge<'_> {
+    /// The files that stay, and the recipes that came nearer to some of them than discovery's.
+    pub fn judge(&self, outputs: &[&Output<'_>]) -> (HashMap<Utf8PathBuf, Withheld>, Vec<Pick>) {
+        let mut cases: Vec<Case<'_>> = outputs.par_iter().filter_map(|output| Case::of(output)).collect();
+        let execution = self.prover.execution;
+        cases.par_iter_mut().for_each(|case| {
+            let gives = |copy: Vec<u8>| {
+                likeness::gives(&with_lf(&copy), &case.output.new_text(), case.output.is_go())
+            };
+            // The base's copy comes from today's schema, so only the file on disk has been touched.
+            case.is_proven = execution.committed(case.path()).is_some_and(gives);
+        });
+        let restored: HashSet<&Utf8Path> =
+            cases.iter().filter(|case| case.is_proven).map(Case::path).collect();
+        self.prove_by_descriptors(&mut cases);
+        if let Some(base) = execution.base() {
+            self.prove_at(base, cases.iter_mut().filter(|case| !case.is_proven).collect());
+        }
+        follow_go(&mut cases, &restored);
+        if let Some(ledger) = self.ledger {
+            self.seek_leave(&mut cases, ledger);
+        }
+
+        cases.retain(|case| !case.is_proven);
+        let is_stale =
+            |path: &Utf8Path| cases.iter().any(|case| case.path() == path && case.staleness.is_some());
+        let searched: Vec<&Output<'_>> =
+            cases.iter().filter(|_| self.may_search).map(|case| case.output).collect();
+        let picks = search::picks(execution, &searched, is_stale);
+        let mut withheld: HashMap<Utf8PathBuf, Withheld> =
+            cases.par_iter().map(|case| (case.path().to_owned(), case.withheld())).collect();
+        withheld.extend(without_proven_recipe(outputs, &withheld));
+        (withheld, picks)
+    }
+
+    fn prove_by_descriptors(&self, cases: &mut [Case<'_>]) {
+        let changed = cases
+            .iter()
+            .filter(|case| matches!(case.output.descriptor_change, DescriptorChange::Some { .. }));
+        let past: Descriptors = changed
+            .filter_map(|case| {
+                Some((case.output.source?.file.path().to_owned(), descriptor_bytes(&case.old)?))
+            })
+            .collect();
+        let open: Vec<&Output<'_>> =
+            cases.iter().filter(|case| !case.is_proven).map(|case| case.output).collect();
+        let attempts: HashMap<Utf8PathBuf, Attempt> = self.prover.by_descriptors(&open, &past);
+        cases.par_iter_mut().for_each(|case| {
+            let Some(attempt) = attempts.get(case.path()) else { return };
+            let (output, new) = (case.output, case.output.new_text());
+            // A flavour of gogo writes its choices into the descriptor, and then any flavour follows them.
+            let is_void = output.plugin.sets_options()
+                && matches!(output.descriptor_change, DescriptorChange::Some { loses_file_option: true, .. });
+            case.is_proven = attempt.is_old_file && !is_void && likeness::keeps_directives(&case.old, &new);
+            let has_descriptor = output.descriptor_change != DescriptorChange::Unknown;
+            if case.staleness.is_none()
+                && output.is_go()
+                && !has_descriptor
+                && likeness::distance(&new, &attempt.text, true) > 0
+            {
+                case.staleness = changed_source(output, |source| past.contains_key(source));
+            }
+            case.as_it_was = Some(attempt.text.clone()).filter(|_| !is_void);
+        });
+    }
+
+    /// A template's recipe may have been edited since. One that a header gives must be the very same.
+    fn prove_at(&self, revision: &Workspace, cases: Vec<&mut Case<'_>>) {
+        let sources: BTreeSet<&Utf8Path> =
+            cases.iter().flat_map(|case| case.output.sources()).map(|input| input.file.path()).collect();
+        let attempts: Vec<Attempt> = self.prover.at(revision, &sources);
+        for case in cases {
+            let plugin = case.output.plugin;
+            let mut alike =
+                attempts.iter().filter(|it| !plugin.inferred.plugin || it.signature == plugin.signature());
+            case.is_proven = alike.any(|attempt| attempt.path == case.path() && attempt.is_copy_in(revision));
+        }
+    }
+
+    /// For the files that fail either way.
+    fn seek_leave(&self, cases: &mut [Case<'_>], ledger: &Ledger) {
+        let mut open: Vec<&mut Case<'_>> =
+            cases.iter_mut().filter(|case| !case.is_proven && case.withheld().is_wrong).collect();
+        for case in &mut open {
+            let author = case.output.file.old.as_ref().and_then(|old| ledger.author_of(case.path(), old));
+            case.is_proven = author == Some(&case.output.plugin.signature());
+        }
+        open.retain(|case| !case.is_proven);
+        let paths: Vec<&Utf8Path> = open.iter().map(|case| case.path()).collect();
+        for (revision, paths) in proof::last_changes(self.prover.execution, &paths) {
+            self.prove_at(&revision, open.extract_if(.., |case| paths.contains(&case.path())).collect());
+        }
     }
 }
 
+impl<'o> Case<'o> {
+    /// `None` where there is nothing to lose.
+    fn of(output: &'o Output<'o>) -> Option<Self> {
+        if output.is_current() || (output.is_lost() && output.stand_in.is_none()) {
+            return None;
+        }
+        let old = output.old_text()?.into_owned();
+        let shown = output
+            .source
+            .filter(|_| output.is_go())
+            .and_then(|source| staleness::difference(&old, output.plugin.writes_for, &source.file));
+        // Only a compiler can compare custom options.
+        let has_other_options = !output.plugin.sets_options()
+            && matches!(output.descriptor_change, DescriptorChange::Some { is_in_custom_options: true, .. });
+        let staleness =
+            shown.or(has_other_options.then(|| "it has other options than its schema".to_owned()));
+        Some(Self { output, old, staleness, is_proven: false, as_it_was: None })
+    }
+
+    fn path(&self) -> &'o Utf8Path {
+        &self.output.file.path
+    }
+
+    fn withheld(&self) -> Withheld {
+        let Self { output, old, staleness, .. } = self;
+        let (plugin, today) = (output.plugin, output.new_text());
+        let new = self.as_it_was.as_deref().filter(|_| staleness.is_some()).unwrap_or(&today);
+        let is_guess =
+            plugin.inferred.version || plugin.known.is_some_and(|known| known.scope != Scope::File);
+        let sign = match output.is_go() {
+            true => likeness::sign_of_other_maker(old, new, is_guess),
+            false => Some("writes another file".to_owned()),
+        };
+        let reason = match &sign {
+            Some(_) if staleness.is_some() && self.as_it_was.is_none() => {
+                format!("{plugin} is not known to have made it")
+            }
+            Some(sign) => format!("{plugin} {sign} for the same schema, so it was made some other way"),
+            None => format!("it holds code that {plugin} did not write"),
+        };
+        Withheld {
+            reason,
+            is_wrong: staleness.is_some() || sign.is_none() || output.is_lost(),
+            staleness: staleness.clone(),
+        }
+    }
+}
+
+/// A file in another language shows nothing that we read. It is stale if it differs while the Go of its source is.
+fn follow_go(cases: &mut [Case<'_>], restored: &HashSet<&Utf8Path>) {
+    let is_behind =
+        |case: &&Case<'_>| (case.staleness.is_some() || case.is_proven) && !restored.contains(case.path());
+    let go = cases.iter().filter(|case| case.output.is_go()).filter(is_behind);
+    let changed: HashSet<&Utf8Path> =
+        go.filter_map(|case| case.output.source).map(|it| it.file.path()).collect();
+    for case in cases.iter_mut().filter(|case| !case.output.is_go()) {
+        case.staleness = changed_source(case.output, |source| changed.contains(source));
+    }
+}
+
+fn changed_source(output: &Output<'_>, is_changed: impl Fn(&Utf8Path) -> bool) -> Option<String> {
+    let mut sources = output.unit?.closure().into_iter().rev().map(|input| input.file.path());
+    sources.find(|source| is_changed(source)).map(|source| format!("{} has changed", paths::shown(source)))
+}
+
+/// A new file is written only if its plugin gives some old file, if there is any. One run's files may share
+/// code, so there it must give them all.
+fn without_proven_recipe(
+    outputs: &[&Output<'_>],
+    withheld: &HashMap<Utf8PathBuf, Withheld>,
+) -> Vec<(Utf8PathBuf, Withheld)> {
+    let mut refused: Vec<(Utf8PathBuf, Withheld)> = Vec::new();
+    for group in proof::by_plugin(outputs) {
+        let (old, new): (Vec<&Output<'_>>, Vec<&Output<'_>>) =
+            group.iter().partition(|it| it.old_text().is_some());
+        let unproven: Vec<&&Output<'_>> =
+            old.iter().filter(|it| withheld.contains_key(&it.file.path)).collect();
+        for output in new {
+            let is_in_run = |other: &&&&Output<'_>| {
+                other.unit.zip(output.unit).is_some_and(|(one, other)| std::ptr::eq(one, other))
+            };
+            let of_run = unproven
+                .iter()
+                .find(is_in_run)
+                .filter(|_| output.is_go() && output.plugin.scope != Scope::File);
+            let model = of_run.or(unproven.first().filter(|_| unproven.len() == old.len()));
+            refused.extend(model.map(|model| {
+                let reason = format!("{} does not give {}", output.plugin, paths::shown(&model.file.path));
+                (output.file.path.clone(), Withheld { reason, is_wrong: true, staleness: None })
+            }));
+        }
+    }
+    refused
+}
+
 /// A plugin outside the catalogue may write one file for sources that discovery has put in several runs.
-pub fn withhold_contested(outputs: &mut [Vec<Output<'_>>], proven: &HashSet<Utf8PathBuf>) {
+pub fn withhold_contested(outputs: &mut [Vec<Output<'_>>], current: &HashSet<Utf8PathBuf>) {
     let is_guessed =
-        |output: &&mut Output<'_>| output.plugin.inferred.plugin && output.plugin.known.is_none();
+        |output: &&mut Output<'_>| output.target.is_discovered() && output.plugin.known.is_none();
     let mut guessed: Vec<&mut Output<'_>> = outputs.iter_mut().flatten().filter(is_guessed).collect();
     guessed.sort_by(|one, other| one.file.path.cmp(&other.file.path));
     for rivals in guessed.chunk_by_mut(|one, other| one.file.path == other.file.path) {
         let disagrees = |output: &&mut Output<'_>| {
             output.file.new != rivals[0].file.new
-                || (proven.contains(&output.file.path) && !output.is_current())
+                || (current.contains(&output.file.path) && !output.is_current())
         };
         if rivals.iter().any(disagrees) {
             for output in rivals {
-                output.withheld =
-                    Some(format!("{} writes it for sources that run apart", output.plugin.name));
+                let reason = format!("{} writes it for sources that run apart", output.plugin.name);
+                output.withheld = Some(Withheld::unchecked(reason));
             }
         }
     }
-}
-
-/// The gogo plugins, and those built on them, share a header and differ in the options that they set themselves.
-fn may_set_options(output: &Output<'_>) -> bool {
-    output.plugin.inferred.plugin
-        && output.plugin.known.is_some_and(|known| known.holds_messages && !known.is_protogen)
-}
-
-/// Custom options that differ though the source is as committed were set by another flavour of the plugin.
-fn withhold_other_flavours(pending: &mut [&mut Output<'_>], base: &Base<'_>) {
-    let is_suspect = |output: &Output<'_>| {
-        may_set_options(output)
-            && matches!(&output.schema_change, SchemaChange::Some(change) if change.is_in_custom_options)
-    };
-    let sources = pending.iter().filter(|output| is_suspect(output)).filter_map(|output| output.source);
-    let edited = uncommitted(sources.collect(), base);
-    for output in pending.iter_mut().filter(|output| is_suspect(output)) {
-        if output.source.is_some_and(|source| !edited.contains(source.file.path())) {
-            output.withheld = Some(made_otherwise(output, "sets other options for the same schema"));
-        }
-    }
-}
-
-/// Those of `sources` that the last commit has with another text.
-fn uncommitted(sources: Vec<&Input>, base: &Base<'_>) -> HashSet<Utf8PathBuf> {
-    let differs = |input: &&Input| {
-        let old = base.bytes(input.file.path()).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-        old.is_some_and(|old| old.trim_start_matches('\u{feff}').replace("\r\n", "\n") != input.written.text)
-    };
-    sources.into_iter().filter(differs).map(|input| input.file.path().to_owned()).collect()
-}
-
-fn made_otherwise(output: &Output<'_>, what: &str) -> String {
-    let version = output.plugin.version().map(|version| format!(" {version}")).unwrap_or_default();
-    let cure = "`generate --force` replaces it";
-    format!("{}{version} {what}, so it was made some other way ({cure})", output.plugin.name)
-}
-
-fn only_drops_text(output: &Output<'_>) -> bool {
-    output.file.old.as_ref().is_some_and(|old| old.starts_with(&output.file.new))
-}
-
-struct Rewrite<'a> {
-    output: &'a Output<'a>,
-    old: String,
-    new: String,
-    difference: Difference,
-    /// Its source, or a file that the source imports, is not what it was.
-    has_schema_changed: bool,
-}
-
-impl<'a> Rewrite<'a> {
-    /// `None` if there is no old file to judge by.
-    fn new(output: &'a Output<'a>, changes: &SchemaChanges) -> Option<Self> {
-        let old = output
-            .old_text()
-            .filter(|old| !old.trim().is_empty() && !old.contains("\n<<<<<<< "))?
-            .into_owned();
-        let sources = output.source.into_iter().chain(output.unit.into_iter().flat_map(|unit| unit.files()));
-        let mut difference = Difference::default();
-        for changed in sources.filter_map(|input| changes.of(input.file.path())) {
-            difference.touched.extend(changed.touched.iter().cloned());
-            difference.has_other_syntax |= changed.has_other_syntax;
-            difference.has_other_file_options |= changed.has_other_file_options && !may_set_options(output);
-        }
-        let has_schema_changed = matches!(output.schema_change, SchemaChange::Some(_))
-            || output.unit.is_some_and(|unit| changes.reach(unit));
-        let new = String::from_utf8_lossy(&output.file.new).replace("\r\n", "\n");
-        Some(Self { output, old, new, difference, has_schema_changed })
-    }
-
-    fn doubt_about_go(&mut self) -> Option<String> {
-        let (old, new) = (declarations(&self.old), declarations(&self.new));
-        let names = |parts: &[Declaration<'_>]| {
-            parts.iter().flat_map(Declaration::exported_names).collect::<BTreeSet<String>>()
-        };
-        let (old_names, new_names) = (names(&old), names(&new));
-        if matches!(self.output.schema_change, SchemaChange::Unknown) {
-            // Without a descriptor, the file itself shows which methods and messages its schema had.
-            let (had, has) = (schema_names(&old), schema_names(&new));
-            self.has_schema_changed |= had != has;
-            for gone in had.difference(&has) {
-                let (service, member) = gone.rsplit_once('/').unwrap_or(("", gone));
-                let is_service_gone =
-                    !service.is_empty() && !has.iter().any(|kept| kept.starts_with(service));
-                let service_name = service.rsplit('.').next().filter(|_| is_service_gone);
-                self.difference.touched.extend([member].into_iter().chain(service_name).map(str::to_owned));
-            }
-        }
-        self.difference.touched.extend(custom_field_names(&self.old, &self.difference.touched));
-
-        if let Some(lost) = old_names.difference(&new_names).find(|name| !self.explains(name)) {
-            return Some(format!("would not declare `{lost}`, though its schema has not lost it"));
-        }
-        if self.has_schema_changed {
-            return None;
-        }
-        if let Some(added) = new_names
-            .difference(&old_names)
-            .next()
-            .filter(|_| matches!(self.output.schema_change, SchemaChange::None))
-        {
-            return Some(format!("would also declare `{added}` for the same schema"));
-        }
-        if let Some(package) = self.replaced_import() {
-            return Some(format!("would not import {package} for the same schema"));
-        }
-        (self.is_recipe_unsure() && self.has_other_code(&old, &new))
-            .then(|| "writes other code for the same schema".to_owned())
-    }
-
-    /// Whether the version is a guess, or the code depends on which files ran together and the version is as it was.
-    fn is_recipe_unsure(&self) -> bool {
-        let version = |text: &str| Header::parse(text)?.version;
-        let plugin = self.output.plugin;
-        let depends_on_run = plugin.known.is_some_and(|known| known.scope != Scope::File);
-        plugin.inferred.version
-            || (depends_on_run && version(&self.old).is_some() && version(&self.old) == version(&self.new))
-    }
-
-    /// Whether a change of the schema can have taken this Go name away.
-    fn explains(&self, name: &str) -> bool {
-        let folded = names::folded(name);
-        self.difference.has_other_syntax
-            || self.difference.has_other_file_options
-            || (self.has_schema_changed && (name.contains(".XXX_") || name.starts_with("Err")))
-            || self.difference.touched.iter().any(|touched| folded.contains(&names::folded(touched)))
-    }
-
-    /// An import of another module that the new code replaces, as an `M` option would cause.
-    fn replaced_import(&self) -> Option<&str> {
-        let (old, new) = (imported_packages(&self.old), imported_packages(&self.new));
-        let is_remote = |package: &&&str| package.split('/').next().is_some_and(|host| host.contains('.'));
-        new.iter().filter(is_remote).find(|package| !old.contains(package))?;
-        let files = &self.output.unit?.inputs.view;
-        let module = GoMod::nearest(files, &self.output.file.path)
-            .and_then(|path| GoMod::read(files, &path).ok())
-            .map(|go_mod| go_mod.module);
-        let is_foreign = |package: &&&str| module.as_ref().is_none_or(|module| !package.starts_with(module));
-        old.iter().filter(is_remote).filter(is_foreign).find(|package| !new.contains(package)).copied()
-    }
-
-    /// Whether the new file has code, or a comment that is not the source's, which the old one lacks.
-    fn has_other_code(&self, old: &[Declaration<'_>], new: &[Declaration<'_>]) -> bool {
-        let old_code: HashSet<&Vec<&str>> = old.iter().map(|part| &part.code).collect();
-        let sources = self
-            .output
-            .unit
-            .into_iter()
-            .flat_map(|unit| unit.files())
-            .map(|input| input.file.source.text.as_str());
-        let known_words: HashSet<&str> =
-            sources.flat_map(comment_words).chain(old.iter().flat_map(Declaration::comment_words)).collect();
-        new.iter().any(|part| {
-            !old_code.contains(&part.code)
-                || part.comment_words().iter().any(|word| !known_words.contains(word))
-        })
-    }
-
-    /// `edited` are the sources that differ from the last commit, or whose Go code changes in this run.
-    fn doubt_about_document(&self, edited: &HashSet<Utf8PathBuf>) -> Option<String> {
-        let mut sources = self.output.unit.into_iter().flat_map(|unit| unit.closure());
-        let is_inferred = self.output.plugin.inferred.plugin || self.output.plugin.inferred.version;
-        if is_inferred && !sources.any(|input| edited.contains(input.file.path())) {
-            return Some("writes another document for the same schema".to_owned());
-        }
-        let parsed = |text: &str| serde_json::from_str::<Value>(text).ok();
-        let (old, new) = (parsed(&self.old)?, parsed(&self.new)?);
-        let keys = |value: &Value| {
-            value
-                .as_object()
-                .into_iter()
-                .flat_map(|object| object.keys().cloned())
-                .collect::<BTreeSet<String>>()
-        };
-        let mut lost: Vec<String> =
-            keys(&old).difference(&keys(&new)).filter(|key| *key != "tags").cloned().collect();
-        for name in keys(&old["definitions"]).intersection(&keys(&new["definitions"])) {
-            let properties = |document: &Value| keys(&document["definitions"][name]["properties"]);
-            lost.extend(properties(&old).difference(&properties(&new)).cloned());
-        }
-        // Without a template, nothing says which options gave the document.
-        let lost =
-            lost.into_iter().find(|name| self.output.plugin.inferred.plugin && !self.explains(name))?;
-        Some(format!("would not write `{lost}`, though its schema has not lost it"))
-    }
-}
-
-/// The RPC paths in a file, and the types that it has methods for without declaring them.
-fn schema_names<'a>(parts: &[Declaration<'a>]) -> BTreeSet<&'a str> {
-    let declared: HashSet<&str> = parts
-        .iter()
-        .filter_map(|part| if let ["type", name, ..] = part.code[..] { Some(name) } else { None })
-        .collect();
-    let receivers = parts.iter().filter_map(|part| {
-        if let ["func", "(", _, "*", name, ")", ..] = part.code[..] { Some(name) } else { None }
-    });
-    let strings = parts
-        .iter()
-        .flat_map(|part| &part.code)
-        .filter_map(|word| word.strip_prefix("\"/")?.strip_suffix('"'));
-    let is_rpc_path = |path: &&str| {
-        path.split_once('/').is_some_and(|(service, method)| {
-            let is_name = |name: &str| name.starts_with(char::is_uppercase) && !name.contains(['/', '{']);
-            is_name(service.rsplit('.').next().unwrap_or(service)) && is_name(method)
-        })
-    };
-    strings.filter(is_rpc_path).chain(receivers.filter(|name| !declared.contains(name))).collect()
-}
-
-/// The Go names of the `touched` fields, which an option may have chosen.
-fn custom_field_names(code: &str, touched: &HashSet<String>) -> Vec<String> {
-    let go_name = |line: &str| {
-        let (_, tag) = line.split_once(" `protobuf:\"")?;
-        let name = tag.split([',', '"']).find_map(|part| part.strip_prefix("name="))?;
-        line.split_whitespace().next().filter(|_| touched.contains(name)).map(str::to_owned)
-    };
-    code.lines().filter_map(go_name).collect()
 }

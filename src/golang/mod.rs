@@ -13,7 +13,7 @@ mod naming;
 pub mod syntax;
 pub mod typed;
 
-pub use constraints::can_build;
+pub use constraints::{Build, can_build};
 pub use fields::{Api, GoCode, GoField, GoFields, has_presence};
 pub use generated::{Header, is_descriptor_line, split_preamble};
 pub use gomod::{GoMod, ModuleVersion, Origin, Requirement, semver};

@@ -124,7 +124,7 @@ impl Modules {
 
     /// The files of checksums that Go trusts here.
     pub fn sum_files(&self) -> Vec<Utf8PathBuf> {
-        let of_members = self.members().map(|member| member.folder().join("go.sum"));
+        let of_members = self.members().map(|member| member.path.with_extension("sum"));
         of_members.chain(self.work().map(|work| format!("{}.sum", work.path).into())).collect()
     }
 

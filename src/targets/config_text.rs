@@ -8,7 +8,7 @@ use serde::Serialize;
 use toml_edit::ser::ValueSerializer;
 use toml_edit::{Array, ArrayOfTables, DocumentMut, Item, Table, Value};
 
-use super::{Unmanaged, discovery};
+use super::{Corrections, Unmanaged, discovery};
 use crate::base::{names, paths};
 use crate::golang::{GoMod, Header};
 use crate::toolchain::Toolchain;
@@ -22,19 +22,18 @@ const OPENING: &str = "# Written by `protowarden init`. Paths in a target are re
 /// A list that is wider gets a line for each item.
 const LINE_WIDTH: usize = 100;
 
-/// `refuted` are outputs that a run did not reproduce.
 /// `settings` are finished tables to put before the targets. `None` when there is nothing to write down.
 pub fn config_text(
     workspace: &Workspace,
     toolchain: &Toolchain,
-    refuted: &[Unmanaged],
+    corrections: &Corrections,
     pairs: &[Proposal],
     settings: Option<&str>,
 ) -> Result<Option<String>> {
     let (targets, mut unmanaged) = match super::written_down(workspace) {
         Some((targets, _)) => (targets, Vec::new()),
         None => {
-            let mut discovered = discovery::discover(workspace, toolchain, refuted)?;
+            let mut discovered = discovery::discover(workspace, toolchain, corrections)?;
             if !discovered.obstacles.is_empty() {
                 return Err(discovered.obstacles.swap_remove(0));
             }
@@ -43,7 +42,7 @@ pub fn config_text(
         }
     };
     let named: HashSet<_> = unmanaged.iter().map(|file| file.path.clone()).collect();
-    unmanaged.extend(refuted.iter().filter(|file| !named.contains(&file.path)).cloned());
+    unmanaged.extend(corrections.refuted.iter().filter(|file| !named.contains(&file.path)).cloned());
     unmanaged.retain(|file| file.path.extension() != Some("proto"));
     if targets.is_empty() && pairs.is_empty() && unmanaged.is_empty() && settings.is_none() {
         return Ok(None);

@@ -3,20 +3,24 @@
 mod acronyms;
 mod buf_gen;
 mod config_text;
+mod corrections;
 mod discovery;
 pub mod imports;
 mod plugin;
 mod target;
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 use camino::Utf8PathBuf;
 
-pub use self::buf_gen::read_templates;
+pub use self::buf_gen::{ManagedOptions, read_templates};
 pub use self::config_text::config_text;
+pub use self::corrections::{Corrections, Pick, Tweak};
 use self::discovery::{Discovered, Draft};
-pub use self::plugin::{Generator, Plugin};
+pub use self::plugin::{Generator, Plugin, Program};
 use self::target::Resolution;
-pub use self::target::{Target, Traces};
+pub use self::target::{Rework, Target, Traces};
 use crate::toolchain::Toolchain;
 use crate::workspace::Workspace;
 use crate::workspace::config::generate::TargetConfig;
@@ -29,11 +33,15 @@ pub struct Targets {
     pub unmanaged: Vec<Unmanaged>,
     /// Why nothing may be generated, though the schemas can still be examined.
     pub obstacles: Vec<anyhow::Error>,
-    /// A line for each plugin or input of a `buf.gen.yaml` that is passed over.
+    /// A line for each key or input of a `buf.gen.yaml` that is passed over.
     pub skipped: Vec<String>,
     pub sweep: Sweep,
     /// The user wants the targets' code, whatever it replaces.
     pub is_forced: bool,
+    /// What discovery was told.
+    pub corrections: Corrections,
+    /// Where nothing is generated yet, the Go modules that the schemas need and `go.mod` lacks.
+    pub lacking_modules: BTreeSet<&'static str>,
 }
 
 /// Where to look for generated files that no target writes.
@@ -56,14 +64,24 @@ pub struct Unmanaged {
 
 impl Targets {
     pub fn of(workspace: &Workspace, toolchain: &Toolchain) -> Result<Self> {
+        Self::corrected(workspace, toolchain, &Corrections::default())
+    }
+
+    pub fn corrected(
+        workspace: &Workspace,
+        toolchain: &Toolchain,
+        corrections: &Corrections,
+    ) -> Result<Self> {
         if let Some((configs, sweep)) = written_down(workspace) {
             let managed =
                 configs.iter().map(|config| Resolution { workspace, toolchain, config }.target(None));
             return Ok(Self { managed: managed.collect::<Result<_>>()?, sweep, ..Self::default() });
         }
-        let Discovered { drafts, unmanaged, obstacles, skipped } =
-            discovery::discover(workspace, toolchain, &[])?;
-        let mut targets = Self { unmanaged, obstacles, skipped, ..Self::default() };
+        let Discovered { drafts, unmanaged, obstacles, skipped, lacking_modules } =
+            discovery::discover(workspace, toolchain, corrections)?;
+        let corrections = corrections.clone();
+        let mut targets =
+            Self { unmanaged, obstacles, skipped, corrections, lacking_modules, ..Self::default() };
         for Draft { config, evidence, is_dormant } in &drafts {
             let resolution = Resolution { workspace, toolchain, config };
             match resolution.target(Some(evidence.clone())) {
@@ -78,6 +96,30 @@ impl Targets {
     /// Whether the configuration or the preset lists them, so that they need no discovery.
     pub fn are_written_down(workspace: &Workspace) -> bool {
         written_down(workspace).is_some()
+    }
+
+    /// Discovers them anew, for the same files and with the same force.
+    pub fn again(
+        &self,
+        workspace: &Workspace,
+        toolchain: &Toolchain,
+        corrections: &Corrections,
+    ) -> Result<Self> {
+        let mut again = Self::corrected(workspace, toolchain, corrections)?;
+        if self.is_forced {
+            again.force();
+        }
+        if self.sweep == Sweep::Nowhere {
+            again.keep_only(|target| {
+                self.managed.iter().any(|old| target.files.iter().any(|it| old.files.contains(it)))
+            });
+        }
+        Ok(again)
+    }
+
+    pub fn keep_only(&mut self, is_wanted: impl Fn(&Target) -> bool) {
+        self.managed.retain(is_wanted);
+        (self.unmanaged, self.dormant, self.sweep) = (Vec::new(), Vec::new(), Sweep::Nowhere);
     }
 
     pub fn force(&mut self) {

@@ -1,5 +1,6 @@
 //! A configured plugin, resolved to what runs and where its files go.
 
+use std::fmt;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
@@ -8,22 +9,48 @@ use camino::{Utf8Path, Utf8PathBuf};
 use crate::base::files::Files;
 use crate::base::problem::Problem;
 use crate::base::{limits, names, paths};
-use crate::toolchain::GoProgram;
+use crate::toolchain::{GoProgram, Release};
+use crate::workspace::Patterns;
 use crate::workspace::catalogue::{self, KnownPlugin, PROTOBUF_MODULE, Reads, Trigger};
 use crate::workspace::config::generate::{Inferred, PluginConfig, Scope};
 
-#[derive(Debug)]
 pub enum Generator {
     Go(GoProgram),
-    Program { program: String, args: Vec<String> },
+    Program(Program),
+    /// A language of protoc's own.
+    Builtin(String),
     Prost,
     Tonic,
+    /// Why nothing here can stand for a plugin of the registry.
+    Absent(Problem),
 }
 
+/// One that must be installed.
 #[derive(Debug)]
+pub struct Program {
+    pub name: String,
+    pub version: Option<String>,
+    /// How to install it, where that is known.
+    pub cure: Option<String>,
+}
+
+impl Program {
+    pub fn named(name: &str) -> Self {
+        Self::at(name, None)
+    }
+
+    fn at(name: &str, version: Option<&str>) -> Self {
+        let known =
+            catalogue::others().iter().find(|other| other.program == name.rsplit('/').next().unwrap_or(name));
+        let cure = known.and_then(|known| known.install_line(version)).map(|line| format!("run `{line}`"));
+        Self { name: name.to_owned(), version: version.map(str::to_owned), cure }
+    }
+}
+
 pub struct Plugin {
     pub name: String,
     pub generator: Generator,
+    pub args: Vec<String>,
     pub known: Option<&'static KnownPlugin>,
     pub reads: Reads,
     pub scope: Scope,
@@ -38,7 +65,18 @@ pub struct Plugin {
     pub timeout: Duration,
     pub is_cached: bool,
     pub may_overwrite: bool,
+    pub is_optional: bool,
+    /// The outputs that something else writes.
+    pub except: Patterns,
     pub inferred: Inferred,
+    pub config: PluginConfig,
+}
+
+impl fmt::Display for Plugin {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.name)?;
+        self.version().map_or(Ok(()), |version| write!(formatter, " {version}"))
+    }
 }
 
 impl Plugin {
@@ -58,6 +96,17 @@ impl Plugin {
         self.known.map_or(&self.name, |known| &known.header)
     }
 
+    /// What it is and how it is run, but for its version and the `M` options that its files decide.
+    pub fn signature(&self) -> String {
+        let options = self.options.iter().filter(|option| !option.starts_with('M'));
+        [&self.name].into_iter().chain(&self.args).chain(options).cloned().collect::<Vec<String>>().join(" ")
+    }
+
+    /// The gogo plugins add options of their own to the descriptor that they embed.
+    pub fn sets_options(&self) -> bool {
+        self.known.is_none_or(|known| known.holds_messages && !known.is_protogen)
+    }
+
     pub fn needs_services(&self) -> bool {
         matches!(self.writes_for, Trigger::Services | Trigger::HttpRules)
     }
@@ -75,11 +124,13 @@ pub struct Versions {
     pub recorded: Option<String>,
     /// The `go.mod` above the target's files.
     pub nearest: Option<Utf8PathBuf>,
+    pub protoc: Release,
 }
 
 impl PluginConfig {
     pub fn known(&self) -> Option<&'static KnownPlugin> {
         match (&self.package, &self.program) {
+            (None, None) if self.builtin.is_some() || self.remote.is_some() => None,
             (None, None) => catalogue::named(self.name.as_deref()?),
             // Of two entries for one package, the later is its current form.
             (Some(package), _) => catalogue::all().iter().rfind(|known| known.package == *package),
@@ -95,7 +146,8 @@ impl PluginConfig {
     pub fn display_name(&self) -> &str {
         let written = self.name.as_deref().or(self.package.as_deref()).or(self.program.as_deref());
         let last_part = written.and_then(|name| name.rsplit('/').next());
-        self.known().map(KnownPlugin::program).or(last_part).unwrap_or_default()
+        let of_buf = self.builtin.as_deref().or(self.remote.as_deref());
+        self.known().map(KnownPlugin::program).or(last_part).or(of_buf).unwrap_or_default()
     }
 
     /// `base` is the folder that its paths start from.
@@ -128,12 +180,13 @@ impl PluginConfig {
             options
                 .extend(known.needs_option.clone().filter(|needed| written().all(|option| option != needed)));
         }
-        let is_built_in = matches!(generator, Generator::Prost | Generator::Tonic);
+        let is_built_in = matches!(generator, Generator::Builtin(_) | Generator::Prost | Generator::Tonic);
         let usual_scope = known.filter(has_defaults).map_or(Scope::All, |known| known.scope);
         let is_joint = options.iter().flat_map(|option| option.split(',')).any(catalogue::joins_files);
         Ok(Plugin {
             name: self.display_name().to_owned(),
             generator,
+            args: self.args.clone(),
             known,
             reads: known
                 .map_or(if is_built_in { Reads::Comments } else { Reads::Everything }, |known| known.reads),
@@ -147,17 +200,22 @@ impl PluginConfig {
             timeout: self.timeout.map_or(limits::PLUGIN_TIME, |seconds| Duration::from_secs(seconds.into())),
             is_cached: self.cache.unwrap_or(true),
             may_overwrite: self.overwrite.unwrap_or(false),
+            is_optional: self.optional.unwrap_or(false),
+            except: Patterns::new(&self.out_folder(base), &self.except)?,
             inferred: self.inferred,
+            config: self.clone(),
         })
     }
 
     fn generator(&self, files: &Files, versions: Versions) -> Result<Generator> {
         let package = self.known().map(|known| known.package.as_str()).or(self.package.as_deref());
+        let kinds = [package, self.program.as_deref(), self.builtin.as_deref(), self.remote.as_deref()];
         let generator = match (package, &self.program, self.name.as_deref()) {
-            (Some(package), None, _) => Generator::Go(self.go_program(files, package, versions)?),
-            (None, Some(program), _) => {
-                Generator::Program { program: program.clone(), args: self.args.clone() }
-            }
+            _ if kinds.iter().flatten().count() > 1 => bail!(no_single_kind()),
+            (Some(package), ..) => Generator::Go(self.go_program(files, package, versions)?),
+            (_, Some(program), _) => Generator::Program(Program::named(program)),
+            _ if let Some(language) = &self.builtin => Generator::Builtin(language.clone()),
+            _ if let Some(reference) = &self.remote => in_place_of(reference, &versions.protoc),
             (None, None, Some("prost")) => Generator::Prost,
             (None, None, Some("tonic")) => Generator::Tonic,
             (None, None, Some(name)) => {
@@ -166,16 +224,14 @@ impl PluginConfig {
                 let help = format!("{question} Any other plugin is a table with `package` or `program`");
                 bail!(Problem::new(format!("unknown plugin `{name}`")).help(help));
             }
-            _ => bail!(
-                Problem::new("a plugin needs a `name`, a `package` or a `program`")
-                    .help("give it one of the three")
-            ),
+            _ => bail!(no_single_kind()),
         };
         let misplaced = match generator {
-            Generator::Go(_) => (!self.args.is_empty()).then_some("args"),
+            Generator::Go(_) => None,
             _ if self.version.is_some() => Some("version"),
             _ if self.go_mod.is_some() || !self.with.is_empty() => Some("go-mod` or `with"),
-            Generator::Program { .. } => None,
+            Generator::Program(_) | Generator::Absent(_) => None,
+            Generator::Builtin(_) => (!self.args.is_empty()).then_some("args"),
             Generator::Prost | Generator::Tonic => {
                 (!self.options.is_empty() || !self.args.is_empty()).then_some("options` or `args")
             }
@@ -227,5 +283,42 @@ impl PluginConfig {
             program = program.requiring(module, version);
         }
         Ok(program)
+    }
+}
+
+fn no_single_kind() -> Problem {
+    Problem::new("a plugin needs a `name`, a `package`, a `program`, a `builtin` or a `remote`")
+        .help("give it just one of them")
+}
+
+/// What runs for a plugin of the Buf registry, which is never contacted: the same one, at the same version.
+fn in_place_of(reference: &str, protoc: &Release) -> Generator {
+    let (name, version) = catalogue::split_remote(reference);
+    let known = catalogue::others().iter().find(|other| other.remote.iter().any(|remote| remote == name));
+    let release = version.and_then(|version| Release::try_from(version.to_owned()).ok());
+    match (known, version) {
+        (Some(known), _) if let Some(language) = &known.builtin => {
+            match release.filter(|release| release != protoc) {
+                None => Generator::Builtin(language.clone()),
+                Some(release) => Generator::Absent(
+                    Problem::new(format!("it is protoc {release}, and the pinned one is {protoc}"))
+                        .help(format!("set `version = \"{release}\"` under `[protoc]` in protowarden.toml")),
+                ),
+            }
+        }
+        (Some(known), _) => Generator::Program(Program::at(&known.program, version)),
+        // The name alone would be a guess.
+        (None, Some(_)) => {
+            let program = format!("protoc-gen-{}", name.rsplit('/').next().unwrap_or(name));
+            let cure = Some(
+                "install that plugin at that version, and if it has another name, list it as `local`"
+                    .to_owned(),
+            );
+            Generator::Program(Program { cure, ..Program::at(&program, version) })
+        }
+        (None, None) => Generator::Absent(
+            Problem::new("it is not known which program that is")
+                .help("install the plugin, and list it as `local`"),
+        ),
     }
 }

@@ -10,13 +10,16 @@ use super::acronyms::Acronyms;
 use super::buf_gen::Managed;
 use super::imports::ImportPath;
 use super::plugin::{Plugin, Versions, destination};
+use crate::base::digest::Digest;
 use crate::base::files::Files;
 use crate::base::paths;
 use crate::base::problem::Problem;
 use crate::golang::{GoMod, Header};
 use crate::toolchain::{CompilerVersion, GoProgram, Toolchain};
 use crate::workspace::catalogue::KnownPlugin;
-use crate::workspace::config::generate::{Formatter, PluginConfig, Scope, TargetConfig, is_pattern};
+use crate::workspace::config::generate::{
+    Formatter, PluginConfig, PluginEntry, Scope, TargetConfig, is_pattern,
+};
 use crate::workspace::{GoImports, Lookup, Patterns, Workspace};
 
 const GOFUMPT: &str = "mvdan.cc/gofumpt";
@@ -34,11 +37,27 @@ pub struct Target {
     pub plugins: Vec<Plugin>,
     pub compiler_version: CompilerVersion,
     pub managed: Option<Managed>,
-    pub acronyms: Acronyms,
-    pub injects_tags: bool,
-    pub formatter: Option<GoProgram>,
+    pub reworks: Vec<Rework>,
     /// `None` for a target that the user wrote down, whose word is taken.
     pub evidence: Option<Traces>,
+    config: TargetConfig,
+}
+
+/// A built-in step that Go code takes after its plugin.
+pub enum Rework {
+    Acronyms(Acronyms),
+    InjectTags,
+    Gofumpt(GoProgram),
+}
+
+impl Rework {
+    pub fn identity(&self) -> Digest {
+        match self {
+            Self::Acronyms(acronyms) => Digest::of_parts(acronyms.entries()),
+            Self::InjectTags => Digest::of("inject-tags"),
+            Self::Gofumpt(program) => program.identity(),
+        }
+    }
 }
 
 /// What a discovered target was worked out from.
@@ -52,6 +71,32 @@ pub struct Traces {
 }
 
 impl Target {
+    pub fn is_discovered(&self) -> bool {
+        self.evidence.is_some()
+    }
+
+    pub fn is_optional(&self) -> bool {
+        self.plugins.iter().all(|plugin| plugin.is_optional)
+    }
+
+    /// buf tells plugins of no compiler version.
+    pub fn is_run_as_buf(&self) -> bool {
+        self.compiler_version == CompilerVersion::Unknown
+    }
+
+    /// The same setting, for some of its files and one plugin.
+    pub fn narrowed(
+        &self,
+        workspace: &Workspace,
+        toolchain: &Toolchain,
+        files: &BTreeSet<&Utf8Path>,
+        plugin: PluginConfig,
+    ) -> Result<Self> {
+        let files = files.iter().map(|file| paths::relative(file, &self.imports.root)).collect();
+        let config = &TargetConfig { files, plugins: vec![PluginEntry(plugin)], ..self.config.clone() };
+        Resolution { workspace, toolchain, config }.target(self.evidence.clone())
+    }
+
     /// The files that one run of its plugins must see together.
     pub fn scope(&self) -> Scope {
         self.plugins.iter().map(|plugin| plugin.scope).max().unwrap_or_default()
@@ -135,6 +180,7 @@ impl Resolution<'_> {
                 pinned,
                 recorded: recorded.filter(|version| is_published(version)),
                 nearest: nearest.clone(),
+                protoc: workspace.config.protoc.release(),
             };
             plugins.push(plugin.resolve(&workspace.files, &base, &imports.prefix, versions)?);
         }
@@ -151,12 +197,8 @@ impl Resolution<'_> {
             )?,
             compiler_version: compiler_version.unwrap_or_else(|| (&workspace.config.protoc.release()).into()),
             managed: managed.transpose()?,
-            acronyms: Acronyms::parse(&config.acronyms)?,
-            injects_tags: config.inject_tags,
-            formatter: config
-                .formatter
-                .map(|formatter| self.formatter(formatter, nearest.as_deref()))
-                .transpose()?,
+            reworks: self.reworks(nearest.as_deref())?,
+            config: (*config).clone(),
             imports,
             files,
             go_mod,
@@ -226,8 +268,17 @@ impl Resolution<'_> {
         Ok(files)
     }
 
-    fn formatter(&self, formatter: Formatter, nearest: Option<&Utf8Path>) -> Result<GoProgram> {
-        let Formatter::Gofumpt = formatter;
+    fn reworks(&self, nearest: Option<&Utf8Path>) -> Result<Vec<Rework>> {
+        let acronyms = Some(Acronyms::parse(&self.config.acronyms)?).filter(|acronyms| !acronyms.is_empty());
+        let gofumpt = self.config.formatter.map(|Formatter::Gofumpt| self.gofumpt(nearest)).transpose()?;
+        let tags = self.config.inject_tags.then_some(Rework::InjectTags);
+        Ok([acronyms.map(Rework::Acronyms), tags, gofumpt.map(Rework::Gofumpt)]
+            .into_iter()
+            .flatten()
+            .collect())
+    }
+
+    fn gofumpt(&self, nearest: Option<&Utf8Path>) -> Result<GoProgram> {
         let go_mods =
             nearest.into_iter().chain(self.workspace.inventory().go_mods.iter().map(Utf8PathBuf::as_path));
         let mut readable = go_mods.filter_map(|path| GoMod::read(&self.workspace.files, path).ok());

@@ -7,15 +7,16 @@ use anyhow::{Context, Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::Toolchain;
+use crate::base::limits;
 use crate::base::problem::Problem;
 use crate::base::process::{self, Failure};
-use crate::base::{limits, paths};
 
 /// One commit, seen from a folder of its checkout.
+#[derive(Clone)]
 pub struct Revision {
     pub folder: Utf8PathBuf,
     offline: bool,
-    commit: String,
+    pub commit: String,
 }
 
 pub struct Entry {
@@ -80,21 +81,11 @@ impl Revision {
         Ok(lines(&listing).map(str::to_owned).collect())
     }
 
-    /// Those of `paths` that the latest commit to change any of them changed.
-    pub fn last_changed(&self, paths: &[&Utf8Path]) -> Result<Vec<Utf8PathBuf>> {
-        let mut arguments: Vec<&str> = vec!["--literal-pathspecs", "log", "-1", "--format=", "--name-only"];
-        arguments.extend([
-            "--relative",
-            "--no-renames",
-            "--no-show-signature",
-            "--root",
-            "-z",
-            &self.commit,
-            "--",
-        ]);
-        arguments.extend(paths.iter().map(|path| path.as_str()));
-        let listing = self.git(&arguments, Vec::new()).context("`git log`")?;
-        Ok(lines(&listing).map(|name| paths::join(&self.folder, name)).collect())
+    /// The latest commit, up to this one, that changed `path`.
+    pub fn last_to_change(&self, path: &Utf8Path) -> Result<String> {
+        let arguments = ["--literal-pathspecs", "rev-list", "-1", &self.commit, "--", path.as_str()];
+        let id = self.git(&arguments, Vec::new()).context("`git rev-list`")?;
+        Ok(String::from_utf8_lossy(&id).trim().to_owned())
     }
 
     /// The content of each entry, or `None` where the clone lacks it.
@@ -166,6 +157,18 @@ pub fn list_files(folder: &Utf8Path, arguments: &[&str]) -> Result<Vec<u8>, Fail
     let mut command =
         git_in(folder, &["-c", "core.fsmonitor=false", "--literal-pathspecs", "ls-files", "-z"]);
     Ok(process::run_as_given(command.args(arguments), Vec::new(), limits::TOOL_TIME)?.stdout)
+}
+
+/// Those of `paths`, all below `folder`, that git ignores and does not track. Without git there are none.
+pub fn ignored(folder: &Utf8Path, paths: &[&Utf8Path]) -> HashSet<Utf8PathBuf> {
+    if paths.is_empty() {
+        return HashSet::new();
+    }
+    let listing: String = paths.iter().flat_map(|path| [path.as_str(), "\0"]).collect();
+    let mut command = git_in(folder, &["-c", "core.fsmonitor=false", "check-ignore", "--stdin", "-z"]);
+    // It fails also when it finds none.
+    let answer = process::run_as_given(&mut command, listing.into_bytes(), limits::TOOL_TIME);
+    answer.map_or_else(|_| HashSet::new(), |answer| lines(&answer.stdout).map(Utf8PathBuf::from).collect())
 }
 
 fn git_in(folder: &Utf8Path, arguments: &[&str]) -> Command {

@@ -1,6 +1,6 @@
 //! What is known of each plugin. The facts are in `catalogue.toml`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
 use memchr::memmem;
@@ -137,6 +137,44 @@ pub struct KnownPlugin {
     pub fallback: Option<String>,
     /// Options that show in the code. Several values of one option are joined by `+`.
     pub options: Vec<Clue>,
+    /// Options that are tried in turn where the first guess does not give the file.
+    pub tries: Vec<String>,
+}
+
+/// A plugin that Go does not build for us.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct OtherPlugin {
+    /// Its names in the Buf registry, without the host.
+    pub remote: Vec<String>,
+    pub program: String,
+    /// The language, if protoc writes it.
+    pub builtin: Option<String>,
+    /// The package that holds it, in one of these.
+    npm: Option<String>,
+    pypi: Option<String>,
+    go: Option<String>,
+}
+
+impl OtherPlugin {
+    pub fn install_line(&self, version: Option<&str>) -> Option<String> {
+        let at =
+            |sign: &str| version.map(|it| [sign, it.trim_start_matches('v')].concat()).unwrap_or_default();
+        let npm = self.npm.as_ref().map(|package| format!("npm install --save-dev {package}{}", at("@")));
+        let pypi = self.pypi.as_ref().map(|package| format!("pip install {package}{}", at("==")));
+        let go =
+            self.go.as_ref().map(|package| format!("go install {package}@{}", version.unwrap_or("latest")));
+        npm.or(pypi).or(go)
+    }
+}
+
+/// The name, without its host, and the version of a plugin of the Buf registry.
+pub fn split_remote(reference: &str) -> (&str, Option<&str>) {
+    let (name, version) = reference.split_once(':').map_or((reference, None), |(name, it)| (name, Some(it)));
+    // The registry's first plugins had a revision after the version, as in `v1.28.1-1`.
+    let version =
+        version.and_then(|it| if name.contains("/plugins/") { it.split('-').next() } else { Some(it) });
+    (name.split_once('/').map_or(name, |(_, rest)| rest), version)
 }
 
 #[derive(Debug, Deserialize)]
@@ -144,6 +182,9 @@ pub struct KnownPlugin {
 pub struct Release {
     /// The earliest that it goes with.
     runtime: String,
+    /// It is taken only for a schema of this edition or a later one.
+    #[serde(default)]
+    edition: u16,
     plugin: String,
 }
 
@@ -157,6 +198,10 @@ pub struct Clue {
     lacks: Vec<String>,
     source_has: Vec<String>,
     source_lacks: Vec<String>,
+    /// The word between these two is the option's value, unless it is the `usual` one. `{service}` stands
+    /// for a service's name, and `{go-package}` for that of the Go package with the messages.
+    between: Option<[String; 2]>,
+    usual: String,
 }
 
 /// What clues are looked for in.
@@ -165,6 +210,8 @@ pub struct Sample<'a> {
     pub output: &'a str,
     pub source: &'a str,
     pub package: &'a str,
+    pub service: &'a str,
+    pub go_package: &'a str,
     /// The encoded file options of the output's descriptor.
     pub file_options: &'a [u8],
 }
@@ -178,6 +225,20 @@ impl Sample<'_> {
 }
 
 impl Clue {
+    fn option(&self, sample: &Sample<'_>) -> Option<String> {
+        let Some(marks) = &self.between else { return self.holds(sample).then(|| self.gives.clone()) };
+        let [before, after] = marks
+            .clone()
+            .map(|it| it.replace("{service}", sample.service).replace("{go-package}", sample.go_package));
+        let rests = sample.output.split(&before).skip(1);
+        let values = rests.filter_map(|rest| Some(rest.split_inclusive('\n').next()?.split_once(&after)?.0));
+        // One service's name may be the end of another's.
+        let value = values
+            .filter(|value| value.chars().all(char::is_alphanumeric))
+            .min_by_key(|value| value.len())?;
+        (value != self.usual).then(|| [&self.gives, value].concat())
+    }
+
     pub fn holds(&self, sample: &Sample<'_>) -> bool {
         let is_in = |text: &str, mark: &String| {
             memmem::find(text.as_bytes(), mark.replace("{package}", sample.package).as_bytes()).is_some()
@@ -192,16 +253,22 @@ impl Clue {
 #[derive(Default, Deserialize)]
 struct Catalogue {
     plugin: Vec<KnownPlugin>,
+    other: Vec<OtherPlugin>,
 }
 
 fn parse() -> Result<Catalogue, toml::de::Error> {
     toml::from_str(include_str!("catalogue.toml"))
 }
 
+// The test below reports a mistake in the file.
+static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| parse().unwrap_or_default());
+
 pub fn all() -> &'static [KnownPlugin] {
-    // The test below reports a mistake in the file.
-    static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| parse().unwrap_or_default());
     &CATALOGUE.plugin
+}
+
+pub fn others() -> &'static [OtherPlugin] {
+    &CATALOGUE.other
 }
 
 pub fn named(name: &str) -> Option<&'static KnownPlugin> {
@@ -237,10 +304,12 @@ impl KnownPlugin {
         [proto.strip_suffix(".proto").unwrap_or(proto), &self.suffix].concat()
     }
 
-    /// Its release that goes with this version of its runtime.
-    pub fn release_for(&self, runtime: &str) -> Option<&str> {
+    /// Its release that goes with this version of its runtime. `edition` is 0 before editions.
+    pub fn release_for(&self, runtime: &str, edition: u16) -> Option<&str> {
         let runtime = semver(runtime)?;
-        let fits = |release: &&Release| semver(&release.runtime).is_some_and(|earliest| earliest <= runtime);
+        let fits = |release: &&Release| {
+            release.edition <= edition && semver(&release.runtime).is_some_and(|earliest| earliest <= runtime)
+        };
         self.releases.iter().find(fits).map(|release| release.plugin.as_str())
     }
 
@@ -253,13 +322,19 @@ impl KnownPlugin {
         later.max_by_key(version).or_else(|| earlier.min_by_key(version)).map(|clue| clue.gives.as_str())
     }
 
+    /// The versions that its clues tell apart, and that can have written the sample.
+    pub fn possible_versions(&self, sample: &Sample<'_>) -> BTreeSet<&str> {
+        let versions = self.earliest.iter().chain(&self.latest).map(|clue| clue.gives.as_str());
+        versions.filter(|version| self.version_in_place_of(version, sample).is_none()).collect()
+    }
+
     pub fn options_shown(&self, sample: &Sample<'_>) -> Vec<String> {
         let mut options: Vec<String> = Vec::new();
-        for clue in self.options.iter().filter(|clue| clue.holds(sample)) {
-            let (key, value) = clue.gives.split_once('=').unwrap_or((&clue.gives, ""));
+        for shown in self.options.iter().filter_map(|clue| clue.option(sample)) {
+            let (key, value) = shown.split_once('=').unwrap_or((&shown, ""));
             match options.iter_mut().find(|option| option.split('=').next() == Some(key)) {
                 Some(option) => option.extend(["+", value]),
-                None => options.push(clue.gives.clone()),
+                None => options.push(shown),
             }
         }
         options

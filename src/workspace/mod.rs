@@ -34,6 +34,7 @@ use crate::base::paths;
 use crate::base::source::Source;
 use crate::golang::ImportSections;
 use crate::toolchain::Toolchain;
+use crate::toolchain::git::Revision;
 pub use crate::toolchain::git::repository_root;
 
 /// The checkout as it is, as a commit has it, or as it will be after an edit.
@@ -51,6 +52,10 @@ pub struct Workspace {
     exclude: Patterns,
     inventory: Arc<OnceLock<Arc<Inventory>>>,
     generated: Arc<OnceLock<Arc<Index>>>,
+    /// The commit whose files these are. `None` for the work tree.
+    pub revision: Option<Revision>,
+    base_name: String,
+    base: Arc<OnceLock<Option<Workspace>>>,
 }
 
 impl Workspace {
@@ -77,6 +82,9 @@ impl Workspace {
             exclude,
             inventory: Arc::default(),
             generated: Arc::default(),
+            revision: None,
+            base_name: "HEAD".to_owned(),
+            base: Arc::default(),
         })
     }
 
@@ -91,9 +99,36 @@ impl Workspace {
             git.join().ok().context("reading from git was cut short")
         });
         let (revision, entries) = listed??;
-        let commit = Commit::new(revision, entries, self.inventory());
+        let commit = Commit::new(revision.clone(), entries, self.inventory());
         let paths = commit.files().filter_map(|name| self.listed(name)).collect();
-        Ok(self.with_files(Files::default().with(Arc::new(commit)), paths))
+        let files = Files::default().with(Arc::new(commit));
+        Ok(Self { revision: Some(revision), base: Arc::default(), ..self.with_files(files, paths) })
+    }
+
+    /// The same files, under the configuration that they hold themselves.
+    pub fn under_own_config(&self) -> Result<Self> {
+        let path = &self.config_source.path;
+        if self.files.in_layers(path).is_none() {
+            return Ok(self.clone());
+        }
+        let is_there = self.files.is_file(path);
+        let config_source =
+            if is_there { self.files.source(path)? } else { Source::new(path, String::new()) };
+        Ok(Self { config: Arc::new(Config::parse(&config_source)?), config_source, ..self.clone() })
+    }
+
+    /// The same files, with `revision` as their base in the place of HEAD.
+    pub fn against(&self, revision: &str, toolchain: &Toolchain) -> Result<Self> {
+        toolchain.revision(&self.root, revision)?;
+        Ok(Self { base_name: revision.to_owned(), base: Arc::default(), ..self.clone() })
+    }
+
+    /// The commit that tells what is new. A commit is its own base. `None` without git or a commit.
+    pub fn base(&self, toolchain: &Toolchain) -> Option<&Self> {
+        if self.revision.is_some() {
+            return Some(self);
+        }
+        self.base.get_or_init(|| self.at(&self.base_name, toolchain).ok()).as_ref()
     }
 
     /// The files as they will be once `change` is written.
@@ -125,6 +160,10 @@ impl Workspace {
 
     pub fn generated(&self) -> &Arc<Index> {
         self.generated.get_or_init(|| Arc::new(Index::new(&self.root, &self.files, self.inventory())))
+    }
+
+    pub fn excludes(&self, file: &Utf8Path) -> bool {
+        self.exclude.covers(file)
     }
 
     /// Whether a path is one that the walk would list among the project's own.

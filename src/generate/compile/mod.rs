@@ -2,21 +2,23 @@
 
 mod comments;
 mod fidelity;
+mod managed;
 mod protoc;
 mod protox;
 mod repair;
 mod validity;
 
 use std::collections::HashSet;
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use camino::Utf8PathBuf;
 use prost::bytes::Bytes;
 use prost_types::compiler::Version;
 
 use self::protox::Refusal;
 use super::batch::Batch;
+use super::copy_of;
 use super::protocol::Request;
 use crate::base::problem::Problem;
 use crate::toolchain::{CompilerVersion, ProtocPin, Toolchain};
@@ -46,14 +48,14 @@ pub struct Compilers<'a> {
     choice: Compiler,
     pin: &'a ProtocPin,
     toolchain: &'a Toolchain,
-    protoc: Mutex<Option<Utf8PathBuf>>,
+    protoc: OnceLock<Result<Utf8PathBuf>>,
     /// The targets for which a line has said why protoc is used.
     explained: Mutex<HashSet<String>>,
 }
 
 impl<'a> Compilers<'a> {
     pub fn new(choice: Compiler, pin: &'a ProtocPin, toolchain: &'a Toolchain) -> Self {
-        Self { choice, pin, toolchain, protoc: Mutex::default(), explained: Mutex::default() }
+        Self { choice, pin, toolchain, protoc: OnceLock::new(), explained: Mutex::default() }
     }
 
     pub fn fingerprint(&self) -> String {
@@ -61,7 +63,7 @@ impl<'a> Compilers<'a> {
     }
 
     pub fn compile(&self, batch: &Batch<'_>) -> Result<Request> {
-        let files = match self.choice {
+        let mut files = match self.choice {
             Compiler::Protoc => protoc::compile(batch, &self.protoc()?)?,
             Compiler::Auto | Compiler::Protox => match protox::compile(batch) {
                 Ok(files) => files,
@@ -73,10 +75,17 @@ impl<'a> Compilers<'a> {
             },
         };
 
+        managed::apply(batch, &mut files)?;
+
         let own = batch.own_names();
         let is_own = |file: &&Compiled| own.contains(file.name.as_str());
         Ok(Request {
-            file_to_generate: batch.own.iter().map(|input| input.name.clone()).collect(),
+            // buf lists each file after its imports, and protoc as they were given.
+            file_to_generate: if batch.target.is_run_as_buf() {
+                files.iter().filter(is_own).map(|file| file.name.clone()).collect()
+            } else {
+                batch.own.iter().map(|input| input.name.clone()).collect()
+            },
             parameter: None,
             compiler_version: match batch.target.compiler_version.clone() {
                 CompilerVersion::Unknown => None,
@@ -106,11 +115,7 @@ impl<'a> Compilers<'a> {
         protoc::compile(batch, &self.protoc()?)
     }
 
-    fn protoc(&self) -> Result<Utf8PathBuf> {
-        let mut slot = self.protoc.lock().ok().context("the search for protoc was cut short")?;
-        if let Some(path) = &*slot {
-            return Ok(path.clone());
-        }
-        Ok(slot.insert(self.toolchain.protoc(self.pin)?).clone())
+    pub fn protoc(&self) -> Result<Utf8PathBuf> {
+        Ok(self.protoc.get_or_init(|| self.toolchain.protoc(self.pin)).as_ref().map_err(copy_of)?.clone())
     }
 }

@@ -14,6 +14,7 @@ use crate::base::process::{self, Failure};
 use crate::base::scratch::Scratch;
 use crate::base::{limits, paths};
 use crate::generate::batch::Batch;
+use crate::generate::inputs::Input;
 use crate::generate::protocol::{DescriptorSet, Named};
 
 pub fn compile(batch: &Batch<'_>, protoc: &Utf8Path) -> Result<Vec<Compiled>> {
@@ -69,11 +70,13 @@ fn stage(batch: &Batch<'_>, folder: &Utf8Path) -> io::Result<()> {
         fs::create_dir_all(paths::folder_of(&path))?;
         fs::write(path, &input.file.source.text)?;
     }
-    // With the folder in front, no name can pass for a flag.
-    fs::write(
-        folder.join("files"),
-        batch.own.iter().map(|input| format!("in/{}\n", input.name)).collect::<String>(),
-    )
+    fs::create_dir_all(folder.join("in"))?;
+    // With the folder in front, no name can pass for a flag. A descriptor has only its name.
+    let line = |input: &&Input| match input.descriptor {
+        Some(_) if !input.name.starts_with('-') => format!("{}\n", input.name),
+        _ => format!("in/{}\n", input.name),
+    };
+    fs::write(folder.join("files"), batch.own.iter().map(line).collect::<String>())
 }
 
 /// Points protoc's first error, `name:line:column: cause`, at the user's file.

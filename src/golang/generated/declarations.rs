@@ -1,16 +1,19 @@
 //! A generated file cut into its top-level declarations, in a form that no formatter changes.
 
+use super::descriptor::descriptor_bytes;
+use crate::base::source::Source;
+use crate::golang::syntax::GoFile;
 use crate::golang::syntax::lexer::{Lexer, Token};
 
 #[derive(Default)]
 pub struct Declaration<'a> {
     /// With the blank lines and comments above it, and the end of its last line.
     pub text: &'a str,
-    /// Its tokens, but for the commas and semicolons that depend on where lines break.
+    /// Its tokens, but for a comma or a semicolon before a closing bracket, which depends on where lines break.
     pub code: Vec<&'a str>,
     pub comments: Vec<&'a str>,
     /// The names that start a line one level down: those of a group, a struct or an interface.
-    members: Vec<&'a str>,
+    pub(super) members: Vec<&'a str>,
 }
 
 /// Joined, their texts are `text`. The first holds the header and the package clause.
@@ -34,7 +37,11 @@ pub fn declarations(text: &str) -> Vec<Declaration<'_>> {
                 all.push(std::mem::take(&mut current));
                 start = start.max(end);
             }
-            Token::Semicolon | Token::Comma => {}
+            Token::Semicolon => current.code.push(";"),
+            Token::CloseParen | Token::CloseBrace | Token::CloseBracket => {
+                current.code.pop_if(|last| [",", ";"].contains(last));
+                current.code.push(written);
+            }
             _ => current.code.push(written),
         }
         match token {
@@ -55,24 +62,38 @@ impl<'a> Declaration<'a> {
         self.code.first() == Some(&"import")
     }
 
-    /// What another package can use: `Name`, or `Type.Name` for a method or a struct field.
-    pub fn exported_names(&self) -> Vec<String> {
-        let is_exported = |name: &&str| name.starts_with(char::is_uppercase);
-        let members = self.members.iter().copied().filter(is_exported);
+    /// What it declares: `Name`, or `Type.Name` for a method or a struct field.
+    pub fn names(&self) -> Vec<String> {
+        let members = self.members.iter().copied();
         match self.code.as_slice() {
             ["func", "(", rest @ ..] => {
                 let mut parts = rest.splitn(2, |word| *word == ")");
-                let receiver = parts.next().and_then(<[&str]>::last).copied().filter(is_exported);
-                let method = parts.next().and_then(<[&str]>::first).copied().filter(is_exported);
+                let receiver = parts.next().and_then(<[&str]>::last);
+                let method = parts.next().and_then(<[&str]>::first);
                 Vec::from_iter(receiver.zip(method).map(|(receiver, method)| format!("{receiver}.{method}")))
             }
             ["const" | "var" | "type", "(", ..] => members.map(str::to_owned).collect(),
-            ["type", name, ..] if is_exported(name) => {
+            ["type", name, ..] => {
                 members.map(|member| format!("{name}.{member}")).chain([(*name).to_owned()]).collect()
             }
-            ["func" | "const" | "var", name, ..] if is_exported(name) => vec![(*name).to_owned()],
+            ["func" | "const" | "var", name, ..] => vec![(*name).to_owned()],
             _ => Vec::new(),
         }
+    }
+
+    /// The tags of a struct's fields, with their backticks.
+    pub fn tags(&self) -> impl Iterator<Item = &'a str> {
+        let is_struct = matches!(self.code[..], ["type", _, "struct", ..]);
+        self.code.iter().copied().filter(move |word| is_struct && word.starts_with('`'))
+    }
+
+    pub fn holds_descriptor(&self) -> bool {
+        matches!(self.code.first(), Some(&("var" | "const"))) && descriptor_bytes(self.text).is_some()
+    }
+
+    /// Only Go's grammar tells a closing bracket that needs a comma before it from one that does not.
+    pub fn parses(&self) -> bool {
+        GoFile::parse(Source::new("", format!("package p\n{}", self.text))).is_ok()
     }
 
     pub fn comment_words(&self) -> Vec<&'a str> {
@@ -120,8 +141,8 @@ mod tests {
     }
 
     #[test]
-    fn exported_names_are_those_that_another_package_sees() {
-        let names: Vec<String> = declarations(CODE).iter().flat_map(Declaration::exported_names).collect();
-        assert_eq!(names, ["V", "T.A", "T", "T.M", "W"]);
+    fn members_are_named_with_their_type() {
+        let names: Vec<String> = declarations(CODE).iter().flat_map(Declaration::names).collect();
+        assert_eq!(names, ["V", "T.A", "T.b", "T", "T.M", "t.N", "W"]);
     }
 }

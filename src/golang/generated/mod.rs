@@ -2,6 +2,7 @@
 
 mod declarations;
 mod descriptor;
+mod handled;
 mod imports;
 mod tags;
 
@@ -9,8 +10,9 @@ use camino::Utf8Path;
 
 pub use self::declarations::{Declaration, comment_words, declarations, rename};
 pub use self::descriptor::{descriptor_bytes, is_descriptor_line};
+pub use self::handled::Handled;
 pub use self::imports::{ImportBlock, imported_packages};
-pub use self::tags::{asks_for_tags, with_injected_tags};
+pub use self::tags::{asks_for_tags, protobuf_number, tag_value, with_injected_tags};
 
 #[derive(Clone, Debug, Default, Eq, PartialEq)]
 pub struct Header {

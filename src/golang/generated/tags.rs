@@ -1,4 +1,4 @@
-//! Struct tags that a schema asks for in its comments, as protoc-go-inject-tag adds them.
+//! Struct tags, and those that a schema asks for in its comments, as protoc-go-inject-tag adds them.
 
 const MARKS: [&str; 2] = ["@gotags:", "@inject_tag:"];
 
@@ -26,6 +26,16 @@ pub fn with_injected_tags(text: &str) -> String {
         wanted.clear();
     }
     injected
+}
+
+/// What a field's tags say under `key`.
+pub fn tag_value<'a>(written: &'a str, key: &str) -> Option<&'a str> {
+    tags(written).find_map(|tag| tag.strip_prefix(key)?.strip_prefix(":\"")?.strip_suffix('"'))
+}
+
+/// The 2 of `protobuf:"bytes,2,opt,name=id"`.
+pub fn protobuf_number(written: &str) -> Option<i32> {
+    tag_value(written, "protobuf")?.split(',').nth(1)?.parse().ok()
 }
 
 /// A wanted tag replaces the one with its key, or else comes last.

@@ -3,8 +3,8 @@ use rayon::prelude::*;
 use crate::base::change::FileChange;
 use crate::base::finding::{Finding, Severity, Subject};
 use crate::base::paths;
-use crate::base::source::Source;
-use crate::generate::Plan;
+use crate::base::source::{Location, Source};
+use crate::generate::{Plan, Stuck, Wrong};
 use crate::golang::is_descriptor_line;
 use crate::rules::{Check, Rule};
 
@@ -17,14 +17,21 @@ pub static RULE: Rule = Rule {
 The program is compiled from the generated code, not from the schema. While the two differ, the
 schema promises a contract that the program does not keep.
 
+A file is stale if what it shows of its schema differs from the schema: its embedded descriptor, or the
+RPCs, routes and fields that its code handles. That needs no plugin, so it holds whoever made the file.
+A `generated.proto` of Kubernetes' go-to-protobuf is compared with its Go structs.
+
 ## Example
 
 A field was added to `api.proto`, and `api.pb.go` was not regenerated. The same finding appears
-after a hand edit, an unresolved merge conflict, or a new plugin version in `go.mod`.
+after a hand edit, an unresolved merge conflict, or a new plugin version in `go.mod`, and for a file
+that was checked at the base and no longer is.
 
 ## Cure
 
-Run `protowarden generate` and commit the result.
+Run `protowarden generate` and commit the result. It replaces a file only with a recipe that is proven
+to have made it. For any other, run the project's own generator, or state what that does under
+`[[generate]]` or `[[after]]` in `protowarden.toml`. `generate --force` replaces it without a proof.
 "#,
     check: Check::Generated(check),
 };
@@ -33,7 +40,31 @@ Run `protowarden generate` and commit the result.
 const DESCRIPTOR_LINES: usize = 4;
 
 fn check(plan: &Plan) -> Vec<Finding> {
-    plan.change.files().par_iter().filter(|file| file.new.is_some()).map(finding).collect()
+    let written = plan.change.files().par_iter().filter(|file| file.new.is_some()).map(finding);
+    written.chain(plan.stuck.par_iter().map(stuck)).collect()
+}
+
+fn stuck(Stuck { path, wrong, reason }: &Stuck) -> Finding {
+    let at = |location: Option<Location>, message: String| {
+        let top = || Source::new(path, String::new()).at(0..0);
+        Finding::new(Subject::File(path.clone()), location.unwrap_or_else(top), message)
+    };
+    let (shown, own_generator) = (paths::shown(path), "run the project's own generator");
+    let or_else = "or state its steps in protowarden.toml";
+    match wrong {
+        Wrong::Stale(what, location @ Some(_)) => at(location.clone(), format!("{shown} is stale: {what}"))
+            .label("the wire does not carry the struct as it is")
+            .help(format!("{reason}: {own_generator}")),
+        Wrong::Stale(what, None) => at(None, format!("{shown} is stale: {what}"))
+            .help(format!("{reason}\n{own_generator}, {or_else}")),
+        Wrong::Differs(change) => finding(change).help(format!(
+            "{reason}\n{own_generator}, {or_else}; `protowarden generate --force` replaces the file"
+        )),
+        Wrong::NoLongerChecked => {
+            at(None, format!("{shown} was checked at the base, and now is not: {reason}"))
+                .help("undo what changed that, or list the file under `exclude` in protowarden.toml")
+        }
+    }
 }
 
 fn finding(file: &FileChange) -> Finding {

@@ -1,7 +1,7 @@
 use crate::base::finding::{Finding, Severity, Subject};
 use crate::base::paths;
 use crate::base::source::Source;
-use crate::generate::Plan;
+use crate::generate::{Plan, UncheckedPlugin};
 use crate::rules::{Check, Rule};
 use crate::targets::Unmanaged;
 
@@ -11,15 +11,16 @@ pub static RULE: Rule = Rule {
     summary: "A generated file cannot be reproduced from this checkout, so it is left alone.",
     text: r#"## Why
 
-protowarden replaces a file only when it knows how that file was made. Any other is neither checked
-nor overwritten, and may be stale. The usual causes:
+protowarden replaces a file only when a recipe is proven to have made it. Any other is still compared
+with its schema, but an edit to it, or a change that does not show in it, passes. The usual causes:
 
 - its source, or one of the source's imports, is in another repository;
 - it was written by go-to-protobuf, or by a plugin that no `go.mod` gives;
-- a script changes it after the plugin, or it was made with an option or a version that nothing records;
+- a script changes it after the plugin;
 - `protowarden.toml` has targets, and none of them writes it.
 
-The rule also names a `.proto` file that gets no code though its `go_package` lies in the module.
+The rule also names a plugin of `buf.gen.yaml` that cannot run here, and a `.proto` file that gets no code
+though its `go_package` lies in the module.
 
 ## Example
 
@@ -28,7 +29,7 @@ The rule also names a `.proto` file that gets no code though its `go_package` li
 ## Cure
 
 Run `protowarden init`, which writes a commented `[[generate]]` target for the file, and complete it.
-If the plugin's own code will do, run `protowarden generate --force`. If something else is meant to
+State a script's step under `[[after]]`. If the plugin's own code will do, run `protowarden generate --force`. If something else is meant to
 regenerate the file, list it under `exclude`.
 "#,
     check: Check::Generated(check),
@@ -42,7 +43,12 @@ fn check(plan: &Plan) -> Vec<Finding> {
             Source::new(path, String::new()).at(0..0),
             format!("{shown} is left alone: {reason}"),
         )
-        .help("in protowarden.toml, give it a `[[generate]]` target or list it under `exclude`")
+        .help("in protowarden.toml, give it a `[[generate]]` target or an `[[after]]` step, or list it under `exclude`")
     };
-    plan.left_alone.iter().map(finding).collect()
+    let of_plugin = |UncheckedPlugin { name, out, reason, cure }: &UncheckedPlugin| {
+        let message = format!("the files of `{name}` in {} are not checked: {reason}", paths::shown(out));
+        Finding::new(Subject::Named(name.clone()), Source::new(out, String::new()).at(0..0), message)
+            .help(cure)
+    };
+    plan.left_alone.iter().map(finding).chain(plan.unchecked_plugins.iter().map(of_plugin)).collect()
 }

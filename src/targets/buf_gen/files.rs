@@ -8,6 +8,7 @@ use serde_saphyr::Spanned;
 use serde_untagged::UntaggedEnumVisitor;
 
 use crate::workspace::buf::Version;
+use crate::workspace::buf::yaml::or_empty;
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -17,10 +18,11 @@ pub struct BufGenYaml {
     pub inputs: Vec<InputEntry>,
     pub managed: ManagedEntry,
     pub types: Option<IgnoredAny>,
-    #[serde(rename = "clean")]
-    _clean: bool,
-    #[serde(rename = "options")]
-    _options: Option<IgnoredAny>,
+    #[serde(deserialize_with = "or_empty")]
+    pub clean: bool,
+    /// v1beta1 has the options of managed mode here.
+    #[serde(deserialize_with = "or_empty")]
+    pub options: BTreeMap<String, Scalar>,
 }
 
 #[derive(Default, Deserialize)]
@@ -38,14 +40,12 @@ pub struct PluginEntry {
     pub strategy: Option<Strategy>,
     pub types: Vec<String>,
     pub exclude_types: Vec<String>,
-    #[serde(rename = "revision")]
-    _revision: Option<IgnoredAny>,
-    #[serde(rename = "protoc_path")]
-    _protoc_path: Option<IgnoredAny>,
-    #[serde(rename = "include_imports")]
-    _include_imports: bool,
-    #[serde(rename = "include_wkt")]
-    _include_wkt: bool,
+    pub revision: Option<IgnoredAny>,
+    pub protoc_path: Option<IgnoredAny>,
+    #[serde(deserialize_with = "or_empty")]
+    pub include_imports: bool,
+    #[serde(deserialize_with = "or_empty")]
+    pub include_wkt: bool,
 }
 
 #[derive(Clone, Copy, Deserialize, Eq, PartialEq)]
@@ -61,6 +61,8 @@ pub enum Strategy {
 pub struct InputEntry {
     pub directory: Option<String>,
     pub proto_file: Option<String>,
+    #[serde(deserialize_with = "or_empty")]
+    pub include_package_files: bool,
     pub module: Option<String>,
     pub paths: Vec<String>,
     pub exclude_paths: Vec<String>,
@@ -118,6 +120,7 @@ impl<'de> Deserialize<'de> for ManagedEntry {
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ManagedTable {
+    #[serde(deserialize_with = "or_empty")]
     pub enabled: bool,
     pub disable: Vec<Rule>,
     pub r#override: Overrides,

@@ -1,25 +1,37 @@
 //! buf's managed mode, which sets file options that the source does not have.
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
+use prost::Message;
+use prost_types::FileOptions;
+use prost_types::field_options::JsType;
+use prost_types::file_options::OptimizeMode;
 
 use super::Template;
 use super::files::{ByModule, ManagedTable, Rule, Scalar};
 use super::managed_defaults::{self as defaults, Affixes, Subject};
+use crate::base::digest::Digest;
 use crate::base::paths;
 use crate::base::problem::Problem;
-use crate::base::source::Span;
-use crate::schema::{Field, ProtoFile, well_known};
+use crate::schema::{ProtoFile, well_known};
 use crate::workspace::Workspace;
 use crate::workspace::buf::{BufModules, Version};
 
-/// Options that are words, with the value that managed mode gives and the one that protobuf assumes.
-const WORD_OPTIONS: [(&str, &str, &str); 4] = [
-    ("cc_enable_arenas", "true", "true"),
-    ("java_multiple_files", "true", "false"),
-    ("java_string_check_utf8", "false", "false"),
-    ("optimize_for", "SPEED", "SPEED"),
-];
+/// What managed mode sets in one file.
+#[derive(Default, PartialEq)]
+pub struct ManagedOptions {
+    pub file: FileOptions,
+    /// By the full name of the field.
+    pub js_types: BTreeMap<String, JsType>,
+}
+
+impl ManagedOptions {
+    pub fn digest(&self) -> Digest {
+        Digest::of_parts([self.file.encode_to_vec(), format!("{:?}", self.js_types).into_bytes()])
+    }
+}
 
 #[derive(Clone)]
 pub struct Managed {
@@ -41,6 +53,7 @@ impl Managed {
 
     pub(super) fn new(
         table: ManagedTable,
+        first_options: BTreeMap<String, Scalar>,
         version: Version,
         folder: &Utf8Path,
         modules: &BufModules,
@@ -54,6 +67,7 @@ impl Managed {
             modules.modules.iter().filter_map(|module| Some((module.folder.clone(), module.name.clone()?)));
         let mut managed =
             Self { disabled: table.disable, overrides: Vec::new(), folders, module_names: named.collect() };
+        managed.overrides.extend(first_options.into_iter().map(|(option, value)| rule(&option, None, value)));
         if version != Version::V2 {
             let flags = [
                 ("cc_enable_arenas", table.cc_enable_arenas),
@@ -94,62 +108,54 @@ impl Managed {
         below.is_some_and(|below| !below.starts_with("vendor")) && !well_known::is_file(name)
     }
 
-    /// The text of `file` with the options written into it. Every declaration stays on its line.
-    pub fn applied_to(&self, file: &ProtoFile, name: &str) -> String {
-        let subject = Subject { path: file.path(), name, package: file.package.as_str() };
-        let mut settings: Vec<(&str, String)> = Vec::new();
-        for option in defaults::TEXT_OPTIONS {
-            let quoted = |value: String| format!("\"{}\"", value.replace('\\', "\\\\").replace('"', "\\\""));
-            settings.extend(self.text_value(option, &subject).map(|value| (option, quoted(value))));
-        }
-        for (option, usual, assumed) in
-            WORD_OPTIONS.into_iter().filter(|(option, ..)| !self.is_disabled(option, &subject))
-        {
-            let last = self.overrides.iter().rfind(|rule| sets(rule, option) && self.matches(rule, &subject));
+    pub fn options_for(&self, file: &ProtoFile, name: &str) -> ManagedOptions {
+        let subject = &Subject { path: file.path(), name, package: file.package.as_str() };
+        let text = |option: &str| self.text_value(option, subject);
+        // `usual` is what managed mode gives, and `assumed` what protobuf does. Only a change is set.
+        let word = |option: &str, usual: &str, assumed: &str| {
+            let last = self.overrides.iter().rfind(|rule| sets(rule, option) && self.matches(rule, subject));
             let value = last.map_or(usual, |rule| &rule.value.0);
-            if file.options.word(option).unwrap_or(assumed) != value {
-                settings.push((option, value.to_owned()));
-            }
+            let is_changed = file.options.word(option).unwrap_or(assumed) != value;
+            (is_changed && !self.is_disabled(option, subject)).then(|| value.to_owned())
+        };
+        let flag =
+            |option: &str, usual: &str, assumed: &str| word(option, usual, assumed).map(|it| it == "true");
+        let mode = word("optimize_for", "SPEED", "SPEED").and_then(|it| OptimizeMode::from_str_name(&it));
+        let options = FileOptions {
+            java_package: text("java_package"),
+            java_outer_classname: text("java_outer_classname"),
+            go_package: text("go_package"),
+            objc_class_prefix: text("objc_class_prefix"),
+            csharp_namespace: text("csharp_namespace"),
+            swift_prefix: text("swift_prefix"),
+            php_namespace: text("php_namespace"),
+            php_metadata_namespace: text("php_metadata_namespace"),
+            ruby_package: text("ruby_package"),
+            cc_enable_arenas: flag("cc_enable_arenas", "true", "true"),
+            java_multiple_files: flag("java_multiple_files", "true", "false"),
+            java_string_check_utf8: flag("java_string_check_utf8", "false", "false"),
+            optimize_for: mode.map(i32::from),
+            ..FileOptions::default()
+        };
+        let wide = wide_fields(file).filter(|_| self.overrides.iter().any(|rule| rule.file_option.is_none()));
+        ManagedOptions {
+            file: options,
+            js_types: wide.filter_map(|it| self.js_type(&it, subject).map(|ty| (it, ty))).collect(),
         }
-
-        let mut edits: Vec<(Span, String)> =
-            file.fields().filter_map(|(_, field)| self.js_type(file, field, &subject)).collect();
-        let mut added = String::from("\n");
-        for (option, value) in settings {
-            match file.options.get(option) {
-                Some(written) => edits.push((written.value_span.clone(), value)),
-                None => added += &format!("option {option} = {value};\n"),
-            }
-        }
-        edits.sort_by_key(|(span, _)| std::cmp::Reverse(span.start));
-        let mut text = file.source.text.clone();
-        for (span, value) in edits {
-            text.replace_range(span, &value);
-        }
-        text + &added
     }
 
-    /// The edit that gives a 64-bit field the `jstype` that a rule sets.
-    fn js_type(&self, file: &ProtoFile, field: &Field, subject: &Subject<'_>) -> Option<(Span, String)> {
-        let applies = |rule: &&Rule| {
+    fn js_type(&self, field: &str, subject: &Subject<'_>) -> Option<JsType> {
+        let applies = |rule: &Rule| {
             rule.file_option.is_none()
-                && rule.field.as_ref().is_none_or(|only| only == field.full_name.as_str())
+                && rule.field.as_ref().is_none_or(|only| only == field)
                 && self.matches(rule, subject)
         };
-        let value = &self.overrides.iter().rfind(applies)?.value.0;
-        let is_wide = ["int64", "uint64", "sint64", "fixed64", "sfixed64"].contains(&field.ty.name.as_str());
-        if !is_wide || field.map_key.is_some() || self.disabled.iter().any(|rule| applies(&rule)) {
-            return None;
-        }
-        let statement_end = field.statement.end.checked_sub(";".len())?;
-        Some(match (field.options.get("jstype"), field.options.0.last()) {
-            (Some(written), _) => (written.value_span.clone(), value.clone()),
-            (None, Some(last)) => (last.statement.end..last.statement.end, format!(", jstype = {value}")),
-            (None, None) if file.source.slice(&field.statement).ends_with(';') => {
-                (statement_end..statement_end, format!(" [jstype = {value}]"))
-            }
-            (None, None) => return None,
-        })
+        let last = self
+            .overrides
+            .iter()
+            .rfind(|rule| applies(rule))
+            .filter(|_| !self.disabled.iter().any(applies))?;
+        JsType::from_str_name(&last.value.0)
     }
 
     fn text_value(&self, option: &str, subject: &Subject<'_>) -> Option<String> {
@@ -175,9 +181,9 @@ impl Managed {
     }
 
     fn is_disabled(&self, option: &str, subject: &Subject<'_>) -> bool {
-        let is_for_files = |rule: &Rule| rule.field_option.is_none() && rule.field.is_none();
+        // As in buf, a rule that names only a field turns off the options of each file too.
         self.disabled.iter().any(|rule| {
-            is_for_files(rule)
+            rule.field_option.is_none()
                 && (rule.file_option.is_none() || sets(rule, option))
                 && self.matches(rule, subject)
         })
@@ -191,6 +197,17 @@ impl Managed {
             |path: &String| path == "." || paths::below(subject.name, path.trim_end_matches('/')).is_some();
         rule.module.as_ref().is_none_or(is_in_module) && rule.path.as_ref().is_none_or(is_at_path)
     }
+}
+
+/// The full names of the 64-bit fields, with the keys and values of maps.
+fn wide_fields(file: &ProtoFile) -> impl Iterator<Item = String> {
+    let typed = file.fields().flat_map(|(_, field)| match &field.map_key {
+        Some(key) => {
+            vec![(field.entry_name().join("key"), key), (field.entry_name().join("value"), &field.ty)]
+        }
+        None => vec![(field.full_name.clone(), &field.ty)],
+    });
+    typed.filter(|(_, ty)| ty.is_scalar() && ty.written.ends_with("64")).map(|(name, _)| name.to_string())
 }
 
 fn rule(option: &str, module: Option<String>, value: Scalar) -> Rule {

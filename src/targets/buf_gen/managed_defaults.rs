@@ -4,18 +4,6 @@ use camino::Utf8Path;
 
 use crate::base::paths;
 
-pub const TEXT_OPTIONS: [&str; 9] = [
-    "java_package",
-    "java_outer_classname",
-    "go_package",
-    "objc_class_prefix",
-    "csharp_namespace",
-    "swift_prefix",
-    "php_namespace",
-    "php_metadata_namespace",
-    "ruby_package",
-];
-
 /// The words that PHP does not allow in a namespace.
 const PHP_RESERVED: &str = "abstract and arithmeticerror array as assertionerror bool break callable case catch \
     class clone closure const continue declare default die directory divisionbyzeroerror do echo else elseif \

@@ -3,21 +3,20 @@
 mod files;
 mod managed;
 mod managed_defaults;
+mod plugin;
 
-use std::sync::Arc;
+use std::collections::BTreeMap;
 
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
-use serde_saphyr::Spanned;
 
-use self::files::{BufGenYaml, InputEntry, PluginEntry, Strategy};
-pub use self::managed::Managed;
+use self::files::{BufGenYaml, InputEntry};
+pub use self::managed::{Managed, ManagedOptions};
+pub use self::plugin::{Command, GoCommand, TemplatePlugin};
 use crate::base::paths;
-use crate::base::source::Source;
 use crate::workspace::Workspace;
 use crate::workspace::buf::{BufModules, yaml};
-use crate::workspace::catalogue::{self, KnownPlugin};
-use crate::workspace::inventory::{is_borrowed, is_test_data};
+use crate::workspace::inventory::{is_borrowed, is_hidden_from_go, is_test_data};
 
 pub const FILE_NAME: &str = "buf.gen.yaml";
 
@@ -28,8 +27,10 @@ pub struct Template {
     pub plugins: Vec<TemplatePlugin>,
     pub managed: Option<Managed>,
     inputs: Vec<Input>,
-    /// Some input is a module of the registry, an archive or a choice of types.
-    pub has_other_inputs: bool,
+    /// What the inputs import from the checkout, each with its root, if a plugin has `include_imports`.
+    imported: BTreeMap<Utf8PathBuf, Utf8PathBuf>,
+    /// A line for each part of it that is not followed.
+    pub unhonoured: Vec<&'static str>,
 }
 
 struct Input {
@@ -37,26 +38,6 @@ struct Input {
     root: Utf8PathBuf,
     paths: Vec<Utf8PathBuf>,
     excluded: Vec<Utf8PathBuf>,
-}
-
-pub struct TemplatePlugin {
-    /// As the template names it.
-    pub label: String,
-    pub command: Command,
-    pub out: Utf8PathBuf,
-    pub options: Vec<String>,
-    pub sees_all_files: bool,
-}
-
-pub enum Command {
-    /// A plugin of the registry that is in the catalogue, and its version.
-    Remote(&'static KnownPlugin, Option<String>),
-    /// `go run PACKAGE[@VERSION]`, or `go tool NAME`.
-    Go { package: String, version: Option<String> },
-    /// An executable and its arguments.
-    Program(String, Vec<String>),
-    /// Why it is not run.
-    Skipped(&'static str),
 }
 
 /// `buf.gen.yaml`, and the likes of `buf.gen.go.yaml` and `buf.api.gen.yaml`.
@@ -72,9 +53,11 @@ pub fn read_templates(workspace: &Workspace, buf: &mut BufModules) -> (Vec<Templ
     let files = workspace.inventory().data_files.iter().filter(|path| is_template(path)).filter(is_own);
     let (mut templates, mut problems): (Vec<Template>, Vec<anyhow::Error>) = (Vec::new(), Vec::new());
     for path in files {
+        // A workflow may have such a name too.
+        let is_bufs = || workspace.may_be_bufs(path) || !is_hidden_from_go(&workspace.root, path);
         match Template::read(path, workspace, buf) {
             Ok(template) => templates.push(template),
-            Err(problem) if path.ends_with(FILE_NAME) => problems.push(problem),
+            Err(problem) if path.ends_with(FILE_NAME) && is_bufs() => problems.push(problem),
             // buf reads no other name unless it is told to, so this may be any file, such as a script's template.
             Err(_) => {}
         }
@@ -94,8 +77,8 @@ impl Template {
         let folder = working_folder(path, &file, workspace);
         let plugins = file.plugins.iter().map(|entry| TemplatePlugin::new(entry, &source, folder));
         let mut inputs: Vec<Input> =
-            file.inputs.iter().filter_map(|entry| Input::new(entry, folder, modules)).collect();
-        let has_other_inputs = inputs.len() < file.inputs.len() || file.types.is_some();
+            file.inputs.iter().filter_map(|entry| Input::new(entry, folder, workspace, modules)).collect();
+        let unhonoured = unhonoured(&file, inputs.len());
         if file.inputs.is_empty() && file.types.is_none() {
             inputs.push(Input {
                 root: folder.to_owned(),
@@ -103,7 +86,7 @@ impl Template {
                 excluded: Vec::new(),
             });
         }
-        Ok(Self {
+        let mut template = Self {
             path: path.to_owned(),
             folder: folder.to_owned(),
             plugins: plugins.collect::<Result<_>>()?,
@@ -111,10 +94,40 @@ impl Template {
                 .managed
                 .0
                 .enabled
-                .then(|| Managed::new(file.managed.0, file.version, folder, modules)),
+                .then(|| Managed::new(file.managed.0, file.options, file.version, folder, modules)),
             inputs,
-            has_other_inputs,
-        })
+            imported: BTreeMap::new(),
+            unhonoured,
+        };
+        if template.plugins.iter().any(|plugin| plugin.includes_imports) {
+            template.add_imports(workspace, modules);
+        }
+        Ok(template)
+    }
+
+    fn add_imports(&mut self, workspace: &Workspace, modules: &BufModules) {
+        let index = workspace.generated();
+        let mut pending: Vec<Utf8PathBuf> = index.proto_paths().cloned().collect();
+        while let Some(path) = pending.pop() {
+            let Some((root, file)) = self.root_of(&path, modules).zip(index.proto(&path)) else { continue };
+            let beside = modules.holder(&path).into_iter().flat_map(|module| modules.beside(module));
+            let roots: Vec<Utf8PathBuf> =
+                [root.to_owned()].into_iter().chain(beside.flat_map(|it| it.roots.clone())).collect();
+            for import in &file.schema.imports {
+                let Some(root) = roots.iter().find(|root| index.proto(&root.join(import)).is_some()) else {
+                    continue;
+                };
+                if self.root_of(&root.join(import), modules).is_none() {
+                    self.imported.insert(root.join(import), root.clone());
+                    pending.push(root.join(import));
+                }
+            }
+        }
+    }
+
+    /// Whether `plugin` runs on a file that the template has a root for.
+    pub fn gives(&self, plugin: &TemplatePlugin, file: &Utf8Path) -> bool {
+        plugin.includes_imports || !self.imported.contains_key(file)
     }
 
     pub fn folder(&self) -> &Utf8Path {
@@ -123,6 +136,9 @@ impl Template {
 
     /// The folder that the name of `file` starts from, if it is one of the template's inputs.
     pub fn root_of<'a>(&'a self, file: &Utf8Path, modules: &'a BufModules) -> Option<&'a Utf8Path> {
+        if let Some(root) = self.imported.get(file) {
+            return Some(root);
+        }
         let is_below = |folders: &[Utf8PathBuf]| folders.iter().any(|folder| file.starts_with(folder));
         let input = self.inputs.iter().find(|input| is_below(&input.paths) && !is_below(&input.excluded))?;
         if let Some(module) = modules.holder(file) {
@@ -136,6 +152,28 @@ impl Template {
             |folder: &Utf8Path| folder.starts_with(&input.root) || input.root.starts_with(folder);
         (!modules.modules.iter().any(|module| is_related(&module.workspace))).then_some(input.root.as_path())
     }
+}
+
+fn unhonoured(file: &BufGenYaml, local_inputs: usize) -> Vec<&'static str> {
+    let plugins = || file.plugins.iter().map(|plugin| &plugin.value);
+    let parts = [
+        (
+            local_inputs < file.inputs.len() || file.types.is_some(),
+            "skipped the inputs that are not whole files of the checkout",
+        ),
+        (file.clean, "`clean` is not honoured: only files that are proven to be left over are deleted"),
+        (
+            plugins().any(|it| it.include_imports),
+            "`include_imports` covers only the imports that are in the checkout",
+        ),
+        (plugins().any(|it| it.include_wkt), "`include_wkt` is not honoured"),
+        (plugins().any(|it| it.revision.is_some()), "`revision` is not honoured"),
+        (
+            plugins().any(|it| it.protoc_path.is_some()),
+            "`protoc_path` is not honoured: the pinned protoc runs",
+        ),
+    ];
+    parts.into_iter().filter(|(is_there, _)| *is_there).map(|(_, line)| line).collect()
 }
 
 /// The template's own folder, unless its paths exist only from one above, as with `buf generate --template`.
@@ -154,7 +192,12 @@ fn working_folder<'a>(template: &'a Utf8Path, file: &BufGenYaml, workspace: &Wor
 }
 
 impl Input {
-    fn new(entry: &InputEntry, folder: &Utf8Path, modules: &BufModules) -> Option<Self> {
+    fn new(
+        entry: &InputEntry,
+        folder: &Utf8Path,
+        workspace: &Workspace,
+        modules: &BufModules,
+    ) -> Option<Self> {
         if !entry.types.is_empty() || !entry.exclude_types.is_empty() {
             return None;
         }
@@ -169,104 +212,15 @@ impl Input {
                 (own.workspace.clone(), own.folder.clone())
             }
         };
-        let paths = if entry.paths.is_empty() { vec![whole] } else { joined(&entry.paths) };
+        let mut paths = if entry.paths.is_empty() { vec![whole.clone()] } else { joined(&entry.paths) };
+        if entry.include_package_files {
+            let (index, module) = (workspace.generated(), modules.holder(&whole));
+            let package = |path: &Utf8Path| index.proto(path).map(|file| &file.schema.package);
+            let near = index
+                .proto_paths()
+                .filter(|it| module.map_or(it.starts_with(folder), |module| module.holds(it)));
+            paths.extend(near.filter(|path| package(path) == package(&whole)).cloned());
+        }
         Some(Self { root, paths, excluded: joined(&entry.exclude_paths) })
-    }
-}
-
-impl TemplatePlugin {
-    fn new(written: &Spanned<PluginEntry>, source: &Arc<Source>, folder: &Utf8Path) -> Result<Self> {
-        let entry = &written.value;
-        let invalid = |cause: &str, help: &str| {
-            yaml::invalid(yaml::locate(source, written.referenced), cause).help(help)
-        };
-        let name = entry.plugin.as_ref().or(entry.name.as_ref());
-        let remote = entry.remote.as_ref().or(name.filter(|name| name.contains('/')));
-        let words = if entry.local.0.is_empty() { &entry.path.0 } else { &entry.local.0 };
-        let (label, command) = match (remote, words.split_first(), name, &entry.protoc_builtin) {
-            (Some(remote), ..) => (remote.clone(), Command::remote(remote)),
-            (_, Some((program, args)), ..) => (words.join(" "), Command::local(program, args)),
-            (_, _, Some(name), _) => {
-                (name.clone(), Command::Program(format!("protoc-gen-{name}"), Vec::new()))
-            }
-            (.., Some(builtin)) => (builtin.clone(), Command::Skipped("it is not a Go plugin")),
-            _ => Err(invalid("a plugin has no name", "give it `remote` or `local`, or `plugin` in v1"))?,
-        };
-        let out = entry
-            .out
-            .as_ref()
-            .ok_or_else(|| invalid("a plugin has no `out`", "name the folder for its files"))?;
-        let is_filtered = !entry.types.is_empty() || !entry.exclude_types.is_empty();
-        let options = entry.opt.0.iter().flat_map(|option| option.split(','));
-        Ok(Self {
-            label,
-            command: if is_filtered { Command::Skipped("it is run on a choice of types") } else { command },
-            out: paths::join(folder, out),
-            options: options.filter(|option| !option.is_empty()).map(str::to_owned).collect(),
-            sees_all_files: entry.strategy == Some(Strategy::All),
-        })
-    }
-
-    /// The version that the template itself gives it.
-    pub fn version(&self) -> Option<&str> {
-        match &self.command {
-            Command::Remote(_, version) | Command::Go { version, .. } => version.as_deref(),
-            Command::Program(..) | Command::Skipped(_) => None,
-        }
-    }
-
-    /// The name of its executable.
-    pub fn program(&self) -> &str {
-        let path = match &self.command {
-            Command::Remote(known, _) => known.program(),
-            Command::Go { package, .. } => package,
-            Command::Program(program, _) => program,
-            Command::Skipped(_) => "",
-        };
-        path.trim_end_matches('/').rsplit('/').next().unwrap_or_default()
-    }
-
-    /// The entries of the catalogue that it could be.
-    pub fn candidates(&self) -> impl Iterator<Item = &'static KnownPlugin> {
-        let program = self.program();
-        catalogue::all().iter().filter(move |known| match &self.command {
-            Command::Remote(remote, _) => remote.name == known.name,
-            Command::Go { package, .. }
-                if package.contains('/') && paths::below(package, &known.module).is_none() =>
-            {
-                false
-            }
-            _ => known.program() == program || known.other_programs.iter().any(|other| other == program),
-        })
-    }
-}
-
-impl Command {
-    fn remote(reference: &str) -> Self {
-        let (name, version) =
-            reference.split_once(':').map_or((reference, None), |(name, version)| (name, Some(version)));
-        let without_host = name.split_once('/').map_or(name, |(_, rest)| rest);
-        // The registry's first plugins had a revision after the version, as in `v1.28.1-1`.
-        let version = version.map(|version| match version.split_once('-') {
-            Some((release, _)) if name.contains("/plugins/") => release.to_owned(),
-            _ => version.to_owned(),
-        });
-        match catalogue::all().iter().find(|known| known.remote.iter().any(|remote| remote == without_host)) {
-            Some(known) => Self::Remote(known, version),
-            None => Self::Skipped("it is not one of the registry's Go plugins that protowarden can build"),
-        }
-    }
-
-    fn local(program: &str, args: &[String]) -> Self {
-        let words: Vec<&str> =
-            args.iter().map(String::as_str).filter(|word| !word.starts_with('-')).collect();
-        match (program, words.as_slice()) {
-            ("go", ["run" | "tool", package]) => {
-                let (package, version) = package.split_once('@').unwrap_or((package, "latest"));
-                let version = crate::golang::semver(version).map(|_| version.to_owned());
-                Self::Go { package: package.to_owned(), version }
-            }
-            _ => Self::Program(program.to_owned(), args.to_vec()),
-        }
     }
 }

@@ -71,15 +71,21 @@ impl Discovery<'_> {
                 if workspace.config.protoc.version.is_some() {
                     config.protoc_version = None;
                 }
-                drafts.push(Draft {
-                    config,
-                    evidence: self.evidence(&group),
-                    is_dormant: setting.is_dormant,
-                });
+                let evidence = self.evidence(&group);
+                config.include.extend(
+                    evidence.go_packages.intersection(&self.learner.corrections.go_packages).cloned(),
+                );
+                drafts.push(Draft { config, evidence, is_dormant: setting.is_dormant });
             }
         }
         self.unmanaged.sort_by(|one, other| one.path.cmp(&other.path));
-        Discovered { drafts, unmanaged: self.unmanaged, obstacles: self.obstacles, skipped: self.skipped }
+        Discovered {
+            drafts,
+            unmanaged: self.unmanaged,
+            obstacles: self.obstacles,
+            skipped: self.skipped,
+            lacking_modules: BTreeSet::new(),
+        }
     }
 
     fn config(&self, group: &Group<'_>, files: &[&Proto], mut needs: Needs) -> TargetConfig {

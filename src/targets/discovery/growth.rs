@@ -26,11 +26,12 @@ impl<'a> Discovery<'a> {
                 self.add(file, recipe).is_dormant = true;
             }
         }
+        self.lend_options();
         self.enable_built_in_grpc();
         self.complete_recipes();
     }
 
-    fn belongs_to_own_module(&self, file: &Proto) -> bool {
+    pub fn belongs_to_own_module(&self, file: &Proto) -> bool {
         let module = self.learner.index.module_of(&file.path);
         module
             .zip(file.schema.go_import_path())
@@ -59,10 +60,8 @@ impl<'a> Discovery<'a> {
     }
 
     fn is_like_its_neighbours(&self, file: &Proto, is_new: bool) -> bool {
-        let neighbours = || self.sources.values().filter(|known| known.file.folder() == file.folder());
-        let outputs = neighbours().flat_map(|known| &known.outputs).copied();
-        neighbours().any(|known| is_new || known.file.schema.go_package == file.schema.go_package)
-            && (is_new || !self.history.has_passed_over(&file.path, outputs))
+        let mut neighbours = self.sources.values().filter(|known| known.file.folder() == file.folder());
+        neighbours.any(|known| is_new || known.file.schema.go_package == file.schema.go_package)
     }
 
     /// Gives a recipe to each of `pending` that something speaks for. Returns whether there was any.
@@ -112,9 +111,10 @@ impl<'a> Discovery<'a> {
             let known =
                 catalogue::named("go").filter(|known| self.learner.tools.is_used(known, &file.path))?;
             let step = Step { tool: self.learner.tools.required(known, &file.path).ok()?, place: in_module? };
-            let root = imported_as.map_or(ImportRoot::at(&module?.folder), |name| {
-                ImportRoot::of(&file.path, name, self.learner.root)
-            });
+            let root = imported_as
+                .map_or(ImportRoot::at(self.buf_root(file).unwrap_or(&module?.folder)), |name| {
+                    ImportRoot::of(&file.path, name, self.learner.root)
+                });
             return Some(Recipe::new(root, step));
         };
 
@@ -136,18 +136,16 @@ impl<'a> Discovery<'a> {
         Some(Recipe { root, ..recipe.with_only(Step { tool: step.tool.clone(), place }) })
     }
 
+    fn buf_root(&self, file: &Proto) -> Option<&Utf8Path> {
+        let roots = &self.learner.buf.holder(&file.path)?.roots;
+        roots.iter().find(|root| file.path.starts_with(root)).map(|root| root.as_path())
+    }
+
     /// What a source had when its code was last generated. A source without code had nothing.
     pub fn old_contents(&self, known: &Known<'_>) -> Option<Contents> {
         let messages = self.messages.get(known.file.path.as_path());
-        match messages.map(|output| (output, output.schema.as_ref())) {
-            Some((_, Some(schema))) => Some(schema.contents),
-            Some((output, None)) => Some(Contents {
-                has_services: !output.text().contains("NumServices:   0,"),
-                ..known.file.schema.contents
-            }),
-            None if known.outputs.is_empty() => None,
-            None => Some(known.file.schema.contents),
-        }
+        let embedded = messages.and_then(|output| output.schema.as_ref()).map(|schema| schema.contents);
+        embedded.or((messages.is_some() || !known.outputs.is_empty()).then_some(known.file.schema.contents))
     }
 
     /// Whether a plugin with this trigger has something to write for the first time.
@@ -155,6 +153,35 @@ impl<'a> Discovery<'a> {
     pub fn is_newly_due(&self, known: &Known<'_>, trigger: Trigger) -> bool {
         known.file.schema.contents.has(trigger)
             && !self.old_contents(known).is_some_and(|old| old.has(trigger))
+    }
+
+    /// The code for enums alone shows no option, so it takes those of the messages beside it.
+    fn lend_options(&mut self) {
+        let shows_none = |known: &Known<'_>| {
+            self.old_contents(known).is_some_and(|old| !old.has_messages && !old.has_services)
+        };
+        let is_guessed = |step: &&Step| step.tool.inferred.plugin;
+        let mut loans: Vec<(&Utf8Path, Step)> = Vec::new();
+        for known in self.sources.values().filter(|known| shows_none(known)) {
+            let beside =
+                self.sources.values().filter(|it| it.file.folder() == known.file.folder() && !shows_none(it));
+            let lent =
+                beside.flat_map(|other| &other.recipes).filter_map(Recipe::messages_step).find(is_guessed);
+            loans.extend(lent.map(|step| (known.file.path.as_path(), step.clone())));
+        }
+        for (path, lent) in loans {
+            let steps = self
+                .sources
+                .get_mut(path)
+                .into_iter()
+                .flat_map(|it| &mut it.recipes)
+                .flat_map(|it| &mut it.steps);
+            for step in steps.filter(|it| {
+                it.tool.inferred.plugin && it.tool.name == lent.tool.name && it.tool.options.is_empty()
+            }) {
+                step.tool.options.clone_from(&lent.tool.options);
+            }
+        }
     }
 
     /// The older generators of messages write gRPC code themselves, so a first service is an option to them.
@@ -202,8 +229,13 @@ impl<'a> Discovery<'a> {
                                   for gRPC, run `go get google.golang.org/grpc`";
                     unserved.push(Unmanaged { path: known.file.path.clone(), reason: reason.to_owned() });
                 }
+                let documents = self
+                    .documents_like_neighbours(known)
+                    .into_iter()
+                    .filter(|_| trigger == Trigger::Services);
                 let missing = steps
                     .into_iter()
+                    .chain(documents)
                     .filter(|step| known.recipes.iter().all(|recipe| !recipe.runs(step.program())));
                 additions.extend(missing.map(|step| (known.file, recipe.with_only(step))));
             }
@@ -235,6 +267,21 @@ impl<'a> Discovery<'a> {
         let nearest = models.max_by_key(|other| paths::shared_depth(&other.file.path, &known.file.path));
         let steps = nearest.map(steps_of).unwrap_or_default();
         steps.into_iter().map(|step| Step { place: messages.place.clone(), ..step }).collect()
+    }
+
+    /// The steps that write a document of its own for the nearest source with such services.
+    fn documents_like_neighbours(&self, known: &Known<'_>) -> Vec<Step> {
+        let is_alike = |other: &&Known<'_>| {
+            let (own, theirs) = (known.file.schema.contents, other.file.schema.contents);
+            !other.outputs.is_empty() && theirs.has_services && theirs.has_http_rules == own.has_http_rules
+        };
+        let alike = self.sources.values().filter(is_alike);
+        let nearest = alike.max_by_key(|other| paths::shared_depth(&other.file.path, &known.file.path));
+        let steps = nearest.into_iter().flat_map(|other| &other.recipes).flat_map(|recipe| &recipe.steps);
+        steps
+            .filter(|step| step.known().is_some_and(|it| !it.writes_go()) && step.tool.scope.is_none())
+            .cloned()
+            .collect()
     }
 
     /// The first plugin of the catalogue with this trigger whose runtime the module requires.

@@ -1,43 +1,37 @@
-//! What the last commit had, which tells a new schema from an old one and remembers deleted outputs.
+//! What the base commit had, which tells a new schema from an old one and remembers deleted outputs.
 
 use camino::Utf8Path;
 
 use crate::base::change::{Change, FileChange};
+use crate::targets::buf_gen::{Template, TemplatePlugin};
 use crate::toolchain::Toolchain;
-use crate::toolchain::git::Revision;
 use crate::workspace::Workspace;
 use crate::workspace::generated::GeneratedFile;
-
-/// Few enough for any command line.
-const MOST_PATHSPECS: usize = 100;
 
 pub struct History<'a> {
     now: &'a Workspace,
     /// `None` without git or a commit, and then every schema counts as new.
-    base: Option<Workspace>,
-    head: Option<Revision>,
+    base: Option<&'a Workspace>,
 }
 
 impl<'a> History<'a> {
     pub fn read(now: &'a Workspace, toolchain: &Toolchain) -> Self {
-        Self { now, base: now.at("HEAD", toolchain).ok(), head: toolchain.revision(&now.root, "HEAD").ok() }
+        Self { now, base: now.base(toolchain) }
+    }
+
+    pub fn has_base(&self) -> bool {
+        self.base.is_some()
     }
 
     pub fn is_new(&self, proto: &Utf8Path) -> bool {
         self.base.as_ref().is_none_or(|base| !base.files.is_file(proto))
     }
 
-    /// Whether one of `outputs` was regenerated after the last change to `proto`, which still got no code.
-    pub fn has_passed_over<'o>(
-        &self,
-        proto: &'o Utf8Path,
-        outputs: impl Iterator<Item = &'o GeneratedFile>,
-    ) -> bool {
-        let outputs = outputs.map(|output| output.path.as_path()).take(MOST_PATHSPECS);
-        let paths: Vec<&Utf8Path> = outputs.chain([proto]).collect();
-        let head = self.head.as_ref().filter(|_| !self.is_new(proto));
-        let changed = head.and_then(|head| head.last_changed(&paths).ok()).unwrap_or_default();
-        !changed.is_empty() && changed.iter().all(|path| path != proto)
+    /// Whether the base's copy of `template` names `plugin`, at whatever version.
+    pub fn has_listed(&self, template: &Template, plugin: &TemplatePlugin) -> bool {
+        let committed = self.base.and_then(|base| base.files.source(&template.path).ok());
+        let words = plugin.label.split(' ').filter_map(|word| word.split([':', '@']).next());
+        committed.is_some_and(|source| words.into_iter().all(|word| source.text.contains(word)))
     }
 
     /// Whether a file that `import` could mean was committed and is gone now.
@@ -50,7 +44,7 @@ impl<'a> History<'a> {
     pub fn is_edited(&self, path: &Utf8Path) -> bool {
         let text =
             |workspace: &Workspace| Some(workspace.files.source(path).ok()?.text.replace("\r\n", "\n"));
-        self.base.as_ref().and_then(text) != text(self.now)
+        self.base.and_then(text) != text(self.now)
     }
 
     /// Puts back the committed outputs that are gone, or have lost their header, but not those that were moved.

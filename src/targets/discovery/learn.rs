@@ -5,15 +5,16 @@ use prost::Message;
 use prost_types::FileOptions;
 
 use super::recipe::{Destination, ImportRoot, Origin, Recipe, Step};
-use super::rework::{Rework, is_from_gofumpt};
+use super::rework::{acronyms_in, is_from_gofumpt};
 use super::service_file;
 use super::tools::Tools;
 use crate::base::files::Files;
 use crate::base::paths;
 use crate::base::problem::Problem;
 use crate::golang::generated::{asks_for_tags, with_injected_tags};
+use crate::golang::go_name;
 use crate::schema::ImportIndex;
-use crate::targets::Unmanaged;
+use crate::targets::Corrections;
 use crate::targets::buf_gen::{Template, TemplatePlugin};
 use crate::toolchain::CompilerVersion;
 use crate::workspace::buf::BufModules;
@@ -30,7 +31,7 @@ pub struct Learner<'a> {
     pub templates: &'a [Template],
     pub buf: &'a BufModules,
     pub tools: &'a Tools<'a>,
-    pub refuted: &'a [Unmanaged],
+    pub corrections: &'a Corrections,
 }
 
 pub struct Lesson<'a> {
@@ -66,7 +67,7 @@ impl<'a> Learner<'a> {
         file: Option<&Proto>,
         messages: Option<&GeneratedFile>,
     ) -> Result<Lesson<'a>, String> {
-        if let Some(refuted) = self.refuted.iter().find(|refuted| refuted.path == output.path) {
+        if let Some(refuted) = self.corrections.refuted.iter().find(|refuted| refuted.path == output.path) {
             return Err(refuted.reason.clone());
         }
         if file.is_some_and(|file| file.is_from_go_to_protobuf()) {
@@ -80,10 +81,14 @@ impl<'a> Learner<'a> {
         let file = file.ok_or_else(|| format!("its source `{name}` is not in the checkout"))?;
         let text = output.text();
         let (code, file_options) = (file.code(), file_options(&output.descriptor));
+        let service =
+            file.parsed.iter().flat_map(|it| it.services.first()).map(|it| go_name(it.name.last())).next();
         let sample = Sample {
             output: &text,
             source: &code,
             package: &file.schema.package,
+            service: &service.unwrap_or_default(),
+            go_package: messages.map_or("", |messages| &messages.header.package),
             file_options: &file_options,
         };
         let known = catalogue::author_of(&output.header.generator, &sample);
@@ -126,24 +131,19 @@ impl<'a> Learner<'a> {
         {
             return Err("it comes from buf's managed mode, and no buf.gen.yaml here gives it".to_owned());
         }
-        let step = self.step(&tie, &sample, entry)?;
+        let mut step = self.step(&tie, &sample, entry)?;
+        for pick in self.corrections.picks.iter().filter(|pick| pick.output == output.path) {
+            step.tool = step.tool.tweaked(&pick.tweaks);
+        }
         let (place, obstacle) = self.place_now(&tie, step.place, template);
         let is_from_protoc_gen_go = known.is_some_and(|known| known.holds_messages && known.is_protogen);
-        let rework = if is_from_protoc_gen_go { Rework::in_code(&text) } else { Rework::default() };
-
         // The tags that the comments ask for are there if adding them changes nothing.
         let injects_tags = is_from_protoc_gen_go && asks_for_tags(&text) && with_injected_tags(&text) == text;
-        if rework.has_other_tags && !injects_tags {
-            return Err("another tool changes the tags of its fields after protoc-gen-go".to_owned());
-        }
-        if rework.has_replaced_text {
-            return Err("a script replaces words in it after protoc-gen-go".to_owned());
-        }
         let recipe = Recipe {
             managed: managed.map(|template| template.path.clone()),
-            compiler,
+            compiler: compiler.or(template.map(|_| CompilerVersion::Unknown)),
             formatter: is_from_gofumpt(&text).then_some(Formatter::Gofumpt),
-            acronyms: rework.acronyms,
+            acronyms: acronyms_in(if is_from_protoc_gen_go { &text } else { "" }),
             injects_tags,
             ..Recipe::new(tie.root, Step { place, ..step })
         };
@@ -197,7 +197,6 @@ impl<'a> Learner<'a> {
             let place = Some(Destination::in_template(plugin, known))
                 .filter(|place| place.folder_for(tie.origin()).as_deref() == Some(tie.folder));
             let tool = self.tools.in_template(template, plugin, known, recorded)?;
-            self.tools.require_installed(template, &tool)?;
             return Ok(Step { tool, place: place.unwrap_or_else(shown_place) });
         }
         let mut tool = match tie.known {
@@ -221,7 +220,7 @@ impl<'a> Learner<'a> {
                     .filter(|_| header.generator.starts_with("protoc-gen-"));
                 PluginConfig {
                     scope: Some(Scope::Folder),
-                    inferred: Inferred { plugin: true, version: true },
+                    inferred: Inferred { plugin: true, version: true, outputs: false },
                     ..found.ok_or_else(unknown)?
                 }
             }

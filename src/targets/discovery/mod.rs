@@ -5,17 +5,19 @@
 //! then make up a target (`drafts`).
 
 mod drafts;
+mod first_run;
 mod growth;
 mod history;
 mod imports;
 mod learn;
+mod other_plugins;
 mod recipe;
 mod rework;
 mod service_file;
 mod templates;
 mod tools;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
@@ -26,7 +28,7 @@ use self::learn::{Learner, Lesson};
 use self::recipe::Recipe;
 use self::tools::Tools;
 use super::buf_gen::{self, Template};
-use super::{Traces, Unmanaged};
+use super::{Corrections, Traces, Unmanaged};
 use crate::golang::ModuleRoot;
 use crate::schema::ImportIndex;
 use crate::toolchain::Toolchain;
@@ -40,6 +42,7 @@ pub struct Discovered {
     pub unmanaged: Vec<Unmanaged>,
     pub obstacles: Vec<anyhow::Error>,
     pub skipped: Vec<String>,
+    pub lacking_modules: BTreeSet<&'static str>,
 }
 
 pub struct Draft {
@@ -48,8 +51,11 @@ pub struct Draft {
     pub is_dormant: bool,
 }
 
-/// `refuted` are outputs whose recipe a run has shown to be wrong.
-pub fn discover(workspace: &Workspace, toolchain: &Toolchain, refuted: &[Unmanaged]) -> Result<Discovered> {
+pub fn discover(
+    workspace: &Workspace,
+    toolchain: &Toolchain,
+    corrections: &Corrections,
+) -> Result<Discovered> {
     let (root, inventory) = (workspace.root.as_path(), workspace.inventory().complete()?);
     let (history, _) = rayon::join(|| History::read(workspace, toolchain), || outputs_in(workspace));
     let restoration = history.restoration();
@@ -79,7 +85,7 @@ pub fn discover(workspace: &Workspace, toolchain: &Toolchain, refuted: &[Unmanag
         templates: &templates,
         buf: &buf,
         tools: &tools,
-        refuted,
+        corrections,
     };
 
     let mut discovery = Discovery::new(&learner, &history, obstacles);
@@ -88,7 +94,9 @@ pub fn discover(workspace: &Workspace, toolchain: &Toolchain, refuted: &[Unmanag
     discovery.learn_from(&deleted);
     let is_first_run = on_disk.is_empty() && discovery.sources.is_empty();
     discovery.grow(&own, is_first_run);
-    Ok(discovery.into_drafts(workspace, toolchain))
+    let lacking_modules = if is_first_run { discovery.lacking_modules(&own) } else { BTreeSet::new() };
+    discovery.follow_other_plugins(&own, is_first_run);
+    Ok(Discovered { lacking_modules, ..discovery.into_drafts(workspace, toolchain) })
 }
 
 fn outputs_in(workspace: &Workspace) -> Vec<&GeneratedFile> {
@@ -165,6 +173,8 @@ impl<'a> Discovery<'a> {
         for ((output, file), lesson) in ties.into_iter().zip(lessons) {
             match (file, lesson) {
                 (Some(file), _) if self.is_deleted(output) && self.has_output_like(file, output) => {}
+                (Some(file), Ok(lesson))
+                    if self.is_deleted(output) && self.has_left_template(file, &lesson) => {}
                 (Some(file), Ok(lesson)) => self.record(file, output, lesson),
                 (_, Err(reason)) if !self.is_deleted(output) => {
                     match file {
@@ -207,6 +217,12 @@ impl<'a> Discovery<'a> {
 
     fn is_deleted(&self, output: &GeneratedFile) -> bool {
         self.deleted.contains(output.path.as_path())
+    }
+
+    /// Whether the template of `file` has been edited, and no longer has the plugin of `lesson`.
+    fn has_left_template(&self, file: &Proto, lesson: &Lesson<'_>) -> bool {
+        let template = self.sources.get(file.path.as_path()).and_then(|known| known.template);
+        lesson.template.is_none() && template.is_some_and(|template| self.history.is_edited(&template.path))
     }
 
     /// Whether the same plugin's output for `file` is on disk, in whatever place.

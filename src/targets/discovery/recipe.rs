@@ -42,7 +42,14 @@ impl Recipe {
     /// Whether one compile can serve both.
     pub fn can_take(&self, other: &Self) -> bool {
         let is_apart = |step: &Step| {
-            step.tool.scope == Some(Scope::All) || step.known().is_some_and(|known| !known.writes_go())
+            // A plugin outside the catalogue may insert into the others' files, if it writes where they do.
+            let is_elsewhere =
+                || self.steps.iter().chain(&other.steps).any(|it| it.place.out != step.place.out);
+            step.tool.scope == Some(Scope::All)
+                || step.known().map_or_else(
+                    || step.tool.optional.is_some() || is_elsewhere(),
+                    |known| !known.writes_go(),
+                )
         };
         (&self.root, &self.managed) == (&other.root, &other.managed)
             && (self.compiler.is_none() || other.compiler.is_none() || self.compiler == other.compiler)
@@ -228,6 +235,8 @@ impl Step {
         let file_of = |option: &str| option.split('=').next().map(str::to_owned);
         let is_new =
             |mapping: &&String| self.tool.options.iter().all(|option| file_of(option) != file_of(mapping));
+        // A template gives any other plugin all of its options.
+        let takes_mappings = has_own_layout || self.tool.inferred.plugin;
         let takes_names = self.known().is_none_or(|known| known.is_protogen || known.maps_package_names);
         let spelled = |mapping: &String| match mapping.split_once(';') {
             Some((without_name, _)) if !takes_names => without_name.to_owned(),
@@ -242,7 +251,7 @@ impl Step {
             options: layout
                 .into_iter()
                 .chain(self.tool.options.clone())
-                .chain(mappings.iter().filter(is_new).map(spelled))
+                .chain(mappings.iter().filter(|_| takes_mappings).filter(is_new).map(spelled))
                 .collect(),
             ..self.tool.clone()
         }

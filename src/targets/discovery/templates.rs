@@ -7,7 +7,7 @@ use camino::Utf8PathBuf;
 use super::recipe::{Destination, ImportRoot, Layout, Recipe, Step};
 use super::{Discovery, Known};
 use crate::base::paths;
-use crate::targets::buf_gen::{self, Command, Template, TemplatePlugin};
+use crate::targets::buf_gen::{self, Template, TemplatePlugin};
 use crate::targets::imports::is_public_schema;
 use crate::toolchain::CompilerVersion;
 use crate::workspace::catalogue::KnownPlugin;
@@ -53,13 +53,12 @@ impl<'a> Discovery<'a> {
                     self.sources.insert(&file.path, known);
                 }
             }
-            if template.has_other_inputs {
-                self.skipped.push(format!(
-                    "{}: skipped the inputs that are not whole files of the checkout",
-                    paths::shown(&template.path)
-                ));
-            }
-            for plugin in &template.plugins {
+            self.skipped.extend(
+                template.unhonoured.iter().map(|line| format!("{}: {line}", paths::shown(&template.path))),
+            );
+            let with_go: Vec<&TemplatePlugin> =
+                template.plugins.iter().filter(|it| !self.is_other(template, it)).collect();
+            for plugin in with_go {
                 if let Err(reason) = self.follow_plugin(template, plugin, is_starting) {
                     self.skipped.push(format!(
                         "{}: skipped `{}`: {reason}",
@@ -73,12 +72,12 @@ impl<'a> Discovery<'a> {
         covered
     }
 
-    fn members(&self, template: &Template) -> impl Iterator<Item = &Known<'a>> {
+    pub fn members(&self, template: &Template) -> impl Iterator<Item = &Known<'a>> {
         self.sources.values().filter(move |known| known.template.is_some_and(|own| own.path == template.path))
     }
 
-    /// A committed file is one that buf is told to leave out if its code would go into another module, if it
-    /// repeats another source, or if buf has run since.
+    /// A committed file is one that buf is told to leave out if its code would go into another module, or
+    /// if it repeats another source.
     fn is_wanted_by(&self, template: &Template, file: &Proto) -> bool {
         let root = template.root_of(&file.path, self.learner.buf).map(ImportRoot::at);
         let go_package = root.and_then(|root| self.learner.go_package(file, &root, Some(template)));
@@ -92,11 +91,8 @@ impl<'a> Discovery<'a> {
                 && other.file.schema.go_package == file.schema.go_package
                 && !other.file.schema.names.is_disjoint(&file.schema.names)
         };
-        let outputs = self.members(template).flat_map(|known| &known.outputs).copied();
         self.history.is_new(&file.path)
-            || (go_package.is_some_and(|path| !is_foreign(&path))
-                && !self.sources.values().any(is_original)
-                && !self.history.has_passed_over(&file.path, outputs))
+            || (go_package.is_some_and(|path| !is_foreign(&path)) && !self.sources.values().any(is_original))
     }
 
     /// Runs `plugin` on the files that it is due for. `is_starting` if the template has never been run.
@@ -106,9 +102,12 @@ impl<'a> Discovery<'a> {
         plugin: &TemplatePlugin,
         is_starting: bool,
     ) -> Result<(), String> {
+        let is_listed_twice =
+            template.plugins.iter().filter(|other| other.program() == plugin.program()).count() > 1;
         let runs_it = |step: &&Step| {
-            plugin.candidates().any(|known| known.program() == step.program())
-                || step.program() == plugin.program()
+            (plugin.candidates().any(|known| known.program() == step.program())
+                || step.program() == plugin.program())
+                && (!is_listed_twice || step.place.out == plugin.out)
         };
         let steps = self.members(template).flat_map(|known| &known.recipes).flat_map(|recipe| &recipe.steps);
         let models: Vec<&Step> = steps.filter(runs_it).collect();
@@ -120,25 +119,17 @@ impl<'a> Discovery<'a> {
         let written = Destination::in_template(plugin, known);
         let is_elsewhere = models.iter().all(|step| step.place != written && step.place == models[0].place);
         let shown = models.first().map(|step| step.place.clone()).filter(|_| is_elsewhere);
-        let step = Step {
+        let mut step = Step {
             tool: self.learner.tools.in_template(template, plugin, known, recorded)?,
             place: shown.filter(|place| !matches!(place.layout, Layout::Moved(_))).unwrap_or(written),
         };
 
-        if !is_starting {
-            self.learner.tools.require_installed(template, &step.tool)?;
-        }
-
         let is_joint = known.is_some() && step.tool.scope.is_some();
         let has_outputs =
             model.is_some() || (is_joint && self.learner.files.is_file(&merged_document(plugin, known)));
-        match known {
-            _ if has_outputs => {}
-            Some(known) if known.writes_go() => {}
-            None if !is_go_program(plugin, &step) => return Err("it is not a Go plugin".to_owned()),
-            _ if is_starting || self.history.is_edited(&template.path) => {}
-            _ => return Err("the checkout has no file that it is known to have written".to_owned()),
-        }
+        let is_document = known.is_some_and(|known| !known.writes_go());
+        step.tool.inferred.outputs =
+            is_document && !has_outputs && !is_starting && self.history.has_listed(template, plugin);
         let sees_all = is_joint || step.tool.scope == Some(Scope::All);
         let is_due = |known: &&Known<'_>| {
             let has_step = known.recipes.iter().flat_map(|recipe| &recipe.steps).any(|step| runs_it(&step));
@@ -150,26 +141,31 @@ impl<'a> Discovery<'a> {
                     })
                 });
             !has_step
+                && template.gives(plugin, &known.file.path)
                 && !is_left_alone
                 && (sees_all || !has_outputs || self.is_newly_due(known, step.writes_for()))
         };
-        let due = self.members(template).filter(is_due).filter_map(|known| {
-            let root = ImportRoot::at(template.root_of(&known.file.path, self.learner.buf)?);
-            let recipe = Recipe {
-                managed: template.managed.as_ref().map(|_| template.path.clone()),
-                compiler: Some(CompilerVersion::Unknown),
-                formatter: self
-                    .members(template)
-                    .flat_map(|known| &known.recipes)
-                    .find_map(|recipe| recipe.formatter),
-                ..Recipe::new(root, step.clone())
-            };
-            Some((known.file, recipe))
-        });
+        let due = self.members(template).filter(is_due);
+        let due =
+            due.filter_map(|known| Some((known.file, self.template_recipe(template, known.file, &step)?)));
         for (file, recipe) in due.collect::<Vec<_>>() {
             self.add(file, recipe);
         }
         Ok(())
+    }
+
+    /// `None` if `file` is not one of the template's inputs.
+    pub fn template_recipe(&self, template: &Template, file: &Proto, step: &Step) -> Option<Recipe> {
+        let root = ImportRoot::at(template.root_of(&file.path, self.learner.buf)?);
+        Some(Recipe {
+            managed: template.managed.as_ref().map(|_| template.path.clone()),
+            compiler: Some(CompilerVersion::Unknown),
+            formatter: self
+                .members(template)
+                .flat_map(|known| &known.recipes)
+                .find_map(|recipe| recipe.formatter),
+            ..Recipe::new(root, step.clone())
+        })
     }
 
     /// Of the entries with the plugin's name, the latest that a `go.mod` gives a version.
@@ -177,12 +173,6 @@ impl<'a> Discovery<'a> {
         let has_version = |known: &&KnownPlugin| self.learner.tools.required(known, &plugin.out).is_ok();
         plugin.candidates().filter(has_version).last().or_else(|| plugin.candidates().last())
     }
-}
-
-fn is_go_program(plugin: &TemplatePlugin, step: &Step) -> bool {
-    step.tool.package.is_some()
-        || (matches!(plugin.command, Command::Program(..))
-            && plugin.program().split('-').any(|word| word == "go"))
 }
 
 fn merged_document(plugin: &TemplatePlugin, known: Option<&KnownPlugin>) -> Utf8PathBuf {

@@ -1,6 +1,5 @@
 //! Which program a header or a template means, and at which version.
 
-use std::env;
 use std::sync::OnceLock;
 
 use camino::{Utf8Path, Utf8PathBuf};
@@ -8,26 +7,30 @@ use camino::{Utf8Path, Utf8PathBuf};
 use super::history::History;
 use crate::base::files::Files;
 use crate::base::paths;
-use crate::golang::{GoMod, Header, ModuleRoot, semver};
-use crate::targets::buf_gen::{Command, Template, TemplatePlugin};
+use crate::golang::{GoMod, Header, semver};
+use crate::schema::Syntax;
+use crate::targets::buf_gen::{Command, GoCommand, Template, TemplatePlugin};
 use crate::targets::target::is_published;
 use crate::workspace::Workspace;
 use crate::workspace::catalogue::{self, KnownPlugin, Sample};
 use crate::workspace::config::generate::{Inferred, PluginConfig, Scope};
+use crate::workspace::generated::Index;
 use crate::workspace::inventory::Inventory;
+
+const OF_GUESSED_VERSION: Inferred = Inferred { plugin: false, version: true, outputs: false };
 
 pub struct Tools<'a> {
     files: &'a Files,
     inventory: &'a Inventory,
-    modules: &'a [ModuleRoot],
+    index: &'a Index,
     history: &'a History<'a>,
     go_mods: OnceLock<Vec<GoMod>>,
 }
 
 impl<'a> Tools<'a> {
     pub fn new(workspace: &'a Workspace, history: &'a History<'a>) -> Self {
-        let (inventory, modules) = (workspace.inventory(), &workspace.generated().modules);
-        Self { files: &workspace.files, inventory, modules, history, go_mods: OnceLock::new() }
+        let (inventory, index) = (workspace.inventory(), workspace.generated());
+        Self { files: &workspace.files, inventory, index, history, go_mods: OnceLock::new() }
     }
 
     /// Every `go.mod` that parses: those above `place` from the inside out, then the nearest of the others.
@@ -75,7 +78,7 @@ impl<'a> Tools<'a> {
         match header.version.as_deref().filter(|version| semver(version).is_some()) {
             Some(version) if known.header_dates_runtime => {
                 let release = version.split('-').next().unwrap_or(version);
-                config.version = known.release_for(release).map(str::to_owned);
+                config.version = known.release_for(release, 0).map(str::to_owned);
                 config.with.extend(known.runtime.iter().map(|runtime| format!("{runtime}@{release}")));
                 config.inferred.version = release != version;
             }
@@ -108,12 +111,15 @@ impl<'a> Tools<'a> {
 
     /// At the version that a `go.mod` gives the plugin or its runtime.
     pub fn required(&self, known: &KnownPlugin, place: &Utf8Path) -> Result<PluginConfig, String> {
-        let mut config = PluginConfig { inferred: Inferred { plugin: false, version: true }, ..named(known) };
+        let mut config = PluginConfig { inferred: OF_GUESSED_VERSION, ..named(known) };
         if let Some(go_mod) = self.requiring(&known.module, place) {
             return Ok(PluginConfig { go_mod: Some(go_mod.path.to_string()), ..config });
         }
         let runtime = known.runtime.as_ref().and_then(|runtime| self.version_of(runtime, place));
-        let version = runtime.and_then(|runtime| known.release_for(runtime)).or(known.fallback.as_deref());
+        let syntax = self.index.proto(place).and_then(|file| Some(file.parsed.as_ref()?.syntax));
+        let edition = if let Some(Syntax::Editions(year)) = syntax { year } else { 0 };
+        let version =
+            runtime.and_then(|runtime| known.release_for(runtime, edition)).or(known.fallback.as_deref());
         config.version = version.map(str::to_owned);
         version.map(|_| config).ok_or_else(|| {
             format!("no go.mod gives a version of {}; run `go get -tool {}`", known.program(), known.package)
@@ -136,7 +142,7 @@ impl<'a> Tools<'a> {
 
     fn in_folder(&self, folder: &Utf8Path) -> Option<PluginConfig> {
         let file = folder.join("main.go");
-        let module = ModuleRoot::around(self.modules, &file)?;
+        let module = self.index.module_of(&file)?;
         Some(go_package(&module.import_path(&file), Some(&module.folder.join("go.mod"))))
     }
 
@@ -154,28 +160,24 @@ impl<'a> Tools<'a> {
             (_, Some(known)) if let Some(version) = plugin.version() => {
                 PluginConfig { version: Some(version.to_owned()), ..named(known) }
             }
-            (Command::Go { .. }, Some(known)) => self.go_tool(known, template, recorded)?,
-            (_, Some(known)) => recorded.map_or_else(|| self.required(known, place), Ok)?,
-            (Command::Go { package, version }, None) => {
-                self.go_command(template, package, version.as_ref())?
+            (Command::Go(GoCommand { modfile: Some(modfile), .. }), Some(known)) => {
+                PluginConfig { go_mod: Some(modfile.to_string()), ..named(known) }
             }
-            (Command::Program(program, args), None) => {
-                let is_on_path = !program.contains('/') && args.is_empty();
-                let in_go = self
-                    .by_name(plugin.program(), template.folder())
-                    .filter(|_| is_on_path || !self.files.exists(&template.folder().join(program)));
-                let as_given = || PluginConfig {
-                    program: Some(program.clone()),
-                    args: args.clone(),
-                    ..PluginConfig::default()
-                };
-                PluginConfig {
-                    inferred: Inferred { plugin: false, version: true },
-                    ..in_go.unwrap_or_else(as_given)
-                }
+            (Command::Go(_), Some(known)) => self.go_tool(known, template, recorded)?,
+            (_, Some(known)) => recorded.map_or_else(|| self.required(known, place), Ok)?,
+            (Command::Go(command), None) => self.go_command(template, command)?,
+            (Command::Program(program, args), None) => self.program(template, plugin, program, args),
+            (Command::Builtin(language), _) => {
+                PluginConfig { builtin: Some(language.clone()), ..PluginConfig::default() }
+            }
+            (Command::OtherRemote(name), _) => {
+                PluginConfig { remote: Some(name.clone()), ..PluginConfig::default() }
             }
             (Command::Remote(..), None) => return Err("it is not in the catalogue".to_owned()),
         };
+        if let Command::Go(GoCommand { args, .. }) | Command::Program(_, args) = &plugin.command {
+            config.args.clone_from(args);
+        }
         // A script often edits a document, and the comments of some imports are not at hand.
         if known.is_some_and(|known| !known.writes_go()) && !self.history.is_edited(&template.path) {
             config.inferred.version = true;
@@ -191,7 +193,7 @@ impl<'a> Tools<'a> {
             config.cwd = Some(template.folder().to_string());
         }
         let is_joint = config.options.iter().any(|option| catalogue::joins_files(option));
-        let sees_all = plugin.sees_all_files || matches!(plugin.command, Command::Remote(..));
+        let sees_all = plugin.sees_all_files;
         config.with_imports =
             (sees_all && known.is_some_and(|known| known.joint_run.is_some())).then_some(true);
         config.scope = match known {
@@ -202,17 +204,29 @@ impl<'a> Tools<'a> {
         Ok(config)
     }
 
-    /// A program that only the project's build image has must not stop the other plugins. One that is being
-    /// added to the template is left for the run to miss.
-    pub fn require_installed(&self, template: &Template, tool: &PluginConfig) -> Result<(), String> {
-        let is_missing =
-            |program: &&String| which::which_in(program, env::var_os("PATH"), template.folder()).is_err();
-        match tool.program.as_ref().filter(is_missing) {
-            Some(program) if !self.history.is_edited(&template.path) => Err(format!(
-                "`{program}` is not installed; put it on the PATH, or add it with `go get -tool`"
-            )),
-            _ => Ok(()),
-        }
+    /// A Go package of that name, else the program itself.
+    fn program(
+        &self,
+        template: &Template,
+        plugin: &TemplatePlugin,
+        program: &str,
+        args: &[String],
+    ) -> PluginConfig {
+        let is_in_checkout = |word: &str| self.files.exists(&template.folder().join(word));
+        let is_on_path = !program.contains('/') && args.is_empty();
+        let in_go = self
+            .by_name(plugin.program(), template.folder())
+            .filter(|_| is_on_path || !is_in_checkout(program));
+        // What `npx` or `go run` starts can change while the command stays the same.
+        let is_launcher = !args.is_empty() && !args.iter().any(|word| is_in_checkout(word));
+        let as_given = || PluginConfig {
+            program: Some(program.to_owned()),
+            cache: (is_launcher && !plugin.program().starts_with("protoc-gen-")).then_some(false),
+            // One that only the project's build image has must not stop the other plugins.
+            optional: self.history.has_listed(template, plugin).then_some(true),
+            ..PluginConfig::default()
+        };
+        PluginConfig { inferred: OF_GUESSED_VERSION, ..in_go.unwrap_or_else(as_given) }
     }
 
     /// `go tool` or `go run`, at the version of `go.mod` unless that is committed and the output has another.
@@ -237,21 +251,24 @@ impl<'a> Tools<'a> {
         })
     }
 
-    fn go_command(
-        &self,
-        template: &Template,
-        package: &str,
-        version: Option<&String>,
-    ) -> Result<PluginConfig, String> {
-        let config = match version {
-            Some(version) => {
+    fn go_command(&self, template: &Template, command: &GoCommand) -> Result<PluginConfig, String> {
+        let GoCommand { package, version, modfile, .. } = command;
+        let config = match (version, modfile) {
+            (Some(version), _) => {
                 Some(PluginConfig { version: Some(version.clone()), ..go_package(package, None) })
             }
-            None if package.starts_with('.') => self.in_folder(&paths::join(template.folder(), package)),
-            None if package.contains('/') => {
-                GoMod::nearest(self.files, &template.path).map(|go_mod| go_package(package, Some(&go_mod)))
+            _ if package.starts_with('.') => self.in_folder(&paths::join(template.folder(), package)),
+            _ if package.contains('/') => {
+                let go_mod = modfile.clone().or_else(|| GoMod::nearest(self.files, &template.path));
+                go_mod.map(|go_mod| go_package(package, Some(&go_mod)))
             }
-            None => self.by_name(package, template.folder()),
+            (_, Some(modfile)) => {
+                let listed = GoMod::read(self.files, modfile)
+                    .ok()
+                    .and_then(|it| listed_package(self.files, &it, package));
+                listed.map(|package| go_package(&package, Some(modfile)))
+            }
+            _ => self.by_name(package, template.folder()),
         };
         config.ok_or_else(|| format!("no go.mod gives `{package}`"))
     }

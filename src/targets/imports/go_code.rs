@@ -1,5 +1,7 @@
 //! Finds an import that is not on disk in a Go package: as a file beside the code, or embedded in it.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 use ignore::WalkBuilder;
@@ -61,19 +63,31 @@ pub struct GoCode<'a> {
 
 impl GoCode<'_> {
     /// Tries the import's usual home, the packages that the old code imports, and then every module.
-    pub fn find(&self) -> Result<Option<Found>> {
-        let is_imported =
-            |home: &Home| self.path.go_packages.iter().any(|it| paths::below(it, home.module).is_some());
+    /// One of those packages that has it is added to `used`.
+    pub fn find(&self, used: &mut BTreeSet<String>) -> Result<Option<Found>> {
+        let is_imported = |home: &Home| {
+            self.path
+                .module_includes
+                .iter()
+                .chain(&self.path.go_packages)
+                .any(|it| paths::below(it, home.module).is_some())
+        };
         let mut homes: Vec<&Home> = homes_of(self.import).collect();
         homes.sort_by_key(|home| !is_imported(home));
         let at_home = homes
             .into_iter()
             .flat_map(|home| home.folders.iter().map(|folder| (paths::slashed(home.module, folder), None)));
-        let imported = self.path.go_packages.iter().map(|package| (package.clone(), Some(1)));
+        let imported = self
+            .path
+            .module_includes
+            .iter()
+            .chain(&self.path.go_packages)
+            .map(|package| (package.clone(), Some(1)));
         for (package, depth) in at_home.chain(imported) {
             if let Lookup::Found(folder) = self.modules.find(&package)?
                 && let Some(found) = self.search(&folder, depth)
             {
+                used.extend(depth.map(|_| package));
                 return Ok(Some(found));
             }
         }

@@ -3,6 +3,8 @@
 mod gnostic;
 mod go_code;
 
+use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -65,11 +67,17 @@ impl ImportPath {
 pub struct Resolver<'a> {
     path: &'a ImportPath,
     modules: &'a GoImports<'a>,
+    packages_used: RefCell<BTreeSet<String>>,
 }
 
 impl<'a> Resolver<'a> {
     pub fn new(path: &'a ImportPath, modules: &'a GoImports<'a>) -> Self {
-        Self { path, modules }
+        Self { path, modules, packages_used: RefCell::default() }
+    }
+
+    /// Those of the path's `go_packages` in which an import was found.
+    pub fn into_packages_used(self) -> BTreeSet<String> {
+        self.packages_used.into_inner()
     }
 
     /// The first steps of [`Self::find`]: those that download nothing and search no module.
@@ -96,7 +104,9 @@ impl<'a> Resolver<'a> {
                 return Ok(Some(Found::File(path)));
             }
         }
-        match (GoCode { import, path: self.path, modules: self.modules }).find()? {
+        match (GoCode { import, path: self.path, modules: self.modules })
+            .find(&mut self.packages_used.borrow_mut())?
+        {
             None => gnostic::find(import, self.modules),
             found => Ok(found),
         }

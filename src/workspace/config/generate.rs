@@ -1,8 +1,9 @@
-//! The `[[generate]]` tables.
+//! The `[[generate]]` and `[[after]]` tables.
 
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 use serde_untagged::UntaggedEnumVisitor;
+use toml::Spanned;
 
 use crate::base::paths;
 use crate::toolchain::CompilerVersion;
@@ -28,6 +29,15 @@ pub struct TargetConfig {
     pub inject_tags: bool,
     pub formatter: Option<Formatter>,
     pub plugins: Vec<PluginEntry>,
+}
+
+/// A command that reworks outputs, whatever recipe gave them.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct AfterConfig {
+    pub files: Vec<String>,
+    pub run: Spanned<Vec<String>>,
+    pub timeout: Option<u32>,
 }
 
 /// A program that runs after the plugins. The grouping of imports is kept without one.
@@ -93,6 +103,10 @@ pub struct PluginConfig {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub with: Vec<String>,
     pub program: Option<String>,
+    /// A language that protoc writes itself.
+    pub builtin: Option<String>,
+    /// A plugin of the Buf registry, which runs only where it is installed at that version.
+    pub remote: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub args: Vec<String>,
     pub out: Option<String>,
@@ -102,6 +116,11 @@ pub struct PluginConfig {
     pub timeout: Option<u32>,
     pub cache: Option<bool>,
     pub overwrite: Option<bool>,
+    /// If it cannot run, that is a warning.
+    pub optional: Option<bool>,
+    /// Outputs that something else writes.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub except: Vec<String>,
     pub scope: Option<Scope>,
     /// Run it as if the imports that it also generates were in the same run.
     pub with_imports: Option<bool>,
@@ -117,4 +136,6 @@ pub struct Inferred {
     /// That it is to run at all: only the header of an output names it.
     pub plugin: bool,
     pub version: bool,
+    /// That its files are committed: a template lists it, and none of them is known.
+    pub outputs: bool,
 }

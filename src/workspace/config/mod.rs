@@ -13,7 +13,7 @@ use toml::Spanned;
 
 use self::breaking::BreakingConfig;
 use self::drift::PairConfig;
-use self::generate::TargetConfig;
+use self::generate::{AfterConfig, TargetConfig};
 use self::lint::LintConfig;
 use crate::base::problem::Problem;
 use crate::base::source::Source;
@@ -34,6 +34,7 @@ pub struct Config {
     pub protoc: ProtocPin,
     /// `None` leaves the targets to the preset or to discovery; an empty list means that there are none.
     pub generate: Option<Vec<TargetConfig>>,
+    pub after: Vec<AfterConfig>,
     pub drift: Option<Vec<PairConfig>>,
 }
 
@@ -70,6 +71,13 @@ impl Config {
                 invalid("an `ignore` has no reason")
                     .at(source.at(blank.span()))
                     .help("say why this one does not cross the wire")
+            );
+        }
+        if let Some(empty) = config.after.iter().find(|step| step.run.get_ref().is_empty()) {
+            bail!(
+                invalid("an `[[after]]` has nothing to run")
+                    .at(source.at(empty.run.span()))
+                    .help("give the program and its arguments, as in `run = [\"goimports\"]`")
             );
         }
         Ok(config)

@@ -75,8 +75,10 @@ impl Index {
             Some(schema) if schema.package == file.schema.package => {
                 let has_same_go_package =
                     schema.go_package.is_some() && schema.go_package == file.schema.go_package;
-                is_placed
-                    || (has_whole_name && (has_same_go_package || 2 * shared_names > schema.names.len()))
+                // Without a package, one shared name such as `Request` says nothing.
+                let has_its_names =
+                    shared_names > 0 && (!schema.package.is_empty() || shared_names == schema.names.len());
+                is_placed || (has_whole_name && (has_same_go_package || has_its_names))
             }
             Some(_) => (is_placed && shared_names > 0) || (is_beside && aims_here),
             // A source that does not parse has to be reported, and nothing is written from it.

@@ -25,7 +25,6 @@ inputs:
   - { directory: proto, exclude_paths: [proto/drafts] }
 ";
     let project = project_of(&[("buf.gen.yaml", template), SHOP, ("proto/drafts/draft.proto", "")]);
-    project.run("generate").says("skipped `buf.build/bufbuild/es`");
     assert_snapshot!(discovered(&project));
 }
 
@@ -40,7 +39,6 @@ fn a_v1_template_gives_local_plugins_and_a_workspace() {
         ("buf.work.yaml", "version: v1\ndirectories: [proto]\n"),
         SHOP,
     ]);
-    project.run("generate").says("skipped `java`: it is not a Go plugin");
     assert_snapshot!(discovered(&project));
 }
 
@@ -97,7 +95,7 @@ fn a_template_leaves_out_other_workspaces_and_copies() {
 }
 
 #[test]
-fn a_schema_that_a_later_run_passed_over_gets_no_code() {
+fn a_schema_without_code_is_due_whatever_the_history_says() {
     for files in [&[("buf.gen.yaml", GO), ("buf.yaml", "version: v2\nmodules: [{ path: proto }]\n")][..], &[]]
     {
         let project = generated(files);
@@ -107,7 +105,7 @@ fn a_schema_that_a_later_run_passed_over_gets_no_code() {
         project.remove("protowarden.toml");
         project.write("gen/a.pb.go", project.read("gen/a.pb.go") + "// Regenerated.\n");
         project.commit();
-        assert!(discovered(&project).contains(r#"files = ["a.proto"]"#));
+        assert!(discovered(&project).contains(r#"files = ["*.proto"]"#));
     }
 }
 
@@ -125,10 +123,7 @@ fn a_program_that_is_not_installed_stops_no_other_plugin() {
         ),
     ]);
     let config = discovered(&project);
-    assert!(
-        config.contains("`protoc-gen-go-absent` is not installed") && config.contains("v1.36.6"),
-        "{config}"
-    );
+    assert!(config.contains("optional = true") && config.contains("v1.36.6"), "{config}");
 }
 
 #[test]
@@ -162,4 +157,29 @@ plugins:
     ]);
     let config = discovered(&project);
     assert!(config.matches("\n[[generate]]").count() == 1 && config.contains(r#"scope = "all""#), "{config}");
+}
+
+#[test]
+fn a_go_command_keeps_its_arguments_and_its_modfile() {
+    let template = "version: v2
+plugins:
+  - { local: [go, tool, -modfile=tools.mod, protoc-gen-go], out: gen }
+  - { local: [go, run, example.com/protoc-gen-note@v1.0.0, -word=fancy], out: gen }
+";
+    let tools = "module example.com/app\nrequire google.golang.org/protobuf v1.36.10\n";
+    let config = discovered(&project_of(&[("buf.gen.yaml", template), ("tools.mod", tools), SHOP]));
+    assert!(
+        config.contains(r#"go-mod = "tools.mod""#) && config.contains(r#"args = ["-word=fancy"]"#),
+        "{config}"
+    );
+}
+
+#[test]
+fn the_first_code_is_compiled_from_the_root_of_its_module() {
+    let project = project_of(&[
+        ("go.mod", "module example.com/app\nrequire google.golang.org/protobuf v1.34.2\n"),
+        ("buf.yaml", "version: v2\nmodules: [{ path: proto }]\n"),
+        ("proto/shop/a.proto", &proto("example.com/app/gen", "")),
+    ]);
+    assert!(discovered(&project).contains(r#"root = "proto""#));
 }

@@ -97,6 +97,14 @@ fn the_code_overrules_a_version_that_cannot_have_written_it() {
 }
 
 #[test]
+fn the_value_of_an_option_is_read_from_the_code() {
+    let connect = output_of("connect-go", "").replace("package pb", "package pbrpc");
+    assert!(plugins_of("pbrpc/a.connect.go", &connect).contains("package_suffix=rpc"));
+    let gateway = output_of("grpc-gateway", "func RegisterSProxyFromEndpoint(");
+    assert!(plugins_of("a.pb.gw.go", &gateway).contains("register_func_suffix=Proxy"));
+}
+
+#[test]
 fn a_flavour_of_gogo_is_known_by_its_import_or_by_the_options_that_it_set() {
     let cosmos = output_of("gogo", "import proto \"github.com/cosmos/gogoproto/proto\"\n");
     assert_eq!(plugins_of("a.pb.go", &cosmos), "a.pb.go: [\"gocosmos\"]\n");

@@ -12,7 +12,7 @@ fn declarations_that_the_schema_has_not_lost_are_dropped_only_by_force() {
     project.write(OUTPUT, project.read(OUTPUT) + "\nfunc (x *Item) Validate() error { return nil }\n");
     project.commit();
     project.edit(SOURCE, "rpc Get(", "rpc Watch(");
-    project.run("generate").exits(0).says("would not declare `Item.Validate`");
+    project.run("generate").exits(1).says("would not declare `Item.Validate`");
     assert!(project.read("proto/shop/shop_grpc.pb.go").contains("Watch"));
     project.run("generate --force").exits(0);
     assert!(!project.read(OUTPUT).contains("Validate"));
@@ -20,13 +20,14 @@ fn declarations_that_the_schema_has_not_lost_are_dropped_only_by_force() {
 
 #[test]
 #[ignore = "needs Go and protoc"]
-fn a_removed_field_and_a_hand_edit_are_stale() {
+fn a_committed_hand_edit_fails_and_is_replaced_only_by_force() {
     let project = generated_by_protoc(BESIDE);
     project.edit(OUTPUT, "return x.At", "return nil");
     project.commit();
     project.run("generate --check").exits(1);
     project.edit(SOURCE, "google.protobuf.Timestamp at = 1;", "");
-    project.run("generate").exits(0);
+    project.run("generate").exits(1).says("it still has the field `shop.Item.at`");
+    project.run("generate --force").exits(0);
     assert!(!project.read(OUTPUT).contains("GetAt"));
 }
 
@@ -84,7 +85,7 @@ fn a_go_mod_that_has_moved_on_changes_no_header_until_it_is_edited() {
 
 #[test]
 #[ignore = "needs Go and protoc"]
-fn a_document_that_a_script_edits_is_rewritten_only_after_its_source_is() {
+fn a_document_that_a_script_edits_is_stale_once_the_go_of_its_source_is() {
     let project = generated_by_protoc(BESIDE);
     outputs(&project).iter().for_each(|path| project.remove(path));
     project.commit();
@@ -98,9 +99,10 @@ plugins:
     let document = "docs/proto/shop/shop.swagger.json";
     project.edit(document, "version not set", "1.0");
     project.commit();
-    project.run("generate").exits(0).says("writes another document for the same schema");
+    project.run("generate").exits(0).says("writes another file for the same schema");
     project.edit(SOURCE, "at = 1;", "at = 1; string name = 2;");
-    project.run("generate").exits(0).says("wrote docs/");
+    project.run("generate").exits(1).says("shop.swagger.json is stale");
+    assert!(project.read(document).contains("1.0"));
 }
 
 #[test]

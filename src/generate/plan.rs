@@ -1,0 +1,68 @@
+//! What a run found: each generated file is current, in the change, or named with a reason.
+
+use camino::Utf8PathBuf;
+
+use crate::base::change::{Change, FileChange};
+use crate::base::problem::Problem;
+use crate::base::source::Location;
+use crate::targets::{Corrections, Unmanaged};
+
+#[derive(Default)]
+pub struct Plan {
+    /// It deletes the `orphans` that are proven.
+    pub change: Change,
+    /// The generated files that are as they should be.
+    pub current: usize,
+    /// Those that a sparse checkout leaves out.
+    pub not_checked_out: usize,
+    /// Those that git ignores, which a check passes over.
+    pub ignored: usize,
+    pub orphans: Vec<Orphan>,
+    /// The files that are wrong, and that no recipe has leave to replace.
+    pub stuck: Vec<Stuck>,
+    /// The files that are neither checked nor written.
+    pub left_alone: Vec<Unmanaged>,
+    pub unchecked_plugins: Vec<UncheckedPlugin>,
+    /// Why the change may not be written without `--force`.
+    pub refusal: Option<Problem>,
+    /// What a configuration must say to do the same.
+    pub corrections: Corrections,
+}
+
+pub struct Orphan {
+    pub path: Utf8PathBuf,
+    /// What is gone.
+    pub reason: String,
+    /// A recipe gave it, so nothing is lost with it.
+    pub is_proven: bool,
+    pub(super) content: Vec<u8>,
+}
+
+impl Orphan {
+    pub fn deletion(&self) -> FileChange {
+        FileChange { path: self.path.clone(), old: Some(self.content.clone()), new: None }
+    }
+}
+
+pub struct Stuck {
+    pub path: Utf8PathBuf,
+    pub wrong: Wrong,
+    /// Why it is not written.
+    pub reason: String,
+}
+
+pub enum Wrong {
+    /// What it lacks of its schema, and where that is declared if the schema is in Go.
+    Stale(String, Option<Location>),
+    /// It is missing, or not what its recipe gives.
+    Differs(FileChange),
+    /// The base's recipes gave the base's copy, and now nothing checks it.
+    NoLongerChecked,
+}
+
+pub struct UncheckedPlugin {
+    pub name: String,
+    pub out: Utf8PathBuf,
+    pub reason: String,
+    pub cure: String,
+}
