@@ -1,6 +1,7 @@
 //! Tests through the command line. Those that need Go or protoc are ignored here and run by `.ci/run`.
 #![cfg(unix)]
 
+mod after;
 mod breaking;
 mod configuration;
 mod contracts;
@@ -24,8 +25,10 @@ mod lint;
 mod mangled;
 mod only_new;
 mod retire;
+mod staleness;
 mod style;
 mod support;
 mod surroundings;
+mod templates;
 mod uses;
 mod with_go;

@@ -2,6 +2,7 @@
 
 mod buf;
 mod evolution;
+mod proof;
 mod safety;
 
 use crate::support::{Project, protoc};
