@@ -14,6 +14,11 @@ pub const PROTO_DEPTH: usize = 100;
 pub const GO_DEPTH: usize = 2000;
 /// Go types within types, after aliases and type arguments are expanded.
 pub const GO_TYPE_DEPTH: usize = 32;
+/// The search for a text that one validation rule accepts and another refuses: its length, the texts
+/// that are tried, and the automaton of one pattern.
+pub const WITNESS_BYTES: i128 = 4096;
+pub const WITNESS_STEPS: usize = 50_000;
+pub const AUTOMATON_BYTES: usize = 16 * MIB as usize;
 pub const DOWNLOAD_BYTES: u64 = 64 * MIB;
 pub const UNPACKED_BYTES: u64 = 256 * MIB;
 

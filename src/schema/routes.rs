@@ -76,10 +76,18 @@ impl Route {
     }
 
     /// Whether every request to `old` comes here, and is read and answered as it was.
-    pub fn serves(&self, old: &Self) -> bool {
+    /// `rpc` is the one that has this route.
+    pub fn serves(&self, old: &Self, rpc: (&Schema, &Method)) -> bool {
+        // If a field has left the request, whatever takes that part of the path stands in for it.
+        let is_gone = |field: &FieldPath| {
+            !field.numbers.is_empty()
+                && FieldPath::new(&field.written, Some(rpc), Side::Request).numbers.is_empty()
+        };
+        let is_read_alike =
+            |new: &FieldPath, old: &FieldPath| old.written.is_empty() || new.is(old) || is_gone(old);
         let is_alike = |(new, old): (&Segment, &Segment)| {
             let is_wider = new.pattern == "**" || (new.pattern == "*" && old.pattern != "**");
-            (new.pattern == old.pattern || is_wider) && new.field.is(&old.field)
+            (new.pattern == old.pattern || is_wider) && is_read_alike(&new.field, &old.field)
         };
         // A last `**` also takes the segments that follow it.
         let rest = self.segments.last().filter(|last| last.pattern == "**");

@@ -12,7 +12,7 @@ pub static RULE: Rule = Rule {
     text: r#"## Why
 
 HTTP clients know the method, the path and what goes into the body. If one of those changes, or a part of the
-path fills another field, their requests fail or are misread.
+path fills another field than one that is still there, their requests fail or are misread.
 
 A further route is safe, and so are a wider pattern, a renamed field, and any change to a deprecated RPC.
 An option that changed and is no route is reported as not compared.
@@ -57,8 +57,8 @@ fn lost_routes(old: &WireMethod<'_>, new: &WireMethod<'_>) -> Vec<Finding> {
         [] => "has no route now".to_owned(),
         routes => format!("now serves {}", names::quoted(routes)),
     };
-    let lost = before.iter().filter(|old| !after.iter().any(|new| new.serves(old)));
+    let lost = before.iter().filter(|old| !after.iter().any(|it| it.serves(old, (new.schema, new.declared))));
     let findings =
-        lost.map(|route| new.finding(&span, &change).label(format!("`{route}` is no longer served")));
+        lost.map(|route| new.finding(&span, &change).label(format!("`{route}` is not served as it was")));
     findings.map(|finding| finding.help("keep the old route under `additional_bindings`")).collect()
 }

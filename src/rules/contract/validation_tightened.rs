@@ -20,7 +20,8 @@ clients do not know it.
 The rules of protovalidate and of protoc-gen-validate are compared by what they accept, so a looser rule is
 safe, and so is a move from one to the other. Where it can, the finding gives a value that was valid.
 
-A changed pattern or CEL expression, and a rule that protowarden does not know, are reported as not compared.
+That goes for patterns too. A changed CEL expression, a pattern that is too large to search, and a rule that
+protowarden does not know, are reported as not compared.
 
 ## Example
 
@@ -74,7 +75,11 @@ fn of_field(
 ) -> Option<Tightening> {
     let after = field.validation(new);
     let Some(old_field) = old.field(field.number) else { return after.refusal_of_unset() };
-    if old_field.type_name != field.type_name && reported.has(&field.declared.full_name) {
+    // A field that is now another has a finding of its own.
+    let has_moved =
+        field.name() != old_field.name() && new.fields.iter().any(|it| it.name() == old_field.name());
+    let is_other_type = old_field.type_name != field.type_name && reported.has(&field.declared.full_name);
+    if is_other_type || has_moved {
         return None;
     }
     let mut before = old_field.validation(old);

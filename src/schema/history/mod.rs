@@ -63,7 +63,7 @@ pub struct WireService<'a> {
 }
 
 pub struct WireMethod<'a> {
-    schema: &'a Schema,
+    pub schema: &'a Schema,
     pub file: &'a ProtoFile,
     pub service: &'a Service,
     pub declared: &'a Method,

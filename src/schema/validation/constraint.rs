@@ -3,8 +3,8 @@
 use std::ops::RangeInclusive;
 
 use super::cel::is_same_cel;
-use super::pattern;
 use super::scale::{Datum, Scale};
+use super::texts::{ANYTHING, Texts, Unit};
 use crate::schema::options::{Entries, Value};
 
 /// Formats, each with one that takes all that it does.
@@ -23,34 +23,33 @@ const WIDER_FORMATS: [(&str, &str); 10] = [
 /// The other formats that the empty text does not have.
 const FORMATS: [&str; 8] =
     ["email", "uuid", "tuuid", "ulid", "address", "host_and_port", "ip_with_prefixlen", "HTTP_HEADER_NAME"];
+/// The formats of a string that a pattern describes.
+const PATTERNS: [(&str, &str); 3] = [
+    ("uuid", "^[[:xdigit:]]{8}(-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}$"),
+    ("tuuid", "^[[:xdigit:]]{32}$"),
+    ("ulid", "^[0-7][0-9A-HJKMNP-TV-Za-hjkmnp-tv-z]{25}$"),
+];
 const FLAGS: [&str; 7] = ["uri_ref", "unique", "defined_only", "no_sparse", "finite", "lt_now", "gt_now"];
 
+#[derive(PartialEq)]
 pub struct Constraint {
-    /// The keys that set it. A range has two.
-    pub keys: Vec<String>,
+    /// The key that sets it, or the first of a range's two.
+    pub key: String,
     pub written: String,
     pub test: Test,
 }
 
-#[derive(Clone, Copy, Debug, Eq, PartialEq)]
-pub enum Unit {
-    Characters,
-    Bytes,
-}
-
-#[derive(Debug, PartialEq)]
+#[derive(PartialEq)]
 pub enum Test {
     Within(RangeInclusive<i128>),
     /// `gt: 10, lt: 5` takes what lies outside 5 to 10.
     Outside(RangeInclusive<i128>),
-    Among(Vec<Datum>),
-    NotAmong(Vec<Datum>),
+    Among(Vec<i128>),
+    NotAmong(Vec<i128>),
     Size(Unit, RangeInclusive<i128>),
-    Prefix(Vec<u8>),
-    Suffix(Vec<u8>),
-    Contains(Vec<u8>),
-    Lacks(Vec<u8>),
-    Pattern(String),
+    /// A pattern, a prefix, a list of texts and the like.
+    OneOf(Texts),
+    NoneOf(Texts),
     /// Such as `email` or `unique`.
     Flag(String),
     /// At most this long before or after now.
@@ -73,31 +72,40 @@ impl Constraint {
         let groups = others.chunk_by(|one, next| one.0 == next.0).chain([bounds.as_slice()]);
         let constraint = |group: &[&(String, Value)]| {
             let (key, value) = group.first()?;
-            let data = || group.iter().map(|(_, value)| scale.read(value)).collect::<Option<Vec<Datum>>>();
+            let numbers =
+                || group.iter().map(|(_, value)| scale.number(value)).collect::<Option<Vec<i128>>>();
+            let texts = || group.iter().map(|(_, value)| text_of(value)).collect::<Option<Vec<&[u8]>>>();
             let test = match key.as_str() {
-                "const" | "in" => data().map(Test::Among),
-                "not_in" => data().map(Test::NotAmong),
+                "const" | "in" if scale == Scale::Text => {
+                    texts().map(|it| Test::OneOf(Texts::around("", it, "")))
+                }
+                "not_in" if scale == Scale::Text => texts().map(|it| Test::NoneOf(Texts::around("", it, ""))),
+                "const" | "in" => numbers().map(Test::Among),
+                "not_in" => numbers().map(Test::NotAmong),
                 key if is_bound(key) => range(scale, group),
                 key if is_flag(key) && value.truth() == Some(false) => return None,
                 key => Test::read(kind, key, value),
             };
-            let written: Vec<String> = group.iter().map(|(key, value)| format!("{key}: {value}")).collect();
+            let written: Vec<String> = group.chunk_by(|one, next| one.0 == next.0).map(written).collect();
             let written = format!("{kind} {{{}}}", written.join(", "));
-            let keys = group.iter().map(|(key, _)| key.clone()).collect();
-            Some(Self { keys, test: test.unwrap_or_else(|| Test::Unknown(written.clone())), written })
+            Some(Self {
+                key: key.clone(),
+                test: test.unwrap_or_else(|| Test::Unknown(written.clone())),
+                written,
+            })
         };
         groups.filter_map(constraint).collect()
     }
 
     pub fn new(key: &str, value: &Value, test: Option<Test>) -> Self {
         let written = format!("{key}: {value}");
-        Self { keys: vec![key.to_owned()], test: test.unwrap_or(Test::Unknown(written.clone())), written }
+        Self { key: key.to_owned(), test: test.unwrap_or(Test::Unknown(written.clone())), written }
     }
 }
 
 impl Test {
     fn read(kind: &str, key: &str, value: &Value) -> Option<Self> {
-        let text = || if let Value::Text(text) = value { Some(text.clone()) } else { None };
+        let around = |before: &str, after: &str| Some(Texts::around(before, [text_of(value)?], after));
         let unit = if kind == "string" && !key.ends_with("bytes") { Unit::Characters } else { Unit::Bytes };
         let most = *Scale::Count.range().end();
         Some(match key {
@@ -106,14 +114,19 @@ impl Test {
             "min_len" | "min_bytes" => Self::Size(unit, value.integer()?..=most),
             "max_len" | "max_bytes" => Self::Size(unit, 0..=value.integer()?),
             "len" | "len_bytes" => Self::Size(unit, value.integer()?..=value.integer()?),
-            "prefix" => Self::Prefix(text()?),
-            "suffix" => Self::Suffix(text()?),
-            "contains" => Self::Contains(text()?),
-            "not_contains" => Self::Lacks(text()?),
-            "pattern" => Self::Pattern(value.plain()?.to_owned()),
+            "prefix" => Self::OneOf(around("", ANYTHING)?),
+            "suffix" => Self::OneOf(around(ANYTHING, "")?),
+            "contains" => Self::OneOf(around(ANYTHING, ANYTHING)?),
+            "not_contains" => Self::NoneOf(around(ANYTHING, ANYTHING)?),
+            "pattern" => Self::OneOf(Texts::matching(value.plain()?)?),
             "within" => Self::Near(Scale::Time.number(value)?),
             "well_known_regex" => Self::Flag(value.plain()?.trim_start_matches("KNOWN_REGEX_").to_owned()),
-            key if is_flag(key) => Self::Flag(key.to_owned()),
+            key if is_flag(key) => {
+                match PATTERNS.iter().find(|(format, _)| *format == key && kind == "string") {
+                    Some((_, pattern)) => Self::OneOf(Texts::matching(pattern)?),
+                    None => Self::Flag(key.to_owned()),
+                }
+            }
             _ => return None,
         })
     }
@@ -121,16 +134,13 @@ impl Test {
     /// `None` if that cannot be told here.
     pub fn accepts(&self, datum: &Datum) -> Option<bool> {
         Some(match (self, datum) {
-            (Self::Among(data), _) => data.contains(datum),
-            (Self::NotAmong(data), _) => !data.contains(datum),
+            (Self::Among(numbers), Datum::Number(number)) => numbers.contains(number),
+            (Self::NotAmong(numbers), Datum::Number(number)) => !numbers.contains(number),
             (Self::Within(range), Datum::Number(number)) => range.contains(number),
             (Self::Outside(range), Datum::Number(number)) => !range.contains(number),
             (Self::Size(unit, range), Datum::Text(text)) => range.contains(&unit.size_of(text)),
-            (Self::Prefix(part), Datum::Text(text)) => text.starts_with(part),
-            (Self::Suffix(part), Datum::Text(text)) => text.ends_with(part),
-            (Self::Contains(part), Datum::Text(text)) => contains(text, part),
-            (Self::Lacks(part), Datum::Text(text)) => !contains(text, part),
-            (Self::Pattern(pattern), Datum::Text(text)) => pattern::matches(pattern, text)?,
+            (Self::OneOf(texts), Datum::Text(text)) => texts.has(text)?,
+            (Self::NoneOf(texts), Datum::Text(text)) => !texts.has(text)?,
             (Self::Flag(flag), Datum::Text(text)) if text.is_empty() => !is_format(flag),
             (Self::Flag(flag), Datum::Number(0)) => flag != "gt_now",
             _ => return None,
@@ -140,11 +150,10 @@ impl Test {
     /// Whether all that passes this test passes `other`, as far as the two alone show.
     pub fn implies(&self, other: &Self) -> bool {
         match (self, other) {
-            (Self::Prefix(text), Self::Prefix(part)) => text.starts_with(part),
-            (Self::Suffix(text), Self::Suffix(part)) => text.ends_with(part),
-            (_, Self::Contains(part)) => self.needed_text().is_some_and(|text| contains(text, part)),
-            (Self::Lacks(part), Self::Lacks(text)) => contains(text, part),
             (Self::Flag(one), Self::Flag(other)) => is_narrower(one, other),
+            (Self::Size(unit, one), Self::Size(same, other)) if unit == same => {
+                other.contains(one.start()) && other.contains(one.end())
+            }
             (Self::Near(one), Self::Near(other)) => one <= other,
             (Self::Cel(one), Self::Cel(other)) => is_same_cel(one, other),
             (Self::Choice { fields, is_required }, Self::Choice { fields: others, is_required: must }) => {
@@ -155,33 +164,26 @@ impl Test {
         }
     }
 
-    /// What every text that passes has in it.
-    pub fn needed_text(&self) -> Option<&[u8]> {
-        if let Self::Prefix(text) | Self::Suffix(text) | Self::Contains(text) = self {
-            Some(text)
-        } else {
-            None
-        }
-    }
-
-    /// The values at which its answer changes, and those next to them.
-    pub fn landmarks(&self) -> Vec<Datum> {
-        let data: Vec<Datum> = match self {
-            Self::Within(it) | Self::Outside(it) => [*it.start(), *it.end()].map(Datum::Number).into(),
-            Self::Among(data) | Self::NotAmong(data) => data.clone(),
-            _ => Vec::new(),
+    /// The numbers at which its answer changes, and those next to them.
+    pub fn landmarks(&self) -> Vec<i128> {
+        let numbers: &[i128] = match self {
+            Self::Within(range) | Self::Outside(range) => &[*range.start(), *range.end()],
+            Self::Among(numbers) | Self::NotAmong(numbers) => numbers,
+            _ => &[],
         };
-        let numbers = data.iter().filter_map(|it| if let Datum::Number(it) = it { Some(it) } else { None });
-        let neighbours: Vec<Datum> = numbers.flat_map(|it| [it - 1, it + 1]).map(Datum::Number).collect();
-        [data, neighbours].concat()
+        numbers.iter().copied().chain(numbers.iter().flat_map(|it| [it - 1, it + 1])).collect()
     }
 }
 
-impl Unit {
-    pub fn size_of(self, text: &[u8]) -> i128 {
-        let is_counted = |byte: &&u8| self == Self::Bytes || !(0x80..0xc0).contains(*byte);
-        text.iter().filter(is_counted).count() as i128
-    }
+/// Entries of one key.
+fn written(entries: &[&(String, Value)]) -> String {
+    let values: Vec<String> = entries.iter().map(|(_, value)| value.to_string()).collect();
+    let (open, close) = if values.len() > 1 { ("[", "]") } else { ("", "") };
+    format!("{}: {open}{}{close}", entries.first().map_or("", |(key, _)| key), values.join(", "))
+}
+
+fn text_of(value: &Value) -> Option<&[u8]> {
+    if let Value::Text(text) = value { Some(text) } else { None }
 }
 
 fn range(scale: Scale, bounds: &[&(String, Value)]) -> Option<Test> {
@@ -208,8 +210,4 @@ fn is_flag(key: &str) -> bool {
 
 fn is_narrower(flag: &str, other: &str) -> bool {
     flag == other || WIDER_FORMATS.iter().any(|(format, wider)| *format == flag && is_narrower(wider, other))
-}
-
-fn contains(text: &[u8], part: &[u8]) -> bool {
-    memchr::memmem::find(text, part).is_some()
 }

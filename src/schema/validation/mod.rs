@@ -5,11 +5,12 @@ mod constraint;
 mod pattern;
 mod rules;
 mod scale;
+mod texts;
 mod tightening;
 
 pub use self::cel::fault_of_cel;
-pub use self::constraint::{Constraint, Test, Unit};
+pub use self::constraint::{Constraint, Test};
 pub use self::pattern::fault_of_pattern;
 pub use self::rules::{PROTOVALIDATE_FIELD, PROTOVALIDATE_MESSAGE, Rules};
-pub use self::scale::{Datum, Scale};
+pub use self::scale::{Datum, Found, Scale};
 pub use self::tightening::Tightening;

@@ -1,6 +1,5 @@
 //! Regular expressions as RE2 and Go read them, by way of Rust's nearly equal syntax.
 
-use regex::bytes::RegexBuilder;
 use regex_syntax::ast::{ErrorKind, parse::Parser};
 
 /// Why RE2 refuses `pattern`. Some of its limits, such as a count of 1000, are not known here.
@@ -17,14 +16,9 @@ pub fn fault_of_pattern(pattern: &str) -> Option<String> {
     (!is_only_rusts).then(|| error.kind().to_string())
 }
 
-/// `None` if it cannot be told. Outside ASCII, the two differ on what `\w` and `.` match.
-pub fn matches(pattern: &str, text: &[u8]) -> Option<bool> {
-    let regex = RegexBuilder::new(&in_rusts_syntax(pattern)).unicode(false).build().ok()?;
-    (text.is_ascii() && pattern.is_ascii()).then(|| regex.is_match(text))
-}
-
-/// Escapes what is plain text to RE2 alone, such as the `[` of `[^[]` and the braces of `{id}`.
-fn in_rusts_syntax(pattern: &str) -> String {
+/// Escapes what is plain text to RE2 alone, such as the `[` of `[^[]` and the braces of `{id}`, and keeps
+/// `\w` and its like to ASCII.
+pub fn in_rusts_syntax(pattern: &str) -> String {
     let (mut translated, mut rest) = (String::new(), pattern);
     while let Some(first) = rest.chars().next() {
         if let Some(quoted) = rest.strip_prefix(r"\Q") {
@@ -80,6 +74,7 @@ fn item(rest: &mut &str, plain: fn(char) -> String) -> String {
             (format!(r"\x{{{code:x}}}"), 1 + count)
         }
         (Some('\\'), Some(mark), _) if mark.is_ascii() && !mark.is_ascii_alphanumeric() => (literal(mark), 2),
+        (Some('\\'), Some(letter), _) if let Some(set) = in_ascii(letter) => (set.to_owned(), 2),
         (Some('\\'), Some(letter), next) => {
             let end = match (letter, next) {
                 ('x' | 'p' | 'P', Some('{')) => rest.find('}').map_or(rest.len(), |brace| brace + 1),
@@ -93,6 +88,20 @@ fn item(rest: &mut &str, plain: fn(char) -> String) -> String {
     };
     *rest = &rest[length..];
     translated
+}
+
+fn in_ascii(escaped: char) -> Option<&'static str> {
+    Some(match escaped {
+        'd' => "[0-9]",
+        'D' => "[^0-9]",
+        'w' => "[[:word:]]",
+        'W' => "[[:^word:]]",
+        's' => r"[\t\n\f\r ]",
+        'S' => r"[^\t\n\f\r ]",
+        'b' => r"(?-u:\b)",
+        'B' => r"(?-u:\B)",
+        _ => return None,
+    })
 }
 
 /// Whether `text` starts with `{2}`, `{2,}` or `{2,5}`.
@@ -120,6 +129,5 @@ mod tests {
         for invalid in ["[", "(a", "a)", "*a", "(?=a)", r"(a)\1", "[z-a]", "a{3,2}", r"\y", "a\\"] {
             assert!(fault_of_pattern(invalid).is_some(), "{invalid}");
         }
-        assert_eq!(matches(r"^[\w-.]+{x}$", b"a-b{x}"), Some(true));
     }
 }

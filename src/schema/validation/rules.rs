@@ -1,19 +1,20 @@
 //! All that is demanded of one field, oneof or message.
 
-use std::ops::RangeInclusive;
-
-use super::constraint::{Constraint, Test, Unit};
-use super::scale::{Datum, Scale};
+use super::constraint::{Constraint, Test};
+use super::scale::{Datum, Found, Scale};
+use super::texts::{Search, UTF8};
 use crate::schema::model::{Field, Message, Oneof, ProtoFile};
 use crate::schema::options::{Entries, Value};
 
 pub const PROTOVALIDATE_FIELD: &str = "[buf.validate.field]";
 pub const PROTOVALIDATE_MESSAGE: &str = "[buf.validate.message]";
 
-#[derive(Default)]
+#[derive(Default, PartialEq)]
 pub struct Rules {
     /// `None` if there are no rules for one type, such as those under `int32`.
     pub scale: Option<Scale>,
+    /// Whether a text may be other than UTF-8.
+    is_binary: bool,
     /// Whether not being set differs from being zero.
     pub has_presence: bool,
     pub is_required: bool,
@@ -109,7 +110,7 @@ impl Rules {
     }
 
     fn add_typed(&mut self, kind: &str, scale: Scale, rules: &Entries) {
-        self.scale = Some(scale);
+        (self.scale, self.is_binary) = (Some(scale), kind == "bytes");
         let mut others = Entries::default();
         for (key, value) in &rules.0 {
             match key.as_str() {
@@ -166,37 +167,57 @@ impl Rules {
         }
     }
 
-    /// The values worth trying, with `others` in mind. A number that none of them stands for does not exist.
-    pub fn samples(&self, scale: Scale, others: &[Constraint]) -> Vec<Datum> {
-        let whole = Test::Within(scale.range());
+    /// A value other than zero that no constraint is known to refuse, and that `other` does.
+    pub fn find(&self, scale: Scale, other: Option<&Test>) -> Found {
+        if scale == Scale::Text { self.find_text(other) } else { self.find_number(scale, other) }
+    }
+
+    /// Between two neighbouring landmarks, all numbers fare alike.
+    fn find_number(&self, scale: Scale, other: Option<&Test>) -> Found {
         let ends = [Test::Within(0..=0), Test::Within(scale.range())];
-        let tests = self.constraints.iter().chain(others).map(|it| &it.test);
-        let mut samples: Vec<Datum> = tests.chain(&ends).flat_map(Test::landmarks).collect();
-        samples.retain(|it| {
-            if scale == Scale::Text { matches!(it, Datum::Text(_)) } else { whole.accepts(it) == Some(true) }
-        });
-        samples
-    }
-
-    /// Whether a list names every value that passes.
-    pub fn is_listed(&self) -> bool {
-        self.constraints.iter().any(|it| matches!(it.test, Test::Among(_)))
-    }
-
-    /// The sizes that a text can have. A character takes one to four bytes.
-    pub fn sizes(&self, unit: Unit) -> RangeInclusive<i128> {
-        let (mut least, mut most) = Scale::Count.range().into_inner();
-        for Constraint { test, .. } in &self.constraints {
-            let (low, high) = match (test, test.needed_text()) {
-                (Test::Size(own, range), _) if *own == unit => (*range.start(), *range.end()),
-                (Test::Size(Unit::Bytes, range), _) => ((range.start() + 3) / 4, *range.end()),
-                (Test::Size(Unit::Characters, range), _) => (*range.start(), range.end() * 4),
-                (_, Some(text)) => (unit.size_of(text), most),
-                _ => continue,
-            };
-            (least, most) = (least.max(low), most.min(high));
+        let tests = self.constraints.iter().map(|it| &it.test).chain(other).chain(&ends);
+        let numbers = tests.flat_map(Test::landmarks).filter(|it| *it != 0 && scale.range().contains(it));
+        for datum in numbers.map(Datum::Number).filter(|it| self.accepts(it) != Some(false)) {
+            match other.map_or(Some(false), |other| other.accepts(&datum)) {
+                Some(true) => {}
+                Some(false) => return Found::Value(datum),
+                None => return Found::GaveUp,
+            }
         }
-        least..=most
+        Found::Nothing
+    }
+
+    fn find_text(&self, other: Option<&Test>) -> Found {
+        let most = *Scale::Count.range().end();
+        let own = || {
+            let mut search = Search { sets: Vec::new(), characters: 0..=most, bytes: 1..=most };
+            search.sets.extend((!self.is_binary).then_some((&*UTF8, true)));
+            for Constraint { test, .. } in &self.constraints {
+                match test {
+                    Test::Size(unit, sizes) => search.narrow(*unit, sizes),
+                    Test::OneOf(texts) => search.sets.push((texts, true)),
+                    Test::NoneOf(texts) => search.sets.push((texts, false)),
+                    _ => {}
+                }
+            }
+            search
+        };
+        let with_size = |unit, sizes| {
+            let mut search = own();
+            search.narrow(unit, &sizes);
+            search.run()
+        };
+        let with_set = |set| Search { sets: [own().sets, vec![set]].concat(), ..own() }.run();
+        match other {
+            None => own().run(),
+            Some(Test::OneOf(texts)) => with_set((texts, false)),
+            Some(Test::NoneOf(texts)) => with_set((texts, true)),
+            Some(Test::Size(unit, sizes)) => match with_size(*unit, 0..=sizes.start() - 1) {
+                Found::Nothing => with_size(*unit, sizes.end() + 1..=most),
+                found => found,
+            },
+            Some(_) => Found::GaveUp,
+        }
     }
 }
 

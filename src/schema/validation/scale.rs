@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 
 use crate::schema::options::Value;
 
+const LONGEST_SHOWN: usize = 40;
 const NANOS: i128 = 1_000_000_000;
 /// Ten thousand years, in either direction.
 const LONGEST_TIME: i128 = 315_576_000_001 * NANOS - 1;
@@ -13,6 +14,15 @@ const LONGEST_TIME: i128 = 315_576_000_001 * NANOS - 1;
 pub enum Datum {
     Number(i128),
     Text(Vec<u8>),
+}
+
+/// The end of a search for a value.
+#[derive(PartialEq)]
+pub enum Found {
+    Value(Datum),
+    /// There is none.
+    Nothing,
+    GaveUp,
 }
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
@@ -96,6 +106,9 @@ impl Scale {
     pub fn show(self, datum: &Datum) -> String {
         let number = match datum {
             Datum::Number(number) => *number,
+            Datum::Text(text) if text.len() > LONGEST_SHOWN => {
+                return format!("a text of {} bytes", text.len());
+            }
             Datum::Text(text) => return format!("{:?}", String::from_utf8_lossy(text)),
         };
         let (sign, size) = (if number < 0 { "-" } else { "" }, number.abs());

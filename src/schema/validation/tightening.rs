@@ -4,7 +4,7 @@ use std::mem::discriminant;
 
 use super::constraint::{Constraint, Test};
 use super::rules::Rules;
-use super::scale::{Datum, Scale};
+use super::scale::{Found, Scale};
 
 #[derive(Debug, PartialEq)]
 pub enum Tightening {
@@ -21,7 +21,7 @@ pub enum Tightening {
 impl Rules {
     /// The first thing that these rules demand and `old` did not. One that is certain comes first.
     pub fn tightening_of(&self, old: &Self) -> Option<Tightening> {
-        let mut found = self.tightenings(old);
+        let mut found = if self == old { Vec::new() } else { self.tightenings(old) };
         found.sort_by_key(|it| matches!(it, Tightening::NotCompared { .. }));
         found.into_iter().next()
     }
@@ -85,33 +85,24 @@ impl Rules {
         if old.constraints.iter().any(|before| before.test.implies(&new.test)) {
             return None;
         }
-        let zero = scale.zero();
-        let mut samples: Vec<Datum> = old.samples(scale, &self.constraints);
-        samples.retain(|it| *it != zero && old.accepts(it) != Some(false));
-        let refused = || samples.iter().filter(|it| new.test.accepts(it) == Some(false));
-        let is_implied = match &new.test {
-            Test::Size(unit, sizes) if !old.is_listed() => {
-                let before = old.sizes(*unit);
-                sizes.contains(before.start().max(&1)) && sizes.contains(before.end())
+        let rule = new.written.clone();
+        let found = match old.find(scale, Some(&new.test)) {
+            Found::Nothing => return None,
+            Found::Value(datum) if old.accepts(&datum) == Some(true) => {
+                return Some(Tightening::Refuses { rule, witness: Some(scale.show(&datum)) });
             }
-            Test::NotAmong(_) => refused().next().is_none(),
-            _ if scale == Scale::Text && !old.is_listed() => false,
-            Test::Within(_) | Test::Outside(_) | Test::Among(_) => refused().next().is_none(),
-            test => old.is_listed() && samples.iter().all(|it| test.accepts(it) == Some(true)),
+            Found::Value(datum) => Some(datum),
+            Found::GaveUp => None,
         };
-        if is_implied {
-            return None;
-        }
-        let witness = refused().find(|it| old.accepts(it) == Some(true)).map(|it| scale.show(it));
-        // It may only say in other words what a pattern or an expression said.
-        let is_opaque = |test: &Test| matches!(test, Test::Pattern(_) | Test::Cel(_) | Test::Unknown(_));
-        let may_replace = |dropped: &Constraint| is_opaque(&dropped.test) || is_opaque(&new.test);
+        // It may only say in other words what another rule said. That is known where the other accepts `found`.
+        let may_replace = |dropped: &Constraint| match (&found, &dropped.test, &new.test) {
+            (Some(datum), test, _) => test.accepts(datum).is_none(),
+            // One such rule in the place of another was compared above.
+            (None, Test::Size(..), Test::Size(..)) | (None, Test::Flag(_), Test::Flag(_)) => false,
+            (None, ..) => true,
+        };
         let is_doubtful = matches!(new.test, Test::Unknown(_)) || self.dropped_from(old).any(may_replace);
-        Some(if is_doubtful && witness.is_none() {
-            not_compared(new)
-        } else {
-            Tightening::Refuses { rule: new.written.clone(), witness }
-        })
+        Some(if is_doubtful { not_compared(new) } else { Tightening::Refuses { rule, witness: None } })
     }
 
     fn dropped_from<'a>(&'a self, old: &'a Self) -> impl Iterator<Item = &'a Constraint> {

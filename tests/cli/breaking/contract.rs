@@ -70,7 +70,16 @@ const RULES: &str = r#"
     string | B.string.prefix = "ab" | B.string = {prefix: "a", contains: "b", min_len: 2} |
     string | B.string = {in: ["a", "bc"]} | B.string.pattern = "^[a-c]+$" |
     string | B.string = {in: ["a", "bc"]} | B.string.in = "a" | "bc" was valid
-    string | B.string.pattern = "^a*$" | B.string.pattern = "^[ab]*$" | not compared
+    string | B.string.pattern = "^a*$" | B.string.pattern = "^[ab]*$" |
+    string | B.string.pattern = "^[ab]*$" | B.string.pattern = "^a*b*$" | "ba" was valid
+    string | B.string.pattern = "^\\w{1,9}$" | B.string = {pattern: "^[[:alnum:]_-]*$", max_bytes: 9} |
+    string | B.string.pattern = "^.{1,9}$" | B.string.max_bytes = 35 | was valid
+    string | B.string.uuid = true | B.string = {pattern: "^[-a-zA-Z0-9]+$", max_len: 36} |
+    string | B.string.max_len = 900 | B.string.max_len = 99 | a text of 100 bytes was valid
+    string | B.string.max_len = 90000 | B.string.max_len = 9999 | what was valid may be refused
+    string | B.string.pattern = "a.{30}$" | B.string.pattern = "[ab].{30}$" | not compared
+    string | B.string.email = true | B.string.pattern = "@" | not compared
+    bytes | B.bytes.prefix = "\xff\xfe" | B.bytes.contains = "\xfe" |
     string | B.cel_expression = "this != 'a'" | B.cel = {id: "x", expression: "this!='a'"} |
     string | B.cel_expression = "this != 'a'" | B.cel_expression = "this != 'b'" | not compared
     string | B.string.(mine) = 1 | B.string.(mine) = 2 | not compared
@@ -172,6 +181,8 @@ fn routes_are_compared_by_the_requests_that_they_take() {
     }
     let renamed =
         changed(&with_route("string a = 1;", ".get = '/{a}'"), &with_route("string c = 1;", ".get = '/{c}'"));
+    assert_eq!(rules(&renamed, "wire"), [""; 0]);
+    renamed.write("api/a.proto", proto(&with_route("reserved 1; string name = 2;", ".get = '/{name}'")));
     assert_eq!(rules(&renamed, "wire"), [""; 0]);
 }
 

@@ -3,7 +3,7 @@
 use super::site::{FAILS, NO_EFFECT, REFUSES_ALL, Site};
 use crate::base::finding::Finding;
 use crate::base::names;
-use crate::schema::validation::{Constraint, Datum, Rules, Scale, Test, Unit, fault_of_pattern};
+use crate::schema::validation::{Constraint, Datum, Found, Rules, Scale, Test, fault_of_pattern};
 use crate::schema::{Entries, Enum, Value};
 
 /// An exact size or value, and the two bounds that it stands for.
@@ -85,20 +85,14 @@ fn needless(site: &Site<'_>, typed: &Entries) -> Option<Finding> {
 
 /// The key to point at, and the rules that leave no value.
 fn contradiction<'a>(rules: &'a Rules, scale: Scale, typed: &Entries) -> Option<(&'a str, String)> {
-    let has_no_sample = || rules.samples(scale, &[]).iter().all(|it| rules.accepts(it) == Some(false));
-    let is_unwanted = |it: &Constraint| {
-        let needed = it.test.needed_text().map(|text| Datum::Text(text.to_vec()));
-        let lacks = rules.constraints.iter().filter(|it| matches!(it.test, Test::Lacks(_)));
-        needed.is_some_and(|text| lacks.into_iter().any(|it| it.test.accepts(&text) == Some(false)))
-    };
-    let is_empty = if scale == Scale::Text && !rules.is_listed() {
-        [Unit::Characters, Unit::Bytes].iter().any(|unit| rules.sizes(*unit).is_empty())
-            || rules.constraints.iter().any(is_unwanted)
-    } else {
-        has_no_sample() || (typed.is_true("lt_now") && typed.is_true("gt_now"))
-    };
+    // One pattern alone is not searched, as that takes time and nearly never finds a fault.
+    let is_worth_searching = scale != Scale::Text || rules.constraints.len() > 1;
+    let is_empty = (typed.is_true("lt_now") && typed.is_true("gt_now"))
+        || (is_worth_searching
+            && rules.accepts(&scale.zero()) == Some(false)
+            && rules.find(scale, None) == Found::Nothing);
     let first = rules.constraints.first().filter(|_| is_empty && typed.get("const").is_none())?;
-    Some((first.keys.first()?, names::quoted(rules.constraints.iter().map(|it| &it.written))))
+    Some((&first.key, names::quoted(rules.constraints.iter().map(|it| &it.written))))
 }
 
 fn is_valid_time(kind: &str, key: &str, value: &Value) -> bool {
