@@ -16,7 +16,7 @@ use crate::base::problem::Problem;
 /// Starts the name of a file that waits to be renamed into place.
 const STAGED_PREFIX: &str = ".protowarden-staged-";
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct FileChange {
     pub path: Utf8PathBuf,
     /// `None` if the file does not exist yet.
@@ -41,7 +41,7 @@ impl FileChange {
 }
 
 /// Holds only files that differ, so that the others keep their time.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Change {
     files: Vec<FileChange>,
 }

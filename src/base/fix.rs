@@ -24,6 +24,8 @@ pub enum Fix {
 #[derive(Clone, Debug)]
 pub struct FieldName {
     pub file: Utf8PathBuf,
+    /// The message's full name.
+    pub message: String,
     pub name: String,
 }
 
@@ -48,6 +50,8 @@ pub struct NewField {
     pub import: Option<&'static str>,
     /// How the finding's help goes on after "add `declaration`".
     pub advice: String,
+    /// Some conversion needs a person to carry it, so `fix` does not add it.
+    pub needs_hand: bool,
 }
 
 impl NewField {
@@ -76,6 +80,10 @@ pub struct Patch {
 impl Patch {
     pub fn new(source: &Arc<Source>, edits: Vec<TextEdit>) -> Self {
         Self { source: Arc::clone(source), edits, imports: Vec::new() }
+    }
+
+    pub fn location(&self) -> Location {
+        self.source.at(self.edits.first().map(|edit| edit.span.clone()).unwrap_or_default())
     }
 }
 

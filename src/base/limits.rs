@@ -26,6 +26,8 @@ pub const UNPACKED_BYTES: u64 = 256 * MIB;
 pub const PLUGIN_TIME: Duration = Duration::from_secs(60);
 /// One run of `go`, `git` or protoc, and one download.
 pub const TOOL_TIME: Duration = Duration::from_secs(600);
+/// Go's check of an edit, which with an empty cache compiles every dependency.
+pub const BUILD_TIME: Duration = Duration::from_secs(3600);
 /// Silence from a download server, unless `[protoc] timeout` says otherwise.
 pub const STALL_TIME: Duration = Duration::from_secs(20);
 

@@ -3,50 +3,60 @@
 use anyhow::Result;
 
 use super::Context;
+use super::editing::Writing;
 use super::options::Reporting;
 use crate::base::{names, paths};
-use crate::engine::{self, Outcome, Policy};
-use crate::report::{self, Format, Report, terminal};
+use crate::engine::{Diagnostic, Outcome, Plan, Policy, Run};
+use crate::report::{Format, Report};
 use crate::schema::Schema;
+use crate::workspace::Workspace;
 
 #[derive(clap::Args)]
 pub struct Args {
     /// Also cure the pairs that `drift` finds without a `[[drift]]` entry
     #[arg(long)]
     discovered: bool,
-    /// Show the change, and write nothing. The plugins still run
-    #[arg(long)]
-    diff: bool,
+    #[command(flatten)]
+    writing: Writing,
     #[command(flatten)]
     pub reporting: Reporting,
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Report> {
     let (policy, format) = (args.reporting.policy(context)?, args.reporting.format);
-    let (schema, outcome) = lint(args, context, &policy)?;
+    let (schema, outcome) = lint(args, context, &context.workspace, &policy)?;
     // A run that fails changes nothing.
     if !outcome.problems.is_empty() {
         return Ok(outcome.into());
     }
-    let (change, notes) =
-        engine::plan_fix(&context.workspace, &context.toolchain, &policy, &schema, &outcome)?;
-    if args.diff {
-        report::print_diff(&change.diff(), format)?;
-        terminal::note(&format!("fix would change {}", names::counted(change.files().len(), "file")));
-        return Ok(Report { is_silent: format == Format::Human, closing: notes, ..outcome.into() });
-    }
-    change.apply(&context.workspace.root)?;
+    let Plan { change, notes } = args.writing.editing(context).fix(&policy, &schema, &outcome)?;
     let is_unchanged: bool = change.files().is_empty();
-    let mut report = Report::from(if is_unchanged { outcome } else { lint(args, context, &policy)?.1 });
+    let after =
+        || lint(args, context, &context.workspace.under(&change), &policy).map(|(_, outcome)| outcome);
+    let remaining: Option<Outcome> = (!is_unchanged).then(after).transpose()?;
+    args.writing.show_or_write(&change, context, format)?;
+
+    if args.writing.diff {
+        let mut closing: Vec<String> =
+            vec![format!("fix would change {}", names::counted(change.files().len(), "file"))];
+        let remaining = &remaining.as_ref().unwrap_or(&outcome).diagnostics;
+        closing.extend(remaining.iter().map(|Diagnostic { rule, finding, .. }| {
+            format!("would remain: {}: {} [{}]", finding.location, finding.message, rule.id)
+        }));
+        closing.extend(notes);
+        return Ok(Report { is_silent: format == Format::Human, closing, ..outcome.into() });
+    }
+    let mut report = Report::from(remaining.unwrap_or(outcome));
     report.closing.extend(change.files().iter().map(|file| format!("fixed {}", paths::shown(&file.path))));
     report.closing.extend(is_unchanged.then(|| "there is nothing that `fix` can change".to_owned()));
     report.closing.extend(notes);
     Ok(report)
 }
 
-fn lint(args: &Args, context: &Context, policy: &Policy) -> Result<(Schema, Outcome)> {
-    let mut schema: Schema = context.schema()?;
-    let mut run = context.run(policy);
+fn lint(args: &Args, context: &Context, workspace: &Workspace, policy: &Policy) -> Result<(Schema, Outcome)> {
+    let mut schema: Schema = workspace.schema();
+    context.require_files(&schema)?;
+    let mut run = Run::new(workspace, &context.toolchain, policy);
     run.lint(&schema);
     if args.discovered {
         run.discovered_drift(&schema);

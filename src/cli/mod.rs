@@ -6,6 +6,7 @@ mod completions;
 mod context;
 mod diff;
 mod drift;
+mod editing;
 mod explain;
 mod fix;
 mod fixing;
@@ -15,6 +16,7 @@ mod init;
 mod lint;
 mod options;
 mod protoc;
+mod rename;
 mod retire;
 mod uses;
 
@@ -63,8 +65,10 @@ enum Command {
     Drift(drift::Args),
     /// Cure what `lint` finds, in the schema and in Go. It regenerates, and so runs the plugins
     Fix(fix::Args),
-    /// Remove deprecated fields, and reserve their numbers and names
+    /// Remove deprecated fields, enum values or RPCs, and reserve their numbers and names
     Retire(retire::Args),
+    /// Rename a field, an enum value or a message in the schema and in Go, and regenerate
+    Rename(rename::Args),
     /// List the Go that uses a field, an enum value, a message or an RPC
     Uses(uses::Args),
     /// Find changes that break peers built from an earlier revision
@@ -123,6 +127,7 @@ fn run(Cli { command, global }: Cli) -> Result<Verdict> {
         Command::Check(args) => reporting(args.reporting.format, &|context| check::run(&args, context)),
         Command::Diff(args) => diff::run(&args, Context::new(&global)),
         Command::Format(args) => format::run(&args, &Context::new(&global)?),
+        Command::Rename(args) => rename::run(&args, &Context::new(&global)?).map(clean),
         Command::Uses(args) => uses::run(&args, &Context::new(&global)?),
         Command::Init => init::run(&Context::new(&global)?).map(clean),
         Command::Protoc(command) => protoc::run(&command, &Context::new(&global)?).map(clean),

@@ -1,26 +1,25 @@
+//! `retire`: removes what is deprecated, and lists the Go that still needs it.
+
 use anyhow::Result;
 
 use super::Context;
-use crate::base::change::Change;
+use super::editing::Writing;
 use crate::base::{names, paths};
-use crate::edit::go::EditedFiles;
-use crate::edit::peers::{Leftover, Migration, Users};
-use crate::edit::retire::{self, Retiree};
-use crate::engine::Regenerated;
-use crate::report::{self, Format, Report, terminal};
-use crate::workspace::Tests;
+use crate::edit::{retire, subject};
+use crate::engine::{Plan, Remains};
+use crate::report::{Format, Report, terminal};
+use crate::schema::Declaration;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Fields, as in `pkg.Message.field` [default: the deprecated REST-type fields]
+    /// Fields, enum values or RPCs, as in `pkg.Message.field` [default: the deprecated REST-type fields]
     #[arg(value_name = "SUBJECT")]
     subjects: Vec<String>,
-    /// Also remove the Go that sets them or falls back to them, and regenerate. This runs the plugins
+    /// Also remove the Go that sets the fields or falls back to them, and regenerate. This runs the plugins
     #[arg(long)]
     go: bool,
-    /// Show the change, and write nothing
-    #[arg(long)]
-    diff: bool,
+    #[command(flatten)]
+    writing: Writing,
     /// How to print errors
     #[arg(long, value_enum, default_value_t)]
     pub format: Format,
@@ -28,67 +27,59 @@ pub struct Args {
 
 pub fn run(args: &Args, context: &Context) -> Result<Report> {
     let schema = context.schema()?.complete()?;
-    let retirees: Vec<Retiree<'_>> = retire::choose(&schema, &args.subjects)?;
-    let migrations: Vec<Migration<'_>> = retirees
-        .iter()
-        .map(|&Retiree { file, message, field }| Migration::of(&schema, file, message, field))
-        .collect();
-    let users = Users::find(&context.workspace, &context.toolchain, &schema, &migrations, Tests::Included)?;
-    let Some(mut users) = users else {
+    let retirees: Vec<Declaration<'_>> = retire::choose(&schema, &args.subjects)?;
+    if retirees.is_empty() {
         terminal::note("there is nothing left to retire");
         return Ok(Report::default());
-    };
-    let (mut change, mut notes): (Change, Vec<String>) = (retire::plan(&retirees)?, Vec::new());
-    if args.go {
-        let mut go = EditedFiles::default();
-        users = users.complete()?;
-        users.retire(&mut go)?;
-        let regenerated = Regenerated::after(&context.workspace, &context.toolchain, &schema, change)?;
-        notes = regenerated.notes();
-        change = regenerated.with(&go);
     }
-    let leftovers: Vec<Leftover> = users.leftovers()?;
-    if args.diff {
-        report::print_diff(&change.diff(), args.format)?;
+    let (editing, is_diff) = (args.writing.editing(context), args.writing.diff);
+    let (Plan { change, notes }, remains) = if args.go {
+        editing.retire_with_go(&schema, &retirees)?
     } else {
-        change.apply(&context.workspace.root)?;
-    }
+        editing.retire(&schema, &retirees)?
+    };
+    args.writing.show_or_write(&change, context, args.format)?;
 
-    let verb = if args.diff { "would retire" } else { "retired" };
-    let mut lines: Vec<String> = retirees
-        .iter()
-        .map(|Retiree { field, .. }| format!("{verb} {} = {}", field.full_name, field.number))
-        .collect();
-    if args.go && !args.diff {
+    let verb = if is_diff { "would retire" } else { "retired" };
+    let mut lines: Vec<String> =
+        retirees.iter().map(|retiree| format!("{verb} {}", described(retiree))).collect();
+    if args.go && !is_diff {
         lines.extend(change.files().iter().map(|file| format!("changed {}", paths::shown(&file.path))));
     }
-    if !leftovers.is_empty() {
-        lines.push(format!("\nstill used by {} of Go:", names::counted(leftovers.len(), "line")));
-        lines.extend(leftovers.iter().map(line));
-    }
-    lines.extend(users.problems.iter().map(|problem| format!("not searched: {problem:#}")));
-    lines.extend(notes);
-    lines.extend(next_step(args, !leftovers.is_empty()).map(|step| format!("\nnext, {step}")));
-    if args.format == Format::Human && !args.diff {
+    let Remains { uses, errors, breaks_build } = remains;
+    let left: Vec<String> = uses
+        .iter()
+        .map(|found| format!("  {found}"))
+        .chain(errors.iter().map(|error| format!("  {error}")))
+        .collect();
+    let next: Option<&str> = next_step(args.go, !left.is_empty()).filter(|_| !is_diff);
+    lines.extend(
+        (!left.is_empty()).then(|| format!("\nstill used by {} of Go:", names::counted(left.len(), "line"))),
+    );
+    lines.extend(left.into_iter().chain(notes).chain(next.map(|step| format!("\nnext, {step}"))));
+    if args.format == Format::Human && !is_diff {
         terminal::out(&(lines.join("\n") + "\n"))?;
     } else {
         terminal::note(&lines.join("\n"));
     }
-    Ok(Report::default())
+    Ok(Report { is_unfinished: args.go && breaks_build, ..Report::default() })
 }
 
-fn next_step(args: &Args, has_leftovers: bool) -> Option<&'static str> {
-    match (args.go, has_leftovers) {
-        _ if args.diff => None,
+fn described(retiree: &Declaration<'_>) -> String {
+    let of_field: Option<i32> = subject::field_of(retiree).map(|(_, field)| field.number);
+    let number: Option<i32> = of_field.or(subject::value_of(retiree).map(|(_, value)| value.number));
+    format!(
+        "{}{}",
+        subject::full_name(retiree),
+        number.map(|number| format!(" = {number}")).unwrap_or_default()
+    )
+}
+
+fn next_step(with_go: bool, has_remains: bool) -> Option<&'static str> {
+    match (with_go, has_remains) {
         (true, true) => Some("change those lines, which could not be edited with certainty"),
         (true, false) => None,
         (false, true) => Some("run `protowarden generate`, and change those lines"),
         (false, false) => Some("run `protowarden generate`"),
     }
-}
-
-fn line(Leftover { location, is_uncertain }: &Leftover) -> String {
-    let code: &str = location.source.slice(&location.source.lines_around(&location.span)).trim();
-    let caveat = if *is_uncertain { "  (or another type's field of that name)" } else { "" };
-    format!("  {location}: {code}{caveat}")
 }

@@ -209,7 +209,7 @@ impl Shape {
             _ => match (self, scalar) {
                 (Self::Float { .. }, Scalar::Double) => Fit::Yes,
                 (Self::Float { bits: 64 }, Scalar::Float) => Fit::No(Loss::Digits),
-                (Self::Text { .. } | Self::Struct(..), Scalar::Bytes) => Fit::Yes,
+                (Self::Text { .. } | Self::Struct(..) | Self::Kubernetes(_), Scalar::Bytes) => Fit::Yes,
                 _ if self.scalar() == Some(scalar) => Fit::Yes,
                 _ => Fit::No(Loss::Kind),
             },

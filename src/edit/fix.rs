@@ -11,6 +11,14 @@ use crate::base::finding::Finding;
 use crate::base::fix::{FieldFix, Fix};
 use crate::schema::{Field, Message, ProtoFile, Schema};
 
+/// Whether the fixes of `finding` leave nothing for a person to do. Half a cure would only hide the fault.
+pub fn is_whole(finding: &Finding) -> bool {
+    !finding
+        .fixes
+        .iter()
+        .any(|fix| matches!(fix, Fix::Field(FieldFix { add: Some(field), .. }) if field.needs_hand))
+}
+
 /// The new fields must have been numbered.
 pub fn plan<'a>(schema: &Schema, findings: impl IntoIterator<Item = &'a Finding>) -> Result<Change> {
     let mut by_file: HashMap<&Utf8Path, Vec<&Fix>> = HashMap::new();
@@ -87,9 +95,5 @@ fn deprecate(editor: &mut Editor<'_>, field: &Field, peer: &str) {
         field.statement.start,
         &[format!("Deprecated: use {peer}. This type is no proto message from Kubernetes 1.35 on.")],
     );
-    match (field.options.get("deprecated"), field.options.0.last()) {
-        (Some(setting), _) => editor.replace(setting.value_span.clone(), "true"),
-        (None, Some(last)) => editor.replace(last.value_span.end..last.value_span.end, ", deprecated = true"),
-        (None, None) => editor.replace(field.number_span.end..field.number_span.end, " [deprecated = true]"),
-    }
+    editor.set_option(field, "deprecated", "true");
 }

@@ -1,4 +1,5 @@
-//! Changes to the files that people write: `fix` only adds, and `retire` removes and reserves.
+//! Changes to the files that people write: `fix` only adds, `retire` removes and reserves, and `rename`
+//! keeps every number.
 
 pub mod cure;
 pub mod fix;
@@ -7,8 +8,9 @@ pub mod go;
 pub mod numbering;
 pub mod peers;
 mod proto;
+mod reach;
 mod references;
+pub mod rename;
 pub mod retire;
-mod retiree;
 pub mod subject;
 pub mod uses;

@@ -9,7 +9,8 @@ use crate::base::fix::{FieldFix, Fix};
 use crate::base::names::folded;
 use crate::schema::Schema;
 
-/// In each message peers come first, then missing options, each kind in the order given.
+/// In each message peers come first, then missing options, each kind in the order given. Those that `fix`
+/// leaves to a person come last, and so leave no gap.
 pub fn number_new_fields<'a>(schema: &Schema, findings: impl IntoIterator<Item = &'a mut Finding>) {
     let mut by_message: HashMap<(Utf8PathBuf, String), Vec<(&mut FieldFix, &mut String)>> = HashMap::new();
     for Finding { fixes, help, .. } in findings {
@@ -27,7 +28,9 @@ pub fn number_new_fields<'a>(schema: &Schema, findings: impl IntoIterator<Item =
     for (file, message) in schema.messages() {
         let key = (file.path().to_owned(), message.name.to_string());
         let Some(mut additions) = by_message.remove(&key) else { continue };
-        additions.sort_by_key(|(fix, _)| fix.supersede.is_none());
+        additions.sort_by_key(|(fix, _)| {
+            (fix.supersede.is_none(), fix.add.as_ref().map(|field| field.needs_hand))
+        });
         let mut fresh = message.fresh_numbers();
         // Two structs may lack the same field of one message.
         let mut by_name: HashMap<String, Option<i32>> = HashMap::new();

@@ -1,5 +1,7 @@
 //! Edits one `.proto` file in its own style, and leaves every other byte as it is.
 
+use std::cell::OnceCell;
+
 use anyhow::{Context, Result};
 
 use crate::base::change::FileChange;
@@ -12,6 +14,7 @@ pub struct Editor<'a> {
     file: &'a ProtoFile,
     source: &'a Source,
     newline: &'static str,
+    indent_unit: OnceCell<&'a str>,
     /// Those at one place apply in the order given.
     edits: Vec<(Span, String)>,
 }
@@ -19,7 +22,7 @@ pub struct Editor<'a> {
 impl<'a> Editor<'a> {
     pub fn new(file: &'a ProtoFile) -> Self {
         let newline = if file.source.after(0).ends_with("\r\n") { "\r\n" } else { "\n" };
-        Self { file, source: &file.source, newline, edits: Vec::new() }
+        Self { file, source: &file.source, newline, indent_unit: OnceCell::new(), edits: Vec::new() }
     }
 
     pub fn replace(&mut self, span: Span, text: impl Into<String>) {
@@ -70,6 +73,15 @@ impl<'a> Editor<'a> {
             self.replace(at..at, added);
         } else {
             self.replace(self.blanks_before(close), [self.newline, &added, outer].concat());
+        }
+    }
+
+    pub fn set_option(&mut self, field: &Field, name: &str, value: &str) {
+        let after = |span: &Span| span.end..span.end;
+        match (field.options.get(name), field.options.0.last()) {
+            (Some(setting), _) => self.replace(setting.value_span.clone(), value),
+            (None, Some(last)) => self.replace(after(&last.value_span), format!(", {name} = {value}")),
+            (None, None) => self.replace(after(&field.number_span), format!(" [{name} = {value}]")),
         }
     }
 
@@ -202,6 +214,10 @@ impl<'a> Editor<'a> {
     }
 
     fn indent_unit(&self) -> &'a str {
+        self.indent_unit.get_or_init(|| self.shortest_indent())
+    }
+
+    fn shortest_indent(&self) -> &'a str {
         let starts = self
             .file
             .fields()

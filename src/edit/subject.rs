@@ -2,10 +2,24 @@
 
 use crate::base::names;
 use crate::base::problem::Problem;
-use crate::schema::{Declaration, Element, FullName, Schema};
+use crate::schema::{Declaration, Element, Enum, EnumValue, Field, FullName, Message, Schema};
 
 pub fn full_name(declaration: &Declaration<'_>) -> FullName {
     FullName::inside(declaration.owner, declaration.name)
+}
+
+pub fn field_of<'a>(declaration: &Declaration<'a>) -> Option<(&'a Message, &'a Field)> {
+    let message =
+        declaration.file.message(declaration.owner).filter(|_| declaration.element == Element::Field)?;
+    Some((message, message.field(declaration.name)?))
+}
+
+pub fn value_of<'a>(declaration: &Declaration<'a>) -> Option<(&'a Enum, &'a EnumValue)> {
+    let owner = declaration
+        .file
+        .enumeration(declaration.owner)
+        .filter(|_| declaration.element == Element::EnumValue)?;
+    Some((owner, owner.values.iter().find(|value| value.name == declaration.name)?))
 }
 
 /// Whether `subject` is `name`, or its end from some dot on. With a dot in front it must be all of it.

@@ -1,13 +1,8 @@
 //! The fields of a message as Go code sees them, under each API of protoc-gen-go and under gogo.
 
-use std::sync::Arc;
-
-use memchr::memmem;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::generated::Header;
-use super::naming::{go_name, go_type};
-use crate::base::source::{Source, Span};
+use super::naming::go_name;
 use crate::schema::{Field, Label, Message, Options, ProtoFile, Scalar, Syntax, TypeKind};
 
 /// The methods that every message has. A field of such a name gets a `_`.
@@ -49,6 +44,8 @@ pub struct GoField {
     pub accessor: String,
     /// Whether the struct holds a pointer to a scalar or an enum.
     pub is_pointer: bool,
+    /// Whether it can be unset, and so has `Has` and `Clear` methods where there are setters.
+    pub has_presence: bool,
 }
 
 /// The fields of one message, in the order declared.
@@ -83,131 +80,19 @@ pub fn has_presence(file: &ProtoFile, field: Option<&Field>) -> bool {
     }
 }
 
-/// The generated code of one `.proto` file, as far as it tells how messages look in Go.
-pub struct GoCode<'a> {
-    file: &'a ProtoFile,
-    /// `None` if it was never generated, or is not committed.
-    source: Option<Arc<Source>>,
-    /// The members of each struct.
-    structs: FxHashMap<String, Span>,
-    pub is_gogo: bool,
-    has_pointers: bool,
-}
-
-impl<'a> GoCode<'a> {
-    pub fn of(file: &'a ProtoFile) -> Self {
-        let source: Option<Arc<Source>> = file.go_code();
-        let text: &str = source.as_ref().map_or("", |source| &source.text);
-        let is_gogo = Header::parse(text).is_some_and(|header| header.generator.contains("gogo"));
-        let mut code = Self { file, structs: structs_in(text), source, is_gogo, has_pointers: true };
-        code.has_pointers = !(is_gogo && code.has_plain_optional_scalars());
-        code
-    }
-
-    /// As the code shows them or, where there is none, as protoc-gen-go would write them.
-    pub fn fields(&self, message: &Message) -> GoFields {
-        let is_off = |option: &str| {
-            let for_all = || self.file.options.word(&format!("(gogoproto.{option}_all)"));
-            message.options.word(&format!("(gogoproto.{option})")).or_else(for_all) == Some("false")
-        };
-        let has_getters = !is_off("goproto_getters");
-        let mut all = GoFields::new(self.file, message, self.api(message), has_getters, self.has_pointers);
-        // A step after the plugin may have turned `Id` into `ID`.
-        let written: FxHashMap<&str, Member<'_>> = self.members(message).map(|it| (it.field, it)).collect();
-        for (field, go) in message.fields.iter().zip(&mut all.fields) {
-            if let Some(member) =
-                written.get(field.name()).filter(|it| it.name.eq_ignore_ascii_case(&go.name))
-            {
-                go.getter = go.getter.as_ref().map(|getter| getter.replace(&go.name, member.name));
-                member.name.clone_into(&mut go.name);
-            }
-        }
-        all
-    }
-
-    /// Whether the code is older than the field, so that Go which uses the field would not build.
-    pub fn lacks(&self, message: &Message, field: &Field) -> bool {
-        let Some(source) = &self.source else { return false };
-        // The member of a oneof is in a struct of its own.
-        match field.oneof {
-            Some(_) => !source.text.contains(&format!(",name={},", field.name())),
-            None => self.number_of(message, field.name()).is_none(),
-        }
-    }
-
-    /// The number that the field `name` had when the code was generated.
-    pub fn number_of(&self, message: &Message, name: &str) -> Option<i32> {
-        self.members(message).find(|member| member.field == name).map(|member| member.number)
-    }
-
-    fn struct_text(&self, message: &Message) -> &str {
-        let span: Option<&Span> = self.structs.get(&go_type(self.file, message));
-        self.source.as_ref().zip(span).map_or("", |(source, span)| source.slice(span))
-    }
-
-    fn members(&self, message: &Message) -> impl Iterator<Item = Member<'_>> {
-        self.struct_text(message).lines().filter_map(Member::parse)
-    }
-
-    fn api(&self, message: &Message) -> Api {
-        let tag =
-            self.struct_text(message).split_once("protogen:\"").and_then(|(_, rest)| rest.split('.').next());
-        match (tag.or(self.file.feature(&message.options, "features.(pb.go).api_level")), self.file.syntax) {
-            _ if self.is_gogo => Api::Gogo,
-            (Some("API_HYBRID" | "hybrid"), _) => Api::Hybrid,
-            (Some("API_OPAQUE" | "opaque"), _) | (None, Syntax::Editions(2024..)) => Api::Opaque,
-            _ => Api::Open,
-        }
-    }
-
-    /// Whether gogo has left out the pointer of a field that does not ask for that.
-    fn has_plain_optional_scalars(&self) -> bool {
-        let is_telling = |field: &&Field| {
-            let is_single = matches!(field.label, Label::Optional | Label::Required);
-            is_single && field.options.0.is_empty() && field.ty.scalar().is_some_and(|ty| ty != Scalar::Bytes)
-        };
-        let shown = self.file.messages.iter().find_map(|message| {
-            let field: &Field = message.fields.iter().find(is_telling)?;
-            self.members(message).find(|member| member.field == field.name())
-        });
-        shown.is_some_and(|member| !member.ty.starts_with('*'))
-    }
-}
-
-/// A line of a generated struct: ``Size int32 `protobuf:"varint,3,opt,name=size,proto3"` ``.
-struct Member<'t> {
-    name: &'t str,
-    ty: &'t str,
-    field: &'t str,
-    number: i32,
-}
-
-impl<'t> Member<'t> {
-    fn parse(line: &'t str) -> Option<Self> {
-        let (declaration, tags) = line.split_once("protobuf:\"")?;
-        let (mut words, mut parts) = (declaration.split_whitespace(), tags.split('"').next()?.split(','));
-        let number: i32 = parts.nth(1)?.parse().ok()?;
-        let field: &str = parts.find_map(|part| part.strip_prefix("name="))?;
-        Some(Self { name: words.next()?, ty: words.next()?, field, number })
-    }
-}
-
-fn structs_in(code: &str) -> FxHashMap<String, Span> {
-    let declared = |start: usize| {
-        let (name, rest) = code[start + "\ntype ".len()..].split_once(' ')?;
-        let members: usize = code.len() - rest.strip_prefix("struct {")?.len();
-        Some((name.to_owned(), members..members + code[members..].find("\n}")?))
-    };
-    memmem::find_iter(code.as_bytes(), "\ntype ").filter_map(declared).collect()
-}
-
 impl GoFields {
     /// Under `api`, whatever the generated code is.
     pub fn under(api: Api, file: &ProtoFile, message: &Message) -> Self {
         Self::new(file, message, api, true, true)
     }
 
-    fn new(file: &ProtoFile, message: &Message, api: Api, has_getters: bool, has_pointers: bool) -> Self {
+    pub(super) fn new(
+        file: &ProtoFile,
+        message: &Message,
+        api: Api,
+        has_getters: bool,
+        has_pointers: bool,
+    ) -> Self {
         let entry = |field: &Field| {
             let is_single = !field.is_repeated() && field.map_key.is_none();
             let is_value = matches!(field.ty.kind, TypeKind::Scalar(_) | TypeKind::Enum);
@@ -284,8 +169,16 @@ fn named(api: Api, entries: &[Entry], has_getters: bool) -> Vec<GoField> {
         let clashes = || verbs.iter().any(|verb| members.contains(format!("{verb}{in_builder}").as_str()));
         let accessor = format!("{}{in_builder}", if api == Api::Hybrid && clashes() { "_" } else { "" });
         let getter = format!("Get{}", if matches!(api, Api::Open | Api::Gogo) { &name } else { &accessor });
-        let (in_builder, is_pointer) = (in_builder.clone(), entry.is_pointer);
-        GoField { name, in_builder, getter: has_getters.then_some(getter), accessor, is_pointer }
+        let (in_builder, is_pointer, has_presence) =
+            (in_builder.clone(), entry.is_pointer, entry.has_presence);
+        GoField {
+            name,
+            in_builder,
+            getter: has_getters.then_some(getter),
+            accessor,
+            is_pointer,
+            has_presence,
+        }
     };
     entries.iter().zip(struct_names(api, entries)).zip(&in_builder).map(field).collect()
 }

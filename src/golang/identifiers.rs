@@ -1,6 +1,6 @@
 //! The names that the plugins declare at the top level of a file's Go package.
 
-use super::fields::GoCode;
+use super::go_code::GoCode;
 use super::naming::{go_name, go_type};
 use crate::schema::{Enum, EnumValue, FullName, ProtoFile};
 
@@ -23,7 +23,7 @@ pub fn go_identifiers(file: &ProtoFile) -> Vec<(FullName, String)> {
         {
             continue;
         }
-        for (field, go) in message.fields.iter().zip(code.fields(message).fields) {
+        for (field, go) in message.fields.iter().zip(code.fields(file, message).fields) {
             let mut wrapper = format!("{name}_{}", go.name);
             let mut own: Vec<String> = vec![format!("Default_{wrapper}")];
             if field.oneof.is_some() {

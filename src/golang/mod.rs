@@ -4,6 +4,7 @@
 mod constraints;
 mod fields;
 pub mod generated;
+mod go_code;
 pub mod gomod;
 mod head;
 mod identifiers;
@@ -14,8 +15,9 @@ pub mod syntax;
 pub mod typed;
 
 pub use constraints::{Build, can_build};
-pub use fields::{Api, GoCode, GoField, GoFields, has_presence};
+pub use fields::{Api, GoField, GoFields, has_presence};
 pub use generated::{Header, is_descriptor_line, split_preamble};
+pub use go_code::{GeneratedCode, GoCode};
 pub use gomod::{GoMod, ModuleVersion, Origin, Requirement, semver};
 pub use head::{ImportFinder, ImportSections};
 pub use identifiers::go_identifiers;

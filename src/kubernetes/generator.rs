@@ -36,10 +36,11 @@ impl Generator {
     }
 
     /// gogo has Go types of its own for `Timestamp` and `Duration`, which it uses only if told to.
-    /// Bytes need no such option.
+    /// Bytes need no such option. They also keep an `IntOrString` of "80" apart from one of 80.
     pub fn replacement(self, ty: &TypeRef) -> Option<Replacement> {
         Replacement::of(ty).map(|replacement| match replacement {
             Replacement::Timestamp | Replacement::Duration if self != Self::Standard => Replacement::Bytes,
+            Replacement::String if ty.name.last() == "IntOrString" => Replacement::Bytes,
             other => other,
         })
     }

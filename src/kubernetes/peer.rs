@@ -76,6 +76,11 @@ fn can_carry(old: &Field, peer: &Field) -> bool {
     !is_rest(&old.ty) || Replacement::between(old, peer).is_some()
 }
 
+/// Whether the name of `peer` is that of `old` and a version, or how it is carried.
+pub fn is_named_after(old: &Field, peer: &Field) -> bool {
+    distance(old, peer).is_some()
+}
+
 /// How far apart the two names are, if that of `peer` is that of `old` and how it is carried.
 fn distance(old: &Field, peer: &Field) -> Option<usize> {
     if !can_carry(old, peer) {

@@ -18,6 +18,8 @@ pub struct Report {
     pub appendix: String,
     /// The findings decide the exit code but are not printed, as stdout holds a patch.
     pub is_silent: bool,
+    /// An edit left work that must be done before the code builds. That counts as an error.
+    pub is_unfinished: bool,
 }
 
 impl From<Outcome> for Report {

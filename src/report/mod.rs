@@ -47,7 +47,7 @@ impl Report {
     pub fn verdict(&self) -> Verdict {
         match self.count(Severity::Error) {
             _ if !self.problems.is_empty() => Verdict::CouldNotRun,
-            0 => Verdict::Clean,
+            0 if !self.is_unfinished => Verdict::Clean,
             _ => Verdict::HasErrors,
         }
     }

@@ -33,7 +33,7 @@ pub use imports::{ImportIndex, ImportPrefix};
 pub use lexer::{Token, tokens};
 pub use link::{NamedFile, Schema};
 pub use model::*;
-pub use name::FullName;
+pub use name::{FullName, json_name};
 pub use numbering::{FreeNames, Scopes};
 pub use options::{Entries, Options, Setting, Value};
 pub use parser::parse;

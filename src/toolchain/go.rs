@@ -107,7 +107,7 @@ impl Toolchain {
 }
 
 /// The module cache serves as its own proxy: unlike `GOPROXY=off`, that still lets Go look up a package.
-fn stay_offline(command: &mut Command) {
+pub(super) fn stay_offline(command: &mut Command) {
     let proxy = Url::from_file_path(modules::module_cache().join("cache/download"))
         .map_or_else(|()| "off".to_owned(), String::from);
     command.env("GOPROXY", proxy).envs([("GONOPROXY", "none"), ("GOSUMDB", "off"), ("GOTOOLCHAIN", "local")]);

@@ -6,6 +6,7 @@ mod cache;
 mod download;
 pub mod git;
 mod go;
+mod go_build;
 mod go_program;
 mod go_sandbox;
 mod platform;
@@ -13,6 +14,7 @@ mod protoc;
 mod version;
 
 pub use cache::Cache;
+pub use go_build::GoError;
 pub use go_program::GoProgram;
 pub use platform::Platform;
 pub use protoc::ProtocPin;

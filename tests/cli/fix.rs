@@ -2,6 +2,10 @@ mod crossing;
 mod cures;
 mod layout;
 mod peers;
+mod plugins;
+mod programs;
+mod safety;
+mod verify;
 
 use insta::assert_snapshot;
 

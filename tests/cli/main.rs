@@ -24,6 +24,7 @@ mod limits;
 mod lint;
 mod mangled;
 mod only_new;
+mod rename;
 mod retire;
 mod staleness;
 mod style;

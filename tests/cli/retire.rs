@@ -133,3 +133,23 @@ fn a_field_that_the_schema_still_uses_is_refused() {
         project(&proto).refuses("retire M.old", "it is still used here");
     }
 }
+
+#[test]
+fn an_enum_value_and_an_rpc_go_and_the_go_that_needs_them_is_an_error() {
+    let project = crate::uses::shop();
+    project.refuses("retire LEVEL_HIGH", "it is not deprecated");
+    project.edit("pb/shop.proto", "= 0;", "= 0 [deprecated = true];");
+    project.refuses("retire LEVEL_UNSPECIFIED", "an enum's first value is its default");
+    project.edit("pb/shop.proto", "HIGH = 1;", "HIGH = 1 [deprecated = true];");
+    project.edit("pb/shop.proto", "(Order);", "(Order) { option deprecated = true; }");
+    let run = project.run("retire --go --no-verify LEVEL_HIGH Shop.Place").exits(1);
+    assert_snapshot!(run.stdout + &project.read("pb/shop.proto"));
+    project.run("retire LEVEL_HIGH").exits(0).says("nothing left to retire");
+}
+
+#[test]
+fn a_number_that_an_alias_keeps_is_not_reserved() {
+    let project = project("enum E { option allow_alias = true; A = 0; B = 0 [deprecated = true]; }");
+    project.run("retire E.B").exits(0);
+    assert_eq!(project.read("a.proto"), "enum E { A = 0; reserved \"B\"; }");
+}

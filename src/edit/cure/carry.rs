@@ -3,29 +3,32 @@
 use std::collections::HashSet;
 
 use super::field::{Element, Wire};
+use super::helpers::Helper;
 use super::style::{Style, set_members};
-use super::values::{Converter, TARGET, Value};
-use super::{Cure, in_body, index_of};
+use super::values::{Converter, Presence, TARGET, Value};
+use super::{Cure, index_of};
 use crate::base::paths;
 use crate::base::source::Span;
 use crate::drift::{Comparison, Conversion, Copying, Direction, GoOption, Shape};
 use crate::edit::go::layout::block;
-use crate::edit::go::{Anchor, Body, Draft, Edit, Timing};
+use crate::edit::go::{Anchor, Body, Draft, Edit};
 use crate::edit::peers::Container;
-use crate::golang::syntax::StmtKind;
-use crate::golang::typed::GoType;
+use crate::golang::syntax::{ExprKind, StmtKind};
+use crate::golang::typed::{Access, GoType, Program};
+use crate::golang::{Api, GoField};
 
 /// One cure for each of `wanted`: an option and its field.
 pub fn carry(
     comparison: &Comparison<'_>,
+    program: &Program<'_>,
     conversion: &Conversion,
     wanted: &[(&GoOption<'_>, Wire)],
 ) -> Vec<Cure> {
     if wanted.is_empty() {
         return Vec::new();
     }
-    let cures = in_body(&conversion.site.location, |body| {
-        let site = Site::new(body, comparison, conversion);
+    let cures = Body::around(program, &conversion.site.location).map(|body| {
+        let site = Site::new(&body, comparison, conversion);
         wanted
             .iter()
             .map(|(option, wire)| Cure::new(comparison, &wire.name, site.carry(option, wire)))
@@ -42,6 +45,8 @@ pub(super) struct Site<'b, 'f> {
     conversion: &'b Conversion,
     style: Style<'f>,
     has_getters: bool,
+    /// Whether the message is a pointer that only getters read, which take nil.
+    may_be_nil: bool,
     set_members: HashSet<&'f str>,
     /// The copies, in the order of the struct.
     by_option: Vec<&'b Copying>,
@@ -52,8 +57,17 @@ impl<'b, 'f> Site<'b, 'f> {
         let (site, copies) = (&conversion.site, &conversion.copies);
         let style = Style::of(body, conversion);
         let source: &str = site.source.as_deref().unwrap_or_default();
-        let count = |start: &str| copies.iter().filter(|copy| body.text(&copy.value).contains(start)).count();
-        let has_getters = 2 * count(&format!("{source}.Get")) >= count(&format!("{source}."));
+        let (mut has_getters, mut has_fields, mut is_pointer) = (false, false, false);
+        body.walk(&mut |at| {
+            if let Some(ExprKind::Selector { operand, name }) = at.expr(0).map(|expr| &expr.kind)
+                && let Some(member) =
+                    body.typing.message_field(name).filter(|_| body.text(&operand.span) == source)
+            {
+                has_getters |= member.access == Access::Get;
+                has_fields |= member.access == Access::Field;
+                is_pointer |= matches!(body.underlying(operand), GoType::Pointer(_));
+            }
+        });
         let mut by_option: Vec<&Copying> = copies.iter().collect();
         by_option.sort_by_key(|copy| copy.option);
         Self {
@@ -61,7 +75,8 @@ impl<'b, 'f> Site<'b, 'f> {
             comparison,
             conversion,
             style,
-            has_getters,
+            has_getters: has_getters || !has_fields,
+            may_be_nil: is_pointer && !has_fields,
             set_members: set_members(body, conversion),
             by_option,
         }
@@ -78,6 +93,9 @@ impl<'b, 'f> Site<'b, 'f> {
         if earlier.is_some_and(|copy| copy.option == index) {
             draft.doubt("the old field is set, and `peer-unset` has the cure");
         }
+        if let Some(obstacle) = self.obstacle(option) {
+            draft.doubt(obstacle);
+        }
         if self.conversion.direction == Direction::ToGo {
             let value: Value = self.received(&mut draft, option, wire);
             if !option.promoted_from.is_empty() && matches!(self.style, Style::Literal { .. }) {
@@ -89,14 +107,48 @@ impl<'b, 'f> Site<'b, 'f> {
         let is_new = earlier.is_none_or(|copy| copy.option != index);
         for wire in self.superseded(option).iter().filter(|_| is_new).chain([wire]) {
             let value: Value = self.sent(&mut draft, option, wire);
-            self.set(&mut draft, neighbour, &wire.go_name(), value, &self.is_set(option, wire));
+            self.set(&mut draft, neighbour, self.member(wire), value, &self.is_set(option, wire));
         }
         draft.finish()
     }
 
+    fn obstacle(&self, option: &GoOption<'_>) -> Option<&'static str> {
+        let (owner, written) = (GoType::named(self.comparison.go.clone()), option.go.written_type());
+        let is_pointer = |embedded: &String| {
+            self.body
+                .program
+                .select(&owner, embedded)
+                .is_none_or(|selection| matches!(selection.ty, GoType::Pointer(_)))
+        };
+        if option.promoted_from.iter().any(is_pointer) {
+            Some("it is in an embedded pointer, which may be nil")
+        } else if written.contains("uintptr") {
+            Some("an address means nothing to another program")
+        } else if written.trim_start_matches('*').strip_prefix('[').is_some_and(|rest| !rest.starts_with(']'))
+        {
+            Some("an array needs a check of the length that arrives")
+        } else {
+            None
+        }
+    }
+
+    /// The name by which the conversion sets the field.
+    fn member<'w>(&self, wire: &'w Wire) -> &'w str {
+        match &self.style {
+            Style::Statements { has_setters: true, .. } => &wire.go.accessor,
+            Style::Literal { place, .. }
+                if place.expr(0).is_some_and(|literal| self.body.is_builder(literal)) =>
+            {
+                &wire.go.in_builder
+            }
+            _ => &wire.go.name,
+        }
+    }
+
     /// The REST-type fields that old clients and servers still use for `option`.
     fn superseded(&self, option: &GoOption<'_>) -> Vec<Wire> {
-        let wires = option.superseded.iter().map(|field| Wire::of(self.comparison, field));
+        let wires =
+            option.superseded.iter().filter_map(|field| Wire::of(self.comparison, self.body.program, field));
         wires.filter(|wire| matches!(wire.element, Element::Rest(_))).collect()
     }
 
@@ -104,10 +156,25 @@ impl<'b, 'f> Site<'b, 'f> {
         &'a self,
         draft: &'a mut Draft<'d, 'f>,
         option: &'a GoOption<'a>,
+        wire: &Wire,
     ) -> Converter<'a, 'd, 'f> {
         let is_beside =
             paths::folder_of(option.go.location.path()) == paths::folder_of(&self.body.file.source.path);
-        Converter { draft, option, own_package: is_beside.then_some(&*self.comparison.go.package) }
+        let one: &GoType = match &option.go.ty {
+            GoType::List(element) | GoType::Map(_, element) if wire.container != Container::None => element,
+            whole => whole,
+        };
+        let needs_helper = matches!(wire.element, Element::Enum | Element::Message);
+        let helper = needs_helper
+            .then(|| Helper::find(self.body, self.comparison, self.conversion, one, wire))
+            .flatten();
+        Converter {
+            draft,
+            option,
+            own_package: is_beside.then_some(&*self.comparison.go.package),
+            helper,
+            presence: None,
+        }
     }
 
     /// How the code writes the value that it converts.
@@ -119,7 +186,8 @@ impl<'b, 'f> Site<'b, 'f> {
             Style::Statements { .. } => draft.anchor.as_ref().map_or(0, |anchor| anchor.statement.span.end),
         };
         let locals = &self.body.locals;
-        if source.is_none() || (!locals.called(root).is_empty() && locals.visible(root, here).is_none()) {
+        if source.is_none() || (locals.called(root).next().is_some() && locals.visible(root, here).is_none())
+        {
             draft.doubt("the value that is converted has no name here");
         }
         source.unwrap_or("from")
@@ -128,8 +196,9 @@ impl<'b, 'f> Site<'b, 'f> {
     fn sent(&self, draft: &mut Draft<'_, 'f>, option: &GoOption<'_>, wire: &Wire) -> Value {
         let from = format!("{}.{}", self.source(draft), option.go.name);
         let has_setters = matches!(self.style, Style::Statements { has_setters: true, .. });
-        let wire = Wire { name: wire.name.clone(), is_pointer: wire.is_pointer && !has_setters, ..*wire };
-        let value: Option<Value> = self.converter(draft, option).sent(&from, &wire);
+        let mut wire: Wire = wire.clone();
+        wire.go.is_pointer &= !has_setters;
+        let value: Option<Value> = self.converter(draft, option, &wire).sent(&from, &wire);
         value.unwrap_or_else(|| unconverted(draft, &from))
     }
 
@@ -140,18 +209,31 @@ impl<'b, 'f> Site<'b, 'f> {
             .chain(&superseded)
             .map(|wire| (self.read(source, option, wire), wire))
             .collect();
-        let value: Option<Value> = self.converter(draft, option).received(&sources);
+        let presence: Option<Presence> = self.presence(source, wire);
+        let value: Option<Value> =
+            Converter { presence, ..self.converter(draft, option, wire) }.received(&sources);
         value.unwrap_or_else(|| unconverted(draft, &self.read(source, option, wire)))
+    }
+
+    /// The opaque API hides the field's pointer, and a nil message has none.
+    fn presence(&self, source: &str, wire: &Wire) -> Option<Presence> {
+        let GoField { name, getter, accessor, .. } = &wire.go;
+        let test: String = match wire.api {
+            Api::Hybrid | Api::Opaque => format!("{source}.Has{accessor}()"),
+            Api::Open | Api::Gogo => {
+                self.may_be_nil.then(|| format!("{source} != nil && {source}.{name} != nil"))?
+            }
+        };
+        Some(Presence { test, value: format!("{source}.{}()", getter.as_ref()?) })
     }
 
     /// A getter turns nil into zero, so it is for an option that is no pointer, and for no other.
     fn read(&self, source: &str, option: &GoOption<'_>, wire: &Wire) -> String {
         let is_getter =
-            if wire.is_pointer { !matches!(option.go.ty, GoType::Pointer(_)) } else { self.has_getters };
-        if is_getter {
-            format!("{source}.Get{}()", wire.go_name())
-        } else {
-            format!("{source}.{}", wire.go_name())
+            if wire.go.is_pointer { !matches!(option.go.ty, GoType::Pointer(_)) } else { self.has_getters };
+        match wire.go.getter.as_ref().filter(|_| is_getter) {
+            Some(getter) => format!("{source}.{getter}()"),
+            None => format!("{source}.{}", wire.go.name),
         }
     }
 
@@ -162,16 +244,25 @@ impl<'b, 'f> Site<'b, 'f> {
             Direction::ToProto => {
                 (format!("{source}.{}", option.go.name), matches!(option.go.ty, GoType::Pointer(_)))
             }
-            Direction::ToGo if wire.is_pointer => (format!("{source}.{}", wire.go_name()), true),
-            Direction::ToGo => (self.read(source, option, wire), !matches!(wire.element, Element::Scalar(_))),
+            Direction::ToGo if wire.go.is_pointer => {
+                return self
+                    .presence(source, wire)
+                    .map_or_else(|| format!("{source}.{} != nil", wire.go.name), |it| it.test);
+            }
+            Direction::ToGo => {
+                (self.read(source, option, wire), !matches!(wire.element, Element::Scalar(_) | Element::Enum))
+            }
         };
         match option.shape {
             _ if wire.container != Container::None => format!("len({value}) > 0"),
             _ if is_pointer => format!("{value} != nil"),
+            _ if self.conversion.direction == Direction::ToGo && wire.element == Element::Enum => {
+                format!("{value} != 0")
+            }
             Shape::Bool => value,
             Shape::Text { .. } | Shape::Bytes => format!("len({value}) > 0"),
             Shape::Time => format!("!{value}.IsZero()"),
-            Shape::Kubernetes(_) => String::new(),
+            Shape::Kubernetes(_) | Shape::Struct(..) => String::new(),
             _ => format!("{value} != 0"),
         }
     }
@@ -210,14 +301,42 @@ impl<'b, 'f> Site<'b, 'f> {
                 {
                     draft.doubt("the conversion has no one place for it");
                 }
-                let is_guarded = *is_merge && !is_set.is_empty() && matches!(value, Value::Expression(_));
-                let code: String = match value {
-                    value if *has_setters => {
-                        format!("{variable}.Set{member}({})", in_expression(draft, member, value))
-                    }
-                    Value::Expression(value) => format!("{variable}.{member} = {value}"),
-                    Value::Statements { code, .. } => code.replace(TARGET, &format!("{variable}.{member}")),
+                let set = |value: &str| match has_setters {
+                    true => format!("{variable}.Set{member}({value})"),
+                    false => format!("{variable}.{member} = {value}"),
                 };
+                // A merge leaves what is not sent. Anything else must not build on an earlier value.
+                let starts_as_zero = self.conversion.is_fresh || *is_merge;
+                let is_single = |code: &str| {
+                    code.matches(TARGET).count() == code.matches(&format!("{TARGET} = ")).count()
+                };
+                let (code, is_guarded): (String, bool) = match value {
+                    Value::Expression(value) => (set(&value), *is_merge),
+                    Value::Statements { code, .. }
+                        if is_single(&code) && (starts_as_zero || *has_setters) =>
+                    {
+                        let line = |line: &str| match line.split_once(&format!("{TARGET} = ")) {
+                            Some((indent, value)) => format!("{indent}{}", set(value)),
+                            None => line.to_owned(),
+                        };
+                        let code: String = code.lines().map(line).collect::<Vec<String>>().join("\n");
+                        (
+                            if starts_as_zero { code } else { format!("{variable}.Clear{member}()\n{code}") },
+                            false,
+                        )
+                    }
+                    Value::Statements { code, .. } if self.conversion.is_fresh && !has_setters => {
+                        (code.replace(TARGET, &format!("{variable}.{member}")), false)
+                    }
+                    Value::Statements { ty, code } => {
+                        let name: String = draft.variable(&[member, &format!("{member}Value")]);
+                        (
+                            format!("var {name} {ty}\n{}\n{}", code.replace(TARGET, &name), set(&name)),
+                            *is_merge,
+                        )
+                    }
+                };
+                let is_guarded = is_guarded && !is_set.is_empty();
                 draft.follow(if is_guarded { block(&format!("if {is_set}"), &code) } else { code });
             }
         }
@@ -229,11 +348,8 @@ pub(super) fn in_expression(draft: &mut Draft<'_, '_>, member: &str, value: Valu
     match value {
         Value::Expression(value) => value,
         Value::Statements { ty, code } => {
-            if draft.anchor.as_ref().is_some_and(|anchor| anchor.timing != Timing::Once) {
-                draft.doubt("its statement does not always evaluate it");
-            }
             let name: String = draft.variable(&[member, &format!("{member}Value")]);
-            draft.prepare(format!("var {name} {ty}\n{}", code.replace(TARGET, &name)));
+            draft.prepare_always(format!("var {name} {ty}\n{}", code.replace(TARGET, &name)));
             name
         }
     }

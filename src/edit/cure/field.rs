@@ -6,22 +6,22 @@ use crate::base::allow::MARKER;
 use crate::base::fix::NewField;
 use crate::base::names::folded;
 use crate::drift::{Comparison, GoOption, Shape};
-use crate::edit::peers::{Container, has_presence};
-use crate::golang::typed::GoType;
-use crate::golang::{go_name, go_scalar};
-use crate::kubernetes::{self, Generator, Replacement};
-use crate::schema::{Field, FreeNames, Scalar, Scopes, Syntax, well_known};
-
-/// Methods of every generated message. The plugin puts a `_` after a field of such a name.
-const TAKEN_GO_NAMES: [&str; 6] = ["Descriptor", "Marshal", "ProtoMessage", "Reset", "String", "Unmarshal"];
+use crate::edit::peers::Container;
+use crate::golang::typed::{GoType, Program};
+use crate::golang::{Api, GoCode, GoField, GoFields, go_scalar, has_presence};
+use crate::kubernetes::{self, Generator, Replacement, is_rest};
+use crate::schema::{Field, FreeNames, FullName, Scalar, Scopes, Syntax, TypeKind, well_known};
 
 /// A field that exists, or is about to.
+#[derive(Clone)]
 pub struct Wire {
     pub name: String,
+    pub(super) go: GoField,
+    pub(super) api: Api,
     pub(super) element: Element,
+    /// The full name of its type.
+    pub(super) type_name: FullName,
     pub(super) container: Container,
-    /// Whether the message's struct holds a pointer to the scalar.
-    pub(super) is_pointer: bool,
 }
 
 #[derive(Clone, Copy, Eq, PartialEq)]
@@ -31,40 +31,47 @@ pub(super) enum Element {
     WellKnown(Replacement),
     /// Kubernetes' `Duration` or `Time`.
     Rest(Replacement),
+    /// These two cross by way of the project's own functions.
+    Enum,
+    Message,
     Other,
 }
 
 impl Element {
-    fn named(name: &str) -> Self {
-        match name.trim_start_matches('.') {
-            well_known::DURATION => Self::WellKnown(Replacement::Duration),
-            well_known::TIMESTAMP => Self::WellKnown(Replacement::Timestamp),
-            "k8s.io.apimachinery.pkg.apis.meta.v1.Duration" => Self::Rest(Replacement::Duration),
-            "k8s.io.apimachinery.pkg.apis.meta.v1.Time" => Self::Rest(Replacement::Timestamp),
-            other => Scalar::named(other).map_or(Self::Other, Self::Scalar),
+    fn of(name: &FullName, kind: TypeKind, api: Api) -> Self {
+        match (name.as_str(), kind) {
+            // gogo may give these types of its own.
+            (well_known::DURATION | well_known::TIMESTAMP, _) if api == Api::Gogo => Self::Other,
+            (well_known::DURATION, _) => Self::WellKnown(Replacement::Duration),
+            (well_known::TIMESTAMP, _) => Self::WellKnown(Replacement::Timestamp),
+            ("k8s.io.apimachinery.pkg.apis.meta.v1.Duration", _) => Self::Rest(Replacement::Duration),
+            ("k8s.io.apimachinery.pkg.apis.meta.v1.Time", _) => Self::Rest(Replacement::Timestamp),
+            (_, TypeKind::Scalar(scalar)) => Self::Scalar(scalar),
+            (_, TypeKind::Enum) => Self::Enum,
+            (_, TypeKind::Message) => Self::Message,
+            (_, TypeKind::Unknown) => Self::Other,
         }
-    }
-
-    fn can_be_pointer(self) -> bool {
-        matches!(self, Self::Scalar(scalar) if scalar != Scalar::Bytes)
     }
 }
 
 impl Wire {
-    pub fn of(comparison: &Comparison<'_>, field: &Field) -> Self {
+    pub fn of(comparison: &Comparison<'_>, program: &Program<'_>, field: &Field) -> Option<Self> {
+        let Comparison { file, message, .. } = comparison;
+        let fields: GoFields = program.generated.code(file).fields(file, message);
         let is_plain = field.oneof.is_none()
             && !field.options.0.iter().any(|setting| setting.name.starts_with("(gogoproto."));
-        let element = if is_plain { Element::named(field.ty.name.as_str()) } else { Element::Other };
-        let container = Container::of(field);
-        let is_pointer = element.can_be_pointer()
-            && container == Container::None
-            && has_presence(comparison.file, Some(field));
-        Self { name: field.name().to_owned(), element, container, is_pointer }
-    }
-
-    pub(super) fn go_name(&self) -> String {
-        let name: String = go_name(&self.name);
-        if TAKEN_GO_NAMES.contains(&name.as_str()) { name + "_" } else { name }
+        Some(Self {
+            name: field.name().to_owned(),
+            go: fields.get(field)?.clone(),
+            api: fields.api,
+            element: if is_plain {
+                Element::of(&field.ty.name, field.ty.kind, fields.api)
+            } else {
+                Element::Other
+            },
+            type_name: field.ty.name.clone(),
+            container: Container::of(field),
+        })
     }
 }
 
@@ -72,21 +79,66 @@ impl Wire {
 struct FieldType {
     label: &'static str,
     key: Option<Scalar>,
-    element: String,
+    element: ElementType,
+}
+
+struct ElementType {
+    written: String,
+    name: FullName,
+    kind: TypeKind,
+}
+
+impl ElementType {
+    /// For one value of `option`, which has this `shape`.
+    fn of(comparison: &Comparison<'_>, option: &GoOption<'_>, shape: &Shape) -> Option<Self> {
+        Self::like_sibling(comparison, option).or_else(|| Self::namesake(comparison, option, shape)).or_else(
+            || {
+                let name: &str = shape.proto_type()?;
+                let kind: TypeKind = Scalar::named(name).map_or(TypeKind::Message, TypeKind::Scalar);
+                Some(Self { written: comparison.file.spelling(name), name: FullName::new(name), kind })
+            },
+        )
+    }
+
+    /// The enum or the message that already carries another option of the same Go type.
+    fn like_sibling(comparison: &Comparison<'_>, option: &GoOption<'_>) -> Option<Self> {
+        let own = option.go.ty.core_name()?;
+        let siblings = comparison.options.iter().filter(|other| other.go.ty.core_name() == Some(own));
+        let ty = siblings.filter_map(|other| Some(&other.field?.ty)).find(|ty| {
+            matches!(ty.kind, TypeKind::Enum | TypeKind::Message)
+                && !is_rest(ty)
+                && ty.name.within(well_known::PACKAGE).is_none()
+        })?;
+        Some(Self { written: ty.written.clone(), name: ty.name.clone(), kind: ty.kind })
+    }
+
+    /// The message or the enum, in this file, that has the name of the Go type.
+    fn namesake(comparison: &Comparison<'_>, option: &GoOption<'_>, shape: &Shape) -> Option<Self> {
+        let Comparison { file, message, .. } = comparison;
+        let written: &str = &option.go.ty.core_name()?.name;
+        [&message.name, &file.package].into_iter().map(|scope| scope.join(written)).find_map(|name| {
+            let kind: TypeKind = match shape {
+                Shape::Struct(..) => file.message(name.as_str()).map(|_| TypeKind::Message)?,
+                Shape::Integer { .. } | Shape::Text { .. } => {
+                    file.enumeration(name.as_str()).map(|_| TypeKind::Enum)?
+                }
+                _ => return None,
+            };
+            Some(Self { written: written.to_owned(), name, kind })
+        })
+    }
+
+    /// Whether protoc-gen-go holds it by a pointer if it can be unset.
+    fn can_be_pointer(&self) -> bool {
+        self.kind == TypeKind::Enum
+            || matches!(self.kind, TypeKind::Scalar(scalar) if scalar != Scalar::Bytes)
+    }
 }
 
 impl FieldType {
     fn of(comparison: &Comparison<'_>, option: &GoOption<'_>) -> Option<Self> {
-        let Comparison { file, message, .. } = comparison;
-        let single = |shape: &Shape| match shape {
-            Shape::Struct(Some(name), _) => {
-                let mut scopes = [&message.name, &file.package].into_iter();
-                scopes
-                    .any(|scope| file.message(scope.join(&name.name).as_str()).is_some())
-                    .then(|| name.name.to_string())
-            }
-            shape => shape.proto_type().map(|name| file.spelling(name)),
-        };
+        let (single, syntax) =
+            (|shape: &Shape| ElementType::of(comparison, option, shape), comparison.file.syntax);
         Some(match &option.shape {
             Shape::List(element) => Self { label: "repeated ", key: None, element: single(element)? },
             Shape::Map(key, value) => {
@@ -94,11 +146,10 @@ impl FieldType {
                 Self { label: "", key: Some(key.scalar().filter(|_| is_allowed)?), element: single(value)? }
             }
             shape => {
-                let element: String = single(shape)?;
+                let element: ElementType = single(shape)?;
                 let is_nullable =
-                    matches!(option.go.ty, GoType::Pointer(_)) && Scalar::named(&element).is_some();
-                let is_optional =
-                    file.syntax == Syntax::Proto2 || (file.syntax == Syntax::Proto3 && is_nullable);
+                    matches!(option.go.ty, GoType::Pointer(_)) && element.kind != TypeKind::Message;
+                let is_optional = syntax == Syntax::Proto2 || (syntax == Syntax::Proto3 && is_nullable);
                 Self { label: if is_optional { "optional " } else { "" }, key: None, element }
             }
         })
@@ -106,8 +157,8 @@ impl FieldType {
 
     fn written(&self) -> String {
         match self.key {
-            Some(key) => format!("map<{key}, {}>", self.element),
-            None => format!("{}{}", self.label, self.element),
+            Some(key) => format!("map<{key}, {}>", self.element.written),
+            None => format!("{}{}", self.label, self.element.written),
         }
     }
 
@@ -130,22 +181,36 @@ pub struct Planner<'c> {
     comparison: &'c Comparison<'c>,
     names: FreeNames,
     option_names: HashSet<String>,
-    generator: Generator,
+    code: &'c GoCode,
+    fields: GoFields,
 }
 
 impl<'c> Planner<'c> {
-    pub fn new(comparison: &'c Comparison<'c>) -> Self {
+    pub fn new(comparison: &'c Comparison<'c>, program: &'c Program<'_>) -> Self {
         let Comparison { file, message, .. } = comparison;
-        let (mut names, generator) = (Scopes::of(file).free_names(message), Generator::of(file));
+        let (mut names, code) = (Scopes::of(file).free_names(message), program.generated.code(file));
         // The peers that the same run may add take their names first.
-        kubernetes::planned_peers(file, message, generator, &mut names);
+        if message.fields.iter().any(|field| is_rest(&field.ty)) {
+            kubernetes::planned_peers(file, message, Generator::of(file), &mut names);
+        }
         let option_names = comparison.options.iter().map(|option| folded(&option.go.name)).collect();
-        Self { comparison, names, option_names, generator }
+        Self { comparison, names, option_names, code, fields: code.fields(file, message) }
+    }
+
+    /// The field that `option` had when the code was generated, and that has had another name since.
+    pub fn renamed_field(&self, option: &GoOption<'_>) -> Option<&'c Field> {
+        let Comparison { file, message, .. } = self.comparison;
+        let number: i32 = self.code.number_of(file, message, &option.go.name)?;
+        message.fields.iter().find(|field| field.number == number)
     }
 
     /// The field that would carry `option`, unless its type needs a person or its name is taken.
     pub fn new_field(&mut self, option: &GoOption<'_>) -> Option<(NewField, Wire)> {
-        let ty = FieldType::of(self.comparison, option)?;
+        let (ty, api) = (FieldType::of(self.comparison, option)?, self.fields.api);
+        // protoc refuses to run gogo on a proto3 file that has an `optional` field.
+        if api == Api::Gogo && self.comparison.file.syntax == Syntax::Proto3 && ty.label == "optional " {
+            return None;
+        }
         let own: &str = &option.go.name;
         // As a peer is named, unless another option has that name.
         let stem: Option<&str> = own.strip_suffix("Time").filter(|_| matches!(option.shape, Shape::Duration));
@@ -154,22 +219,19 @@ impl<'c> Planner<'c> {
         let name: String =
             renamed.iter().map(String::as_str).chain([own]).find_map(|name| self.names.take(name))?;
 
-        let (element, container) = match Element::named(&ty.element) {
-            // gogo may give these types of its own.
-            Element::WellKnown(_) if self.generator != Generator::Standard => {
-                (Element::Other, ty.container())
-            }
-            element => (element, ty.container()),
-        };
-        let has_presence = ty.label == "optional " || has_presence(self.comparison.file, None);
-        let is_pointer = element.can_be_pointer() && container == Container::None && has_presence;
+        let (container, is_message) = (ty.container(), ty.element.kind == TypeKind::Message);
+        let is_optional = container == Container::None
+            && (ty.label == "optional " || has_presence(self.comparison.file, None));
+        let has_presence = is_optional || (is_message && container == Container::None);
+        let go: GoField = self.fields.add(&name, has_presence, is_optional && ty.element.can_be_pointer())?;
         let field = NewField {
             shape: ty.written(),
             name: name.clone(),
             comment: option.doc.iter().filter(|line| !line.starts_with(MARKER)).cloned().collect(),
-            import: well_known::file_of(ty.element.trim_start_matches('.')),
+            import: well_known::file_of(ty.element.name.as_str()),
             ..NewField::default()
         };
-        Some((field, Wire { name, element, container, is_pointer }))
+        let element = Element::of(&ty.element.name, ty.element.kind, api);
+        Some((field, Wire { name, go, api, element, type_name: ty.element.name, container }))
     }
 }

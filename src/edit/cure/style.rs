@@ -4,8 +4,9 @@ use std::collections::HashSet;
 
 use crate::base::source::Span;
 use crate::drift::Conversion;
-use crate::edit::go::{Ancestry, Anchor, Body, tree};
+use crate::edit::go::{Ancestry, Anchor, Body, Called, tree};
 use crate::golang::syntax::{self, Expr, ExprKind, Node};
+use crate::golang::typed::Access;
 
 pub enum Style<'f> {
     Literal {
@@ -35,9 +36,9 @@ impl<'f> Style<'f> {
                 let is_guarded = |span: &Span| {
                     body.ancestry_of(span).anchor(body).is_some_and(|anchor| Some(anchor.scope) != block)
                 };
-                let setter = format!("{variable}.Set");
                 let is_setter = |span: &Span| {
-                    body.text(span).starts_with(&setter) && body.ancestry_of(span).expr(0).is_some()
+                    let call = body.ancestry_of(span).expr(0).and_then(|call| body.called(call));
+                    matches!(call, Some(Called::Accessor(member)) if member.access == Access::Set)
                 };
                 Style::Statements {
                     has_setters: copies.iter().any(|copy| is_setter(&copy.statement)),
@@ -92,9 +93,9 @@ pub fn set_members<'f>(body: &Body<'f>, conversion: &Conversion) -> HashSet<&'f 
     let site = &conversion.site;
     let is_target = |expr: &Expr| site.variable.as_deref() == Some(body.text(&expr.span));
     let mut members: HashSet<&str> = HashSet::new();
-    body.walk(&mut |path| match path.last() {
+    body.walk(&mut |at| match at.above(0) {
         Some(Node::Expr(Expr { kind: ExprKind::Composite { elements, .. }, span })) => {
-            let start = path.iter().rev().find_map(|node| match node {
+            let start = at.0.iter().rev().find_map(|node| match node {
                 Node::Stmt(statement) => tree::definition(statement).or(tree::assignment(statement)),
                 Node::Expr(_) => None,
             });

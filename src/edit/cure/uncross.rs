@@ -2,23 +2,26 @@
 
 use super::carry::{Site, in_expression};
 use super::field::Wire;
-use super::{Cure, in_body, index_of};
+use super::{Cure, index_of};
 use crate::base::names::folded;
 use crate::base::source::Span;
 use crate::drift::{Comparison, Conversion, Crossing, Direction, GoOption};
-use crate::edit::go::{Body, Draft, Edit, Local, Role, layout, tree};
+use crate::edit::go::{Body, Draft, Edit, Local, Role, layout};
 use crate::golang::go_name;
 use crate::golang::syntax::{Expr, ExprKind, Node, StmtKind};
+use crate::golang::typed::Program;
 use crate::schema::Field;
 
 pub fn uncross(
     comparison: &Comparison<'_>,
+    program: &Program<'_>,
     conversion: &Conversion,
     (option, field): (&GoOption<'_>, &Field),
     crossing: &Crossing,
 ) -> Cure {
     let index: usize = index_of(comparison, option);
-    let edit = in_body(&crossing.statement, |body| {
+    let edit = Body::around(program, &crossing.statement).and_then(|body| {
+        let body: &Body<'_> = &body;
         let crossed = Crossed {
             body,
             comparison,
@@ -30,14 +33,14 @@ pub fn uncross(
         };
         crossed.renamed().or_else(|| crossed.rewritten(field))
     });
-    let mut edit: Edit = edit.flatten().unwrap_or_else(|| {
+    let mut edit: Edit = edit.unwrap_or_else(|| {
         let own: String = if conversion.direction == Direction::ToGo {
             go_name(field.name())
         } else {
             option.go.name.to_string()
         };
         Edit {
-            patch: Err("it has no one evident cure"),
+            patch: Err("it has no one evident cure".to_owned()),
             lines: vec![format!("{own} /* in the place of {} */", crossing.member)],
         }
     });
@@ -80,7 +83,7 @@ impl<'f> Crossed<'_, 'f> {
         let counterpart = |wrong: &Field| {
             let right =
                 fields_of(self.option).find(|right| kind(right) == kind(wrong) && right.oneof.is_none())?;
-            Some((folded(wrong.name()), go_name(right.name())))
+            Some((folded(wrong.name()), Wire::of(self.comparison, self.body.program, right)?.go.name))
         };
         theirs.filter_map(counterpart).collect()
     }
@@ -149,7 +152,7 @@ impl<'f> Crossed<'_, 'f> {
             node.walk(&mut |node| {
                 if let Node::Expr(Expr { kind: ExprKind::Selector { operand, name }, .. }) = node
                     && code.contains(&name.start)
-                    && tree::canonical(self.body.file, operand) == tree::canonical(self.body.file, source)
+                    && self.body.is_same(operand, source)
                 {
                     names.push(name);
                 }
@@ -214,7 +217,7 @@ impl<'f> Crossed<'_, 'f> {
         let value = Site::new(self.body, self.comparison, self.conversion).received(
             &mut draft,
             self.option,
-            &Wire::of(self.comparison, field),
+            &Wire::of(self.comparison, self.body.program, field)?,
         );
         let value: String = in_expression(&mut draft, &self.option.go.name, value);
         draft.explain(self.shown(&copy.statement, &[(copy.value.clone(), value.clone())]));
@@ -239,11 +242,11 @@ fn wrong_read(body: &Body<'_>, crossing: &Crossing) -> Option<Span> {
         sources.extend(settings.chain(local.statement).map(|statement| &statement.span));
     }
     let (wrong, mut reads): (String, Vec<&Span>) = (folded(&crossing.member), Vec::new());
-    body.walk(&mut |path| {
-        if let Some(Node::Expr(Expr { kind: ExprKind::Selector { name, .. }, span })) = path.last()
+    body.walk(&mut |at| {
+        if let Some(Expr { kind: ExprKind::Selector { name, .. }, .. }) = at.expr(0)
             && sources.iter().any(|source| source.contains(&name.start))
             && folded(without_getter(body.text(name))) == wrong
-            && !body.file.source.after(span.end).starts_with(" = ")
+            && !at.is_target(0)
         {
             reads.push(name);
         }

@@ -1,16 +1,20 @@
 //! The Go that turns an option's value into its field's, and back.
 
+use std::sync::Arc;
+
 use super::field::{Element, Wire};
+use super::helpers::Helper;
 use crate::drift::{Direction, GoOption, Shape};
+use crate::edit::go::Draft;
 use crate::edit::go::layout::block;
-use crate::edit::go::{Draft, package_called};
 use crate::edit::peers::{Container, DURATION_PACKAGE, TIMESTAMP_PACKAGE};
-use crate::golang::typed::{Basic, GoType};
-use crate::golang::{go_name, go_scalar};
+use crate::golang::typed::{Basic, GoType, TypeName};
+use crate::golang::{Api, go_name, go_scalar};
 use crate::kubernetes::Replacement;
 
 const META_PACKAGE: &str = "k8s.io/apimachinery/pkg/apis/meta/v1";
 const PROTO_PACKAGE: &str = "google.golang.org/protobuf/proto";
+const GOGO_PROTO_PACKAGE: &str = "github.com/gogo/protobuf/proto";
 
 /// How a target gets its value.
 pub(super) enum Value {
@@ -30,6 +34,16 @@ pub(super) struct Converter<'a, 'b, 'f> {
     pub option: &'a GoOption<'a>,
     /// The import path of the package that the code is in, if that is the struct's.
     pub own_package: Option<&'a str>,
+    /// For one value of an enum or a message.
+    pub helper: Option<Helper>,
+    /// Where the field's own pointer cannot be read.
+    pub presence: Option<Presence>,
+}
+
+/// How to ask whether a scalar field is set, and for its value.
+pub(super) struct Presence {
+    pub test: String,
+    pub value: String,
 }
 
 impl Converter<'_, '_, '_> {
@@ -39,12 +53,21 @@ impl Converter<'_, '_, '_> {
         if wire.container != Container::None {
             return self.each(from, wire, Direction::ToProto);
         }
+        if let Some(value) = self.helper.as_ref().map(|helper| helper.around(from)) {
+            let value: String = if wire.go.is_pointer { format!("{value}.Enum()") } else { value };
+            let GoType::Pointer(_) = go.ty else { return Some(Value::Expression(value)) };
+            let ty = format!("{}{}", if wire.go.is_pointer { "*" } else { "" }, self.wire_type(wire)?);
+            return Some(Value::Statements {
+                ty,
+                code: block(&format!("if {from} != nil"), &format!("{TARGET} = {value}")),
+            });
+        }
         let is_same = self.is_same(go.ty.pointee(), wire.element);
         let GoType::Pointer(_) = go.ty else {
             let value: String = self.encoded(from, &go.ty, shape, wire.element)?;
             return Some(Value::Expression(self.boxed(value, wire)));
         };
-        if is_same && wire.is_pointer {
+        if is_same && wire.go.is_pointer {
             return Some(Value::Expression(from.to_owned()));
         }
         let pointee: String =
@@ -52,7 +75,7 @@ impl Converter<'_, '_, '_> {
         let value: String = self.encoded(&pointee, go.ty.pointee(), shape, wire.element)?;
         let code: String =
             block(&format!("if {from} != nil"), &format!("{TARGET} = {}", self.boxed(value, wire)));
-        let ty = format!("{}{}", if wire.is_pointer { "*" } else { "" }, self.wire_type(wire.element)?);
+        let ty = format!("{}{}", if wire.go.is_pointer { "*" } else { "" }, self.wire_type(wire)?);
         Some(Value::Statements { ty, code })
     }
 
@@ -65,20 +88,38 @@ impl Converter<'_, '_, '_> {
             return self.each(from, wire, Direction::ToGo);
         }
         let is_pointer = matches!(go.ty, GoType::Pointer(_));
+        match wire.element {
+            Element::Enum if !is_pointer => {
+                return Some(Value::Expression(self.helper.as_ref()?.around(from)));
+            }
+            // An older sender leaves it out, and the helper may not take nil.
+            Element::Message => {
+                let name: String = self.draft.temporary(&["sent", "message"]);
+                let setting = format!("{TARGET} = {}", self.helper.as_ref()?.around(&name));
+                let code: String = block(&format!("if {name} := {from}; {name} != nil"), &setting);
+                return Some(Value::Statements { ty: self.go_type(&go.ty)?, code });
+            }
+            _ => {}
+        }
         if let Element::Scalar(_) = wire.element {
-            return match (is_pointer, wire.is_pointer) {
+            return match (is_pointer, wire.go.is_pointer) {
                 (false, _) => self.decoded(from, &go.ty, shape, wire.element).map(Value::Expression),
-                (true, true) if self.is_same(go.ty.pointee(), wire.element) => {
-                    Some(Value::Expression(from.clone()))
-                }
-                (true, true) => {
-                    let value: String =
-                        self.decoded(&format!("*{from}"), go.ty.pointee(), shape, wire.element)?;
-                    Some(Value::Statements {
-                        code: block(&format!("if {from} != nil"), &self.setting(&value)),
-                        ty: self.go_type(&go.ty)?,
-                    })
-                }
+                (true, true) => match self.presence.take() {
+                    None if self.is_same(go.ty.pointee(), wire.element) => {
+                        Some(Value::Expression(from.clone()))
+                    }
+                    presence => {
+                        let Presence { test, value } = presence.unwrap_or(Presence {
+                            test: format!("{from} != nil"),
+                            value: format!("*{from}"),
+                        });
+                        let value: String = self.decoded(&value, go.ty.pointee(), shape, wire.element)?;
+                        Some(Value::Statements {
+                            code: block(&format!("if {test}"), &self.setting(&value)),
+                            ty: self.go_type(&go.ty)?,
+                        })
+                    }
+                },
                 // Nothing tells nil from zero.
                 (true, false) => None,
             };
@@ -100,7 +141,7 @@ impl Converter<'_, '_, '_> {
         Some(Value::Statements { ty: self.go_type(&go.ty)?, code: branches.join(" else ") })
     }
 
-    fn setting(&self, value: &str) -> String {
+    fn setting(&mut self, value: &str) -> String {
         if !matches!(self.option.go.ty, GoType::Pointer(_)) {
             format!("{TARGET} = {value}")
         } else if value.ends_with('}') {
@@ -128,13 +169,13 @@ impl Converter<'_, '_, '_> {
         if go_key.as_deref() == wire_key && self.is_same(element, wire.element) {
             return Some(Value::Expression(from.to_owned()));
         }
-        if matches!(element, GoType::Pointer(_)) {
+        if matches!(element, GoType::Pointer(_)) && self.helper.is_none() {
             return None;
         }
         let item: String = self.draft.temporary(&["item", "element"]);
         let (value, element_type, key_type) = match direction {
             Direction::ToProto => {
-                (self.encoded(&item, element, shape, wire.element)?, self.wire_type(wire.element)?, wire_key)
+                (self.encoded(&item, element, shape, wire.element)?, self.wire_type(wire)?, wire_key)
             }
             Direction::ToGo => (
                 self.decoded(&item, element, shape, wire.element)?,
@@ -176,6 +217,7 @@ impl Converter<'_, '_, '_> {
                 let (plain, member) = (self.plain(value, ty, shape, form)?, member_of(form));
                 Some(format!("&{}{{{member}: {plain}}}", self.draft.qualified(META_PACKAGE, member)))
             }
+            Element::Enum | Element::Message => Some(self.helper.as_ref()?.around(value)),
             Element::Other => None,
         }
     }
@@ -203,6 +245,7 @@ impl Converter<'_, '_, '_> {
             }
             Element::WellKnown(form) => (form, format!("{value}.As{}()", member_of(form))),
             Element::Rest(form) => (form, format!("{value}.{}", member_of(form))),
+            Element::Enum | Element::Message => return Some(self.helper.as_ref()?.around(value)),
             Element::Scalar(_) | Element::Other => return None,
         };
         let (name, member) = (ty.name()?, member_of(form));
@@ -220,12 +263,15 @@ impl Converter<'_, '_, '_> {
 
     /// A scalar as the field holds it: `proto.Int32(value)` if that is a pointer.
     fn boxed(&mut self, value: String, wire: &Wire) -> String {
-        let (Element::Scalar(scalar), true) = (wire.element, wire.is_pointer) else { return value };
+        let (Element::Scalar(scalar), true) = (wire.element, wire.go.is_pointer) else { return value };
         let function: String = go_name(go_scalar(scalar));
         // gogo's and golang/protobuf's packages of that name have the same functions.
-        let package: &str = package_called(self.draft.body.file, "proto")
-            .filter(|path| path.ends_with("protobuf/proto"))
-            .unwrap_or(PROTO_PACKAGE);
+        let imported = self.draft.package_called("proto").filter(|path| path.ends_with("protobuf/proto"));
+        let package: &str = imported.as_deref().unwrap_or(if wire.api == Api::Gogo {
+            GOGO_PROTO_PACKAGE
+        } else {
+            PROTO_PACKAGE
+        });
         format!("{}({value})", self.draft.qualified(package, &function))
     }
 
@@ -233,8 +279,8 @@ impl Converter<'_, '_, '_> {
         matches!(element, Element::Scalar(scalar) if unnamed_type(ty).as_deref() == Some(go_scalar(scalar)))
     }
 
-    fn wire_type(&mut self, element: Element) -> Option<String> {
-        match element {
+    fn wire_type(&mut self, wire: &Wire) -> Option<String> {
+        match wire.element {
             Element::Scalar(scalar) => Some(go_scalar(scalar).to_owned()),
             Element::WellKnown(Replacement::Duration) => {
                 Some(format!("*{}", self.draft.qualified(DURATION_PACKAGE, "Duration")))
@@ -243,6 +289,23 @@ impl Converter<'_, '_, '_> {
                 Some(format!("*{}", self.draft.qualified(TIMESTAMP_PACKAGE, "Timestamp")))
             }
             Element::Rest(form) => Some(format!("*{}", self.draft.qualified(META_PACKAGE, member_of(form)))),
+            Element::Enum | Element::Message => {
+                let (file, names) = (
+                    self.draft.body.file,
+                    self.draft.body.program.generated.go_names(wire.type_name.as_str()),
+                );
+                let home: &Arc<str> = &self.draft.body.home.package;
+                let is_at_hand = |name: &&TypeName| {
+                    name.package == *home || file.imports.iter().any(|it| *it.path == *name.package)
+                };
+                let name: &TypeName = names.iter().find(is_at_hand).or(names.first())?;
+                let written = if name.package == *home {
+                    name.name.to_string()
+                } else {
+                    self.draft.qualified(&name.package, &name.name)
+                };
+                Some(format!("{}{written}", if wire.element == Element::Message { "*" } else { "" }))
+            }
             Element::Other => None,
         }
     }

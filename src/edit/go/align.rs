@@ -5,12 +5,15 @@ use super::layout;
 use super::tree::each_node;
 use crate::base::fix::TextEdit;
 use crate::base::source::{Source, Span};
-use crate::golang::syntax::{Element, ExprKind, GoFile, Node, Stmt};
+use crate::golang::syntax::{Block, Element, Expr, ExprKind, GoFile, Node, Stmt};
 
 /// Keys of up to this length always share a column.
 const SHORT_KEY: usize = 40;
 /// A longer key starts a new column if it is this many times longer or shorter than those above.
 const KEY_RATIO: f64 = 2.5;
+
+/// gofmt keeps a function on one line up to this width, and a closure up to one more.
+const ONE_LINE_FUNCTION: usize = 104;
 
 /// Drops the blank lines that removals left, and closes up the literals that they emptied.
 pub fn closings(edited: &Edited) -> Vec<TextEdit> {
@@ -19,16 +22,38 @@ pub fn closings(edited: &Edited) -> Vec<TextEdit> {
     each_node(&edited.file, &mut |node| {
         if let Node::Expr(expr) = node
             && matches!(&expr.kind, ExprKind::Composite { elements, .. } if elements.is_empty())
-            && edited.touches(&expr.span)
+            && edited.scars.touch(&expr.span)
         {
             let close: usize = expr.span.end - 1;
             let before: &str = source.slice(&(expr.span.start..close)).trim_end();
             spans.extend(before.ends_with('{').then(|| expr.span.start + before.len()..close));
         }
     });
-    let removals = edited.scars.iter().filter(|scar| scar.is_empty() && source.before(scar.start).is_empty());
+    let removals =
+        edited.scars.0.iter().filter(|scar| scar.is_empty() && source.before(scar.start).is_empty());
     spans.extend(removals.filter_map(|scar| layout::stray_blank_lines(source, scar.start)));
     spans.into_iter().filter(|span| !span.is_empty()).map(|span| TextEdit::new(span, "")).collect()
+}
+
+/// Gives lines of their own to the statements of each function that has outgrown its one line.
+pub fn openings(edited: &Edited) -> Vec<TextEdit> {
+    let file: &GoFile = &edited.file;
+    let declared = file.functions.iter().filter_map(|it| Some((&it.span, file.body(it)?, ONE_LINE_FUNCTION)));
+    let mut functions: Vec<(&Span, &Block, usize)> = declared.collect();
+    each_node(file, &mut |node| {
+        if let Node::Expr(Expr { kind: ExprKind::Closure(closure), span }) = node {
+            functions.push((span, &closure.body, ONE_LINE_FUNCTION + 1));
+        }
+    });
+    let mut edits: Vec<TextEdit> = Vec::new();
+    for (span, block, width) in functions {
+        let is_one_line = |span: &Span| file.source.line_of(span.start) == file.source.line_of(span.end);
+        let is_too_wide = is_one_line(span) && file.text(span).chars().count() > width;
+        if edited.scars.touch(span) && is_too_wide && !block.statements.is_empty() {
+            edits.extend(layout::opened(&file.source, &block.span, &block.statements));
+        }
+    }
+    edits
 }
 
 /// Realigns each run of lines that has an edit in it or next to it.
@@ -39,7 +64,7 @@ pub fn columns(edited: &Edited) -> Vec<TextEdit> {
     each_node(file, &mut |node| match node {
         Node::Expr(expr) => {
             if let ExprKind::Composite { elements, .. } = &expr.kind
-                && edited.touches(&expr.span)
+                && edited.scars.touch(&expr.span)
             {
                 lists.push(elements.iter().map(Row::of).collect());
             }
@@ -59,7 +84,7 @@ pub fn columns(edited: &Edited) -> Vec<TextEdit> {
     let is_touched = |section: &&[Row]| {
         let ends = section.first().zip(section.last());
         ends.is_some_and(|(first, last)| {
-            edited.touches(&with_neighbours(&file.source, first.span.start..last.span.end))
+            edited.scars.touch(&with_neighbours(&file.source, first.span.start..last.span.end))
         })
     };
     sections.filter(is_touched).flat_map(|section| align(file, section)).collect()

@@ -1,6 +1,7 @@
 //! A node of Go syntax with the nodes around it.
 
 use super::tree;
+use crate::base::source::Span;
 use crate::golang::syntax::{Element, Expr, ExprKind, Node, Operator, Stmt, StmtKind};
 
 /// A node, last, and the nodes around it.
@@ -89,13 +90,34 @@ impl<'f> Ancestry<'f> {
     /// Whether the expression `levels` above is one that its statement assigns to.
     pub fn is_target(&self, levels: usize) -> bool {
         let Some((expr, statement)) = self.expr(levels).zip(self.stmt(levels + 1)) else { return false };
-        let targets: &[Expr] = match &statement.kind {
-            StmtKind::Assign { targets, .. } | StmtKind::Define { targets, .. } => targets,
-            StmtKind::Range(range) => &range.targets,
-            StmtKind::Step(_) => return true,
-            _ => &[],
+        tree::targets(statement).iter().any(|target| target.span == expr.span)
+    }
+
+    /// Whether the expression `levels` above is what a call calls.
+    pub fn is_callee(&self, levels: usize) -> bool {
+        let parent: Option<&ExprKind> = self.expr(levels + 1).map(|parent| &parent.kind);
+        matches!((parent, self.expr(levels)), (Some(ExprKind::Call { callee, .. }), Some(own)) if callee.span == own.span)
+    }
+
+    /// The innermost closure around this.
+    pub fn closure(&self) -> Option<&'f Span> {
+        let is_closure =
+            |node: &Node<'f>| matches!(node, Node::Expr(Expr { kind: ExprKind::Closure(_), .. }));
+        self.0.iter().copied().rfind(is_closure).map(Node::span)
+    }
+
+    /// The outermost loop around this that does not also hold `offset`.
+    pub fn loop_without(&self, offset: usize) -> Option<&'f Span> {
+        let start: usize = self.above(0)?.span().start;
+        let repeats = |statement: &&Stmt| match &statement.kind {
+            StmtKind::For(_) => true,
+            StmtKind::Range(range) => range.body.span.contains(&start),
+            _ => false,
         };
-        targets.iter().any(|target| target.span == expr.span)
+        self.statements()
+            .filter(repeats)
+            .map(|statement| &statement.span)
+            .find(|span| !span.contains(&offset))
     }
 
     /// Whether a statement assigns to this, or to a part of it.

@@ -1,19 +1,24 @@
-//! Where a node stands in its function, and whether code can be put in front of it.
+//! One function with its names resolved: where a node stands in it, and whether code can be put in front of it.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
 
 use super::ancestry::Ancestry;
-use super::locals::Locals;
-use crate::base::source::Span;
+use super::locals::{Local, Locals};
+use crate::base::source::{Location, Span};
 use crate::golang::syntax::{
-    Block, CaseClause, Expr, ExprKind, Function, GoFile, Node, Operator, Signature, Stmt, StmtKind,
+    Block, CaseClause, Declaration, Expr, ExprKind, Function, GoFile, Node, Operator, Signature, Stmt,
+    StmtKind,
 };
+use crate::golang::typed::{Callable, GoType, PackageFile, Program, Typing};
 
-/// A function, or the value of a package's variable.
+/// A function, or the values of a package's variables.
 pub struct Body<'f> {
+    pub program: &'f Program<'f>,
+    pub home: &'f PackageFile,
     pub file: &'f GoFile,
     pub function: Option<&'f Function>,
+    pub typing: Typing<'f>,
     pub locals: Locals<'f>,
     roots: Vec<Node<'f>>,
     /// The names that edits have given to new variables, each with the blocks that have one.
@@ -21,15 +26,70 @@ pub struct Body<'f> {
 }
 
 impl<'f> Body<'f> {
-    pub fn of_function(file: &'f GoFile, function: &'f Function) -> Self {
-        let statements = file.body(function).into_iter().flat_map(|body| &body.statements);
-        let (roots, locals) = (statements.map(Node::Stmt).collect(), Locals::of_function(file, function));
-        Self { file, function: Some(function), locals, roots, new_names: RefCell::default() }
+    pub fn of_function(program: &'f Program<'f>, callable: Callable<'f>) -> Self {
+        let Callable { file, function } = callable;
+        let statements = file.syntax.body(function).into_iter().flat_map(|body| &body.statements);
+        let roots: Vec<Node<'f>> = statements.map(Node::Stmt).collect();
+        Self { function: Some(function), ..Self::new(program, file, roots, program.check(callable)) }
     }
 
-    pub fn of_value(file: &'f GoFile, value: &'f Expr) -> Self {
-        let (roots, locals) = (vec![Node::Expr(value)], Locals::of_value(file, value));
-        Self { file, function: None, locals, roots, new_names: RefCell::default() }
+    /// Those of `file` whose text `matters`.
+    pub fn all_in(
+        program: &'f Program<'f>,
+        file: &'f PackageFile,
+        matters: impl Fn(&Span) -> bool,
+    ) -> Vec<Self> {
+        let functions = file.syntax.functions.iter().filter(|function| matters(&function.span));
+        let values = file.syntax.declarations.iter().filter_map(|declaration| match declaration {
+            Declaration::Value(spec) if matters(&spec.span) => Some(Self::new(
+                program,
+                file,
+                spec.values.iter().map(Node::Expr).collect(),
+                program.check_values(file, spec),
+            )),
+            _ => None,
+        });
+        functions
+            .map(|function| Self::of_function(program, Callable { file, function }))
+            .chain(values)
+            .collect()
+    }
+
+    /// The one that `location` is in, which must be in a file that `program` has read.
+    pub fn around(program: &'f Program<'f>, location: &Location) -> Option<Self> {
+        let (file, offset) = (program.file(location.path())?, location.span.start);
+        let functions: &[Function] = &file.syntax.functions;
+        match functions.get(functions.partition_point(|function| function.span.end <= offset)) {
+            Some(function) if function.span.contains(&offset) => {
+                Some(Self::of_function(program, Callable { file, function }))
+            }
+            _ => Self::all_in(program, file, |span| span.contains(&offset)).pop(),
+        }
+    }
+
+    fn new(
+        program: &'f Program<'f>,
+        home: &'f PackageFile,
+        roots: Vec<Node<'f>>,
+        typing: Typing<'f>,
+    ) -> Self {
+        let (file, locals) = (&home.syntax, Locals::new(&home.syntax, &roots, &typing));
+        Self { program, home, file, function: None, typing, locals, roots, new_names: RefCell::default() }
+    }
+
+    pub fn span(&self) -> Span {
+        let ends = self.roots.first().zip(self.roots.last());
+        ends.map_or(0..0, |(first, last)| first.span().start..last.span().end)
+    }
+
+    /// Whether `local` is a named result of the function.
+    pub fn is_result(&self, local: &Local<'_>) -> bool {
+        let mut results = self.function.iter().flat_map(|function| &function.signature.results);
+        results.any(|group| group.names.contains(&local.name))
+    }
+
+    pub fn underlying(&self, expr: &Expr) -> GoType {
+        self.program.underlying(self.typing.type_of(expr))
     }
 
     pub fn text(&self, span: &Span) -> &'f str {
@@ -44,16 +104,22 @@ impl<'f> Body<'f> {
         self.file.source.path.as_str().ends_with("_test.go")
     }
 
-    /// Calls `visit` for each node in the order of the text, with the nodes around it and itself last.
-    pub fn walk(&self, visit: &mut dyn FnMut(&[Node<'f>])) {
-        fn descend<'f>(path: &mut Vec<Node<'f>>, node: Node<'f>, visit: &mut dyn FnMut(&[Node<'f>])) {
-            path.push(node);
-            visit(path);
-            node.children(&mut |child| descend(path, child, visit));
-            path.pop();
-        }
-        for root in &self.roots {
-            descend(&mut Vec::new(), *root, visit);
+    /// Calls `visit` for each node in the order of the text.
+    pub fn walk(&self, visit: &mut dyn FnMut(&Ancestry<'f>)) {
+        Ancestry::walk(&self.roots, visit);
+    }
+
+    /// Calls `visit` for each node that has a part in `range`.
+    pub fn walk_within(&self, range: &Span, visit: &mut dyn FnMut(Node<'f>)) {
+        let first: usize = self.roots.partition_point(|root| root.span().end <= range.start);
+        for root in self.roots[first..].iter().take_while(|root| root.span().start < range.end) {
+            root.walk(&mut |node| {
+                let is_within = range.start < node.span().end && node.span().start < range.end;
+                if is_within {
+                    visit(node);
+                }
+                is_within
+            });
         }
     }
 

@@ -8,9 +8,9 @@ use crate::base::source::Span;
 use crate::golang::syntax::{Block, Expr, ExprKind, IfArm, Operator, Stmt, StmtKind};
 
 /// `removal` takes out a whole statement. `None` if the test is in no condition, or other code needs it.
-pub fn settle(
-    body: &Body<'_>,
-    test: &Ancestry<'_>,
+pub fn settle<'f>(
+    body: &Body<'f>,
+    test: &Ancestry<'f>,
     outcome: bool,
     removal: &dyn Fn(&Span) -> TextEdit,
 ) -> Option<Vec<TextEdit>> {
@@ -40,11 +40,13 @@ pub fn settle(
         ExprKind::Binary { first, rest } => {
             let (operator, second) =
                 rest.first().filter(|(operator, _)| matches!(operator, Operator::And | Operator::Or))?;
-            if outcome == (*operator == Operator::Or) {
-                return settle(body, &test.parent(), outcome, removal);
-            }
             let operands = std::iter::once(&**first).chain(rest.iter().map(|(_, operand)| operand));
-            let before: Option<&Expr> = operands.take_while(|operand| operand.span != known.span).last();
+            let mut earlier = operands.take_while(|operand| operand.span != known.span);
+            if outcome == (*operator == Operator::Or) {
+                let can_go = earlier.all(|operand| body.is_idle(operand));
+                return settle(body, &test.parent(), outcome, removal).filter(|_| can_go);
+            }
+            let before: Option<&Expr> = earlier.last();
             let span: Span =
                 before.map_or(known.span.start..second.span.start, |before| before.span.end..known.span.end);
             Some(vec![TextEdit::new(span, "")])
@@ -56,13 +58,13 @@ pub fn settle(
 struct Branches<'a, 'f> {
     body: &'a Body<'f>,
     test: &'a Ancestry<'f>,
-    statement: &'a Stmt,
-    arms: &'a [IfArm],
+    statement: &'f Stmt,
+    arms: &'f [IfArm],
     otherwise: Option<&'a Block>,
     removal: &'a dyn Fn(&Span) -> TextEdit,
 }
 
-impl Branches<'_, '_> {
+impl<'f> Branches<'_, 'f> {
     fn settle(&self, index: usize, outcome: bool) -> Option<Vec<TextEdit>> {
         let arm: &IfArm = self.arms.get(index)?;
         if arm.init.as_deref().is_some_and(|init| !self.can_go(init, arm, outcome)) {
@@ -83,11 +85,11 @@ impl Branches<'_, '_> {
     }
 
     /// Whether `init` does nothing but declare a variable that no code which stays can use.
-    fn can_go(&self, init: &Stmt, arm: &IfArm, outcome: bool) -> bool {
+    fn can_go(&self, init: &'f Stmt, arm: &IfArm, outcome: bool) -> bool {
         let going: &Span = if outcome { &arm.condition.span } else { &arm.span };
         let Some((name, value)) = tree::definition(init) else { return false };
         let mut mentions = self.body.locals.named_by(name).into_iter().flat_map(|local| &local.mentions);
-        tree::is_pure(self.body.file, value) && mentions.all(|mention| going.contains(&mention.span.start))
+        self.body.is_idle(value) && mentions.all(|mention| going.contains(&mention.span.start))
     }
 
     /// Puts the statements of `block` in the place of the `if`, and of what they leave unreachable.
@@ -99,7 +101,7 @@ impl Branches<'_, '_> {
         let mut declared = locals.all().filter(|local| local.block == block.span);
         let inner: Span = layout::start_of_comments(file, first.span.start)
             ..layout::end_of_line(file, last.span.end).unwrap_or(last.span.end);
-        if declared.any(|local| locals.called(file.text(&local.name)).len() > 1)
+        if declared.any(|local| locals.called(file.text(&local.name)).count() > 1)
             || file.text(&inner).contains('`')
         {
             return None;

@@ -1,6 +1,8 @@
 //! A patch in the making. It is always finished, so that a site which cannot be edited with certainty
 //! still gets the lines to write.
 
+use std::sync::Arc;
+
 use heck::ToLowerCamelCase;
 
 use super::body::{Anchor, Body, Timing};
@@ -13,9 +15,10 @@ use crate::golang::syntax::{Element, Expr, Node};
 
 /// Keywords, predeclared names, and packages that an edit may import.
 const RESERVED: &str = "any append bool break byte cap case chan clear close const continue copy default defer \
-                        delete else err error fallthrough fmt for func go goto if import interface intstr len \
-                        make map max min new package range resource return select string struct switch time \
-                        type var";
+                        delete durationpb else err error fallthrough false float32 float64 fmt for func go goto if \
+                        import int int32 int64 interface intstr len make map max min new nil package proto range \
+                        resource return select string struct switch time timestamppb true type uint uint32 \
+                        uint64 var";
 
 pub struct Draft<'b, 'f> {
     pub body: &'b Body<'f>,
@@ -26,26 +29,28 @@ pub struct Draft<'b, 'f> {
     preamble: Vec<String>,
     /// All new text, for a person to read.
     lines: Vec<String>,
-    doubt: Option<&'static str>,
+    /// The names of the variables inside the new code.
+    temporaries: Vec<String>,
+    doubt: Option<String>,
 }
 
 /// What to write at one site.
 pub struct Edit {
     /// Why a person must do it, otherwise.
-    pub patch: Result<Patch, &'static str>,
+    pub patch: Result<Patch, String>,
     pub lines: Vec<String>,
 }
 
 impl<'b, 'f> Draft<'b, 'f> {
     pub fn new(body: &'b Body<'f>, anchor: Option<Anchor<'f>>) -> Self {
-        let doubt = Header::parse(&body.file.source.text).map(|_| "the file is generated");
+        let doubt = Header::parse(&body.file.source.text).map(|_| "the file is generated".to_owned());
         let patch = Patch::new(&body.file.source, Vec::new());
-        Self { body, anchor, patch, preamble: Vec::new(), lines: Vec::new(), doubt }
+        Self { body, anchor, patch, preamble: Vec::new(), lines: Vec::new(), temporaries: Vec::new(), doubt }
     }
 
     /// The first reason is the one that is told.
-    pub fn doubt(&mut self, reason: &'static str) {
-        self.doubt.get_or_insert(reason);
+    pub fn doubt(&mut self, reason: impl Into<String>) {
+        self.doubt.get_or_insert_with(|| reason.into());
     }
 
     /// `name` of the package `path`, as this file writes it. Imports the package if need be.
@@ -64,13 +69,19 @@ impl<'b, 'f> Draft<'b, 'f> {
 
     /// A name for a new variable of the anchor's block: the first of `choices` that is free.
     pub fn variable(&mut self, choices: &[&str]) -> String {
-        let name: String = self.temporary(choices);
+        let name: String = self.free_name(choices, &self.temporaries);
         self.body.new_names.borrow_mut().entry(name.clone()).or_default().push(self.scope());
         name
     }
 
     /// A name that hides no other, for a variable inside the new code.
-    pub fn temporary(&self, choices: &[&str]) -> String {
+    pub fn temporary(&mut self, choices: &[&str]) -> String {
+        let name: String = self.free_name(choices, &[]);
+        self.temporaries.push(name.clone());
+        name
+    }
+
+    fn free_name(&self, choices: &[&str], taken: &[String]) -> String {
         let choices: Vec<String> = choices.iter().map(|choice| choice.to_lower_camel_case()).collect();
         let first: String = choices.first().cloned().unwrap_or_default();
         let numbered = (2usize..).map(|number| format!("{first}{number}"));
@@ -78,9 +89,10 @@ impl<'b, 'f> Draft<'b, 'f> {
         let overlaps = |other: &Span| other.start < scope.end && scope.start < other.end;
         let is_free = |name: &String| {
             RESERVED.split(' ').all(|word| word != name)
+                && !taken.contains(name)
                 && !self.body.locals.mentions_name(name)
                 && !self.body.new_names.borrow().get(name).is_some_and(|scopes| scopes.iter().any(overlaps))
-                && imports::path_of(self.body.file, name).is_none()
+                && self.body.file.imports.iter().all(|import| imports::local_name(import) != name)
         };
         choices.into_iter().chain(numbered).find(is_free).unwrap_or_default()
     }
@@ -90,17 +102,33 @@ impl<'b, 'f> Draft<'b, 'f> {
     }
 
     /// The text of `expr`, for use in front of the anchor.
-    pub fn hoisted(&mut self, expr: &Expr) -> String {
+    pub fn hoisted(&mut self, expr: &'f Expr) -> String {
         let start: usize = self.anchor.as_ref().map_or(0, |anchor| anchor.statement.span.start);
         let is_outer = |local: &&Local<'_>| local.name.start < start || expr.span.contains(&local.name.start);
         if !self.body.locals.within(Node::Expr(expr)).iter().all(is_outer) {
             self.doubt("the statement itself declares a variable that it needs");
+        }
+        if !self.body.can_go_first(expr, start) {
+            self.doubt("it would move in front of a call or an assignment in its statement");
         }
         let text: String = layout::dedented(&self.body.file.source, &expr.span);
         if text.contains('\n') && text.contains('`') {
             self.doubt("moving it would change a raw string");
         }
         text
+    }
+
+    /// The import that the file calls `name`.
+    pub fn package_called(&self, name: &str) -> Option<Arc<str>> {
+        self.body.program.import_called(self.body.home, name)
+    }
+
+    /// Puts statements in front of the anchor, which must not depend on a condition within it.
+    pub fn prepare_always(&mut self, code: String) {
+        if self.anchor.as_ref().is_some_and(|anchor| anchor.timing != Timing::Once) {
+            self.doubt("its statement does not always evaluate it");
+        }
+        self.prepare(code);
     }
 
     /// Puts statements in front of the anchor.
@@ -192,12 +220,7 @@ impl<'b, 'f> Draft<'b, 'f> {
         {
             self.doubt("its statement shares a line with other code");
         }
-        let mut end: usize = anchor.scope.start + "{".len();
-        for statement in anchor.siblings {
-            self.edit(end..statement.span.start, format!("\n{outer}\t"));
-            end = statement.span.end;
-        }
-        self.edit(end..anchor.scope.end - "}".len(), format!("\n{outer}"));
+        self.patch.edits.extend(layout::opened(source, anchor.scope, anchor.siblings));
         format!("{outer}\t")
     }
 }

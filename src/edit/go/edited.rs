@@ -12,12 +12,15 @@ use crate::golang::syntax::GoFile;
 
 pub struct Edited {
     pub file: GoFile,
-    /// Where the new text stands, in order. A removal leaves an empty span.
-    pub scars: Vec<Span>,
+    pub scars: Scars,
 }
 
+/// Where new text stands, in order. A removal leaves an empty span.
+#[derive(Default)]
+pub struct Scars(pub(super) Vec<Span>);
+
 impl Edited {
-    pub fn of(file: &GoFile, mut edits: Vec<TextEdit>, earlier_scars: &[Span]) -> Result<Self> {
+    pub fn of(file: &GoFile, mut edits: Vec<TextEdit>, earlier_scars: &Scars) -> Result<Self> {
         let source: &Source = &file.source;
         let newline = if source.after(0).ends_with("\r\n") { "\r\n" } else { "\n" };
         edits.sort_by_key(|edit| (edit.span.start, edit.span.end));
@@ -38,7 +41,7 @@ impl Edited {
                 None => offset,
             };
         let earlier: Vec<Span> =
-            earlier_scars.iter().map(|scar| moved(scar.start)..moved(scar.end)).collect();
+            earlier_scars.0.iter().map(|scar| moved(scar.start)..moved(scar.end)).collect();
         scars.extend(earlier);
         scars.sort_by_key(|scar| scar.start);
 
@@ -48,17 +51,19 @@ impl Edited {
             Problem::new(format!("the edit would break {path}, so nothing was written"))
                 .help("make this change by hand, and report the file's layout as a bug")
         })?;
-        Ok(Self { file, scars })
+        Ok(Self { file, scars: Scars(scars) })
     }
 
     pub fn then(&self, edits: Vec<TextEdit>) -> Result<Option<Self>> {
         (!edits.is_empty()).then(|| Self::of(&self.file, edits, &self.scars)).transpose()
     }
+}
 
+impl Scars {
     /// Whether an edit was made in `span` or at its edge.
-    pub fn touches(&self, span: &Span) -> bool {
-        let next: usize = self.scars.partition_point(|scar| scar.start < span.start);
-        let mut near = self.scars.iter().skip(next.saturating_sub(1)).take(2);
+    pub fn touch(&self, span: &Span) -> bool {
+        let next: usize = self.0.partition_point(|scar| scar.start < span.start);
+        let mut near = self.0.iter().skip(next.saturating_sub(1)).take(2);
         near.any(|scar| scar.start <= span.end && span.start <= scar.end)
     }
 }

@@ -4,14 +4,18 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 
-use super::edited::Edited;
+use super::edited::{Edited, Scars};
 use super::{align, imports};
 use crate::base::fix::{Patch, TextEdit};
 use crate::base::source::Span;
 use crate::golang::syntax::GoFile;
 
 /// A patch that overlaps an earlier one is left out whole. `None` if nothing is left to apply.
-pub fn apply<'p>(file: &GoFile, patches: impl IntoIterator<Item = &'p Patch>) -> Result<Option<Edited>> {
+pub fn apply<'p>(
+    file: &GoFile,
+    earlier: &Scars,
+    patches: impl IntoIterator<Item = &'p Patch>,
+) -> Result<Option<Edited>> {
     let mut accepted = Accepted::default();
     let mut wanted: Vec<&String> = Vec::new();
     for patch in patches {
@@ -23,10 +27,11 @@ pub fn apply<'p>(file: &GoFile, patches: impl IntoIterator<Item = &'p Patch>) ->
     if edits.is_empty() {
         return Ok(None);
     }
-    let mut edited: Edited = Edited::of(file, edits, &[])?;
+    let mut edited: Edited = Edited::of(file, edits, earlier)?;
     edited = edited.then(imports::additions(&edited.file, &wanted))?.unwrap_or(edited);
     edited = edited.then(imports::removals(file, &edited.file))?.unwrap_or(edited);
     edited = edited.then(align::closings(&edited))?.unwrap_or(edited);
+    edited = edited.then(align::openings(&edited))?.unwrap_or(edited);
     edited = edited.then(align::columns(&edited))?.unwrap_or(edited);
     Ok(Some(edited))
 }

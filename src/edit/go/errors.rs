@@ -1,11 +1,12 @@
 //! What new code does with an error: what the function around it does with its others.
 
-use super::body::Anchor;
+use super::body::{Anchor, Body};
 use super::draft::Draft;
-use super::{imports, layout, tree};
+use super::meaning::Called;
+use super::{layout, tree};
 use crate::base::source::Span;
 use crate::golang::syntax::{Block, Expr, ExprKind, GoFile, Node, Operator, Parameter, Stmt, StmtKind};
-use crate::golang::typed::{Basic, GoType};
+use crate::golang::typed::{Basic, GoType, TypeName};
 
 const GRPC_CODES: &str = "google.golang.org/grpc/codes";
 /// Calls after which a function does not go on.
@@ -19,8 +20,6 @@ pub struct Failure<'a> {
     pub step: String,
     /// Whether what was received is at fault, and not this program.
     pub is_bad_input: bool,
-    /// The underlying type of a type's expression, as far as it is known.
-    pub underlying: &'a dyn Fn(&Expr) -> GoType,
 }
 
 /// An `if err != nil { … }` of the function.
@@ -31,10 +30,10 @@ struct Handler<'f> {
 
 impl<'f> Draft<'_, 'f> {
     /// `err`, unless declaring that in the anchor's block would change or break another `err`.
-    pub fn error_variable(&self, otherwise: &str) -> String {
+    pub fn error_variable(&mut self, otherwise: &str) -> String {
         let Some(anchor) = &self.anchor else { return "err".to_owned() };
         let start: usize = anchor.statement.span.start;
-        let clashes = self.body.locals.called("err").iter().any(|other| {
+        let clashes = self.body.locals.called("err").any(|other| {
             let is_used_later =
                 other.mentions.iter().any(|mention| (start..anchor.scope.end).contains(&mention.span.start));
             other.block == *anchor.scope || (other.name.start < start && is_used_later)
@@ -56,12 +55,15 @@ impl<'f> Draft<'_, 'f> {
         let (signature, block) = anchor.function;
         let mut handlers: Vec<Handler<'f>> = handlers(file, block);
         handlers.sort_by_key(|handler| handler.block.span.start.abs_diff(anchor.statement.span.start));
-        if signature.results.last().is_some_and(|last| file.text(&last.ty.span) == "error") {
+        if signature
+            .results
+            .last()
+            .is_some_and(|last| matches!(self.body.underlying(&last.ty), GoType::Basic(Basic::Error)))
+        {
             let mut results: Vec<&Parameter> =
                 signature.results.iter().flat_map(|result| result.each().map(move |_| result)).collect();
             results.pop();
-            let zero =
-                |(index, result): (usize, &Parameter)| zero_value(file, result, index, &handlers, failure);
+            let zero = |(index, result): (usize, &Parameter)| zero_value(self.body, result, index, &handlers);
             let mut values: Vec<String> = results.into_iter().enumerate().map(zero).collect();
             values.push(self.wrapped(anchor, block, failure));
             return Some(format!("return {}", values.join(", ")));
@@ -74,40 +76,38 @@ impl<'f> Draft<'_, 'f> {
 
     /// The error as most of the function's `return`s give theirs.
     fn wrapped(&mut self, anchor: &Anchor<'f>, block: &'f Block, failure: &Failure<'_>) -> String {
-        let file: &GoFile = self.body.file;
+        let (body, file) = (self.body, self.body.file);
         let Failure { variable, step, .. } = failure;
         let is_error = |name: &&Expr| file.text(&name.span).to_lowercase().ends_with("err");
         let mut errors: Vec<&Expr> = returns(block).into_iter().filter_map(<[Expr]>::last).collect();
         errors
-            .retain(|error| tree::names_in(Node::Expr(error)).iter().any(is_error) || is_status(file, error));
+            .retain(|error| tree::names_in(Node::Expr(error)).iter().any(is_error) || is_status(body, error));
         let bare: usize = errors.iter().filter(|error| matches!(error.kind, ExprKind::Name)).count();
         errors.sort_by_key(|error| error.span.start.abs_diff(anchor.statement.span.start));
-        let mut calls = errors.iter().filter(|_| 2 * bare < errors.len()).filter_map(|error| {
-            let call = tree::call(file, error)?;
-            let package: &str = file.text(&call.operand?.span);
-            imports::path_of(file, package).map(|_| (package, call.name, is_status(file, error)))
-        });
-        let wrapper = calls.find_map(|(package, name, is_status)| match name {
-            _ if is_status => {
-                let code = if failure.is_bad_input { "InvalidArgument" } else { "Internal" };
-                Some(format!(
-                    "{package}.Errorf({}, \"{step}: %v\", {variable})",
-                    self.qualified(GRPC_CODES, code)
-                ))
+        let wrapper = errors.iter().filter(|_| 2 * bare < errors.len()).find_map(|error| {
+            let Called::External(path, name) = body.called(error)? else { return None };
+            let package: &str = file.text(&tree::call(file, error)?.operand?.span);
+            match (&*path, name) {
+                _ if is_status(body, error) => {
+                    let code = if failure.is_bad_input { "InvalidArgument" } else { "Internal" };
+                    let code: String = self.qualified(GRPC_CODES, code);
+                    Some(format!("{package}.Errorf({code}, \"{step}: %v\", {variable})"))
+                }
+                ("fmt", "Errorf") => Some(format!("{package}.Errorf(\"{step}: %w\", {variable})")),
+                (_, "Wrap" | "Wrapf") if path.ends_with("/errors") => {
+                    Some(format!("{package}.Wrap({variable}, \"{step}\")"))
+                }
+                _ => None,
             }
-            "Errorf" if package == "fmt" => Some(format!("fmt.Errorf(\"{step}: %w\", {variable})")),
-            "Wrap" | "Wrapf" if package == "errors" => Some(format!("errors.Wrap({variable}, \"{step}\")")),
-            _ => None,
         });
         wrapper.unwrap_or_else(|| (*variable).to_owned())
     }
 
     fn test_parameter(&self, anchor: &Anchor<'f>) -> Option<&'f str> {
-        let is_test =
-            |ty: &Expr| ["*testing.T", "*testing.B", "testing.TB"].contains(&self.body.text(&ty.span));
+        let is_test = |ty: &TypeName| ["T", "B", "TB"].iter().any(|name| ty.is("testing", name));
         let visible =
             self.body.locals.all().filter(|local| local.scope.contains(&anchor.statement.span.start));
-        let tests = visible.filter(|local| local.ty.is_some_and(is_test));
+        let tests = visible.filter(|local| self.body.typing.type_at(&local.name).name().is_some_and(is_test));
         tests.max_by_key(|local| local.name.start).map(|local| self.body.text(&local.name))
     }
 
@@ -144,12 +144,8 @@ impl<'f> Draft<'_, 'f> {
     }
 }
 
-fn is_status(file: &GoFile, error: &Expr) -> bool {
-    let package =
-        tree::call(file, error).filter(|call| call.name.starts_with("Error")).and_then(|call| call.operand);
-    package.is_some_and(|package| {
-        imports::path_of(file, file.text(&package.span)) == Some("google.golang.org/grpc/status")
-    })
+fn is_status<'f>(body: &Body<'f>, error: &'f Expr) -> bool {
+    ["Error", "Errorf"].iter().any(|name| body.calls(error, "google.golang.org/grpc/status", name))
 }
 
 /// Visits the statements of a function, and not those of its closures.
@@ -190,13 +186,8 @@ fn handlers<'f>(file: &'f GoFile, block: &'f Block) -> Vec<Handler<'f>> {
 }
 
 /// What a failing function returns as its result number `index`.
-fn zero_value(
-    file: &GoFile,
-    result: &Parameter,
-    index: usize,
-    handlers: &[Handler<'_>],
-    failure: &Failure<'_>,
-) -> String {
+fn zero_value(body: &Body<'_>, result: &Parameter, index: usize, handlers: &[Handler<'_>]) -> String {
+    let file: &GoFile = body.file;
     let returned =
         handlers.iter().flat_map(|handler| returns(handler.block)).filter(|values| values.len() > 1);
     let mut theirs = returned.filter_map(|values| values.get(index));
@@ -204,7 +195,7 @@ fn zero_value(
         return file.text(&zero.span).to_owned();
     }
     let written: &str = file.text(&result.ty.span);
-    match (&result.ty.kind, (failure.underlying)(&result.ty)) {
+    match (&result.ty.kind, body.underlying(&result.ty)) {
         (ExprKind::ListType(_), _) if !written.starts_with("[]") => format!("{written}{{}}"),
         (ExprKind::Unary { .. } | ExprKind::ListType(_) | ExprKind::MapType { .. }, _) => "nil".to_owned(),
         (_, GoType::Basic(Basic::Bool)) => "false".to_owned(),

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::edited::Edited;
+use super::edited::{Edited, Scars};
 use super::editor;
 use crate::base::change::FileChange;
 use crate::base::fix::Patch;
@@ -19,20 +19,12 @@ pub struct EditedFiles(BTreeMap<Utf8PathBuf, Versions>);
 struct Versions {
     on_disk: Arc<Source>,
     current: Arc<Source>,
+    scars: Scars,
 }
 
 impl EditedFiles {
     /// Applies patches that were made for the current text. Returns whether any changed it.
     pub fn apply<'p>(&mut self, patches: impl IntoIterator<Item = &'p Patch>) -> Result<bool> {
-        self.apply_then(patches, |_, edited| Ok(edited))
-    }
-
-    /// As [`Self::apply`]. `finish` gets each file from before and after its patches, and may edit on.
-    pub fn apply_then<'p>(
-        &mut self,
-        patches: impl IntoIterator<Item = &'p Patch>,
-        finish: impl Fn(&GoFile, Edited) -> Result<Edited>,
-    ) -> Result<bool> {
         let mut by_file: BTreeMap<&Utf8Path, Vec<&Patch>> = BTreeMap::new();
         for patch in patches {
             by_file.entry(&patch.source.path).or_default().push(patch);
@@ -41,11 +33,12 @@ impl EditedFiles {
         for (path, patches) in by_file {
             let source: &Arc<Source> = &patches[0].source;
             let before = GoFile::parse(Arc::clone(source))?;
-            let Some(edited) = editor::apply(&before, patches)? else { continue };
-            let current: Arc<Source> = finish(&before, edited)?.file.source;
-            is_changed |= current.text != source.text;
+            let untouched = Scars::default();
+            let earlier: &Scars = self.0.get(path).map_or(&untouched, |versions| &versions.scars);
+            let Some(Edited { file, scars }) = editor::apply(&before, earlier, patches)? else { continue };
+            is_changed |= file.source.text != source.text;
             let on_disk = self.0.remove(path).map_or_else(|| Arc::clone(source), |earlier| earlier.on_disk);
-            self.0.insert(path.to_owned(), Versions { on_disk, current });
+            self.0.insert(path.to_owned(), Versions { on_disk, current: file.source, scars });
         }
         Ok(is_changed)
     }
@@ -54,9 +47,14 @@ impl EditedFiles {
         self.0.values().map(|versions| &versions.current)
     }
 
+    /// Where the edits so far stand in the current text.
+    pub fn scars(&self, path: &Utf8Path) -> Option<&Scars> {
+        self.0.get(path).map(|versions| &versions.scars)
+    }
+
     pub fn changes(&self) -> impl Iterator<Item = FileChange> {
         let bytes = |source: &Source| Some(source.encode(&source.text).into_bytes());
-        self.0.iter().map(move |(path, Versions { on_disk, current })| FileChange {
+        self.0.iter().map(move |(path, Versions { on_disk, current, .. })| FileChange {
             path: path.clone(),
             old: bytes(on_disk),
             new: bytes(current),

@@ -51,11 +51,6 @@ pub fn has_doubtful_name(file: &GoFile, path: &str) -> bool {
         && unnamed.any(|import| !file.source.text.contains(&format!("{}.", local_name(import))))
 }
 
-/// The path of the package that `file` calls `name`.
-pub fn path_of<'f>(file: &'f GoFile, name: &str) -> Option<&'f str> {
-    file.imports.iter().find(|import| local_name(import) == name).map(|import| import.path.as_str())
-}
-
 pub fn additions(file: &GoFile, paths: &[&String]) -> Vec<TextEdit> {
     let lacking: Vec<GoImport> = paths.iter().filter_map(|path| import_for(file, path).1).collect();
     let mut wanted: Vec<&GoImport> = lacking.iter().collect();

@@ -2,7 +2,7 @@
 
 use crate::base::fix::TextEdit;
 use crate::base::source::{Source, Span};
-use crate::golang::syntax::GoFile;
+use crate::golang::syntax::{GoFile, Stmt};
 
 /// The blanks that start the line of `offset`.
 pub fn indent_at(source: &Source, offset: usize) -> &str {
@@ -49,6 +49,18 @@ pub fn block(head: &str, body: &str) -> String {
     format!("{head} {{\n\t{}\n}}", indented(body, "\t"))
 }
 
+/// Gives each of the `statements` of a one-line `block` a line of its own.
+pub fn opened(source: &Source, block: &Span, statements: &[Stmt]) -> Vec<TextEdit> {
+    let outer: &str = indent_at(source, block.start);
+    let (mut edits, mut end): (Vec<TextEdit>, usize) = (Vec::new(), block.start + "{".len());
+    for statement in statements {
+        edits.push(TextEdit::new(end..statement.span.start, format!("\n{outer}\t")));
+        end = statement.span.end;
+    }
+    edits.push(TextEdit::new(end..block.end - "}".len(), format!("\n{outer}")));
+    edits
+}
+
 /// Where the comments directly above `offset` start, or else `offset`.
 pub fn start_of_comments(file: &GoFile, offset: usize) -> usize {
     file.source.comments_above(&file.comments, offset).first().map_or(offset, |comment| comment.start)
@@ -70,24 +82,41 @@ pub fn removal(file: &GoFile, span: &Span, is_about_it: impl Fn(&str) -> bool) -
     let Some(end) = end_of_line(file, span.end).filter(|_| source.starts_line(span.start)) else {
         return TextEdit::new(with_separator(source, span), "");
     };
-    let lines: Span = source.lines_around(&(span.start..end));
-    let below: &str = source.after(lines.end).trim();
+    let below: &str = source.after(source.lines_around(&(span.start..end)).end).trim();
     let heads_more = !(below.is_empty() || below.starts_with(['}', '/']));
     let comment: Span = start_of_comments(file, span.start)..span.start;
     let start = if heads_more && !is_about_it(source.slice(&comment)) { span.start } else { comment.start };
     TextEdit::new(source.lines_around(&(start..end)), "")
 }
 
-/// `span` and the comma or semicolon that parts it from a neighbour on its line.
+/// As [`removal`], for code whose work other code goes on with. A comment stays unless `is_about_it`.
+pub fn removal_keeping_comments(file: &GoFile, span: &Span, is_about_it: impl Fn(&str) -> bool) -> TextEdit {
+    let source: &Source = &file.source;
+    let Some(end) = end_of_line(file, span.end).filter(|_| source.starts_line(span.start)) else {
+        return TextEdit::new(with_separator(source, span), "");
+    };
+    let above: Span = start_of_comments(file, span.start)..span.start;
+    let start: usize = if is_about_it(source.slice(&above)) { above.start } else { span.start };
+    let beside: &str = source.slice(&(span.end..end)).trim_start_matches([',', ' ', '\t']);
+    if beside.is_empty() || is_about_it(beside) {
+        TextEdit::new(source.lines_around(&(start..end)), "")
+    } else {
+        TextEdit::new(start..end - beside.len(), "")
+    }
+}
+
+/// `span` and the comma or semicolon that parts it from a neighbour.
 fn with_separator(source: &Source, span: &Span) -> Span {
     let after: &str = source.after(span.end);
-    match after.strip_prefix([',', ';']).map(str::trim_start) {
-        Some(rest) if !rest.is_empty() => span.start..span.end + after.len() - rest.len(),
-        _ => {
-            let before: &str = source.before(span.start);
-            let kept: &str = before.trim_end().strip_suffix([',', ';']).unwrap_or(before);
-            span.start - (before.len() - kept.len())..span.end
-        }
+    let rest: Option<&str> = after.strip_prefix([',', ';']);
+    let before: &str = source.slice(&(0..span.start)).trim_end();
+    let is_after_comment = source.before(before.len()).contains("//") && source.starts_line(span.start);
+    match (rest.map(str::trim_start), before.strip_suffix([',', ';']).filter(|_| !is_after_comment)) {
+        (Some(rest), _) if !rest.is_empty() => span.start..span.end + after.len() - rest.len(),
+        (_, Some(kept)) => kept.len()..span.end,
+        // It ends the line that opens the literal.
+        (Some(_), None) => span.start..span.end + ",".len(),
+        (None, None) => span.clone(),
     }
 }
 

@@ -1,12 +1,12 @@
-//! The local variables of one function: where each is declared, seen, read and changed.
+//! The local variables of one function, as the checker resolved them: where each is declared, read and changed.
 
-use std::collections::{HashMap, HashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::ancestry::Ancestry;
 use super::tree;
 use crate::base::source::Span;
-use crate::golang::syntax::{
-    Block, Declaration, Expr, ExprKind, Function, GoFile, Node, Parameter, Signature, Stmt, StmtKind,
-};
+use crate::golang::syntax::{Declaration, Expr, ExprKind, GoFile, Node, Stmt, StmtKind};
+use crate::golang::typed::{GoType, Typing};
 
 #[derive(Clone, Copy, Eq, PartialEq)]
 pub enum Role {
@@ -30,11 +30,14 @@ pub struct Local<'f> {
     pub block: Span,
     /// The part of that in which it can be used.
     pub scope: Span,
-    /// `None` for a parameter.
+    /// `None` for a parameter or a named result.
     pub statement: Option<&'f Stmt>,
-    pub ty: Option<&'f Expr>,
     /// What it starts as, if an expression is its alone.
     pub value: Option<&'f Expr>,
+    /// It is declared with `var` and no value.
+    pub starts_as_zero: bool,
+    /// Its address is taken, or a closure changes it. Then any call may change it.
+    pub is_exposed: bool,
     pub mentions: Vec<Mention<'f>>,
 }
 
@@ -43,66 +46,88 @@ impl<'f> Local<'f> {
         self.mentions.iter().filter(move |mention| mention.role == role)
     }
 
-    pub fn is_changed_after(&self, offset: usize) -> bool {
-        self.mentions.iter().any(|mention| mention.role != Role::Read && mention.span.start > offset)
+    /// What it starts as, if no statement gives it, or a part of it, another value.
+    pub fn constant_value(&self) -> Option<&'f Expr> {
+        self.value.filter(|_| self.mentions.iter().all(|mention| mention.role == Role::Read))
     }
 
-    /// What it starts as, if nothing changes that.
-    pub fn constant_value(&self) -> Option<&'f Expr> {
-        self.value.filter(|_| !self.is_changed_after(0))
+    /// What a `range` gives it its values from.
+    pub fn ranges_over(&self) -> Option<&'f Expr> {
+        if let StmtKind::Range(range) = &self.statement?.kind { Some(&range.subject) } else { None }
     }
 }
 
+#[derive(Default)]
 pub struct Locals<'f> {
-    file: &'f GoFile,
-    by_name: HashMap<&'f str, Vec<Local<'f>>>,
+    /// In the order of the text.
+    all: Vec<Local<'f>>,
+    by_name: FxHashMap<&'f str, Vec<usize>>,
+    /// By where a mention or the declaration starts.
+    by_offset: FxHashMap<usize, usize>,
     /// Every name that is mentioned, local or not.
-    names: HashSet<&'f str>,
-    statement: Option<&'f Stmt>,
+    names: FxHashSet<&'f str>,
 }
 
 impl<'f> Locals<'f> {
-    pub fn of_function(file: &'f GoFile, function: &'f Function) -> Self {
-        let mut locals = Self::new(file);
-        if let Some(body) = file.body(function) {
-            locals.parameters(function.receiver.iter(), body);
-            locals.function(&function.signature, body);
+    pub fn new(file: &'f GoFile, roots: &[Node<'f>], typing: &Typing<'_>) -> Self {
+        let mut locals = Self::default();
+        let mut declarations: Vec<&(Span, Span)> =
+            typing.declarations().iter().filter(|(_, block)| !block.is_empty()).collect();
+        declarations.sort_by_key(|(name, _)| name.start);
+        declarations.dedup();
+        for (name, block) in declarations {
+            locals.by_name.entry(file.text(name)).or_default().push(locals.all.len());
+            locals.by_offset.insert(name.start, locals.all.len());
+            locals.names.insert(file.text(name));
+            locals.all.push(Local {
+                name: name.clone(),
+                block: block.clone(),
+                scope: block.clone(),
+                statement: None,
+                value: None,
+                starts_as_zero: false,
+                is_exposed: false,
+                mentions: Vec::new(),
+            });
         }
+        Ancestry::walk(roots, &mut |at| match at.above(0) {
+            Some(Node::Stmt(statement)) => locals.declare_in(statement),
+            Some(Node::Expr(Expr { kind: ExprKind::Name, span })) => {
+                locals.names.insert(file.text(span));
+                locals.mention(at, span, typing);
+            }
+            _ => {}
+        });
         locals
-    }
-
-    /// Those of the closures in the value of a package's variable.
-    pub fn of_value(file: &'f GoFile, value: &'f Expr) -> Self {
-        let mut locals = Self::new(file);
-        locals.expression(value);
-        locals
-    }
-
-    fn new(file: &'f GoFile) -> Self {
-        Self { file, by_name: HashMap::new(), names: HashSet::new(), statement: None }
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Local<'f>> {
-        self.by_name.values().flatten()
+        self.all.iter()
     }
 
-    pub fn called(&self, name: &str) -> &[Local<'f>] {
-        self.by_name.get(name).map_or(&[], Vec::as_slice)
+    pub fn called(&self, name: &str) -> impl DoubleEndedIterator<Item = &Local<'f>> {
+        self.by_name.get(name).into_iter().flatten().map(|&index| &self.all[index])
     }
 
     pub fn mentions_name(&self, name: &str) -> bool {
         self.names.contains(name)
     }
 
-    /// The variable that `name` means at `offset`.
+    /// The variable that `name` would mean at `offset`.
     pub fn visible(&self, name: &str, offset: usize) -> Option<&Local<'f>> {
-        self.called(name).iter().rfind(|local| local.scope.contains(&offset) || local.name.start == offset)
+        self.called(name).rfind(|local| local.scope.contains(&offset))
+    }
+
+    /// The variable that is declared or mentioned at `offset`.
+    pub fn at(&self, offset: usize) -> Option<&Local<'f>> {
+        self.all.get(*self.by_offset.get(&offset)?)
     }
 
     /// The variable that `expr` is.
     pub fn named_by(&self, expr: &Expr) -> Option<&Local<'f>> {
-        let name: &Expr = Some(expr.bare()).filter(|name| matches!(name.kind, ExprKind::Name))?;
-        self.visible(self.file.text(&name.span), name.span.start)
+        Some(expr.bare())
+            .filter(|name| matches!(name.kind, ExprKind::Name))
+            .and_then(|name| self.at(name.span.start))
     }
 
     /// The variables that `node` mentions.
@@ -110,180 +135,76 @@ impl<'f> Locals<'f> {
         tree::names_in(node).into_iter().filter_map(|name| self.named_by(name)).collect()
     }
 
-    fn function(&mut self, signature: &'f Signature, body: &'f Block) {
-        self.parameters(signature.parameters.iter().chain(&signature.results), body);
-        self.block(body);
-    }
-
-    fn parameters(&mut self, parameters: impl Iterator<Item = &'f Parameter>, body: &Block) {
-        let around: Option<&Stmt> = self.statement.take();
-        for parameter in parameters {
-            for name in &parameter.names {
-                self.declare(name, &body.span, body.span.start, Some(&parameter.ty), None);
-            }
-        }
-        self.statement = around;
-    }
-
-    fn block(&mut self, block: &'f Block) {
-        self.statements(&block.statements, &block.span);
-    }
-
-    fn statements(&mut self, statements: impl IntoIterator<Item = &'f Stmt>, block: &Span) {
-        for statement in statements {
-            let around: Option<&Stmt> = self.statement.replace(statement);
-            self.one_statement(statement, block);
-            self.statement = around;
-        }
-    }
-
-    fn one_statement(&mut self, statement: &'f Stmt, block: &Span) {
-        let whole: &Span = &statement.span;
+    fn declare_in(&mut self, statement: &'f Stmt) {
+        let own = |values: &'f [Expr], count: usize, index: usize| {
+            values.get(index).filter(|_| values.len() == count)
+        };
         match &statement.kind {
             StmtKind::Define { targets, values } => {
-                self.expressions(values);
                 for (index, target) in targets.iter().enumerate() {
-                    if self.named_by(target).is_some_and(|earlier| earlier.block == *block) {
-                        self.target(target);
-                    } else {
-                        let value = values.get(index).filter(|_| values.len() == targets.len());
-                        self.declare(&target.span, block, whole.end, None, value);
-                    }
+                    self.declare(
+                        &target.span,
+                        statement,
+                        statement.span.end,
+                        own(values, targets.len(), index),
+                    );
                 }
             }
             StmtKind::Declare(declarations) => {
                 for declaration in declarations {
                     let Declaration::Value(spec) = declaration else { continue };
-                    self.expressions(spec.ty.iter().chain(&spec.values));
-                    for (index, name) in spec.names.iter().enumerate().filter(|_| !spec.is_constant) {
-                        let value = spec.values.get(index).filter(|_| spec.values.len() == spec.names.len());
-                        self.declare(name, block, spec.span.end, spec.ty.as_ref(), value);
+                    for (index, name) in spec.names.iter().enumerate() {
+                        let value: Option<&Expr> = own(&spec.values, spec.names.len(), index);
+                        if let Some(local) = self.declare(name, statement, spec.span.end, value) {
+                            local.starts_as_zero = spec.values.is_empty() && !spec.is_constant;
+                        }
                     }
                 }
             }
-            StmtKind::Assign { targets, values, .. } => {
-                self.expressions(values);
-                for target in targets {
-                    self.target(target);
-                }
-            }
-            StmtKind::Step(target) => self.target(target),
-            StmtKind::Block(inner) => self.block(inner),
-            StmtKind::If { arms, otherwise } => {
-                for arm in arms {
-                    self.statements(arm.init.as_deref(), &(arm.span.start..whole.end));
-                    self.expression(&arm.condition);
-                    self.block(&arm.body);
-                }
-                if let Some(otherwise) = otherwise {
-                    self.block(otherwise);
+            StmtKind::Range(range) => {
+                for target in &range.targets {
+                    self.declare(&target.span, statement, range.body.span.start, None);
                 }
             }
             StmtKind::Switch(switch) => {
-                self.statements(&switch.init, whole);
-                self.expressions(&switch.subject);
                 if let Some((binding, subject)) = switch.binding.as_ref().zip(switch.subject.as_ref()) {
-                    self.declare(binding, whole, subject.span.end, None, None);
-                }
-                for case in &switch.cases {
-                    self.expressions(&case.values);
-                    self.statements(&case.statements, &case.span);
+                    self.declare(binding, statement, subject.span.end, Some(subject));
                 }
             }
-            StmtKind::Select(cases) => {
-                for case in cases {
-                    self.statements(&case.statements, &case.span);
-                }
-            }
-            StmtKind::For(plain) => {
-                self.statements(&plain.init, whole);
-                self.expressions(&plain.condition);
-                self.statements(&plain.post, whole);
-                self.block(&plain.body);
-            }
-            StmtKind::Range(range) => {
-                self.expression(&range.subject);
-                for target in &range.targets {
-                    if range.defines {
-                        self.declare(&target.span, whole, range.body.span.start, None, None);
-                    } else {
-                        self.target(target);
-                    }
-                }
-                self.block(&range.body);
-            }
-            _ => Node::Stmt(statement).children(&mut |child| self.node(child)),
+            _ => {}
         }
     }
 
+    /// `None` where `name` declares nothing, as in a `:=` that repeats it.
     fn declare(
         &mut self,
         name: &Span,
-        block: &Span,
+        statement: &'f Stmt,
         from: usize,
-        ty: Option<&'f Expr>,
         value: Option<&'f Expr>,
-    ) {
-        let text: &str = self.file.text(name);
-        if text != "_" {
-            let local = Local {
-                name: name.clone(),
-                block: block.clone(),
-                scope: from..block.end,
-                statement: self.statement,
-                ty,
-                value,
-                mentions: Vec::new(),
-            };
-            self.names.insert(text);
-            self.by_name.entry(text).or_default().push(local);
-        }
+    ) -> Option<&mut Local<'f>> {
+        let local: &mut Local<'f> = self.all.get_mut(*self.by_offset.get(&name.start)?)?;
+        (local.statement, local.scope.start, local.value) = (Some(statement), from, value);
+        Some(local)
     }
 
-    fn target(&mut self, target: &'f Expr) {
-        let role = if matches!(target.kind, ExprKind::Name) { Role::Assigned } else { Role::Filled };
-        let root: Option<usize> = tree::root(target).map(|root| root.span.start);
-        for name in tree::names_in(Node::Expr(target)) {
-            self.mention(&name.span, if Some(name.span.start) == root { role } else { Role::Read });
-        }
-    }
-
-    fn node(&mut self, node: Node<'f>) {
-        if let Node::Expr(expr) = node {
-            self.expression(expr);
-        }
-    }
-
-    fn expressions(&mut self, expressions: impl IntoIterator<Item = &'f Expr>) {
-        for expr in expressions {
-            self.expression(expr);
-        }
-    }
-
-    fn expression(&mut self, expr: &'f Expr) {
-        match &expr.kind {
-            ExprKind::Name => self.mention(&expr.span, Role::Read),
-            ExprKind::Closure(closure) => self.function(&closure.signature, &closure.body),
-            // The keys of a struct's literal are fields, not variables.
-            ExprKind::Composite { ty: Some(ty), elements }
-                if !matches!(ty.kind, ExprKind::MapType { .. }) =>
-            {
-                self.expression(ty);
-                for element in elements {
-                    self.expressions(element.key.iter().filter(|key| !matches!(key.kind, ExprKind::Name)));
-                    self.expression(&element.value);
-                }
-            }
-            _ => Node::Expr(expr).children(&mut |child| self.node(child)),
-        }
-    }
-
-    fn mention(&mut self, span: &Span, role: Role) {
-        let name: &str = self.file.text(span);
-        self.names.insert(name);
-        let candidates: &mut [Local<'f>] = self.by_name.get_mut(name).map_or(&mut [], Vec::as_mut_slice);
-        if let Some(local) = candidates.iter_mut().rfind(|local| local.scope.contains(&span.start)) {
-            local.mentions.push(Mention { span: span.clone(), role, statement: self.statement });
-        }
+    fn mention(&mut self, at: &Ancestry<'f>, span: &Span, typing: &Typing<'_>) {
+        let declaration: Option<&Span> = typing.variable(span).filter(|declaration| *declaration != span);
+        let Some(&index) = declaration.and_then(|name| self.by_offset.get(&name.start)) else { return };
+        self.by_offset.insert(span.start, index);
+        let (local, parts) = (&mut self.all[index], at.parts_taken());
+        let role = match (at.is_target(parts), parts) {
+            (false, _) => Role::Read,
+            (true, 0) => Role::Assigned,
+            (true, _) => Role::Filled,
+        };
+        let is_captured = at.closure().is_some_and(|closure| !closure.contains(&local.name.start));
+        // A method may take the address of its receiver.
+        let is_called_on = parts > 0 && at.is_callee(parts) && !tree::is_plain(typing.type_at(span));
+        let is_addressed = is_called_on || at.expr(parts + 1).and_then(tree::addressed).is_some();
+        let is_own_memory =
+            parts == 0 || !matches!(typing.type_at(span), GoType::Pointer(_) | GoType::Map(..));
+        local.is_exposed |= is_own_memory && (is_addressed || (is_captured && role != Role::Read));
+        local.mentions.push(Mention { span: span.clone(), role, statement: at.statements().last() });
     }
 }

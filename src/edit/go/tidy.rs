@@ -2,106 +2,88 @@
 
 use std::collections::HashSet;
 
-use anyhow::Result;
+use camino::Utf8PathBuf;
 
 use super::body::Body;
-use super::edited::Edited;
-use super::editor;
+use super::edited::Scars;
 use super::locals::{Local, Role};
 use super::{layout, tree};
 use crate::base::fix::{Patch, TextEdit};
 use crate::base::source::Span;
-use crate::golang::syntax::{
-    Block, Declaration, Expr, ExprKind, GoFile, IfArm, Node, Operator, Stmt, StmtKind,
-};
+use crate::golang::syntax::{Block, Declaration, Expr, ExprKind, GoFile, IfArm, Operator, Stmt, StmtKind};
+use crate::golang::typed::GoType;
 
-/// Calls that only make a value, beyond those that are pure.
-const MAKING_CALLS: [&str; 6] = ["DeepCopy", "Now", "String", "append", "make", "new"];
-/// Each round takes out one link of a chain of variables.
-const MOST_ROUNDS: usize = 32;
+/// The variables that were read before the removals: each one's file, function and name.
+pub struct Tidier(HashSet<(Utf8PathBuf, Option<String>, String)>);
 
-pub fn after_removal(before: &GoFile, mut edited: Edited) -> Result<Edited> {
-    let mut was_read: HashSet<(Option<&str>, &str)> = HashSet::new();
-    for body in bodies(before) {
-        let read = body.locals.all().filter(|local| local.mentions_as(Role::Read).next().is_some());
-        was_read.extend(read.map(|local| (body.name(), body.text(&local.name))));
+impl Tidier {
+    /// A variable that nothing in `bodies` reads is not ours to take out.
+    pub fn of<'b, 'f: 'b>(bodies: impl Iterator<Item = &'b Body<'f>>) -> Self {
+        let read = |body: &'b Body<'f>| {
+            body.locals.all().filter(|local| !is_unread(body, local)).map(|local| identity(body, local))
+        };
+        Self(bodies.flat_map(read).collect())
     }
-    for _ in 0..MOST_ROUNDS {
-        let file: &GoFile = &edited.file;
-        let mut patches: Vec<Patch> = Vec::new();
-        for body in bodies(file) {
-            body.walk(&mut |path| {
-                let Some(Node::Stmt(statement)) = path.last() else { return };
-                patches.extend(emptied(&edited, statement).map(|edits| Patch::new(&file.source, edits)));
-            });
-            let mut freed: Vec<&Local<'_>> =
-                body.locals.all().filter(|local| is_unread(&body, local)).collect();
-            freed.retain(|local| was_read.contains(&(body.name(), body.text(&local.name))));
-            freed.sort_by_key(|local| local.name.start);
-            patches.extend(
-                freed
-                    .iter()
-                    .filter_map(|local| without(&body, local))
-                    .map(|edits| Patch::new(&file.source, edits)),
-            );
-        }
-        match editor::apply(file, &patches)? {
-            Some(next) => edited = next,
-            None => break,
-        }
+
+    /// One round, which may free more for the next.
+    pub fn patches(&self, body: &Body<'_>, scars: &Scars) -> Vec<Patch> {
+        let mut edits: Vec<Vec<TextEdit>> = Vec::new();
+        body.walk(&mut |at| edits.extend(at.stmt(0).and_then(|statement| emptied(body, scars, statement))));
+        let freed = body
+            .locals
+            .all()
+            .filter(|local| is_unread(body, local) && self.0.contains(&identity(body, local)));
+        edits.extend(freed.filter_map(|local| without(body, local)));
+        edits.into_iter().map(|edits| Patch::new(&body.file.source, edits)).collect()
     }
-    Ok(edited)
 }
 
-fn bodies(file: &GoFile) -> impl Iterator<Item = Body<'_>> {
-    let values = file.declarations.iter().flat_map(|declaration| match declaration {
-        Declaration::Value(spec) => spec.values.as_slice(),
-        Declaration::Type(_) => &[],
-    });
-    let functions = file.functions.iter().map(|function| Body::of_function(file, function));
-    functions.chain(values.map(|value| Body::of_value(file, value)))
+fn identity(body: &Body<'_>, local: &Local<'_>) -> (Utf8PathBuf, Option<String>, String) {
+    (body.file.source.path.clone(), body.name().map(str::to_owned), body.text(&local.name).to_owned())
 }
 
 /// Filling a variable or appending to it is no use of it, if it was made here and so is no other's.
-fn is_unread(body: &Body<'_>, local: &Local<'_>) -> bool {
-    let is_own_append = |statement: Option<&Stmt>| {
+fn is_unread<'f>(body: &Body<'f>, local: &Local<'f>) -> bool {
+    let is_own_append = |statement: Option<&'f Stmt>| {
         statement.and_then(tree::assignment).is_some_and(|(target, value)| {
-            body.text(&target.span) == body.text(&local.name)
-                && tree::call(body.file, value).is_some_and(|call| call.name == "append")
+            body.locals.named_by(target).is_some_and(|own| own.name == local.name)
+                && body.calls(value, "", "append")
         })
     };
-    let is_made_here = |value: &Expr| {
-        matches!(tree::addressed(value).unwrap_or(value).kind, ExprKind::Composite { .. })
-            || tree::call(body.file, value).is_some_and(|call| call.name == "make" || call.name == "new")
-    };
-    let is_own = local.value.is_some_and(is_made_here) || (local.value.is_none() && local.ty.is_some());
-    let is_own = is_own && local.mentions_as(Role::Assigned).next().is_none();
     local.statement.is_some()
         && local.mentions_as(Role::Read).all(|mention| is_own_append(mention.statement))
-        && (is_own || local.mentions_as(Role::Filled).next().is_none())
+        && (body.is_made_here(local) || local.mentions_as(Role::Filled).next().is_none())
+}
+
+/// Statements that do what evaluating `values` does, and drop the results. Empty if they do nothing.
+pub fn acts_of<'f>(body: &Body<'f>, values: impl IntoIterator<Item = &'f Expr>) -> Vec<String> {
+    let statement = |part: &Expr| {
+        let lead = if matches!(part.kind, ExprKind::Call { .. }) { "" } else { "_ = " };
+        format!("{lead}{}", layout::dedented(&body.file.source, &part.span))
+    };
+    values.into_iter().flat_map(|value| body.acting_parts(value)).map(statement).collect()
 }
 
 /// The edits that take out `local`, with each statement that sets it.
-fn without(body: &Body<'_>, local: &Local<'_>) -> Option<Vec<TextEdit>> {
+fn without<'f>(body: &Body<'f>, local: &Local<'f>) -> Option<Vec<TextEdit>> {
     let changes = local.mentions.iter().filter(|mention| mention.role != Role::Read);
     let settings = changes.map(|mention| (mention.statement, &mention.span));
     let all = std::iter::once((local.statement, &local.name)).chain(settings);
     all.map(|(statement, name)| without_target(body, statement?, name)).collect()
 }
 
-fn without_target(body: &Body<'_>, statement: &Stmt, name: &Span) -> Option<TextEdit> {
+fn without_target<'f>(body: &Body<'f>, statement: &'f Stmt, name: &Span) -> Option<TextEdit> {
     let file: &GoFile = body.file;
     let is_blank = |target: &Expr| target.span.contains(&name.start) || file.text(&target.span) == "_";
-    let keeping = |values: &[Expr]| match values {
-        _ if values.iter().all(|value| is_idle(file, value)) => removed(body, statement, name),
-        [value] if matches!(value.kind, ExprKind::Call { .. }) => {
-            Some(TextEdit::new(statement.span.start..value.span.start, ""))
-        }
-        [value, ..] => {
-            Some(TextEdit::new(statement.span.start..value.span.start, "_ = ")).filter(|_| values.len() == 1)
-        }
-        [] => None,
-    };
+    let keeping =
+        |values: &'f [Expr]| match acts_of(body, tree::targets(statement).iter().chain(values)).join("\n") {
+            acts if acts.is_empty() => removed(body, statement, name),
+            acts => {
+                let indent: &str = layout::indent_at(&file.source, statement.span.start);
+                let fits = file.source.starts_line(statement.span.start) || !acts.contains('\n');
+                fits.then(|| TextEdit::new(statement.span.clone(), layout::indented(&acts, indent)))
+            }
+        };
     match &statement.kind {
         StmtKind::Define { targets, values } | StmtKind::Assign { targets, values, .. } => {
             if targets.iter().all(is_blank) {
@@ -153,27 +135,25 @@ fn without_target(body: &Body<'_>, statement: &Stmt, name: &Span) -> Option<Text
 
 fn removed(body: &Body<'_>, statement: &Stmt, name: &Span) -> Option<TextEdit> {
     let name: &str = body.text(name);
-    Some(layout::removal(body.file, &statement.span, |comment| comment.contains(name)))
-}
-
-/// Whether nothing is lost if `value` is never evaluated.
-fn is_idle(file: &GoFile, value: &Expr) -> bool {
-    match tree::call(file, value).filter(|call| MAKING_CALLS.contains(&call.name)) {
-        Some(call) => call.operand.into_iter().chain(call.arguments).all(|part| is_idle(file, part)),
-        None => tree::is_pure(file, value),
-    }
+    Some(layout::removal(body.file, &statement.span, |comment| {
+        comment.split(|letter: char| !letter.is_alphanumeric()).any(|word| word == name)
+    }))
 }
 
 /// Takes out the branch or the loop of `statement` that an edit left empty.
-fn emptied(edited: &Edited, statement: &Stmt) -> Option<Vec<TextEdit>> {
-    let file: &GoFile = &edited.file;
-    let is_emptied = |block: &Block| block.statements.is_empty() && edited.touches(&block.span);
+fn emptied<'f>(body: &Body<'f>, scars: &Scars, statement: &'f Stmt) -> Option<Vec<TextEdit>> {
+    let file: &GoFile = body.file;
+    let is_emptied = |block: &Block| block.statements.is_empty() && scars.touch(&block.span);
     let whole = || vec![layout::removal(file, &statement.span, |_| false)];
     match &statement.kind {
-        StmtKind::Range(range) if is_emptied(&range.body) && is_idle(file, &range.subject) => Some(whole()),
+        StmtKind::Range(range) if is_emptied(&range.body) && (range.defines || range.targets.is_empty()) => {
+            // A range over a channel or a function does something.
+            let acts = matches!(body.underlying(&range.subject), GoType::Channel(_) | GoType::Function(_));
+            (!acts && body.is_idle(&range.subject)).then(whole)
+        }
         StmtKind::If { arms, otherwise } => {
             let (last, earlier) = arms.split_last()?;
-            let is_needless = is_emptied(&last.body) && is_idle_header(file, last);
+            let is_needless = is_emptied(&last.body) && is_idle_header(body, last);
             let cut_from = |arm: &IfArm| vec![TextEdit::new(arm.span.end..statement.span.end, "")];
             match otherwise {
                 Some(otherwise) if is_emptied(otherwise) => Some(cut_from(last)),
@@ -189,9 +169,9 @@ fn emptied(edited: &Edited, statement: &Stmt) -> Option<Vec<TextEdit>> {
     }
 }
 
-fn is_idle_header(file: &GoFile, arm: &IfArm) -> bool {
-    let is_idle_init = |init: &Stmt| tree::definition(init).is_some_and(|(_, value)| is_idle(file, value));
-    is_idle(file, &arm.condition) && arm.init.as_deref().is_none_or(is_idle_init)
+fn is_idle_header<'f>(body: &Body<'f>, arm: &'f IfArm) -> bool {
+    let is_idle_init = |init: &'f Stmt| tree::definition(init).is_some_and(|(_, value)| body.is_idle(value));
+    body.is_idle(&arm.condition) && arm.init.as_deref().is_none_or(is_idle_init)
 }
 
 fn negation(file: &GoFile, condition: &Expr) -> TextEdit {

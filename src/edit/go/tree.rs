@@ -1,31 +1,13 @@
 //! Small questions about Go syntax that the edits share.
 
-use crate::golang::syntax::{
-    Declaration, Expr, ExprKind, Function, GoFile, Node, Operator, Parameter, Signature, Stmt, StmtKind,
-};
+use std::sync::Arc;
 
-/// Functions and conversions whose call changes nothing, and gives the same again.
-const PURE_CALLS: [&str; 19] = [
-    "Date",
-    "Duration",
-    "FromInt",
-    "FromInt32",
-    "FromString",
-    "MustParse",
-    "NewMicroTime",
-    "NewTime",
-    "To",
-    "Unix",
-    "float32",
-    "float64",
-    "int",
-    "int32",
-    "int64",
-    "len",
-    "string",
-    "uint32",
-    "uint64",
-];
+use crate::base::source::Location;
+use crate::golang::syntax::{
+    Block, Declaration, Expr, ExprKind, Function, GoFile, IfArm, Node, Operator, Parameter, Signature, Stmt,
+    StmtKind,
+};
+use crate::golang::typed::{Basic, GoType};
 
 /// Visits every statement and expression of `file`, with the types in signatures and structs.
 pub fn each_node<'f>(file: &'f GoFile, visit: &mut dyn FnMut(Node<'f>)) {
@@ -131,6 +113,26 @@ pub fn definition(statement: &Stmt) -> Option<(&Expr, &Expr)> {
     one_of_each(targets, values)
 }
 
+/// What a statement assigns to or declares.
+pub fn targets(statement: &Stmt) -> &[Expr] {
+    match &statement.kind {
+        StmtKind::Assign { targets, .. } | StmtKind::Define { targets, .. } => targets,
+        StmtKind::Range(range) => &range.targets,
+        StmtKind::Step(target) => std::slice::from_ref(target),
+        _ => &[],
+    }
+}
+
+/// The arms of an `if`.
+pub fn arms(statement: &Stmt) -> &[IfArm] {
+    if let StmtKind::If { arms, .. } = &statement.kind { arms } else { &[] }
+}
+
+/// Whether the code after `block` is never reached from within it.
+pub fn leaves(block: &Block) -> bool {
+    matches!(block.statements.last(), Some(Stmt { kind: StmtKind::Return(_) | StmtKind::Jump, .. }))
+}
+
 fn one_of_each<'f>(targets: &'f [Expr], values: &'f [Expr]) -> Option<(&'f Expr, &'f Expr)> {
     let ([target], [value]) = (targets, values) else { return None };
     Some((target, value))
@@ -157,28 +159,18 @@ pub fn is_zero(file: &GoFile, expr: &Expr) -> bool {
         || ["nil", "0", "0.0", "\"\"", "false"].contains(&file.text(&expr.span))
 }
 
-/// Whether evaluating `expr` twice, or not at all, is the same as once. Getters are taken to be so.
-pub fn is_pure(file: &GoFile, expr: &Expr) -> bool {
-    let mut is_pure = true;
-    Node::Expr(expr).walk(&mut |node| {
-        let Node::Expr(part) = node else { return false };
-        is_pure &= match &part.kind {
-            ExprKind::Call { .. } => call(file, part).is_some_and(|call| {
-                PURE_CALLS.contains(&call.name) || (call.arguments.is_empty() && is_getter(call.name))
-            }),
-            ExprKind::Closure(_) | ExprKind::Unary { operator: Operator::Arrow, .. } => false,
-            _ => true,
-        };
-        is_pure
-    });
-    is_pure
+/// Whether a value of this type can share no memory that may change.
+pub fn is_plain(ty: &GoType) -> bool {
+    match ty {
+        GoType::Basic(basic) => *basic != Basic::Error,
+        GoType::Named(name, _) => name.is("time", "Time") || name.is("time", "Duration"),
+        _ => false,
+    }
 }
 
-pub fn is_getter(name: &str) -> bool {
-    name.strip_prefix("Get").is_some_and(|rest| !rest.is_empty())
-}
-
-/// The text of `expr`, in which `m.GetA().B` and `m.A.B` are one.
-pub fn canonical(file: &GoFile, expr: &Expr) -> String {
-    file.text(&expr.bare().span).replace(".Get", ".").replace("()", "")
+/// The function that `location` is in, by its text from `func` to its name.
+pub fn function_at(location: &Location) -> Option<String> {
+    let file = GoFile::outline(Arc::clone(&location.source)).ok()?;
+    let function = file.functions.iter().find(|function| function.span.contains(&location.span.start))?;
+    Some(file.text(&(function.span.start..function.name.end)).to_owned())
 }

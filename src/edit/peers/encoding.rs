@@ -1,7 +1,6 @@
-//! The Go that turns one value of a REST type into what its peer holds, and back.
+//! The Go that turns one value of an old field into what its peer holds, and back.
 
-use super::migration::{Container, Encoding};
-use super::uses::Function;
+use super::migration::{Container, Encoding, Form};
 use crate::edit::go::layout::block;
 use crate::edit::go::{Draft, Failure};
 use crate::kubernetes::Replacement;
@@ -12,40 +11,93 @@ pub const TIMESTAMP_PACKAGE: &str = "google.golang.org/protobuf/types/known/time
 /// Writes code for one field at one site.
 pub struct Coder<'b, 'f> {
     pub draft: Draft<'b, 'f>,
-    pub function: &'b Function<'f>,
     pub encoding: &'b Encoding,
     /// The field's name, for messages.
     pub field: &'b str,
 }
 
-impl Encoding {
+impl Form {
     /// The member of `metav1.Time` or `metav1.Duration` that holds the plain value.
     pub fn plain_member(&self) -> Option<&'static str> {
-        match self.form {
-            Replacement::Timestamp => Some("Time"),
-            Replacement::Duration => Some("Duration"),
-            Replacement::String | Replacement::Bytes => None,
+        match self {
+            Self::Rest(Replacement::Timestamp, _) => Some("Time"),
+            Self::Rest(Replacement::Duration, _) => Some("Duration"),
+            _ => None,
+        }
+    }
+
+    /// The plain value in the peer's `encoded`. A `metav1.Time` arrives in the local zone.
+    pub fn plain_value(&self, encoded: &str) -> String {
+        let method = if self.plain_member() == Some("Time") { "AsTime().Local()" } else { "AsDuration()" };
+        format!("{encoded}.{method}")
+    }
+
+    /// The Go type of one of the peer's values, if that needs no import.
+    fn basic_peer_type(&self) -> Option<&'static str> {
+        match self {
+            Self::Rest(Replacement::Timestamp | Replacement::Duration, _) => None,
+            Self::Rest(Replacement::String, _) => Some("string"),
+            Self::Rest(Replacement::Bytes, _) => Some("[]byte"),
+            Self::Cast(_, to) => Some(to),
+        }
+    }
+
+    pub fn peer_zero(&self) -> &'static str {
+        zero_of(self.basic_peer_type().unwrap_or_default())
+    }
+
+    /// The condition under which the peer's value `encoded` is set.
+    pub fn is_set(&self, encoded: &str) -> String {
+        match self.basic_peer_type() {
+            Some("[]byte") => format!("len({encoded}) > 0"),
+            Some("bool") => encoded.to_owned(),
+            _ => format!("{encoded} != {}", self.peer_zero()),
+        }
+    }
+
+    /// A short name for one of the peer's values.
+    pub fn peer_words(&self) -> [&'static str; 2] {
+        match (self.plain_member(), self.basic_peer_type()) {
+            (Some("Time"), _) => ["t", "value"],
+            (Some(_), _) => ["d", "value"],
+            (_, Some("string")) => ["text", "value"],
+            (_, Some("[]byte")) => ["data", "raw"],
+            _ => ["v", "value"],
         }
     }
 }
 
-impl Coder<'_, '_> {
-    pub fn rest_type(&mut self) -> String {
-        self.draft.qualified(&self.encoding.rest.package, &self.encoding.rest.name)
+pub fn zero_of(ty: &str) -> &'static str {
+    match ty {
+        "string" => "\"\"",
+        "bool" => "false",
+        "time.Duration" => "0",
+        _ if ty.starts_with("int") || ty.starts_with("uint") || ty.starts_with("float") => "0",
+        _ => "nil",
     }
+}
 
-    /// The type of the old field.
+/// `value`, of the type `from`, as a `to`.
+pub fn cast(value: &str, from: &str, to: &str) -> String {
+    if from == to { value.to_owned() } else { format!("{to}({value})") }
+}
+
+impl Coder<'_, '_> {
+    /// The type that the old field's getter gives.
     pub fn old_type(&mut self) -> String {
-        let element = format!("*{}", self.rest_type());
+        let element: String = match &self.encoding.form {
+            Form::Rest(_, ty) => format!("*{}", self.draft.qualified(&ty.package, &ty.name)),
+            Form::Cast(from, _) => (*from).to_owned(),
+        };
         self.contained(&element)
     }
 
     pub fn peer_type(&mut self) -> String {
-        let element: String = match self.encoding.form {
-            Replacement::Timestamp => format!("*{}", self.draft.qualified(TIMESTAMP_PACKAGE, "Timestamp")),
-            Replacement::Duration => format!("*{}", self.draft.qualified(DURATION_PACKAGE, "Duration")),
-            Replacement::String => "string".to_owned(),
-            Replacement::Bytes => "[]byte".to_owned(),
+        let element: String = match (self.encoding.form.basic_peer_type(), self.encoding.form.plain_member())
+        {
+            (Some(basic), _) => basic.to_owned(),
+            (_, Some("Time")) => format!("*{}", self.draft.qualified(TIMESTAMP_PACKAGE, "Timestamp")),
+            _ => format!("*{}", self.draft.qualified(DURATION_PACKAGE, "Duration")),
         };
         self.contained(&element)
     }
@@ -60,16 +112,21 @@ impl Coder<'_, '_> {
 
     /// A `time.Time` or a `time.Duration` as its well-known message.
     pub fn well_known(&mut self, plain: &str) -> String {
-        let package =
-            if self.encoding.form == Replacement::Duration { DURATION_PACKAGE } else { TIMESTAMP_PACKAGE };
+        let package = if self.encoding.form.plain_member() == Some("Time") {
+            TIMESTAMP_PACKAGE
+        } else {
+            DURATION_PACKAGE
+        };
         format!("{}({plain})", self.draft.qualified(package, "New"))
     }
 
-    /// `value`, which is not nil, as the peer holds it. `None` for bytes, which can fail.
+    /// `value`, which is not nil, as the peer holds it. `None` for a marshalled object, as that can fail.
     pub fn encoded(&mut self, value: &str) -> Option<String> {
-        match self.encoding.plain_member() {
-            Some(member) => Some(self.well_known(&format!("{value}.{member}"))),
-            None => (self.encoding.form == Replacement::String).then(|| format!("{value}.String()")),
+        match (&self.encoding.form, self.encoding.form.plain_member()) {
+            (_, Some(member)) => Some(self.well_known(&format!("{value}.{member}"))),
+            (Form::Cast(from, to), _) => Some(cast(value, from, to)),
+            (Form::Rest(Replacement::String, _), _) => Some(format!("{value}.String()")),
+            (Form::Rest(..), _) => None,
         }
     }
 
@@ -81,25 +138,30 @@ impl Coder<'_, '_> {
 
     /// Sets `target` to the value that `encoded` carries.
     pub fn decoded(&mut self, encoded: &str, target: &str) -> String {
-        if let Some(member) = self.encoding.plain_member() {
-            return format!("{target} = &{}{{{member}: {encoded}.As{member}()}}", self.rest_type());
-        }
-        if self.encoding.form == Replacement::Bytes {
-            let head = format!("if err := {target}.Unmarshal({encoded}); err != nil");
-            return format!(
-                "{target} = &{}{{}}\n{}",
-                self.rest_type(),
-                self.check(&head, "err", "unmarshal")
-            );
-        }
-        let (package, parsed) = (&self.encoding.rest.package, self.draft.temporary(&["parsed"]));
-        let parsing: String = if *self.encoding.rest.name == *"Quantity" {
-            let check: String = self.check("if err != nil", "err", "parse");
-            format!("{parsed}, err := {}({encoded})\n{check}", self.draft.qualified(package, "ParseQuantity"))
-        } else {
-            format!("{parsed} := {}({encoded})", self.draft.qualified(package, "Parse"))
+        let form: &Form = &self.encoding.form;
+        let (replacement, ty) = match form {
+            Form::Cast(from, to) => return format!("{target} = {}", cast(encoded, to, from)),
+            Form::Rest(replacement, ty) => (*replacement, ty),
         };
-        format!("{parsing}\n{target} = &{parsed}")
+        if replacement == Replacement::String {
+            let parsed: String = self.draft.temporary(&["parsed"]);
+            let parsing: String = if *ty.name == *"Quantity" {
+                let check: String = self.check("if err != nil", "err", "parse");
+                format!(
+                    "{parsed}, err := {}({encoded})\n{check}",
+                    self.draft.qualified(&ty.package, "ParseQuantity")
+                )
+            } else {
+                format!("{parsed} := {}({encoded})", self.draft.qualified(&ty.package, "Parse"))
+            };
+            return format!("{parsing}\n{target} = &{parsed}");
+        }
+        let ty: String = self.draft.qualified(&ty.package, &ty.name);
+        if let Some(member) = form.plain_member() {
+            return format!("{target} = &{ty}{{{member}: {}}}", form.plain_value(encoded));
+        }
+        let head = format!("if err := {target}.Unmarshal({encoded}); err != nil");
+        format!("{target} = &{ty}{{}}\n{}", self.check(&head, "err", "unmarshal"))
     }
 
     /// `head { … }`, which passes on `error`.
@@ -108,7 +170,6 @@ impl Coder<'_, '_> {
             variable: error,
             step: format!("{verb} {}", self.field),
             is_bad_input: verb != "marshal",
-            underlying: &|ty| self.function.underlying(ty),
         };
         block(head, &self.draft.on_error(&failure))
     }

@@ -3,34 +3,36 @@
 
 use std::collections::HashSet;
 
-use super::encoding::Coder;
-use super::gaps;
+use super::encoding::{Coder, zero_of};
+use super::migration::{Container, Form};
+use super::presence::{self, Test};
 use super::uses::{Action, Function, Use, Uses};
+use super::{gaps, known, readers};
 use crate::base::fix::{Patch, TextEdit};
-use crate::base::names::folded;
 use crate::base::source::Span;
-use crate::edit::go::{Ancestry, Body, Draft, Role, branches, layout, tree};
-use crate::golang::syntax::{Expr, ExprKind, IfArm, Node, Operator, Stmt, StmtKind};
+use crate::edit::go::{Body, Called, Draft, Role, branches, layout, tidy, tree};
+use crate::golang::syntax::{Expr, IfArm, Stmt, StmtKind};
+use crate::golang::typed::Access;
 
 /// Words by which a comment shows that it is about the old field.
-const TELLING_WORDS: [&str; 6] = ["deprecated", "fall back", "fallback", "legacy", "old ", "removed"];
+const TELLING_WORDS: [&str; 6] = ["deprecated", "fall back", "fallback", "legacy", "old", "removed"];
 
 /// The outer ones come first, as they make those inside them needless.
 pub fn patches(function: &Function<'_>) -> Vec<Patch> {
     let (body, copies): (&Body<'_>, HashSet<usize>) = (&function.body, gaps::copied_reads(function));
     let mut patches: Vec<Patch> = Vec::new();
     for uses in &function.uses {
-        let remover = Remover { function, body, uses };
-        let is_fallback =
-            |read: &Use<'_>| copies.contains(&read.name.start) || gaps::is_fallback(body, uses, read);
+        let remover = Remover { body, uses };
+        let (reads, writes): (Vec<&Use<'_>>, Vec<&Use<'_>>) = uses.old.iter().partition(|old| old.is_read());
+        let is_copy = |read: &Use<'_>| copies.contains(&read.name.start);
+        let (fallbacks, others): (Vec<&Use<'_>>, Vec<&Use<'_>>) =
+            reads.into_iter().partition(|read| gaps::can_go(body, uses, read));
+        patches.extend(
+            fallbacks.into_iter().filter(|read| !is_copy(read)).filter_map(|read| remover.read(read)),
+        );
         // What is read back may be the only source of the peer's value.
-        let is_read_back = uses.old.iter().any(|read| read.is_read() && !is_fallback(read));
-        for old in &uses.old {
-            if old.is_read() {
-                patches.extend(is_fallback(old).then(|| remover.read(old)).flatten());
-            } else if !is_read_back {
-                patches.extend(remover.write(old).map(|edit| Patch::new(&body.file.source, vec![edit])));
-            }
+        if others.into_iter().all(is_copy) {
+            patches.extend(writes.into_iter().filter_map(|write| remover.write(write)));
         }
         patches.extend(uses.peer.iter().filter_map(|read| remover.needless_test(read)));
     }
@@ -38,217 +40,215 @@ pub fn patches(function: &Function<'_>) -> Vec<Patch> {
     patches
 }
 
+fn is_about_old_field(comment: &str) -> bool {
+    let words: Vec<String> =
+        comment.split(|letter: char| !letter.is_alphanumeric()).map(str::to_lowercase).collect();
+    let text = format!(" {} ", words.join(" "));
+    TELLING_WORDS.iter().any(|word| text.contains(&format!(" {word} ")))
+}
+
 struct Remover<'b, 'f> {
-    function: &'b Function<'f>,
     body: &'b Body<'f>,
     uses: &'b Uses<'f>,
 }
 
 impl<'f> Remover<'_, 'f> {
     fn removal(&self, span: &Span) -> TextEdit {
-        layout::removal(self.body.file, span, |comment| {
-            let comment: String = comment.to_lowercase();
-            let name: String = folded(self.uses.migration.old.name());
-            let mut words = comment.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
-            TELLING_WORDS.iter().any(|word| comment.contains(word))
-                || (name.len() > 4 && words.any(|word| folded(word) == name))
-        })
+        layout::removal(self.body.file, span, is_about_old_field)
     }
 
     fn patch(&self, edits: Vec<TextEdit>) -> Patch {
         Patch::new(&self.body.file.source, edits)
     }
 
-    fn write(&self, write: &Use<'f>) -> Option<TextEdit> {
-        let migration = self.uses.migration;
+    /// A call in the value stays, as a statement of its own.
+    fn write(&self, write: &Use<'f>) -> Option<Patch> {
+        let (body, migration) = (self.body, self.uses.migration);
         let is_superseded = migration.peer.is_none()
-            || gaps::is_nil_element(self.body, write)
-            || gaps::sets_peer(self.body, self.uses, write);
-        let span: Span = match write.action {
-            _ if migration.is_choice() || !is_superseded => return None,
-            Action::Element(element) => element.span(),
-            Action::Overwrite | Action::Change => return None,
-            _ => {
-                let statement: &Stmt = write.anchor.as_ref()?.statement;
-                matches!(statement.kind, StmtKind::Assign { .. } | StmtKind::Expr(_))
-                    .then(|| statement.span.clone())?
+            || gaps::is_nil_element(body, write)
+            || presence::is_superseded(body, self.uses, write);
+        if migration.is_choice()
+            || !is_superseded
+            || matches!(write.action, Action::Overwrite | Action::Change)
+        {
+            return None;
+        }
+        let key: Option<&Expr> = if let Action::Insert { key, .. } = write.action { Some(key) } else { None };
+        let parts = || write.receiver.into_iter().chain(key).chain(write.value());
+        let acts: Vec<String> = tidy::acts_of(body, parts());
+        let removal = |span: &Span| layout::removal_keeping_comments(body.file, span, is_about_old_field);
+        let mut draft = Draft::new(body, write.anchor.clone());
+        if let Action::Element(element) = write.action {
+            for part in body.acting_parts(&element.value) {
+                draft.hoisted(part);
             }
-        };
-        Some(self.removal(&span))
+            acts.into_iter().for_each(|act| draft.prepare_always(act));
+            let TextEdit { span, text } = removal(&element.span());
+            draft.edit(span, text);
+        } else {
+            let statement: &Stmt = write.anchor.as_ref()?.statement;
+            let is_own = write.place.statements().last().is_some_and(|own| own.span == statement.span);
+            if !is_own || !matches!(statement.kind, StmtKind::Assign { .. } | StmtKind::Expr(_)) {
+                return None;
+            } else if acts.is_empty() {
+                let TextEdit { span, text } = removal(&statement.span);
+                draft.edit(span, text);
+            } else {
+                draft.rewrite(acts.join("\n"));
+            }
+        }
+        draft.finish().patch.ok()
     }
 
     fn read(&self, read: &Use<'f>) -> Option<Patch> {
-        if let Some((test, outcome)) = self.test_of(read) {
-            return branches::settle(self.body, &test, outcome, &|span| self.removal(span))
-                .map(|edits| self.patch(edits));
-        }
-        let statement: &Stmt = read.anchor.as_ref()?.statement;
-        let whole: &Expr = read.place.expr(0)?;
-        // The read, or a part of it such as `.Duration`.
-        let is_of_read = |value: &Expr| {
-            value.span.start <= whole.span.start
-                && value.span.start + "*".len() >= whole.span.start
-                && !matches!(value.kind, ExprKind::Binary { .. })
-        };
-        let edit: TextEdit = match &statement.kind {
-            _ if self.body.is_test() && is_assertion(self.body, statement) => self.removal(&statement.span),
-            StmtKind::Range(range) if range.subject.span == whole.span => self.removal(&statement.span),
-            StmtKind::Assign { .. }
-                if tree::assignment(statement).is_some_and(|(_, value)| is_of_read(value)) =>
-            {
-                self.removal(&statement.span)
-            }
-            StmtKind::Define { .. } => {
-                return self.declaration(read, statement).or_else(|| self.argument(read));
-            }
-            StmtKind::Return(values)
-                if values.iter().any(|value| is_of_read(value) && value.span.contains(&whole.span.start)) =>
-            {
-                let value: &Expr = values.iter().find(|value| value.span.contains(&whole.span.start))?;
-                return self.zero(read, value);
-            }
-            _ => return self.argument(read),
-        };
-        Some(self.patch(vec![edit]))
-    }
-
-    /// The comparison that asks whether the field is set, and its outcome.
-    fn test_of(&self, read: &Use<'f>) -> Option<(Ancestry<'f>, bool)> {
-        if matches!(read.action, Action::Has) {
-            return Some((read.place.clone(), false));
-        }
-        let mut value: Ancestry<'f> = read.place.clone();
-        // `if d := m.GetOld(); d != nil`
-        if let Some((name, _)) = read.place.stmt(1).and_then(tree::definition)
-            && read.place.stmt(2).is_some_and(|outer| matches!(outer.kind, StmtKind::If { .. }))
-            && read.anchor.as_ref()?.statement.span.start != name.span.start
+        let (body, statement) = (self.body, read.anchor.as_ref()?.statement);
+        if body.is_test()
+            && gaps::is_assertion(body, statement)
+            && !presence::is_fallback(body, self.uses, read)
         {
-            value = self.body.ancestry_of(&self.body.locals.named_by(name)?.mentions.first()?.span);
+            return Some(self.patch(vec![self.removal(&statement.span)]));
         }
-        if value
-            .expr(1)
-            .and_then(|parent| tree::call(self.body.file, parent))
-            .is_some_and(|call| call.name == "len")
-        {
-            value = value.parent();
-        }
-        let (left, operator, right) = tree::sides(value.expr(1)?)?;
-        let symbol: &str = self.body.text(&(left.span.end..right.span.start)).trim();
-        let is_test = left.span == value.expr(0)?.span
-            && tree::is_zero(self.body.file, right)
-            && ["==", "!=", ">"].contains(&symbol);
-        is_test.then(|| (value.parent(), operator == Operator::Equal))
-    }
-
-    fn coder(&self, read: &Use<'f>) -> Option<Coder<'_, 'f>> {
-        let migration = self.uses.migration;
-        let draft = Draft::new(self.body, read.anchor.clone());
-        Some(Coder {
-            draft,
-            function: self.function,
-            encoding: migration.encoding.as_ref()?,
-            field: migration.old.name(),
-        })
-    }
-
-    /// `x := m.GetOld()` becomes `var x T`, if the peer's value is put in `x` later.
-    fn declaration(&self, read: &Use<'f>, statement: &Stmt) -> Option<Patch> {
-        let (name, value) = tree::definition(statement)?;
-        self.body.locals.named_by(name)?.mentions_as(Role::Assigned).next()?;
-        let mut coder: Coder<'_, 'f> = self.coder(read)?;
-        let ty: String = if value.span == *read.span() {
-            coder.old_type()
-        } else {
-            let member: &str = self.plain_member(read, value)?;
-            coder.draft.qualified("time", member)
-        };
-        coder.draft.edit(statement.span.clone(), format!("var {} {ty}", self.body.text(&name.span)));
-        coder.draft.finish().patch.ok()
-    }
-
-    /// The member, if `value` is `read.Time` or `read.Duration`.
-    fn plain_member(&self, read: &Use<'_>, value: &Expr) -> Option<&'static str> {
-        let member: &str = self.uses.migration.encoding.as_ref()?.plain_member()?;
-        (value.span.start == read.span().start
-            && self.body.text(&(read.span().end..value.span.end)).strip_prefix('.') == Some(member))
-        .then_some(member)
-    }
-
-    fn zero(&self, read: &Use<'f>, value: &Expr) -> Option<Patch> {
-        let mut coder: Coder<'_, 'f> = self.coder(read)?;
-        let zero: String = match self.plain_member(read, value) {
-            Some("Duration") => "0".to_owned(),
-            Some(member) => format!("{}{{}}", coder.draft.qualified("time", member)),
-            None => (value.span == *read.span()).then(|| "nil".to_owned())?,
-        };
-        coder.draft.edit(value.span.clone(), zero);
-        coder.draft.finish().patch.ok()
-    }
-
-    /// `choose(m.GetPeer(), m.GetOld())`
-    fn argument(&self, read: &Use<'f>) -> Option<Patch> {
-        let call = tree::call(self.body.file, read.place.expr(1)?)?;
-        let has_peer = self
-            .uses
-            .peer
-            .iter()
-            .any(|peer| call.arguments.iter().any(|argument| argument.span == *peer.span()));
-        has_peer.then(|| self.zero(read, read.place.expr(0)?)).flatten()
-    }
-
-    /// `AsDuration` gives zero for nil, so with no fallback `var d` and its `if` come to one call.
-    fn needless_test(&self, read: &Use<'f>) -> Option<Patch> {
-        let (anchor, locals) = (read.anchor.as_ref()?, &self.body.locals);
-        let StmtKind::If { arms, otherwise: None } = &anchor.statement.kind else { return None };
-        let [IfArm { init: Some(init), condition, body, .. }] = &arms[..] else { return None };
-        let [setting] = &body.statements[..] else { return None };
-        let ((peer, getter), (target, value)) = (tree::definition(init)?, tree::assignment(setting)?);
-        let peer: &str = self.body.text(&peer.span);
-        let local = locals.named_by(target)?;
-        let declaration: &Stmt = local.statement?;
-        let is_pattern = getter.span == *read.span()
-            && self.body.text(&condition.span) == format!("{peer} != nil")
-            && self.body.text(&value.span) == format!("{peer}.AsDuration()")
-            && self.body.text(&(declaration.span.start..anchor.statement.span.start)).trim_end()
-                == format!("var {} time.Duration", self.body.text(&local.name));
-        if !is_pattern {
+        if !body.is_idle(read.receiver?) {
             return None;
         }
-        let (both, duration) = (
-            declaration.span.start..anchor.statement.span.end,
-            format!("{}.AsDuration()", self.body.text(&getter.span)),
-        );
-        let is_stable = locals.within(Node::Expr(getter)).iter().all(|message| {
-            !message.is_changed_after(both.start) && locals.called(self.body.text(&message.name)).len() == 1
-        });
-        Some(self.patch(match &local.mentions[..] {
-            [_, only]
-                if is_stable
-                    && only.role == Role::Read
-                    && !self.body.file.source.before(only.span.start).ends_with('&') =>
-            {
-                vec![self.removal(&both), TextEdit::new(only.span.clone(), duration)]
-            }
-            _ => vec![TextEdit::new(both, format!("{} := {duration}", self.body.text(&local.name)))],
-        }))
-    }
-}
-
-/// `assert.Equal(…)`, or an `if` that only fails the test.
-fn is_assertion(body: &Body<'_>, statement: &Stmt) -> bool {
-    let call = |statement: &Stmt| match &statement.kind {
-        StmtKind::Expr(expr) => tree::call(body.file, expr).map(|call| {
-            (call.operand.map(|operand| body.text(&operand.span).to_owned()), call.name.to_owned())
-        }),
-        _ => None,
-    };
-    match &statement.kind {
-        StmtKind::If { arms, otherwise: None } => {
-            arms.iter().flat_map(|arm| &arm.body.statements).all(|inner| {
-                call(inner).is_some_and(|(_, name)| name.starts_with("Fatal") || name.starts_with("Error"))
-            })
+        let is_in_header = read
+            .place
+            .stmt(2)
+            .is_some_and(|outer| outer.span == statement.span && !tree::arms(outer).is_empty());
+        let through_variable =
+            || presence::indirect_tests(body, read).into_iter().next().filter(|_| is_in_header);
+        if let Some(Test { at, if_unset }) = presence::direct_test(body, read).or_else(through_variable) {
+            return branches::settle(body, &at, if_unset, &|span| self.removal(span))
+                .map(|edits| self.patch(edits));
         }
-        _ => call(statement)
-            .is_some_and(|(package, _)| matches!(package.as_deref(), Some("assert" | "require"))),
+        let mut coder: Option<Coder<'_, 'f>> = self.uses.migration.encoding.as_ref().map(|encoding| Coder {
+            draft: Draft::new(body, read.anchor.clone()),
+            encoding,
+            field: self.uses.migration.old.name(),
+        });
+        let plain: Option<&Expr> =
+            coder.as_ref().and_then(|coder| readers::plain_part(body, &coder.encoding.form, read));
+        let value: &Expr = plain.or(read.place.expr(0))?;
+        // The read itself, or a part of what it gives.
+        let is_all_of = |whole: &'f Expr| {
+            whole.span == value.span
+                || read.place.expr(read.place.parts_taken()).is_some_and(|part| part.span == whole.span)
+        };
+        let given = tree::assignment(statement).filter(|(_, given)| is_all_of(given));
+        match &statement.kind {
+            StmtKind::Range(range) if range.subject.span == value.span => {
+                Some(self.patch(vec![self.removal(&statement.span)]))
+            }
+            _ if given.is_some_and(|(target, _)| self.is_still_zero(target, read)) => {
+                Some(self.patch(vec![self.removal(&statement.span)]))
+            }
+            _ => self.zeroed(coder.take()?, read, value, statement),
+        }
+    }
+
+    /// Whether `target` is a variable that only the other branches around `read` have set.
+    fn is_still_zero(&self, target: &Expr, read: &Use<'f>) -> bool {
+        let Some(local) = self.body.locals.named_by(target) else { return false };
+        let branching =
+            read.place.statements().filter(|it| matches!(it.kind, StmtKind::If { .. } | StmtKind::Switch(_)));
+        let start: usize = branching.last().map_or(target.span.start, |statement| statement.span.start);
+        let own_block: Option<&Span> = read.anchor.as_ref().map(|anchor| anchor.scope);
+        let is_earlier = |span: &Span| {
+            span.start < start
+                || (span.start < target.span.start && own_block.is_some_and(|it| it.contains(&span.start)))
+        };
+        (local.starts_as_zero || self.body.is_result(local))
+            && read.place.loop_without(local.name.start).is_none()
+            && !local.mentions.iter().any(|mention| is_earlier(&mention.span))
+    }
+
+    /// Puts zero in the place of `value`, which is `read` or its plain part. `x := value` becomes `var x T`.
+    fn zeroed(
+        &self,
+        mut coder: Coder<'_, 'f>,
+        read: &Use<'f>,
+        value: &Expr,
+        statement: &Stmt,
+    ) -> Option<Patch> {
+        let (form, is_plain) = (&coder.encoding.form, value.span != *read.span());
+        let is_whole = |whole: &Expr| whole.span == value.span;
+        if let Some((name, _)) = tree::definition(statement).filter(|(_, whole)| is_whole(whole)) {
+            let ty: String = match (form, form.plain_member()) {
+                (Form::Cast(_, to), _) if is_plain => (*to).to_owned(),
+                (_, Some(member)) if is_plain => coder.draft.qualified("time", member),
+                _ => format!(
+                    "{}{}",
+                    if readers::gives_pointer(self.body, read) { "*" } else { "" },
+                    coder.old_type()
+                ),
+            };
+            coder.draft.edit(statement.span.clone(), format!("var {} {ty}", self.body.text(&name.span)));
+            return coder.draft.finish().patch.ok();
+        }
+        let is_typed = match &statement.kind {
+            StmtKind::Return(values) | StmtKind::Assign { values, .. } => values.iter().any(is_whole),
+            _ => false,
+        };
+        let zero: String = match (form, form.plain_member()) {
+            (_, Some("Time")) if is_plain => format!("{}{{}}", coder.draft.qualified("time", "Time")),
+            _ if is_plain => "0".to_owned(),
+            (Form::Cast(from, _), _)
+                if coder.encoding.container == Container::None
+                    && !readers::gives_pointer(self.body, read) =>
+            {
+                zero_of(from).to_owned()
+            }
+            _ => "nil".to_owned(),
+        };
+        coder.draft.edit(value.span.clone(), zero);
+        coder.draft.finish().patch.ok().filter(|_| is_typed)
+    }
+
+    /// A cast and `AsDuration` give zero for an unset peer. So with no fallback, `var x` and its `if` come to
+    /// one expression.
+    fn needless_test(&self, read: &Use<'f>) -> Option<Patch> {
+        let (body, anchor) = (self.body, read.anchor.as_ref().filter(|_| read.access == Access::Get)?);
+        let StmtKind::If { arms, otherwise: None } = &anchor.statement.kind else { return None };
+        let [IfArm { init: Some(init), condition, body: branch, .. }] = &arms[..] else { return None };
+        let [setting] = &branch.statements[..] else { return None };
+        let ((peer, getter), (target, value)) = (tree::definition(init)?, tree::assignment(setting)?);
+        let (peer, form) = (body.text(&peer.span), &self.uses.migration.encoding.as_ref()?.form);
+        let local = body.locals.named_by(target).filter(|local| local.starts_as_zero)?;
+        let declaration: &Stmt = local.statement?;
+        let whole: String = match tree::call(body.file, value) {
+            None if body.text(&value.span) == peer => body.text(&getter.span).to_owned(),
+            Some(tree::Call { name, arguments: [only], .. })
+                if matches!(body.called(value), Some(Called::Conversion))
+                    && body.text(&only.span) == peer =>
+            {
+                format!("{name}({})", body.text(&getter.span))
+            }
+            _ if body.text(&value.span) == format!("{peer}.AsDuration()") => {
+                format!("{}.AsDuration()", body.text(&getter.span))
+            }
+            _ => return None,
+        };
+        let is_next = body.text(&(declaration.span.end..anchor.statement.span.start)).trim().is_empty();
+        let is_alone =
+            body.locals.all().filter(|other| declaration.span.contains(&other.name.start)).count() == 1;
+        if !(is_next
+            && is_alone
+            && getter.span == *read.span()
+            && body.text(&condition.span) == form.is_set(peer))
+        {
+            return None;
+        }
+        let both: Span = declaration.span.start..anchor.statement.span.end;
+        let only_use = match &local.mentions[..] {
+            [_, only] if only.role == Role::Read && !local.is_exposed => body.ancestry_of(&only.span).expr(0),
+            _ => None,
+        };
+        Some(self.patch(match only_use.filter(|only| known::means_the_same_at(body, getter, only)) {
+            Some(only) => vec![
+                layout::removal_keeping_comments(body.file, &both, is_about_old_field),
+                TextEdit::new(only.span.clone(), whole),
+            ],
+            None => vec![TextEdit::new(both, format!("{} := {whole}", body.text(&local.name)))],
+        }))
     }
 }

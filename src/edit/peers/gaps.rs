@@ -4,13 +4,14 @@ use std::collections::{HashMap, HashSet};
 use std::ptr;
 
 use super::migration::Migration;
+use super::ownership::{self, Ownership};
 use super::uses::{Action, Function, Use, Uses};
-use super::{known, readers, writers};
+use super::{presence, readers, writers};
 use crate::base::allow::Allow;
 use crate::base::fix::{FieldName, Patch};
 use crate::base::source::Location;
-use crate::edit::go::{Body, Edit, tree};
-use crate::golang::syntax::Node;
+use crate::edit::go::{Body, Called, Edit, tree};
+use crate::golang::syntax::{self, Expr, ExprKind, Stmt, StmtKind};
 use crate::schema::{Field, FullName};
 
 #[derive(Clone, Copy, Eq, Hash, PartialEq)]
@@ -34,45 +35,46 @@ pub struct Gap {
     /// Otherwise, why a person must make the edit.
     pub patch: Result<Patch, String>,
     pub lines: Vec<String>,
-    /// Whether, left as it is, it would keep a peer that was set elsewhere from being right.
-    outdates_peer: bool,
+    /// A place that, left as it is, would keep a peer that was set elsewhere from being right.
+    outdating: Option<Location>,
 }
 
-/// Whether a call of a function that fills one field from the other counts as using that field.
 #[derive(Clone, Copy, Eq, PartialEq)]
-pub enum Bridges {
-    Count,
-    /// The old field is about to go, and the bridge with it.
-    Ignore,
+pub enum Stage {
+    /// Both fields stay. Code that minds the peer in any way is taken to be right.
+    Both,
+    /// The old field is about to go, so each read of it must be shown to be a fallback.
+    Retiring,
 }
 
-pub fn find(functions: &[Function<'_>], bridges: Bridges) -> Vec<Gap> {
-    let mut bridge_names: HashSet<(Side, *const Field, &str)> = HashSet::new();
-    for function in functions.iter().filter(|_| bridges == Bridges::Count) {
-        for uses in &function.uses {
-            bridge_names.extend(
-                bridged_side(uses)
-                    .zip(function.body.name())
-                    .map(|(side, name)| (side, ptr::from_ref(uses.migration.old), name)),
-            );
-        }
+pub fn find<'f>(functions: &[Function<'f>], ownership: &Ownership<'f>, stage: Stage) -> Vec<Gap> {
+    let mut bridges: HashSet<(Side, *const Field, *const syntax::Function)> = HashSet::new();
+    for Function { body, uses } in functions.iter().filter(|_| stage == Stage::Both) {
+        let bridge = |uses: &Uses<'f>| {
+            Some((
+                bridged_side(body, uses)?,
+                ptr::from_ref(uses.migration.old),
+                ptr::from_ref(body.function?),
+            ))
+        };
+        bridges.extend(uses.iter().filter_map(bridge));
     }
     let mut gaps: Vec<Gap> = Vec::new();
     for function in functions {
-        let calls: HashSet<&str> =
-            if bridge_names.is_empty() { HashSet::new() } else { calls(&function.body) };
+        let callees = if bridges.is_empty() { Vec::new() } else { callees(&function.body) };
         let copies: HashSet<usize> = copied_reads(function);
         for uses in &function.uses {
             let is_bridged = |side: Side| {
-                calls
-                    .iter()
-                    .any(|name| bridge_names.contains(&(side, ptr::from_ref(uses.migration.old), *name)))
+                callees.iter().any(|callee| bridges.contains(&(side, uses.migration.old, *callee)))
             };
             if !is_bridged(Side::Writer) {
-                gaps.extend(together(writer_gaps(function, uses)));
+                gaps.extend(together(writer_gaps(function, uses, ownership)));
             }
             if !is_bridged(Side::Reader) {
-                gaps.extend(together(reader_gaps(function, uses, &copies)));
+                let lone = uses.old.iter().filter(|read| {
+                    !copies.contains(&read.name.start) && is_lone(&function.body, uses, read, stage)
+                });
+                gaps.extend(together(reader_gaps(&function.body, uses, lone.collect(), ownership)));
             }
         }
     }
@@ -80,29 +82,31 @@ pub fn find(functions: &[Function<'_>], bridges: Bridges) -> Vec<Gap> {
     gaps
 }
 
-/// The side that need not know of the peer if it calls this function.
-fn bridged_side(uses: &Uses<'_>) -> Option<Side> {
-    let reads = |all: &[Use<'_>]| all.iter().any(Use::is_read);
-    let writes = |all: &[Use<'_>]| all.iter().any(|one| !one.is_read() && one.receiver.is_some());
-    match (writes(&uses.old), writes(&uses.peer)) {
-        (false, true) if reads(&uses.old) => Some(Side::Writer),
-        (true, false) if reads(&uses.peer) => Some(Side::Reader),
+/// A bridge fills one of the two fields from the other. This is the side that need not know of the peer
+/// if it calls the function.
+fn bridged_side<'f>(body: &Body<'f>, uses: &Uses<'f>) -> Option<Side> {
+    let reads =
+        |all: &[Use<'f>]| all.iter().any(|one| one.is_read() && presence::direct_test(body, one).is_none());
+    let writes = |all: &[Use<'f>]| all.iter().any(|one| !one.is_read() && one.receiver.is_some());
+    match (reads(&uses.old), writes(&uses.old), reads(&uses.peer), writes(&uses.peer)) {
+        (true, false, false, true) => Some(Side::Writer),
+        (false, true, true, false) => Some(Side::Reader),
         _ => None,
     }
 }
 
-fn calls<'f>(body: &Body<'f>) -> HashSet<&'f str> {
-    let mut names: HashSet<&str> = HashSet::new();
-    body.walk(&mut |path| {
-        if let Some(Node::Expr(expr)) = path.last() {
-            names.extend(tree::call(body.file, expr).map(|call| call.name));
+fn callees(body: &Body<'_>) -> Vec<*const syntax::Function> {
+    let mut callees: Vec<*const syntax::Function> = Vec::new();
+    body.walk(&mut |at| {
+        if let Some(Called::Function(callee)) = at.expr(0).and_then(|call| body.called(call)) {
+            callees.push(callee.function);
         }
     });
-    names
+    callees
 }
 
 /// Where the reads are that only hand a value on to another old field.
-pub fn copied_reads(function: &Function<'_>) -> HashSet<usize> {
+pub fn copied_reads<'f>(function: &Function<'f>) -> HashSet<usize> {
     let writes =
         function.uses.iter().flat_map(|uses| uses.old.iter().map(move |write| (uses.migration, write)));
     let copies = writes.filter_map(|(migration, write)| writers::copied(function, migration, write));
@@ -110,56 +114,95 @@ pub fn copied_reads(function: &Function<'_>) -> HashSet<usize> {
 }
 
 /// Whether the peer is set where `write` sets the old field.
-pub fn sets_peer(body: &Body<'_>, uses: &Uses<'_>, write: &Use<'_>) -> bool {
+fn sets_peer<'f>(body: &Body<'f>, uses: &Uses<'f>, write: &Use<'f>) -> bool {
     let is_in_time =
-        |other: &Use<'_>| !matches!(write.action, Action::Change) || other.name.start > write.name.start;
+        |other: &Use<'f>| !matches!(write.action, Action::Change) || other.name.start > write.name.start;
     uses.peer.iter().any(|other| !other.is_read() && is_in_time(other) && other.goes_with(write, body))
 }
 
-/// Whether `read` is the fallback of a read of the peer.
-pub fn is_fallback(body: &Body<'_>, uses: &Uses<'_>, read: &Use<'_>) -> bool {
+/// Whether code that has `read` in it can do without the old field.
+pub fn can_go<'f>(body: &Body<'f>, uses: &Uses<'f>, read: &Use<'f>) -> bool {
+    let is_assertion =
+        || body.is_test() && read.anchor.as_ref().is_some_and(|anchor| is_assertion(body, anchor.statement));
+    presence::is_fallback(body, uses, read)
+        || ((uses.migration.is_choice() || is_assertion()) && minds_peer(body, uses, read))
+}
+
+fn minds_peer<'f>(body: &Body<'f>, uses: &Uses<'f>, read: &Use<'f>) -> bool {
     // The cases of a oneof stand side by side.
     uses.peer
         .iter()
         .any(|other| other.is_read() && (uses.migration.is_choice() || other.goes_with(read, body)))
 }
 
+fn is_lone<'f>(body: &Body<'f>, uses: &Uses<'f>, read: &Use<'f>, stage: Stage) -> bool {
+    // A read that fills the peer is the writer's own.
+    let fills_peer = uses
+        .peer
+        .iter()
+        .any(|other| !other.is_read() && other.receiver.is_some() && other.goes_with(read, body));
+    let is_served =
+        || if stage == Stage::Both { minds_peer(body, uses, read) } else { can_go(body, uses, read) };
+    read.is_read() && !fills_peer && !is_served()
+}
+
+/// `assert.Equal(…)`, or an `if` that only fails the test.
+pub fn is_assertion<'f>(body: &Body<'f>, statement: &'f Stmt) -> bool {
+    let is_call_of = |statement: &'f Stmt, packages: &str| {
+        let StmtKind::Expr(call @ Expr { kind: ExprKind::Call { .. }, .. }) = &statement.kind else {
+            return false;
+        };
+        matches!(body.called(call), Some(Called::External(package, _)) if package.starts_with(packages))
+    };
+    match &statement.kind {
+        StmtKind::If { otherwise: None, .. } => tree::arms(statement)
+            .iter()
+            .flat_map(|arm| &arm.body.statements)
+            .all(|inner| is_call_of(inner, "testing")),
+        _ => is_call_of(statement, "github.com/stretchr/testify/"),
+    }
+}
+
 pub fn is_nil_element(body: &Body<'_>, write: &Use<'_>) -> bool {
     matches!(write.action, Action::Element(element) if body.text(&element.value.span) == "nil")
 }
 
-fn writer_gaps<'f>(function: &Function<'f>, uses: &Uses<'f>) -> Vec<Gap> {
+fn writer_gaps<'f>(function: &Function<'f>, uses: &Uses<'f>, ownership: &Ownership<'f>) -> Vec<Gap> {
     let (body, migration) = (&function.body, uses.migration);
-    let is_bridge = bridged_side(uses) == Some(Side::Reader);
+    let is_bridge = bridged_side(body, uses) == Some(Side::Reader);
     let writes = uses.old.iter().filter(|write| !write.is_read() && !migration.is_choice() && !is_bridge);
     let lone = writes.filter(|write| !is_nil_element(body, write) && !sets_peer(body, uses, write));
     let gap = |write: &Use<'f>| {
-        let edit: Option<Edit> =
-            migration.encoding.as_ref().map(|encoding| writers::edit(function, migration, encoding, write));
-        let outdates_peer = matches!(write.action, Action::Change) || !known::is_on_new_message(body, write);
-        Gap { outdates_peer, ..Gap::new(Side::Writer, body, migration, write, edit) }
+        let edit: Option<Edit> = writers::edit(function, uses, write, ownership);
+        let gap = Gap::new(Side::Writer, body, migration, write, edit);
+        let is_seen = matches!(write.action, Action::Change) || !ownership::is_on_new_message(body, write);
+        Gap { outdating: is_seen.then(|| gap.location.clone()), ..gap }
     };
     lone.map(gap).collect()
 }
 
-fn reader_gaps<'f>(function: &Function<'f>, uses: &Uses<'f>, copies: &HashSet<usize>) -> Vec<Gap> {
-    let (body, migration) = (&function.body, uses.migration);
-    // A read that fills the peer is the writer's own.
-    let is_lone = |read: &&Use<'f>| {
-        let fills_peer =
-            || uses.peer.iter().any(|other| other.receiver.is_some() && other.goes_with(read, body));
-        read.is_read()
-            && !copies.contains(&read.name.start)
-            && !is_fallback(body, uses, read)
-            && !fills_peer()
-    };
-    let runs = readers::runs(body, uses, uses.old.iter().filter(is_lone).collect());
+fn reader_gaps<'f>(
+    body: &Body<'f>,
+    uses: &Uses<'f>,
+    reads: Vec<&Use<'f>>,
+    ownership: &Ownership<'f>,
+) -> Vec<Gap> {
     let gap = |run: &Vec<&Use<'f>>| {
-        let edit: Option<Edit> =
-            migration.encoding.as_ref().and_then(|encoding| readers::edit(function, uses, encoding, run));
-        Some(Gap::new(Side::Reader, body, migration, run.first()?, edit))
+        let mut gap = Gap::new(
+            Side::Reader,
+            body,
+            uses.migration,
+            run.first()?,
+            readers::edit(body, uses.migration, run),
+        );
+        gap.outdating = ownership.change_through(body, uses.migration.old, run);
+        if let Some(change) = &gap.outdating {
+            gap.patch =
+                Err(format!("{change} may change the value, and the change would go to a decoded copy"));
+        }
+        Some(gap)
     };
-    runs.iter().filter_map(gap).collect()
+    readers::runs(body, reads).iter().filter_map(gap).collect()
 }
 
 /// An edit could make a gap next to it look closed, so a function gets all of its edits or none.
@@ -174,12 +217,12 @@ fn together(mut gaps: Vec<Gap>) -> Vec<Gap> {
 
 /// Readers would prefer a stale peer, so such a field is not edited anywhere.
 fn withhold_outdated(gaps: &mut [Gap]) {
-    let changes = gaps.iter().rev().filter(|gap| gap.outdates_peer && gap.patch.is_err() && !gap.is_in_test);
+    let left = gaps.iter().rev().filter(|gap| gap.patch.is_err() && !gap.is_in_test);
     let changes: HashMap<FullName, Location> =
-        changes.map(|gap| (gap.field.clone(), gap.location.clone())).collect();
+        left.filter_map(|gap| Some((gap.field.clone(), gap.outdating.clone()?))).collect();
     for gap in gaps.iter_mut().filter(|gap| gap.patch.is_ok()) {
         if let Some(change) = changes.get(&gap.field) {
-            gap.patch = Err(format!("{change} changes the old field alone, which would outdate the peer"));
+            gap.patch = Err(format!("{change} may change the old field alone, which would outdate the peer"));
         }
     }
 }
@@ -192,8 +235,10 @@ impl Gap {
         found: &Use<'_>,
         edit: Option<Edit>,
     ) -> Self {
-        let unknown =
-            || Edit { patch: Err("the two types do not tell how to convert the value"), lines: Vec::new() };
+        let unknown = || Edit {
+            patch: Err("the two types do not tell how to convert the value".to_owned()),
+            lines: Vec::new(),
+        };
         let Edit { patch, lines } = edit.unwrap_or_else(unknown);
         let first_line = |start: usize| body.file.at(&(start..start));
         Self {
@@ -201,15 +246,16 @@ impl Gap {
             field: migration.old.full_name.clone(),
             peer: FieldName {
                 file: migration.file.path().to_owned(),
+                message: migration.message.name.to_string(),
                 name: migration.peer.map_or("", Field::name).to_owned(),
             },
             location: body.file.at(found.name),
             statement: found.anchor.as_ref().map(|anchor| first_line(anchor.statement.span.start)),
             function: body.name().map(str::to_owned),
             is_in_test: body.is_test(),
-            patch: migration.doubt.map_or(patch, Err).map_err(str::to_owned),
+            patch: migration.doubt.map_or(patch, |doubt| Err(doubt.to_owned())),
             lines,
-            outdates_peer: false,
+            outdating: None,
         }
     }
 

@@ -1,13 +1,32 @@
 //! One field on its way out, as Go code sees it.
 
+use std::ptr;
+
+use heck::ToSnakeCase;
+
 use crate::golang::typed::TypeName;
-use crate::golang::{go_name, go_package, go_scalar};
-use crate::kubernetes::{self, Generator, Replacement, is_rest};
-use crate::schema::{Field, Home, Label, Message, Options, ProtoFile, Schema, Syntax, TypeRef};
+use crate::golang::{GoCode, GoField, go_package, go_scalar};
+use crate::kubernetes::{self, Replacement, is_rest};
+use crate::schema::{Field, Home, Message, ProtoFile, Schema, TypeRef};
+
+/// The casts that lose nothing.
+const WIDENINGS: [(&str, &str); 5] = [
+    ("int32", "int64"),
+    ("uint32", "uint64"),
+    ("uint32", "int64"),
+    ("float32", "float64"),
+    ("string", "[]byte"),
+];
+
+/// Words of a name that give a number its unit.
+const UNITS: &str = "bytes cores days gb gib hours kb kib mb mib micros millicores millis milliseconds minutes ms \
+                     nanos nanoseconds ns percent sec secs seconds us";
 
 pub struct Migration<'s> {
     pub file: &'s ProtoFile,
+    pub message: &'s Message,
     pub old: &'s Field,
+    pub old_go: GoField,
     /// Only a field that is retired by name can lack one.
     pub peer: Option<&'s Field>,
     /// `None` if the types do not tell how one value becomes the other.
@@ -17,12 +36,17 @@ pub struct Migration<'s> {
 }
 
 pub struct Encoding {
-    pub form: Replacement,
-    /// The Go type that the old field points to.
-    pub rest: TypeName,
+    pub form: Form,
     pub container: Container,
-    /// Whether the peer is a `*string` in the message's struct.
-    pub is_string_pointer: bool,
+    pub peer_go: GoField,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Form {
+    /// With the Go type that the old field points to.
+    Rest(Replacement, TypeName),
+    /// From one Go type to another.
+    Cast(&'static str, &'static str),
 }
 
 #[derive(Clone, Copy, Eq, PartialEq)]
@@ -34,37 +58,107 @@ pub enum Container {
 }
 
 impl<'s> Migration<'s> {
-    /// One for each REST-type field that has a peer.
+    /// One for each REST-type field that has a peer, and for each scalar whose peer a cast reaches.
     pub fn all_in(schema: &'s Schema) -> Vec<Self> {
+        let fields = schema
+            .messages()
+            .flat_map(|(file, message)| message.fields.iter().map(move |old| (file, message, old)));
+        let is_replaced = |&(file, message, old): &(&ProtoFile, &Message, &Field)| {
+            let peer: Option<&Field> = kubernetes::peer_of(file, message, old);
+            peer.is_some_and(|peer| is_rest(&old.ty) || cast(old, peer).is_some())
+        };
+        Self::of_each(schema, fields.filter(is_replaced))
+    }
+
+    pub fn of_each(
+        schema: &Schema,
+        fields: impl Iterator<Item = (&'s ProtoFile, &'s Message, &'s Field)>,
+    ) -> Vec<Self> {
+        let fields: Vec<(&ProtoFile, &Message, &Field)> = fields.collect();
         let mut migrations: Vec<Self> = Vec::new();
-        for (file, message) in schema.messages() {
-            let old = message.fields.iter().filter(|field| is_rest(&field.ty));
-            migrations
-                .extend(old.map(|old| Self::of(schema, file, message, old)).filter(|one| one.peer.is_some()));
+        for in_file in fields.chunk_by(|one, other| ptr::eq(one.0, other.0)) {
+            let code = GoCode::of(in_file[0].0);
+            for in_message in in_file.chunk_by(|one, other| ptr::eq(one.1, other.1)) {
+                let go = code.fields(in_message[0].0, in_message[0].1);
+                migrations.extend(in_message.iter().filter_map(|&(file, message, old)| {
+                    let peer: Option<&Field> = kubernetes::peer_of(file, message, old);
+                    let encoding: Option<Encoding> = peer.and_then(|peer| {
+                        let form: Form = rest_form(schema, old, peer).or_else(|| cast(old, peer))?;
+                        Some(Encoding { form, container: Container::of(old), peer_go: go.get(peer)?.clone() })
+                    });
+                    let mut migration = Self {
+                        file,
+                        message,
+                        old,
+                        old_go: go.get(old)?.clone(),
+                        peer,
+                        encoding,
+                        doubt: None,
+                    };
+                    migration.doubt = migration.first_doubt(code.is_gogo);
+                    Some(migration)
+                }));
+            }
         }
         migrations
-    }
-
-    pub fn of(schema: &Schema, file: &'s ProtoFile, message: &'s Message, old: &'s Field) -> Self {
-        let peer: Option<&Field> = kubernetes::peer_of(file, message, old);
-        let encoding: Option<Encoding> = peer.and_then(|peer| Encoding::between(schema, file, old, peer));
-        let doubt =
-            peer.zip(encoding.as_ref()).and_then(|(peer, encoding)| doubt(file, old, peer, encoding.form));
-        Self { file, old, peer, encoding, doubt }
-    }
-
-    pub fn old_name(&self) -> String {
-        go_name(self.old.name())
-    }
-
-    pub fn peer_name(&self) -> String {
-        go_name(self.peer.map_or("", Field::name))
     }
 
     /// A writer can set only one of two members of a oneof.
     pub fn is_choice(&self) -> bool {
         self.old.oneof.is_some() || self.peer.is_some_and(|peer| peer.oneof.is_some())
     }
+
+    fn first_doubt(&self, is_gogo: bool) -> Option<&'static str> {
+        let (peer, Encoding { form, peer_go, .. }) = self.peer.zip(self.encoding.as_ref())?;
+        let settings = || self.old.options.0.iter().chain(&peer.options.0);
+        let comment: String =
+            kubernetes::documentation_for(self.file, peer, peer.name()).concat().to_lowercase();
+        Some(match form {
+            _ if peer_go.getter.is_none()
+                || settings().any(|setting| setting.name.starts_with("(gogoproto.")) =>
+            {
+                "gogo's options change the field's Go code"
+            }
+            _ if comment.contains("json") || comment.contains("yaml") => {
+                "the peer's comment speaks of another encoding"
+            }
+            Form::Rest(Replacement::Timestamp | Replacement::Duration, _) if is_gogo => {
+                "gogo may give the peer a type of its own"
+            }
+            Form::Rest(Replacement::String, ty) if *ty.name == *"IntOrString" => {
+                "a string cannot tell the port \"80\" from the number 80, which `bytes` can"
+            }
+            Form::Cast(..) if settings().any(|setting| setting.name == "default") => {
+                "one of the two has a default"
+            }
+            Form::Cast(_, to) if self.old_go.is_pointer && !peer_go.is_pointer && *to != "[]byte" => {
+                "the peer cannot tell zero from unset"
+            }
+            _ => return None,
+        })
+    }
+}
+
+/// A notice may also point to a field that means something else. So the type must get wider, or the
+/// name stay the same, and the names may not differ in a unit.
+fn cast(old: &Field, peer: &Field) -> Option<Form> {
+    let (from, to) = (go_scalar(old.ty.scalar()?), go_scalar(peer.ty.scalar()?));
+    let units = |field: &Field| -> Vec<&str> {
+        let name: String = field.name().to_snake_case();
+        UNITS.split(' ').filter(|unit| to != "[]byte" && name.split('_').any(|word| word == *unit)).collect()
+    };
+    let is_reached = WIDENINGS.contains(&(from, to)) || (from == to && kubernetes::is_named_after(old, peer));
+    (is_reached && Container::of(old) == Container::of(peer) && units(old) == units(peer))
+        .then_some(Form::Cast(from, to))
+}
+
+fn rest_form(schema: &Schema, old: &Field, peer: &Field) -> Option<Form> {
+    let replacement: Replacement = Replacement::between(old, peer)?;
+    // These two have other members than their namesakes.
+    if replacement != Replacement::Bytes && ["Timestamp", "QuantityValue"].contains(&old.ty.name.last()) {
+        return None;
+    }
+    Some(Form::Rest(replacement, TypeName::new(go_package_of(schema, &old.ty)?, old.ty.name.last())))
 }
 
 impl Container {
@@ -74,21 +168,6 @@ impl Container {
             None if field.is_repeated() => Self::List,
             None => Self::None,
         }
-    }
-}
-
-impl Encoding {
-    fn between(schema: &Schema, file: &ProtoFile, old: &Field, peer: &Field) -> Option<Self> {
-        let form: Replacement = Replacement::between(old, peer)?;
-        // These two have other members than their namesakes.
-        if form != Replacement::Bytes && ["Timestamp", "QuantityValue"].contains(&old.ty.name.last()) {
-            return None;
-        }
-        let container = Container::of(old);
-        let rest = TypeName::new(go_package_of(schema, &old.ty)?, old.ty.name.last());
-        let is_string_pointer =
-            form == Replacement::String && container == Container::None && has_presence(file, Some(peer));
-        Some(Self { form, rest, container, is_string_pointer })
     }
 }
 
@@ -106,33 +185,4 @@ fn go_package_of(schema: &Schema, ty: &TypeRef) -> Option<String> {
         Some(format!("k8s.io/{}", path.replace('.', "/").replace('_', "-")))
     };
     declared.filter(|path| path.contains('/')).or(imported).map(str::to_owned).or_else(spelled)
-}
-
-/// Whether a scalar field can be unset, and so is a pointer in Go. `None` is one with no label or option.
-pub fn has_presence(file: &ProtoFile, field: Option<&Field>) -> bool {
-    let presence = |options: &Options| options.word("features.field_presence").map(|word| word != "IMPLICIT");
-    match file.syntax {
-        Syntax::Proto2 => true,
-        Syntax::Proto3 => field.is_some_and(|field| field.label == Label::Optional),
-        Syntax::Editions(_) => {
-            field.and_then(|field| presence(&field.options)).or(presence(&file.options)).unwrap_or(true)
-        }
-    }
-}
-
-fn doubt(file: &ProtoFile, old: &Field, peer: &Field, form: Replacement) -> Option<&'static str> {
-    let mut settings = old.options.0.iter().chain(&peer.options.0);
-    let comment: String = kubernetes::documentation_for(file, peer, peer.name()).concat().to_lowercase();
-    let has_no_getters = file.options.word("(gogoproto.goproto_getters_all)") == Some("false");
-    if has_no_getters || settings.any(|setting| setting.name.starts_with("(gogoproto.")) {
-        Some("gogo's options change the field's Go code")
-    } else if comment.contains("json") || comment.contains("yaml") {
-        Some("the peer's comment speaks of another encoding")
-    } else if matches!(form, Replacement::Timestamp | Replacement::Duration)
-        && Generator::of(file) != Generator::Standard
-    {
-        Some("gogo may give the peer a type of its own")
-    } else {
-        None
-    }
 }

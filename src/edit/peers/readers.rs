@@ -1,28 +1,20 @@
 //! Makes code that reads an old field prefer its peer.
 
-use super::encoding::Coder;
-use super::migration::{Container, Encoding};
-use super::uses::{Action, Function, Use, Uses};
+use super::encoding::{Coder, cast};
+use super::migration::{Container, Form, Migration};
+use super::uses::{Action, Use};
 use crate::edit::go::layout::block;
-use crate::edit::go::{Anchor, Body, Draft, Edit, Local, Role, Timing, tree};
-use crate::golang::syntax::{Expr, ExprKind, Node, Operator, Stmt, StmtKind};
-use crate::kubernetes::Replacement;
+use crate::edit::go::{Body, Called, Draft, Edit, Local, Timing, tree};
+use crate::golang::GoField;
+use crate::golang::syntax::{Expr, ExprKind, Operator};
+use crate::golang::typed::{Access, GoType};
 
 /// Splits `reads` into runs that one variable, set in front of the first, can serve.
-pub fn runs<'a, 'f>(body: &Body<'f>, uses: &Uses<'f>, mut reads: Vec<&'a Use<'f>>) -> Vec<Vec<&'a Use<'f>>> {
+pub fn runs<'a, 'f>(body: &Body<'f>, mut reads: Vec<&'a Use<'f>>) -> Vec<Vec<&'a Use<'f>>> {
     let mut runs: Vec<Vec<&Use<'f>>> = Vec::new();
     while let Some(&first) = reads.first() {
-        let message = |read: &Use<'_>| read.receiver.map(|receiver| tree::canonical(body.file, receiver));
-        let declarations = |read: &Use<'_>| {
-            variables(body, read).iter().map(|local| local.name.start).collect::<Vec<usize>>()
-        };
-        let end: usize = reach(body, uses, first);
-        let shares = |read: &&Use<'f>| {
-            read.name == first.name
-                || (read.name.start < end
-                    && message(read) == message(first)
-                    && declarations(read) == declarations(first))
-        };
+        let shares =
+            |read: &&Use<'f>| read.name == first.name || can_serve(body, first, read).unwrap_or(false);
         let (run, rest) = reads.into_iter().partition(shares);
         runs.push(run);
         reads = rest;
@@ -30,101 +22,109 @@ pub fn runs<'a, 'f>(body: &Body<'f>, uses: &Uses<'f>, mut reads: Vec<&'a Use<'f>
     runs
 }
 
-fn variables<'b, 'f>(body: &'b Body<'f>, read: &Use<'_>) -> Vec<&'b Local<'f>> {
-    read.receiver.map_or(Vec::new(), |receiver| body.locals.within(Node::Expr(receiver)))
+/// Whether the value that `first` reads in front of its statement is the one that `later` would read.
+fn can_serve<'f>(body: &Body<'f>, first: &Use<'f>, later: &Use<'f>) -> Option<bool> {
+    let anchor = first.anchor.as_ref()?;
+    Some(
+        anchor.scope.contains(&later.name.start)
+            && body.is_same(first.receiver?, later.receiver?)
+            && gives_pointer(body, first) == gives_pointer(body, later)
+            && body.holds(field_of(first)?, anchor.statement.span.start, later.span()),
+    )
 }
 
-/// The first place from `start` on where the message or the field may change.
-fn next_change(body: &Body<'_>, uses: &Uses<'_>, read: &Use<'_>, start: usize) -> Option<usize> {
-    let writes = uses.old.iter().filter(|other| !other.is_read()).map(|write| write.name.start);
-    let variables: Vec<&Local<'_>> = variables(body, read);
-    let changes = variables.iter().flat_map(|local| &local.mentions).filter(|mention| {
-        let is_argument = body.file.source.after(mention.span.end).starts_with([',', ')']);
-        mention.role == Role::Assigned || is_argument
-    });
-    writes.chain(changes.map(|mention| mention.span.start)).filter(|&offset| offset >= start).min()
+/// The expression that stands for the field: `m.F`, `m.GetF()`, or the `m.HasF` of a call.
+fn field_of<'f>(read: &Use<'f>) -> Option<&'f Expr> {
+    match &read.place.expr(0)?.kind {
+        ExprKind::Call { callee, .. } => Some(callee),
+        _ => read.place.expr(0),
+    }
 }
 
-/// How far a value that is taken in front of `read` stays right.
-fn reach(body: &Body<'_>, uses: &Uses<'_>, read: &Use<'_>) -> usize {
-    let Some(anchor) = &read.anchor else { return 0 };
-    let Some(change) = next_change(body, uses, read, read.name.end) else { return anchor.scope.end };
-    // In a loop, what comes before a change also comes after it.
-    let holder: Option<&Stmt> = anchor.rest().iter().find(|statement| statement.span.contains(&change));
-    let is_loop = |statement: &Stmt| matches!(statement.kind, StmtKind::For(_) | StmtKind::Range(_));
-    let repeats = body
-        .ancestry_of(&(change..change + 1))
-        .statements()
-        .any(|around| is_loop(around) && around.span.start >= anchor.statement.span.start);
-    holder.filter(|_| repeats).map_or(change.min(anchor.scope.end), |holder| holder.span.start)
+/// Whether `read` is of a scalar's pointer, which a getter would not give.
+pub fn gives_pointer<'f>(body: &Body<'f>, read: &Use<'f>) -> bool {
+    let ty: Option<&GoType> = read.place.expr(0).map(|expr| body.typing.type_of(expr));
+    read.access == Access::Field
+        && matches!(ty, Some(GoType::Pointer(target)) if matches!(**target, GoType::Basic(_)))
 }
 
-pub fn edit<'f>(
-    function: &Function<'f>,
-    uses: &Uses<'f>,
-    encoding: &Encoding,
-    run: &[&Use<'f>],
-) -> Option<Edit> {
-    let (first, body) = (*run.first()?, &function.body);
+pub fn edit<'f>(body: &Body<'f>, migration: &Migration<'_>, run: &[&Use<'f>]) -> Option<Edit> {
+    let (first, encoding) = (*run.first()?, migration.encoding.as_ref()?);
     let receiver: &Expr = first.receiver?;
     let mut draft = Draft::new(body, first.anchor.clone());
     let start: usize = first.anchor.as_ref().map_or(0, |anchor| anchor.statement.span.start);
     let is_guarded = first.anchor.as_ref().is_some_and(|anchor| anchor.timing == Timing::Perhaps);
-    let has_header =
-        |anchor: &Anchor<'_>| matches!(anchor.statement.kind, StmtKind::If { .. } | StmtKind::Switch(_));
-    let is_after_header = first.anchor.as_ref().is_some_and(has_header);
-    if !tree::is_pure(body.file, receiver) {
+    let is_pointer: bool = gives_pointer(body, first);
+    let is_scalar = matches!(encoding.form, Form::Cast(..));
+    if !body.is_repeatable(receiver) {
         draft.doubt("a call in it would run twice");
-    } else if is_guarded && !is_nil_safe(body, receiver) {
+    } else if is_guarded && (is_pointer || !body.cannot_panic(receiver) || is_embedded(body, first)) {
         draft.doubt("its statement does not always evaluate it");
-    } else if is_after_header
-        && next_change(body, uses, first, start).is_some_and(|change| change < first.span().start)
-    {
+    } else if !body.is_undisturbed(field_of(first)?, &(start..first.span().start)) {
         draft.doubt("its statement may change the message first");
-    } else if uses.migration.is_choice() && run.iter().any(|read| read.span().end == read.name.end) {
+    } else if migration.is_choice() && run.iter().any(|read| read.access == Access::Field) {
         draft.doubt("the peer needs a case of its own");
+    } else if is_scalar
+        && (is_pointer && !encoding.peer_go.is_pointer || run.iter().any(|read| read.access == Access::Has))
+    {
+        draft.doubt("it asks whether the field is set");
     }
     let message: String = draft.hoisted(receiver);
-    let old: String = uses.migration.old_name();
-    let mut reader = Reader {
-        coder: Coder { draft, function, encoding, field: uses.migration.peer?.name() },
-        peer: format!("{message}.Get{}()", uses.migration.peer_name()),
-        old: format!("{message}.Get{old}()"),
-        names: [
-            old.clone(),
-            format!("{}_{old}", tree::root(receiver).map_or("", |root| body.text(&root.span))),
-        ],
+    let (old, peer) = (&migration.old_go, &encoding.peer_go);
+    let member = |field: &GoField| match &field.getter {
+        Some(getter) if !is_pointer => format!("{message}.{getter}()"),
+        _ => format!("{message}.{}", field.name),
     };
-    let plain: Option<Vec<&Expr>> = run.iter().map(|read| plain_selector(body, encoding, read)).collect();
-    match plain {
-        Some(selectors) => reader.plain(run, &selectors),
+    let root: &str = tree::root(receiver).map_or("", |root| body.text(&root.span));
+    let mut reader = Reader {
+        coder: Coder { draft, encoding, field: migration.peer?.name() },
+        old: member(old),
+        peer: member(peer),
+        names: [old.name.clone(), format!("{root}_{}", old.name)],
+        is_pointer,
+    };
+    let plain: Option<Vec<&Expr>> = run.iter().map(|read| plain_part(body, &encoding.form, read)).collect();
+    match plain.filter(|_| encoding.container == Container::None && !is_pointer) {
+        Some(parts) => reader.plain(run, &parts),
         None => reader.whole(run),
     }
     Some(reader.coder.draft.finish())
 }
 
-/// A name, or getters on one.
-fn is_nil_safe<'f>(body: &Body<'f>, mut message: &'f Expr) -> bool {
-    while let Some(operand) = tree::call(body.file, message).and_then(|call| call.operand) {
-        message = operand;
-    }
-    matches!(message.kind, ExprKind::Name)
+/// Whether the message is reached through an embedded field, which a nil struct does not have.
+fn is_embedded<'f>(body: &Body<'f>, read: &Use<'f>) -> bool {
+    field_of(read)
+        .and_then(|selector| body.typing.selection(selector))
+        .is_some_and(|it| !it.through.is_empty())
 }
 
-/// `read.Time` or `read.Duration`, if that is all that is wanted of it.
-fn plain_selector<'f>(body: &Body<'_>, encoding: &Encoding, read: &Use<'f>) -> Option<&'f Expr> {
-    let selector: &Expr = read.place.expr(1)?;
-    let ExprKind::Selector { name, .. } = &selector.kind else { return None };
-    (encoding.plain_member()? == body.text(name)).then_some(selector)
+/// `read.Time`, `read.Duration`, or `read` converted to the peer's type, if that is all that is wanted of it.
+pub fn plain_part<'f>(body: &Body<'f>, form: &Form, read: &Use<'f>) -> Option<&'f Expr> {
+    let part: &Expr = read.place.expr(1)?;
+    let is_plain = match (&part.kind, form) {
+        (ExprKind::Selector { name, .. }, _) => {
+            form.plain_member() == Some(body.text(name))
+                && read.place.expr(2).and_then(tree::addressed).is_none()
+        }
+        (ExprKind::Call { callee, .. }, Form::Cast(_, to)) => {
+            matches!(body.called(part), Some(Called::Conversion))
+                && body.text(&callee.span) == *to
+                && *to != "[]byte"
+        }
+        _ => false,
+    };
+    is_plain.then_some(part)
 }
 
 struct Reader<'b, 'f> {
     coder: Coder<'b, 'f>,
-    /// The calls of the two getters.
+    /// The reads of the two fields.
     old: String,
     peer: String,
     /// For a variable that holds the value, the better first.
     names: [String; 2],
+    /// They give pointers to scalars.
+    is_pointer: bool,
 }
 
 impl<'f> Reader<'_, 'f> {
@@ -138,9 +138,12 @@ impl<'f> Reader<'_, 'f> {
         let is_seen = |read: &&Use<'_>| {
             body.locals.visible(text, read.name.start).is_some_and(|seen| seen.name == local.name)
         };
-        let hides_message =
-            self.old.split(|letter: char| !letter.is_alphanumeric() && letter != '_').next() == Some(text);
-        let serves_others = local.constant_value().is_some() && run[1..].iter().all(is_seen);
+        let hides_message = self
+            .old
+            .split(|letter: char| !letter.is_alphanumeric() && letter != '_')
+            .any(|word| word == text);
+        let serves_others =
+            local.constant_value().is_some() && !local.is_exposed && run[1..].iter().all(is_seen);
         (!hides_message && (run.len() == 1 || serves_others)).then_some(text)
     }
 
@@ -148,25 +151,35 @@ impl<'f> Reader<'_, 'f> {
         self.coder.draft.variable(&[&self.names[0], &self.names[1]])
     }
 
-    /// Every read wants the `time.Time` or the `time.Duration` alone.
-    fn plain(&mut self, run: &[&Use<'f>], selectors: &[&Expr]) {
-        let member: &str = self.coder.encoding.plain_member().unwrap_or_default();
-        let defined: Option<&str> = selectors.first().and_then(|first| self.defined_as(run, first));
+    /// Every read wants the `time.Time`, the `time.Duration` or the wider number alone.
+    fn plain(&mut self, run: &[&Use<'f>], parts: &[&Expr]) {
+        let form: &Form = &self.coder.encoding.form;
+        let defined: Option<&str> = parts.first().and_then(|first| self.defined_as(run, first));
         let name: String = defined.map_or_else(|| self.new_variable(), str::to_owned);
-        let value: String = self.coder.draft.temporary(&[&member[..1], "value"]);
-        let branch = |getter: &str, plain: &str| {
-            block(&format!("if {value} := {getter}; {value} != nil"), &format!("{name} = {value}.{plain}"))
+        let value: String = self.coder.draft.temporary(&form.peer_words());
+        let branch = |read: &str, plain: &str| {
+            block(&format!("if {value} := {read}; {}", form.is_set(&value)), &format!("{name} = {plain}"))
         };
-        let choice =
-            format!("{} else {}", branch(&self.peer, &format!("As{member}()")), branch(&self.old, member));
-        let code = format!("var {name} {}\n{choice}", self.coder.draft.qualified("time", member));
+        let code: String = match (form, form.plain_member()) {
+            (Form::Cast(from, to), _) => {
+                format!("{name} := {}\n{}", cast(&self.old, from, to), branch(&self.peer, &value))
+            }
+            (_, member) => {
+                let member: &str = member.unwrap_or_default();
+                let (preferred, other) = (
+                    branch(&self.peer, &form.plain_value(&value)),
+                    branch(&self.old, &format!("{value}.{member}")),
+                );
+                format!("var {name} {}\n{preferred} else {other}", self.coder.draft.qualified("time", member))
+            }
+        };
         if defined.is_some() {
             self.coder.draft.rewrite(code);
         } else {
             self.coder.draft.prepare(code);
         }
-        for selector in &selectors[usize::from(defined.is_some())..] {
-            self.replace(selector, &name);
+        for part in &parts[usize::from(defined.is_some())..] {
+            self.replace(part, &name);
         }
     }
 
@@ -201,22 +214,18 @@ impl<'f> Reader<'_, 'f> {
 
     /// Overwrites `name` with the peer's value, if that is set.
     fn preference(&mut self, name: &str) -> String {
-        let Encoding { form, container, .. } = *self.coder.encoding;
-        let word = match form {
-            Replacement::Timestamp => "t",
-            Replacement::Duration => "d",
-            Replacement::String => "text",
-            Replacement::Bytes => "data",
-        };
-        let one: String =
-            self.coder.draft.temporary(&[word, if form == Replacement::Bytes { "raw" } else { "value" }]);
+        let (form, container) = (&self.coder.encoding.form, self.coder.encoding.container);
+        let one: String = self.coder.draft.temporary(&form.peer_words());
+        if let (Form::Cast(from, to), true) = (form, self.is_pointer) {
+            let value: String = self.coder.draft.temporary(&["narrowed"]);
+            let body = format!("{value} := {}\n{name} = &{value}", cast(&format!("*{one}"), to, from));
+            return block(&format!("if {one} := {}; {one} != nil", self.peer), &body);
+        }
         if container == Container::None {
-            let test: String = match form {
-                Replacement::Timestamp | Replacement::Duration => format!("{one} != nil"),
-                Replacement::String => format!("{one} != \"\""),
-                Replacement::Bytes => format!("len({one}) > 0"),
-            };
-            return block(&format!("if {one} := {}; {test}", self.peer), &self.coder.decoded(&one, name));
+            return block(
+                &format!("if {one} := {}; {}", self.peer, form.is_set(&one)),
+                &self.coder.decoded(&one, name),
+            );
         }
         let all: String = self.coder.draft.temporary(&["encoded"]);
         let key: String = self.coder.draft.temporary(if container == Container::List {

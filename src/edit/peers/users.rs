@@ -1,30 +1,36 @@
 //! The Go files that can use migrating fields, read anew after each round of edits.
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use aho_corasick::AhoCorasick;
 use anyhow::{Error, Result};
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8PathBuf;
 
 use super::migration::Migration;
+use super::ownership::Ownership;
 use super::uses::{Function, Index};
 use crate::base::allow::{Allow, MARKER};
 use crate::base::source::{Source, Span};
-use crate::edit::go::{Body, EditedFiles};
-use crate::golang::syntax::{Declaration, GoFile};
-use crate::golang::typed::{Callable, PackageFile, Program};
+use crate::edit::go::{Body, Callers, EditedFiles, Scars};
+use crate::edit::reach::Reach;
+use crate::golang::go_name;
+use crate::golang::syntax::GoFile;
+use crate::golang::typed::{Locator, PackageFile, Program};
 use crate::schema::Schema;
 use crate::toolchain::Toolchain;
 use crate::workspace::{GoTree, Tests, Workspace};
 
 pub struct Users<'a> {
     schema: &'a Schema,
-    pub(super) migrations: &'a [Migration<'a>],
+    migrations: &'a [Migration<'a>],
     tree: GoTree<'a>,
     /// The Go names of the old fields and of their peers.
     names: AhoCorasick,
     sources: BTreeMap<Utf8PathBuf, Arc<Source>>,
+    /// The files that may call a function of `sources`.
+    reach: Vec<Utf8PathBuf>,
     /// Why other files that may be users could not be read.
     pub problems: Vec<Error>,
 }
@@ -40,18 +46,22 @@ impl<'a> Users<'a> {
     ) -> Result<Option<Self>> {
         let Some(first) = migrations.first() else { return Ok(None) };
         let tree = GoTree::new(workspace, first.file.path(), toolchain, tests)?;
-        let names = migrations.iter().flat_map(|migration| [migration.old_name(), migration.peer_name()]);
-        let names = AhoCorasick::new(names.filter(|name| !name.is_empty()))?;
+        let peers = migrations.iter().filter_map(|migration| migration.peer.map(|peer| go_name(peer.name())));
+        let olds = migrations
+            .iter()
+            .flat_map(|migration| [migration.old_go.name.clone(), go_name(migration.old.name())]);
+        let names = AhoCorasick::new(olds.chain(peers))?;
         let files = migrations.chunk_by(|one, other| one.file.path() == other.file.path());
         let packages: Vec<String> = files.flat_map(|same| tree.generated_packages(same[0].file)).collect();
         let (mut sources, mut problems) = (BTreeMap::new(), Vec::new());
-        for user in tree.users(&packages, &tree.files(), &|source| names.is_match(&source.text)) {
+        let Reach { paths: reach, files } = Reach::of(&tree, packages, &|text| names.is_match(text));
+        for user in files {
             match user {
                 Ok(file) => _ = sources.insert(file.source.path.clone(), file.source),
                 Err(problem) => problems.push(problem),
             }
         }
-        Ok(Some(Self { schema, migrations, tree, names, sources, problems }))
+        Ok(Some(Self { schema, migrations, tree, names, sources, reach, problems }))
     }
 
     /// An edit may not start while a user is unread.
@@ -63,8 +73,7 @@ impl<'a> Users<'a> {
     pub fn follow(&mut self, edited: &EditedFiles) {
         self.tree.follow(&edited.changes().collect());
         for source in edited.sources() {
-            let path: &Utf8Path = &source.path;
-            self.sources.insert(path.to_owned(), Arc::clone(source));
+            self.sources.insert(source.path.clone(), Arc::clone(source));
         }
     }
 
@@ -77,29 +86,49 @@ impl<'a> Users<'a> {
     }
 
     /// Gives `examine` each function, and each package's variable, that mentions one of the names.
-    pub fn examine<T>(&self, examine: impl FnOnce(&[Function<'_>]) -> T) -> Result<T> {
+    pub(super) fn examine<T>(
+        &self,
+        examine: impl for<'f> FnOnce(&[Function<'f>], &Ownership<'f>) -> T,
+    ) -> Result<T> {
         let program: Program<'_> = self.tree.program(self.schema);
-        let mut files: Vec<&PackageFile> = Vec::new();
-        for source in self.sources.values() {
-            files.push(program.adopt(GoFile::parse(Arc::clone(source))?));
-        }
-        let index = Index::new(self.migrations, &program, &files);
-        let mut functions: Vec<Function<'_>> = Vec::new();
-        for file in files {
-            let syntax: &GoFile = &file.syntax;
-            let matters = |span: &Span| self.names.is_match(syntax.text(span));
-            for function in syntax.functions.iter().filter(|function| matters(&function.span)) {
-                let typing = program.check(Callable { file, function });
-                functions.push(Function::new(Body::of_function(syntax, function), typing, &program, &index));
-            }
-            for declaration in &syntax.declarations {
-                let Declaration::Value(spec) = declaration else { continue };
-                for value in spec.values.iter().filter(|value| matters(&value.span)) {
-                    let typing = program.check_values(file, spec);
-                    functions.push(Function::new(Body::of_value(syntax, value), typing, &program, &index));
-                }
-            }
-        }
-        Ok(examine(&functions))
+        let index = Index::new(self.migrations);
+        let bodies = self.bodies(&program, |file, span| self.names.is_match(file.text(span)))?;
+        let functions: Vec<Function<'_>> =
+            bodies.into_iter().map(|body| Function::new(body, &index)).collect();
+        let reached: OnceCell<Option<Vec<Arc<Source>>>> = OnceCell::new();
+        // The search for users has reported a file that cannot be read.
+        let read = || {
+            reached
+                .get_or_init(|| self.reach.iter().map(|path| self.tree.read(path).ok()).collect())
+                .as_deref()
+        };
+        Ok(examine(&functions, &Ownership::new(self.schema, Callers::new(&program, &read))))
+    }
+
+    /// What `work` makes of each function that an edit has touched.
+    pub(super) fn in_edited<T>(
+        &self,
+        edited: &EditedFiles,
+        work: impl Fn(&Body<'_>, &Scars) -> Vec<T>,
+    ) -> Result<Vec<T>> {
+        let program: Program<'_> = self.tree.program(self.schema);
+        let scars = |file: &GoFile| edited.scars(&file.source.path);
+        let bodies =
+            self.bodies(&program, |file, span| scars(file).is_some_and(|scars| scars.touch(span)))?;
+        Ok(bodies.iter().filter_map(|body| Some(work(body, scars(body.file)?))).flatten().collect())
+    }
+
+    fn bodies<'p>(
+        &self,
+        program: &'p Program<'p>,
+        matters: impl Fn(&GoFile, &Span) -> bool,
+    ) -> Result<Vec<Body<'p>>> {
+        let parsed =
+            self.sources.values().map(|source| Ok(program.adopt(GoFile::parse(Arc::clone(source))?)));
+        let files: Vec<&PackageFile> = parsed.collect::<Result<_>>()?;
+        Ok(files
+            .into_iter()
+            .flat_map(|file| Body::all_in(program, file, |span| matters(&file.syntax, span)))
+            .collect())
     }
 }

@@ -1,22 +1,14 @@
 //! What one function does with old fields and their peers.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::ptr;
-use std::sync::Arc;
 
 use super::migration::Migration;
 use crate::base::source::Span;
-use crate::edit::go::{Ancestry, Anchor, Body, Local, Role, tree};
-use crate::golang::go_type;
-use crate::golang::syntax::{Element, Expr, ExprKind, Node, Operator, StmtKind};
-use crate::golang::typed::{Access, GoType, MessageField, PackageFile, Program, TypeName, Typing};
+use crate::edit::go::{Ancestry, Anchor, Body, Place, Step, tree};
+use crate::golang::syntax::{Element, Expr, ExprKind, Node};
+use crate::golang::typed::Access;
 use crate::schema::Field;
-
-/// Functions that change their first argument.
-const CHANGING_CALLS: [&str; 8] =
-    ["Reverse", "Slice", "SliceStable", "SortFunc", "SortStableFunc", "clear", "copy", "delete"];
-/// How the methods start that change a REST type's value.
-const CHANGING_METHODS: [&str; 5] = ["Add", "Neg", "Reset", "Set", "Sub"];
 
 #[derive(Clone, Copy)]
 pub enum Action<'f> {
@@ -50,6 +42,7 @@ pub struct Use<'f> {
     /// The message. `None` in a literal.
     pub receiver: Option<&'f Expr>,
     pub action: Action<'f>,
+    pub access: Access,
 }
 
 /// The uses of the two fields of one migration, each in the order of the text.
@@ -59,62 +52,42 @@ pub struct Uses<'f> {
     pub peer: Vec<Use<'f>>,
 }
 
+impl Uses<'_> {
+    /// Whether the old field is read in `expr`.
+    pub fn reads_within(&self, expr: &Expr) -> bool {
+        self.old.iter().any(|read| expr.span.contains(&read.name.start))
+    }
+}
+
 pub struct Function<'f> {
     pub body: Body<'f>,
     pub uses: Vec<Uses<'f>>,
-    pub typing: Typing<'f>,
-    pub program: &'f Program<'f>,
 }
 
-/// Tells which migrations a member of a message has a part in.
-pub struct Index<'f> {
-    migrations: HashMap<*const Field, Vec<&'f Migration<'f>>>,
-    /// The methods that people wrote, by their receiver's type. Such a `SetPod` is no generated setter.
-    own_methods: HashSet<(&'f str, &'f str)>,
-}
+/// The migrations that each field has a part in.
+pub struct Index<'f>(HashMap<*const Field, Vec<&'f Migration<'f>>>);
 
 impl<'f> Index<'f> {
-    pub fn new(all: &'f [Migration<'f>], program: &Program<'_>, files: &[&'f PackageFile]) -> Self {
+    pub fn new(all: &'f [Migration<'f>]) -> Self {
         let mut migrations: HashMap<*const Field, Vec<&Migration<'_>>> = HashMap::new();
         for migration in all {
             for field in std::iter::once(migration.old).chain(migration.peer) {
                 migrations.entry(field).or_default().push(migration);
             }
         }
-        let mut own_methods: HashSet<(&str, &str)> = HashSet::new();
-        for file in files {
-            let (syntax, package) = (&file.syntax, &file.package);
-            let is_home = |name: &str| program.generated.declares(&TypeName::new(Arc::clone(package), name));
-            for function in &syntax.functions {
-                let receiver = function
-                    .receiver
-                    .as_ref()
-                    .map(|receiver| syntax.text(&receiver.ty.span).trim_start_matches('*'));
-                own_methods.extend(
-                    receiver.filter(|name| is_home(name)).map(|name| (name, syntax.text(&function.name))),
-                );
-            }
-        }
-        Self { migrations, own_methods }
-    }
-
-    fn of(&self, member: &MessageField<'_>, name: &str) -> &[&'f Migration<'f>] {
-        let is_own = || self.own_methods.contains(&(go_type(member.file, member.message).as_str(), name));
-        self.migrations.get(&ptr::from_ref(member.field)).filter(|_| !is_own()).map_or(&[], Vec::as_slice)
+        Self(migrations)
     }
 }
 
 impl<'f> Function<'f> {
-    pub fn new(body: Body<'f>, typing: Typing<'f>, program: &'f Program<'f>, index: &Index<'f>) -> Self {
+    pub fn new(body: Body<'f>, index: &Index<'f>) -> Self {
         let mut uses: Vec<Uses<'f>> = Vec::new();
         let mut positions: HashMap<*const Migration<'_>, usize> = HashMap::new();
-        body.walk(&mut |path| {
-            let Some(name) = member_name(path) else { return };
-            let Some(member) = typing.message_field(name) else { return };
-            for &migration in index.of(&member, body.text(name)) {
-                let Some(found) = Use::at(&body, Ancestry(path.to_vec()), name, member.access) else {
-                    continue;
-                };
+        body.walk(&mut |at| {
+            let Some(name) = member_name(at) else { return };
+            let Some(member) = body.typing.message_field(name) else { return };
+            for &migration in index.0.get(&ptr::from_ref(member.field)).into_iter().flatten() {
+                let Some(found) = Use::at(&body, at.clone(), name, member.access) else { continue };
                 let position: usize = *positions.entry(migration).or_insert(uses.len());
                 if position == uses.len() {
                     uses.push(Uses { migration, old: Vec::new(), peer: Vec::new() });
@@ -123,11 +96,7 @@ impl<'f> Function<'f> {
                 if ptr::eq(member.field, migration.old) { old } else { peer }.push(found);
             }
         });
-        Self { body, uses, typing, program }
-    }
-
-    pub fn underlying(&self, ty: &Expr) -> GoType {
-        self.program.underlying(self.typing.type_of(ty))
+        Self { body, uses }
     }
 
     /// The read of an old field that is all of `value`.
@@ -139,21 +108,14 @@ impl<'f> Function<'f> {
     }
 }
 
-/// The name that the last node of `path` may give a member by: a selector's, or a literal's key.
-pub fn member_name<'f>(path: &[Node<'f>]) -> Option<&'f Span> {
-    let Node::Expr(expr) = *path.last()? else { return None };
+/// The name that `at` may give a member by: a selector's, or a literal's key.
+fn member_name<'f>(at: &Ancestry<'f>) -> Option<&'f Span> {
+    let expr: &Expr = at.expr(0)?;
     match &expr.kind {
         ExprKind::Selector { name, .. } => Some(name),
-        ExprKind::Name => element_with_key(path, expr).map(|_| &expr.span),
+        ExprKind::Name => at.keyed_element().map(|_| &expr.span),
         _ => None,
     }
-}
-
-fn element_with_key<'f>(path: &[Node<'f>], key: &Expr) -> Option<&'f Element> {
-    let Node::Expr(literal) = *path.iter().rev().nth(1)? else { return None };
-    let ExprKind::Composite { elements, .. } = &literal.kind else { return None };
-    let index = elements.binary_search_by_key(&key.span.start, |element| element.span().start).ok()?;
-    elements.get(index).filter(|element| element.key.is_some())
 }
 
 impl<'f> Use<'f> {
@@ -161,8 +123,8 @@ impl<'f> Use<'f> {
     fn at(body: &Body<'f>, place: Ancestry<'f>, name: &'f Span, access: Access) -> Option<Self> {
         let expr: &Expr = place.expr(0)?;
         let ExprKind::Selector { operand, .. } = &expr.kind else {
-            let action = Action::Element(element_with_key(&place.0, expr)?);
-            return Some(Self { name, anchor: place.anchor(body), place, receiver: None, action });
+            let action = Action::Element(place.keyed_element()?);
+            return Some(Self { name, anchor: place.anchor(body), place, receiver: None, action, access });
         };
         let arguments: Option<&[Expr]> = place.expr(1).and_then(|parent| match &parent.kind {
             ExprKind::Call { callee, arguments, .. } if callee.span == expr.span => {
@@ -179,7 +141,7 @@ impl<'f> Use<'f> {
             // A method that is handed on, and not called here.
             _ => Action::Overwrite,
         };
-        Some(Self { name, anchor: place.anchor(body), place, receiver: Some(operand), action })
+        Some(Self { name, anchor: place.anchor(body), place, receiver: Some(operand), action, access })
     }
 
     pub fn span(&self) -> &'f Span {
@@ -202,101 +164,60 @@ impl<'f> Use<'f> {
         }
     }
 
+    /// The field, as a place in a variable.
+    pub fn field_place(&self, body: &Body<'f>, field: &'f Field) -> Option<Place<'f>> {
+        let mut place: Place<'f> = body.place_of(self.receiver?)?;
+        place.steps.push(Step::Member(field.name()));
+        Some(place)
+    }
+
     /// Whether the two can be about the same message: one's block holds the other, and they name no
     /// two messages.
-    pub fn goes_with(&self, other: &Self, body: &Body<'_>) -> bool {
+    pub fn goes_with(&self, other: &Self, body: &Body<'f>) -> bool {
         let holds = |outer: &Self, inner: &Self| {
             outer.anchor.as_ref().is_some_and(|anchor| anchor.scope.contains(&inner.name.start))
         };
         match (self.receiver, other.receiver) {
             (None, None) => self.place.above(1).map(Node::span) == other.place.above(1).map(Node::span),
-            (Some(one), Some(two)) if tree::canonical(body.file, one) != tree::canonical(body.file, two) => {
-                false
-            }
+            (Some(one), Some(two)) if !body.is_same(one, two) => false,
             _ => holds(self, other) || holds(other, self),
         }
     }
 }
 
 fn action_on_value<'f>(body: &Body<'f>, place: &Ancestry<'f>) -> Option<Action<'f>> {
-    let value: &Expr = place.expr(0)?;
-    // The selectors, indices and stars that are applied to it.
-    let mut depth: usize = 0;
-    while let Some((outer, inner)) = place.expr(depth + 1).zip(place.expr(depth))
-        && is_applied_to(outer, inner)
-    {
-        depth += 1;
-    }
-    let whole: &Expr = place.expr(depth)?;
-    if let Some(statement) = place.stmt(depth + 1) {
-        let is_target = match &statement.kind {
-            StmtKind::Assign { targets, .. } => targets.iter().any(|target| target.span == whole.span),
-            StmtKind::Step(_) => true,
-            _ => false,
-        };
-        let new: Option<&Expr> = tree::assignment(statement).map(|(_, new)| new);
-        let alias = tree::definition(statement)
-            .and_then(|(name, _)| body.locals.named_by(name))
-            .filter(|_| depth == 0);
-        return Some(match (new, &whole.kind) {
-            _ if alias.is_some_and(is_filled_first) => Action::Change,
-            _ if !is_target => Action::Read,
-            (Some(new), _) if depth == 0 => match appended(body, value, new) {
-                Some([element]) if !body.text(&new.span).ends_with("...)") => Action::Append(element),
-                Some(_) => Action::Change,
-                None => Action::Assign(new),
-            },
-            (Some(new), ExprKind::Index { indices, .. }) if depth == 1 => {
-                Action::Insert { key: indices.first()?, value: new }
-            }
-            _ if depth == 0 => Action::Overwrite,
-            _ => Action::Change,
+    let (value, depth) = (place.expr(0)?, place.parts_taken());
+    if !place.is_target(depth) {
+        let assigned = place.stmt(2).and_then(tree::assignment);
+        if assigned
+            .is_some_and(|(target, new)| appended(body, target, new).is_some() && body.is_same(target, value))
+        {
+            return None;
+        }
+        return Some(if place.expr(1).and_then(tree::addressed).is_some() {
+            Action::Change
+        } else {
+            Action::Read
         });
     }
-    let user: &Expr = place.expr(depth + 1)?;
-    let assigned = place.stmt(2).and_then(tree::assignment);
-    if assigned.is_some_and(|(target, new)| {
-        appended(body, target, new).is_some()
-            && tree::canonical(body.file, target) == tree::canonical(body.file, value)
-    }) {
-        return None;
-    }
-    let is_changed = match tree::call(body.file, user) {
-        Some(call) if call.arguments.first().is_some_and(|first| first.span == whole.span) => {
-            CHANGING_CALLS.contains(&call.name)
+    let new: Option<&Expr> = place.stmt(depth + 1).and_then(tree::assignment).map(|(_, new)| new);
+    Some(match (new, &place.expr(depth)?.kind) {
+        (Some(new), _) if depth == 0 => match appended(body, value, new) {
+            Some(([element], false)) => Action::Append(element),
+            Some(_) => Action::Change,
+            None => Action::Assign(new),
+        },
+        (Some(new), ExprKind::Index { indices, .. }) if depth == 1 => {
+            Action::Insert { key: indices.first()?, value: new }
         }
-        Some(call) => {
-            // `Time.Add` changes nothing, and is told from `Quantity.Add` by its result being used.
-            let is_statement =
-                place.stmt(depth + 2).is_some_and(|statement| matches!(statement.kind, StmtKind::Expr(_)));
-            let is_changing =
-                is_statement && CHANGING_METHODS.iter().any(|start| call.name.starts_with(start));
-            user.span.start == whole.span.start && (is_changing || call.name == "Unmarshal")
-        }
-        None => depth == 0 && tree::addressed(user).is_some(),
-    };
-    Some(if is_changed { Action::Change } else { Action::Read })
+        _ if depth == 0 => Action::Overwrite,
+        _ => Action::Change,
+    })
 }
 
-/// Whether what a variable points to is changed before the variable is given anything else.
-fn is_filled_first(alias: &Local<'_>) -> bool {
-    let first_change = alias.mentions.iter().find(|mention| mention.role != Role::Read);
-    first_change.is_some_and(|mention| mention.role == Role::Filled)
-}
-
-fn is_applied_to(outer: &Expr, inner: &Expr) -> bool {
-    match &outer.kind {
-        ExprKind::Paren(operand)
-        | ExprKind::Selector { operand, .. }
-        | ExprKind::Index { operand, .. }
-        | ExprKind::Unary { operator: Operator::Star, operand } => operand.span == inner.span,
-        _ => false,
-    }
-}
-
-/// The elements, if `new` is `append(target, …)`.
-fn appended<'f>(body: &Body<'f>, target: &Expr, new: &'f Expr) -> Option<&'f [Expr]> {
-    let call = tree::call(body.file, new).filter(|call| call.name == "append")?;
-    let (list, elements) = call.arguments.split_first()?;
-    (tree::canonical(body.file, list) == tree::canonical(body.file, target)).then_some(elements)
+/// The elements, and whether the last is spread, if `new` is `append(target, …)`.
+fn appended<'f>(body: &Body<'f>, target: &'f Expr, new: &'f Expr) -> Option<(&'f [Expr], bool)> {
+    let ExprKind::Call { arguments, is_spread, .. } = &new.kind else { return None };
+    let (list, elements) = arguments.split_first()?;
+    (body.calls(new, "", "append") && body.is_same(list, target)).then_some((elements, *is_spread))
 }

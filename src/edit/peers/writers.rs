@@ -2,26 +2,35 @@
 
 use std::ptr;
 
-use super::encoding::Coder;
+use super::encoding::{Coder, cast};
 use super::known;
-use super::migration::{Container, Encoding, Migration};
-use super::uses::{Action, Function, Use};
+use super::migration::{Container, Form, Migration};
+use super::ownership::{self, Ownership};
+use super::uses::{Action, Function, Use, Uses};
 use crate::edit::go::layout::block;
-use crate::edit::go::{Body, Draft, Edit, Role, Timing, tree};
+use crate::edit::go::{Body, Called, Draft, Edit, tree};
+use crate::golang::GoField;
 use crate::golang::syntax::{Expr, ExprKind, Stmt, StmtKind};
-use crate::kubernetes::Replacement;
+use crate::golang::typed::{Access, Basic, GoType};
 
+/// `None` if the types do not tell how.
 pub fn edit<'f>(
     function: &Function<'f>,
-    migration: &Migration<'_>,
-    encoding: &Encoding,
+    uses: &Uses<'f>,
     write: &Use<'f>,
-) -> Edit {
-    let draft = Draft::new(&function.body, write.anchor.clone());
-    let coder = Coder { draft, function, encoding, field: migration.old.name() };
-    let mut writer = Writer { coder, body: &function.body, migration, write };
+    ownership: &Ownership<'f>,
+) -> Option<Edit> {
+    let (body, migration) = (&function.body, uses.migration);
+    let (draft, encoding) = (Draft::new(body, write.anchor.clone()), migration.encoding.as_ref()?);
+    let coder = Coder { draft, encoding, field: migration.old.name() };
+    let mut writer = Writer { coder, function, body, uses, write };
+    writer.check_statement();
+    let given = write.value().filter(|_| copied(function, migration, write).is_none());
+    if let Some(change) = given.and_then(|value| ownership.change_after(body, write, value)) {
+        writer.coder.draft.doubt(format!("{change} may change the value after it is put in the message"));
+    }
     writer.set_peer();
-    writer.coder.draft.finish()
+    Some(writer.coder.draft.finish())
 }
 
 /// The read whose value `write` hands on unchanged, if both fields' peers can do the same.
@@ -33,33 +42,42 @@ pub fn copied<'a, 'f>(
     let (from, read) = function.old_read(write.value()?)?;
     let (ours, theirs) = (migration.encoding.as_ref()?, from.encoding.as_ref()?);
     let is_whole = !matches!(write.action, Action::Append(_) | Action::Insert { .. });
-    let is_alike = ours.form == theirs.form && !ours.is_string_pointer && !theirs.is_string_pointer;
-    let is_plain = !from.is_choice()
-        && !migration.is_choice()
-        && read.receiver.is_some_and(|receiver| tree::is_pure(function.body.file, receiver));
+    let gives_pointer = theirs.peer_go.is_pointer && read.access == Access::Field;
+    let is_alike = ours.form == theirs.form
+        && gives_pointer == (ours.peer_go.is_pointer && write.access == Access::Field);
+    let is_plain = !from.is_choice() && !migration.is_choice() && function.body.is_repeatable(read.receiver?);
     (is_whole && is_alike && is_plain).then_some((from, read))
 }
 
 struct Writer<'b, 'f> {
     coder: Coder<'b, 'f>,
+    function: &'b Function<'f>,
     body: &'b Body<'f>,
-    migration: &'b Migration<'b>,
+    uses: &'b Uses<'f>,
     write: &'b Use<'f>,
 }
 
 impl<'f> Writer<'_, 'f> {
     fn set_peer(&mut self) {
-        let peer: String = self.migration.peer_name();
+        let GoField { name: peer, in_builder, accessor, .. } = &self.coder.encoding.peer_go;
         let message: &str = self.write.receiver.map_or("", |receiver| self.body.text(&receiver.span));
-        self.check_statement();
         let statement: String = match self.write.action {
             Action::Element(element) => {
+                let is_builder =
+                    self.write.place.expr(1).is_some_and(|literal| self.body.is_builder(literal));
                 let value: String = self.whole(&element.value);
-                return self.coder.draft.add_element(element, &peer, &value);
+                return self.coder.draft.add_element(
+                    element,
+                    if is_builder { in_builder } else { peer },
+                    &value,
+                );
             }
             Action::Assign(value) => format!("{message}.{peer} = {}", self.whole(value)),
-            Action::Set(value) => format!("{message}.Set{peer}({})", self.whole(value)),
-            Action::Clear => format!("{message}.Clear{peer}()"),
+            Action::Set(value) => format!("{message}.Set{accessor}({})", self.whole(value)),
+            Action::Clear if self.coder.encoding.peer_go.has_presence => {
+                format!("{message}.Clear{accessor}()")
+            }
+            Action::Clear => format!("{message}.Set{accessor}({})", self.coder.encoding.form.peer_zero()),
             Action::Append(value) => {
                 format!("{message}.{peer} = append({message}.{peer}, {})", self.element(value))
             }
@@ -68,31 +86,32 @@ impl<'f> Writer<'_, 'f> {
             }
             Action::Read | Action::Has | Action::Overwrite | Action::Change => {
                 self.coder.draft.doubt("the peer must be set after the field's last change");
-                let old = format!("{message}.Get{}()", self.migration.old_name());
-                format!("{message}.{peer} = {}", self.converted(&old, false))
+                let old = format!("{message}.{}", self.uses.migration.old_go.name);
+                format!("{message}.{peer} = {}", self.converted(&old, !self.is_nullable()))
             }
         };
         self.coder.draft.follow(statement);
     }
 
     fn check_statement(&mut self) {
-        let (file, draft) = (self.body.file, &mut self.coder.draft);
-        let Some(receiver) = self.write.receiver else { return };
-        let statement: Option<&Stmt> = self.write.place.statements().last();
-        let is_in_block = self
-            .write
+        let (body, write, draft) = (self.body, self.write, &mut self.coder.draft);
+        let Some(receiver) = write.receiver else { return };
+        let statement: Option<&Stmt> = write.place.statements().last();
+        let is_in_block = write
             .anchor
             .as_ref()
             .zip(statement)
             .is_some_and(|(anchor, statement)| ptr::eq(anchor.statement, statement));
-        let key_is_pure =
-            !matches!(self.write.action, Action::Insert { key, .. } if !tree::is_pure(file, key));
+        let key: Option<&Expr> = if let Action::Insert { key, .. } = write.action { Some(key) } else { None };
+        let is_copied = |other: &Use<'f>| copied(self.function, self.uses.migration, other).is_some();
         if !is_in_block || statement.is_some_and(|statement| matches!(statement.kind, StmtKind::Later(_))) {
             draft.doubt("no statement can follow it");
-        } else if !tree::is_pure(file, receiver) || !key_is_pure {
-            draft.doubt("a call in it would run twice");
-        } else if matches!(self.write.action, Action::Append(_) | Action::Insert { .. })
-            && !known::is_on_new_message(self.body, self.write)
+        } else if !body.is_repeatable(receiver)
+            || key.is_some_and(|key| !body.is_repeatable(key) || self.uses.reads_within(key))
+        {
+            draft.doubt("a part of it would be evaluated twice");
+        } else if matches!(write.action, Action::Append(_) | Action::Insert { .. })
+            && (!ownership::is_on_new_message(body, write) || self.uses.old.iter().any(is_copied))
         {
             draft.doubt("the message may have come with the old field alone");
         }
@@ -100,37 +119,34 @@ impl<'f> Writer<'_, 'f> {
 
     /// The peer's value, where the old field's is `value`.
     fn whole(&mut self, value: &'f Expr) -> String {
-        if let Some((from, read)) = copied(self.coder.function, self.migration, self.write) {
-            let (before, name) = (self.body.text(&(value.span.start..read.name.start)), from.peer_name());
-            return if value.span.end == read.name.end {
-                format!("{before}{name}")
-            } else {
-                format!("{before}Get{name}()")
-            };
+        if let Some((from, read)) = copied(self.function, self.uses.migration, self.write)
+            && let Some(GoField { name, getter, .. }) =
+                from.encoding.as_ref().map(|encoding| &encoding.peer_go)
+        {
+            let message: &str = self.body.text(&(value.span.start..read.name.start));
+            let getter = getter.as_ref().filter(|_| read.access == Access::Get);
+            return getter
+                .map_or_else(|| format!("{message}{name}"), |getter| format!("{message}{getter}()"));
         }
-        let (encoding, text) = (self.coder.encoding, self.body.text(&value.span));
+        let is_single = self.coder.encoding.container == Container::None;
         match &value.kind {
-            _ if text == "nil" => {
-                let is_text = self.coder.encoding.form == Replacement::String
-                    && encoding.container == Container::None
-                    && !self.wants_pointer();
-                if is_text { "\"\"" } else { "nil" }.to_owned()
+            _ if self.body.text(&value.span) == "nil" => {
+                if is_single && !self.wants_pointer() { self.coder.encoding.form.peer_zero() } else { "nil" }
+                    .to_owned()
+            }
+            _ if is_single => {
+                self.single(value, !self.is_nullable() || known::is_set(self.body, self.write, value))
             }
             ExprKind::Composite { elements, .. } if elements.is_empty() => {
                 format!("{}{{}}", self.coder.peer_type())
             }
             ExprKind::Call { arguments, .. }
-                if text.starts_with("make(")
-                    && tree::call(self.body.file, value).is_some_and(|call| {
-                        call.arguments.iter().all(|argument| tree::is_pure(self.body.file, argument))
-                    }) =>
+                if self.body.calls(value, "", "make")
+                    && arguments.iter().all(|size| self.can_repeat(size)) =>
             {
                 let sizes: &str =
                     arguments.first().map_or(")", |ty| self.body.text(&(ty.span.end..value.span.end)));
                 format!("make({}{sizes}", self.coder.peer_type())
-            }
-            _ if encoding.container == Container::None => {
-                self.single(value, known::is_set(self.body, self.write, value))
             }
             _ => {
                 let list: String = self.named(value);
@@ -145,28 +161,56 @@ impl<'f> Writer<'_, 'f> {
     }
 
     fn single(&mut self, value: &'f Expr, is_set: bool) -> String {
-        let member: Option<&str> = self.coder.encoding.plain_member();
-        if let Some(plain) = member.and_then(|member| known::plain_value(self.body, value, member)) {
-            let plain: String = if tree::is_pure(self.body.file, plain) {
-                self.body.text(&plain.span).to_owned()
-            } else {
-                self.in_variable(plain)
-            };
+        let form: &Form = &self.coder.encoding.form;
+        if let Some(plain) =
+            form.plain_member().and_then(|member| known::plain_value(self.body, value, member))
+        {
+            let plain: String = self.repeated(plain);
             return self.coder.well_known(&plain);
         }
+        if let Form::Cast(from, to) = form
+            && !self.is_nullable()
+            && !self.wants_pointer()
+        {
+            return self.widened(value, from, to);
+        }
         let name: String = self.named(value);
-        self.one(&name, is_set)
+        let is_pointee =
+            tree::addressed(value).is_some_and(|target| self.body.text(&target.bare().span) == name);
+        self.one(&name, is_set, is_pointee)
+    }
+
+    /// `value` as a `to`. In `int32(n)` the peer gets all of `n`, which is what it is for.
+    fn widened(&mut self, value: &'f Expr, from: &str, to: &str) -> String {
+        let is_cut = from == "int32" && matches!(self.body.called(value), Some(Called::Conversion));
+        let uncut =
+            tree::call(self.body.file, value).filter(|_| is_cut).and_then(|call| call.arguments.first());
+        match uncut.map(|inner| (inner, self.body.typing.type_of(inner))) {
+            Some((inner, GoType::Basic(Basic::Integer { bits, is_signed: true }))) if to == "int64" => {
+                cast(&self.repeated(inner), if *bits == Some(64) { to } else { from }, to)
+            }
+            _ if matches!(value.kind, ExprKind::Literal) && to.contains("int") => self.repeated(value),
+            // A float constant is rounded to the type that it is given to.
+            _ if from == "float32" && self.body.typing.type_of(value).is_unknown() => {
+                cast(&cast(&self.repeated(value), "", from), from, to)
+            }
+            _ => cast(&self.repeated(value), from, to),
+        }
     }
 
     fn converted(&mut self, value: &str, is_set: bool) -> String {
         match self.coder.encoding.container {
-            Container::None => self.one(value, is_set),
+            Container::None => self.one(value, is_set, false),
             Container::List | Container::Map(_) => self.each(value),
         }
     }
 
-    fn one(&mut self, value: &str, is_set: bool) -> String {
-        let encoded: Option<String> = self.coder.encoded(value);
+    /// `is_pointee` says that `value` is what the old field's pointer to a scalar points to.
+    fn one(&mut self, value: &str, is_set: bool, is_pointee: bool) -> String {
+        let needs_star =
+            self.is_nullable() && matches!(self.coder.encoding.form, Form::Cast(..)) && !is_pointee;
+        let encoded: Option<String> =
+            self.coder.encoded(&format!("{}{value}", if needs_star { "*" } else { "" }));
         if let Some(encoded) = encoded.clone().filter(|_| is_set && !self.wants_pointer()) {
             return encoded;
         }
@@ -178,12 +222,12 @@ impl<'f> Writer<'_, 'f> {
                 || self.coder.marshalled(value, &name, &error),
                 |encoded| format!("{name} := {encoded}"),
             );
-            self.prepare(code);
+            self.coder.draft.prepare_always(code);
             return if is_pointer { format!("&{name}") } else { name };
         }
         let setting: String = match encoded {
             Some(encoded) if is_pointer => {
-                let text: String = self.coder.draft.temporary(&["text"]);
+                let text: String = self.coder.draft.temporary(&self.coder.encoding.form.peer_words());
                 format!("{text} := {encoded}\n{name} = &{text}")
             }
             Some(encoded) => format!("{name} = {encoded}"),
@@ -193,13 +237,16 @@ impl<'f> Writer<'_, 'f> {
             }
         };
         let ty = format!("{}{}", if is_pointer { "*" } else { "" }, self.coder.peer_type());
-        self.prepare(format!("var {name} {ty}\n{}", block(&format!("if {value} != nil"), &setting)));
+        self.coder
+            .draft
+            .prepare_always(format!("var {name} {ty}\n{}", block(&format!("if {value} != nil"), &setting)));
         name
     }
 
     fn each(&mut self, values: &str) -> String {
         let (name, ty) = (self.peer_variable(), self.coder.peer_type());
-        let item: String = self.coder.draft.temporary(&[&self.coder.encoding.rest.name, "item"]);
+        let kind: &str = if let Form::Rest(_, ty) = &self.coder.encoding.form { &ty.name } else { "item" };
+        let item: String = self.coder.draft.temporary(&[kind, "item"]);
         let (preparation, encoded) = match self.coder.encoded(&item) {
             Some(encoded) => (String::new(), encoded),
             None => {
@@ -218,58 +265,58 @@ impl<'f> Writer<'_, 'f> {
             )
         };
         let head = format!("for {key}, {item} := range {values}");
-        self.prepare(format!("{declaration}\n{}", block(&head, &(preparation + &step))));
+        self.coder.draft.prepare_always(format!("{declaration}\n{}", block(&head, &(preparation + &step))));
         name
     }
 
-    fn prepare(&mut self, code: String) {
-        if self.write.anchor.as_ref().is_some_and(|anchor| anchor.timing != Timing::Once) {
-            self.coder.draft.doubt("its statement does not always evaluate it");
-        }
-        self.coder.draft.prepare(code);
-    }
-
     fn peer_variable(&mut self) -> String {
-        let name: String = self.migration.peer_name();
-        self.coder.draft.variable(&[&name])
+        self.coder.draft.variable(&[&self.coder.encoding.peer_go.name])
     }
 
     fn wants_pointer(&self) -> bool {
-        self.coder.encoding.is_string_pointer && !matches!(self.write.action, Action::Set(_))
+        self.coder.encoding.peer_go.is_pointer && self.write.access == Access::Field
     }
 
-    /// Text that gives `value`, or what it points to, again and at no cost.
+    /// Whether the value that the old field gets can be nil.
+    fn is_nullable(&self) -> bool {
+        let is_pointer = self.uses.migration.old_go.is_pointer && self.write.access == Access::Field;
+        is_pointer || matches!(self.coder.encoding.form, Form::Rest(..))
+    }
+
+    /// Whether `value` is the same once the old field is set.
+    fn can_repeat(&self, value: &'f Expr) -> bool {
+        self.body.is_repeatable(value) && !self.uses.reads_within(value)
+    }
+
+    /// Text that gives `value` again, beside the write.
+    fn repeated(&mut self, value: &'f Expr) -> String {
+        let text: &str = self.body.text(&value.span);
+        if self.can_repeat(value) && !text.contains('\n') { text.to_owned() } else { self.in_variable(value) }
+    }
+
+    /// Text that gives `value`, or what it points to, again and at no cost, also in front of the statement.
     fn named(&mut self, value: &'f Expr) -> String {
         let target: &Expr = tree::addressed(value).unwrap_or(value).bare();
-        let is_path =
-            matches!(target.kind, ExprKind::Name | ExprKind::Selector { .. } | ExprKind::Index { .. })
-                || tree::call(self.body.file, target).is_some_and(|call| tree::is_getter(call.name));
-        if !is_path || !tree::is_pure(self.body.file, target) {
+        let is_path = self.body.place_of(target).is_some() && !matches!(target.kind, ExprKind::Unary { .. });
+        if !is_path || !self.can_repeat(target) {
             return self.in_variable(value);
         }
-        // The old field would see such a change through its pointer, and the peer would not.
-        let is_seen =
-            |role: Role| role == Role::Filled || (role == Role::Assigned && tree::addressed(value).is_some());
-        let root = tree::root(target).and_then(|root| self.body.locals.named_by(root));
-        let mut later = root
-            .iter()
-            .flat_map(|local| &local.mentions)
-            .filter(|mention| mention.span.start > value.span.end);
-        let path: &str = self.body.text(&target.span);
-        if later.any(|mention| {
-            is_seen(mention.role) && self.body.file.source.after(mention.span.start).starts_with(path)
-        }) {
-            self.coder.draft.doubt("the value is changed after it is put in the message");
+        // Go reads a variable after the calls of its statement, even after those that stand to its right.
+        let literal = self.write.place.expr(1).filter(|_| self.write.receiver.is_none());
+        if literal
+            .is_some_and(|literal| !self.body.is_undisturbed(target, &(value.span.end..literal.span.end)))
+        {
+            self.coder.draft.doubt("a call beside it may change the value");
         }
         self.coder.draft.hoisted(target)
     }
 
     /// Evaluates `value` once, in front of the statement.
-    fn in_variable(&mut self, value: &Expr) -> String {
-        let old: String = self.migration.old_name();
-        let name: String = self.coder.draft.variable(&[&old, &format!("{old}Value")]);
+    fn in_variable(&mut self, value: &'f Expr) -> String {
+        let old: &str = &self.uses.migration.old_go.name;
+        let name: String = self.coder.draft.variable(&[old, &format!("{old}Value")]);
         let text: String = self.coder.draft.hoisted(value);
-        self.prepare(format!("{name} := {text}"));
+        self.coder.draft.prepare_always(format!("{name} := {text}"));
         self.coder.draft.edit(value.span.clone(), &name);
         self.coder.draft.explain(format!("// Give {name} to {old} too."));
         name

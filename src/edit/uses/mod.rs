@@ -3,20 +3,16 @@
 mod mentions;
 mod sought;
 
-use std::collections::HashSet;
 use std::fmt;
-use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Error, Result};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::Serialize;
 
 use self::sought::Sought;
-use crate::base::source::{Location, Source};
-use crate::base::{names, paths};
-use crate::golang::Header;
-use crate::golang::syntax::GoFile;
-use crate::golang::typed::Locator;
+use super::reach::Reach;
+use crate::base::names;
+use crate::base::source::Location;
 use crate::schema::{Declaration, Element, Schema};
 use crate::toolchain::Toolchain;
 use crate::workspace::{GoTree, Tests, Workspace};
@@ -80,12 +76,8 @@ pub fn find(
     let tree = GoTree::new(workspace, first.file.path(), toolchain, Tests::Included)?;
     let sought = Sought::new(targets, &tree)?;
     let program = tree.program(schema);
-    let matters = |source: &Source| {
-        let is_plugins = || Header::parse(&source.text).is_some_and(|it| it.is_from_plugin(&source.path));
-        sought.is_spelled_in(&source.text) && !is_plugins()
-    };
     let mut files = Vec::new();
-    for file in reaching(&tree, sought.packages(), &matters) {
+    for file in Reach::of(&tree, sought.packages(), &|text| sought.is_spelled_in(text)).files {
         match file {
             Ok(file) => files.push(program.adopt(file)),
             Err(problem) => found.problems.push(problem),
@@ -98,28 +90,6 @@ pub fn find(
     found.uses.sort_by(|one, other| one.order().cmp(&other.order()));
     found.uses.dedup_by(|one, other| one.order() == other.order());
     Ok(found)
-}
-
-/// The files that `matters` accepts, in the folders that import one of `packages` by any chain of imports.
-/// A function may return a message to a package that never names its type.
-fn reaching(
-    tree: &GoTree<'_>,
-    mut packages: Vec<String>,
-    matters: &(dyn Fn(&Source) -> bool + Sync),
-) -> Vec<Result<GoFile>> {
-    let (mut left, mut reached): (Vec<&Utf8Path>, Vec<Result<GoFile>>) = (tree.files(), Vec::new());
-    while !packages.is_empty() {
-        let folders: Mutex<HashSet<Utf8PathBuf>> = Mutex::default();
-        reached.extend(tree.users(&packages, &left, &|source| {
-            let folder: Utf8PathBuf = paths::folder_of(&source.path).to_owned();
-            folders.lock().unwrap_or_else(PoisonError::into_inner).insert(folder);
-            matters(source)
-        }));
-        let folders = folders.into_inner().unwrap_or_else(PoisonError::into_inner);
-        left.retain(|path| !folders.contains(paths::folder_of(path)));
-        packages = folders.iter().map(|folder| tree.package_of(&folder.join("_"))).collect();
-    }
-    reached
 }
 
 impl Found {

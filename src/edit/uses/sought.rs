@@ -50,7 +50,7 @@ impl<'a> Sought<'a> {
             let has_target =
                 |it: &&Message| it.fields.iter().any(|field| wanted.contains_key(&field.full_name));
             for message in file.messages.iter().filter(has_target) {
-                for (field, go) in message.fields.iter().zip(code.fields(message).fields) {
+                for (field, go) in message.fields.iter().zip(code.fields(file, message).fields) {
                     let Some(&index) = wanted.get(&field.full_name) else { continue };
                     fields.insert(ptr::from_ref(field).addr(), index);
                     for (name, access) in go.names() {

@@ -25,6 +25,8 @@ pub(super) struct Checker<'p> {
     /// The names that the open scopes declared, in order.
     declared: Vec<&'p str>,
     depth: usize,
+    /// The text that the innermost scope covers.
+    block: Span,
 }
 
 pub(super) struct Variable {
@@ -76,7 +78,7 @@ impl Program<'_> {
 impl<'p> Checker<'p> {
     fn new(program: &'p Program<'p>, file: &'p PackageFile, local_types: Bindings) -> Self {
         let (typing, variables) = (Typing::default(), FxHashMap::default());
-        Self { program, file, typing, local_types, variables, declared: Vec::new(), depth: 0 }
+        Self { program, file, typing, local_types, variables, declared: Vec::new(), depth: 0, block: 0..0 }
     }
 
     pub fn text(&self, span: &Span) -> &'p str {
@@ -92,7 +94,7 @@ impl<'p> Checker<'p> {
     }
 
     pub fn function(&mut self, receiver: Option<&'p Parameter>, signature: &'p Signature, body: &'p Block) {
-        self.scoped(|checker| {
+        self.scoped(&body.span, |checker| {
             for group in receiver.into_iter().chain(&signature.parameters).chain(&signature.results) {
                 let ty = checker.written_type(&group.ty);
                 for name in &group.names {
@@ -109,10 +111,12 @@ impl<'p> Checker<'p> {
         ty
     }
 
-    fn scoped(&mut self, check: impl FnOnce(&mut Self)) {
+    fn scoped(&mut self, block: &Span, check: impl FnOnce(&mut Self)) {
         let (variables, types) = (self.declared.len(), self.local_types.len());
+        let outer: Span = std::mem::replace(&mut self.block, block.clone());
         self.depth += 1;
         check(self);
+        self.block = outer;
         self.depth -= 1;
         self.local_types.truncate(types);
         for name in self.declared.drain(variables..) {
@@ -127,6 +131,7 @@ impl<'p> Checker<'p> {
         }
         self.typing.variables.insert(declaration.start, declaration.clone());
         self.typing.types.insert(declaration.clone(), ty.clone());
+        self.typing.declarations.push((declaration.clone(), self.block.clone()));
         let variable = Variable { declaration: declaration.clone(), ty, depth: self.depth };
         self.variables.entry(name).or_default().push(variable);
         self.declared.push(name);
@@ -141,8 +146,8 @@ impl<'p> Checker<'p> {
         }
     }
 
-    fn block(&mut self, statements: &'p [Stmt]) {
-        self.scoped(|checker| checker.statements(statements));
+    fn block(&mut self, span: &Span, statements: &'p [Stmt]) {
+        self.scoped(span, |checker| checker.statements(statements));
     }
 
     fn statements(&mut self, statements: impl IntoIterator<Item = &'p Stmt>) {
@@ -168,34 +173,34 @@ impl<'p> Checker<'p> {
                     self.declaration(declaration);
                 }
             }
-            StmtKind::Block(block) => self.block(&block.statements),
-            StmtKind::If { arms, otherwise } => self.scoped(|checker| {
+            StmtKind::Block(block) => self.block(&block.span, &block.statements),
+            StmtKind::If { arms, otherwise } => self.scoped(&statement.span, |checker| {
                 let depth = checker.depth;
                 for arm in arms {
                     // Each `else if` opens a scope within the one before.
                     checker.depth += 1;
                     checker.statements(arm.init.as_deref());
                     checker.value(&arm.condition);
-                    checker.block(&arm.body.statements);
+                    checker.block(&arm.body.span, &arm.body.statements);
                 }
                 if let Some(block) = otherwise {
-                    checker.block(&block.statements);
+                    checker.block(&block.span, &block.statements);
                 }
                 checker.depth = depth;
             }),
-            StmtKind::Switch(switch) => self.scoped(|checker| checker.switch(switch)),
+            StmtKind::Switch(switch) => self.scoped(&statement.span, |checker| checker.switch(switch)),
             StmtKind::Select(cases) => {
                 for case in cases {
-                    self.block(&case.statements);
+                    self.block(&case.span, &case.statements);
                 }
             }
-            StmtKind::For(plain) => self.scoped(|checker| {
+            StmtKind::For(plain) => self.scoped(&statement.span, |checker| {
                 checker.statements(&plain.init);
                 checker.visit(&plain.condition);
                 checker.statements(&plain.post);
-                checker.block(&plain.body.statements);
+                checker.block(&plain.body.span, &plain.body.statements);
             }),
-            StmtKind::Range(range) => self.scoped(|checker| checker.range(range)),
+            StmtKind::Range(range) => self.scoped(&statement.span, |checker| checker.range(range)),
         }
     }
 
@@ -231,7 +236,7 @@ impl<'p> Checker<'p> {
         let subject = switch.subject.as_ref().map(|subject| self.value(subject)).unwrap_or_default();
         let is_on_type = matches!(switch.subject, Some(Expr { kind: ExprKind::Assert { ty: None, .. }, .. }));
         for case in &switch.cases {
-            self.scoped(|checker| {
+            self.scoped(&self.block.clone(), |checker| {
                 let mut ty = subject.clone();
                 match case.values.as_slice() {
                     [only] if is_on_type => ty = checker.written_type(only),
@@ -240,7 +245,7 @@ impl<'p> Checker<'p> {
                 if let Some(binding) = &switch.binding {
                     checker.declare(binding, ty);
                 }
-                checker.block(&case.statements);
+                checker.block(&case.span, &case.statements);
             });
         }
     }
@@ -264,6 +269,6 @@ impl<'p> Checker<'p> {
                 self.value(target);
             }
         }
-        self.block(&range.body.statements);
+        self.block(&range.body.span, &range.body.statements);
     }
 }

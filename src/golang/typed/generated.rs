@@ -4,12 +4,14 @@ use std::cell::OnceCell;
 use std::cmp::Reverse;
 use std::sync::Arc;
 
+use elsa::FrozenMap;
 use rustc_hash::FxHashMap;
 
 use super::selection::{Access, Member, MessageField};
 use super::types::{Basic, GoType, TypeName};
 use crate::base::names::folded;
 use crate::golang::fields::{Api, GoField, GoFields};
+use crate::golang::go_code::GoCode;
 use crate::golang::naming::{go_name, go_package, go_type};
 use crate::schema::{Message, Method, ProtoFile, Scalar, Service, TypeKind, TypeRef};
 
@@ -20,6 +22,8 @@ pub struct Generated<'a> {
     /// The Go names of messages and enums, by their package and full name. Files may repeat a full name.
     go_names: FxHashMap<&'a str, Vec<TypeName>>,
     package_names: FxHashMap<Arc<str>, &'a str>,
+    /// By the path of the `.proto` file.
+    code: FrozenMap<String, Box<GoCode>>,
 }
 
 #[derive(Clone, Copy)]
@@ -94,6 +98,17 @@ impl<'a> Generated<'a> {
         matches!(self.types.get(name), Some(Kind::Wrapper(_)))
     }
 
+    /// What the code on disk shows of the messages of `file`.
+    pub fn code(&self, file: &ProtoFile) -> &GoCode {
+        let path: &str = file.path().as_str();
+        self.code.get(path).unwrap_or_else(|| self.code.insert(path.to_owned(), Box::new(GoCode::of(file))))
+    }
+
+    /// The Go types that the message or enum `name` may have.
+    pub fn go_names(&self, name: &str) -> &[TypeName] {
+        self.go_names.get(name).map_or(&[], Vec::as_slice)
+    }
+
     pub(super) fn package_name(&self, path: &str) -> Option<&'a str> {
         self.package_names.get(path).copied()
     }
@@ -113,7 +128,7 @@ impl<'a> Generated<'a> {
         // Some projects rewrite `Id` to `ID` in generated code.
         let found = members.by_name.get(name).or_else(|| members.by_folded_name.get(&folded_name()?));
         if let Some(&(index, access)) = found {
-            let member = MessageField { file, message, field: message.fields.get(index)?, access };
+            let member = MessageField { message, field: message.fields.get(index)?, access };
             let ty = self.member_type(member, members.is_pointer[index], &owner.package);
             return Some((Member::Message(member), ty));
         }

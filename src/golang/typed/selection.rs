@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::package::Callable;
 use super::types::{GoType, TypeName};
 pub use crate::golang::fields::Access;
-use crate::schema::{Field, Message, ProtoFile};
+use crate::schema::{Field, Message};
 
 #[derive(Clone)]
 pub struct Selection<'p> {
@@ -35,7 +35,6 @@ pub enum Member<'p> {
 
 #[derive(Clone, Copy)]
 pub struct MessageField<'a> {
-    pub file: &'a ProtoFile,
     pub message: &'a Message,
     pub field: &'a Field,
     pub access: Access,

@@ -13,6 +13,7 @@ pub struct Typing<'p> {
     pub(super) types: FxHashMap<Span, GoType>,
     /// By where a name starts: the name that declares it.
     pub(super) variables: FxHashMap<usize, Span>,
+    pub(super) declarations: Vec<(Span, Span)>,
     /// By where the member's name starts, or a literal's element.
     pub(super) selections: FxHashMap<usize, Selection<'p>>,
     pub(super) callees: FxHashMap<Span, Callee<'p>>,
@@ -63,6 +64,11 @@ impl<'p> Typing<'p> {
     /// Where the local variable that `name` stands for is declared. A declaration stands for itself.
     pub fn variable(&self, name: &Span) -> Option<&Span> {
         self.variables.get(&name.start).filter(|declaration| declaration.len() == name.len())
+    }
+
+    /// The name of each local variable, with the block, or the statement with a header, that declares it.
+    pub fn declarations(&self) -> &[(Span, Span)] {
+        &self.declarations
     }
 
     /// The member that a selector names.

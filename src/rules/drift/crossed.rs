@@ -31,7 +31,7 @@ few lines above the finding. Falling back on another option after testing the ri
     check: Check::Drift(check),
 };
 
-fn check(comparison: &Comparison<'_>, _: &Program<'_>) -> Vec<Finding> {
+fn check(comparison: &Comparison<'_>, program: &Program<'_>) -> Vec<Finding> {
     let mut findings = Vec::new();
     for (conversion, option, outcome) in comparison.outcomes() {
         let (Outcome::Crossed(crossing), Some(field)) = (outcome, option.field) else { continue };
@@ -45,7 +45,7 @@ fn check(comparison: &Comparison<'_>, _: &Program<'_>) -> Vec<Finding> {
             .anchor(option.go.location.clone())
             .in_function(&conversion.site.function);
         findings.push(
-            cure::uncross(comparison, conversion, (option, field), crossing)
+            cure::uncross(comparison, program, conversion, (option, field), crossing)
                 .attach(finding, "write", comparison),
         );
     }

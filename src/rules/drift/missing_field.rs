@@ -31,18 +31,18 @@ message Options {
 ## Cure
 
 `protowarden fix` adds the field, regenerates, and gives each conversion the line that the finding
-shows. `protowarden drift --fix` only adds the field. If the field is there under another name, use
+shows. If one conversion needs a person, it does none of that. `protowarden drift --fix` only adds the field. If the field is there under another name, use
 `rename`. If the option is meant to stay local, use `ignore`.
 "#,
     check: Check::Drift(check),
 };
 
-fn check(comparison: &Comparison<'_>, _: &Program<'_>) -> Vec<Finding> {
+fn check(comparison: &Comparison<'_>, program: &Program<'_>) -> Vec<Finding> {
     let missing: Vec<&GoOption<'_>> = comparison.missing().collect();
     if missing.is_empty() {
         return Vec::new();
     }
-    let mut planner = Planner::new(comparison);
+    let mut planner = Planner::new(comparison, program);
     let (mut findings, mut wires): (Vec<Finding>, Vec<(&GoOption<'_>, Wire)>) = (Vec::new(), Vec::new());
     let mut additions: Vec<(Finding, NewField)> = Vec::new();
     for option in missing {
@@ -50,11 +50,17 @@ fn check(comparison: &Comparison<'_>, _: &Program<'_>) -> Vec<Finding> {
             format!("option `{}` has no field in `{}`", option.go.name, comparison.message.name.last());
         let finding = Finding::new(comparison.subject(option), option.go.location.clone(), message)
             .label("becomes zero after a gRPC call");
+        if let Some(field) = planner.renamed_field(option) {
+            findings.push(finding.help(format!(
+                "its field, number {}, is now called `{}`: undo that and run `protowarden rename`, which edits the Go too",
+                field.number,
+                field.name()
+            )));
+            continue;
+        }
         match planner.new_field(option) {
             Some((field, wire)) => {
-                let command = cure::command_for(comparison, &option.go.name);
-                let advice = command.map(|command| format!(", or run `{command}`")).unwrap_or_default();
-                additions.push((finding, NewField { advice, ..field }));
+                additions.push((finding, field));
                 wires.push((option, wire));
             }
             None => findings.push(finding.help(format!(
@@ -64,13 +70,20 @@ fn check(comparison: &Comparison<'_>, _: &Program<'_>) -> Vec<Finding> {
         }
     }
     for conversion in comparison.conversions.iter().filter(|conversion| conversion.is_whole) {
-        for ((finding, field), cure) in additions.iter_mut().zip(cure::carry(comparison, conversion, &wires))
+        for ((finding, field), cure) in
+            additions.iter_mut().zip(cure::carry(comparison, program, conversion, &wires))
         {
             field.advice += &format!("\nthen at {}, add{}", conversion.site.location, cure.lines);
+            field.needs_hand |= cure.fix.is_none();
             finding.fixes.extend(cure.fix);
         }
     }
-    findings.extend(additions.into_iter().map(|(finding, field)| {
+    findings.extend(additions.into_iter().map(|(finding, mut field)| {
+        if let Some(command) =
+            cure::command_for(comparison, finding.subject.name()).filter(|_| !field.needs_hand)
+        {
+            field.advice.insert_str(0, &format!(", or run `{command}`"));
+        }
         let (file, message) = (comparison.file.path().to_owned(), comparison.message.name.to_string());
         finding.with_fix(Fix::Field(FieldFix { file, message, add: Some(field), supersede: None }))
     }));

@@ -30,7 +30,7 @@ enough, as new readers look at its peer.
     check: Check::Drift(check),
 };
 
-fn check(comparison: &Comparison<'_>, _: &Program<'_>) -> Vec<Finding> {
+fn check(comparison: &Comparison<'_>, program: &Program<'_>) -> Vec<Finding> {
     let mut findings: Vec<Finding> = Vec::new();
     for conversion in &comparison.conversions {
         let (way, label) = match conversion.direction {
@@ -42,10 +42,12 @@ fn check(comparison: &Comparison<'_>, _: &Program<'_>) -> Vec<Finding> {
             if let (Outcome::Unassigned, Some(field)) =
                 (outcome, option.field.filter(|field| !field.is_deprecated()))
             {
-                left_out.push((option, Wire::of(comparison, field)));
+                left_out.extend(Wire::of(comparison, program, field).map(|wire| (option, wire)));
             }
         }
-        for ((option, _), cure) in left_out.iter().zip(cure::carry(comparison, conversion, &left_out)) {
+        for ((option, _), cure) in
+            left_out.iter().zip(cure::carry(comparison, program, conversion, &left_out))
+        {
             let message = format!("this conversion {way} the message leaves out option `{}`", option.go.name);
             let finding = Finding::new(comparison.subject(option), conversion.site.location.clone(), message)
                 .label(label)

@@ -8,7 +8,7 @@ use crate::rules::{Check, Rule};
 pub static UNSET: Rule = Rule {
     id: "peer-unset",
     severity: Severity::Warning,
-    summary: "Go code sets a REST-type field and not its peer.",
+    summary: "Go code sets a field that is being replaced, and not its peer.",
     text: r#"## Why
 
 A client or server that has retired the old field reads the peer alone, and gets nothing.
@@ -40,7 +40,7 @@ fn unset(gap: &Gap) -> Option<Finding> {
 pub static UNREAD: Rule = Rule {
     id: "peer-unread",
     severity: Severity::Warning,
-    summary: "Go code reads a REST-type field and never looks at its peer.",
+    summary: "Go code reads a field that is being replaced, and never looks at its peer.",
     text: r#"## Why
 
 A client or server that has retired the old field sends the peer alone, and this code finds nothing.

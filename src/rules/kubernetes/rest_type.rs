@@ -45,8 +45,8 @@ Add a peer of a plain type, deprecate the old field, and remove it a release lat
 |---|---|---|
 | `Time`, `MicroTime` | `google.protobuf.Timestamp` | `timestamppb.New(t.Time)` |
 | `Duration` | `google.protobuf.Duration` | `durationpb.New(d.Duration)` |
-| `Quantity`, `IntOrString` | `string` | `q.String()` |
-| Any object | `bytes` | `object.Marshal()` |
+| `Quantity` | `string` | `q.String()` |
+| Any object, and `IntOrString` | `bytes` | `object.Marshal()` |
 
 Under gogo, times and durations go as `bytes` too. Clients in other languages keep working until the
 old field is retired, and must use the peer by then. To them, `bytes` are the old field's protobuf

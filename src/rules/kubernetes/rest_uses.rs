@@ -115,6 +115,7 @@ impl Uses<'_> {
             name: name.to_owned(),
             number: None,
             advice,
+            needs_hand: false,
             comment,
             import: well_known::file_of(replacement.type_name()),
         };

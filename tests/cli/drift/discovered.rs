@@ -179,7 +179,9 @@ fn what_is_often_meant_is_a_warning() {
         let project = zoo(&format!("\t{field} string\n"), &[TO_PROTO, TO_GO]);
         assert_eq!(severities(&project), [format!("warning Cage.{field}")]);
         let before = project.files();
-        assert!(!project.run("fix --discovered").exits(0).stdout.contains("run `protowarden fix"));
+        assert!(
+            !project.run("fix --discovered --no-verify").exits(0).stdout.contains("run `protowarden fix")
+        );
         project.run("drift --fix").exits(0);
         assert!(project.files() == before);
     }

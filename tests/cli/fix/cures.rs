@@ -32,9 +32,9 @@ fn project(options: &str, fields: &str, code: &str) -> Project {
 
 /// The code after a run that cures everything, and a second one that must change nothing.
 fn cured(project: &Project) -> String {
-    project.run("fix").exits(0);
+    project.run("fix --no-verify").exits(0);
     let once = project.files();
-    project.run("fix").exits(0);
+    project.run("fix --no-verify").exits(0);
     assert!(once == project.files(), "a second run changed more");
     assert_eq!(project.findings("lint"), [""; 0]);
     project.read("app.go")
@@ -126,7 +126,7 @@ fn what_needs_a_person_stays_a_finding() {
         LITERALS,
     );
     let before = project.files();
-    project.run("fix").exits(1).says("add `Wait: /* convert */ o.Wait,`");
+    project.run("fix --no-verify").exits(1).says("add `Wait: /* convert */ o.Wait,`");
     assert!(before == project.files());
 }
 
@@ -151,9 +151,46 @@ fn a_pair_without_an_entry_is_cured_only_on_request() {
     );
     project.write("protowarden.toml", "generate = []");
     let before = project.files();
-    project.run("fix").exits(0);
+    project.run("fix --no-verify").exits(0);
     assert!(before == project.files());
     project.run("drift").exits(1).says("or run `protowarden fix --discovered`");
-    project.run("fix --discovered").exits(0);
+    project.run("fix --no-verify --discovered").exits(0);
     project.run("drift").exits(0);
+}
+
+#[test]
+fn a_field_is_added_only_if_every_conversion_can_carry_it() {
+    let project = project(
+        "Name string\nSize int32\nKey [4]byte\nLoud bool",
+        "string name = 1;\nint32 size = 2;",
+        LITERALS,
+    );
+    project.run("fix --no-verify --diff").exits(1).says("would remain: config/options.go:7: ");
+    project.run("fix --no-verify").exits(1);
+    assert!(project.read("pb/options.proto").ends_with("int32 size = 2;\nbool loud = 3;\n}\n"));
+}
+
+#[test]
+fn an_enum_or_a_message_crosses_by_the_project_s_own_functions() {
+    let code = "func To(o config.Options) *pb.Options {
+	return &pb.Options{
+		Name: o.Name,
+		Mode: encode(o.Mode),
+	}
+}
+
+func (l *Loader) Load(o *config.Options, m *pb.Options) {
+	o.Name = m.GetName()
+	o.Mode = l.decode(m.GetMode())
+}
+
+func encode(mode config.Mode) pb.Options_Kind { return pb.Options_Kind(len(mode)) }
+
+type Loader struct{}
+
+func (*Loader) decode(kind pb.Options_Kind) config.Mode { return config.Mode(kind.String()) }
+";
+    let fields = "enum Kind { NONE = 0; }\nstring name = 1;\nKind mode = 2;";
+    let project = project("Name string\nMode Mode\nOther Mode\nModes []Mode\nLimit *int32", fields, code);
+    assert_snapshot!(cured(&project) + &project.read("pb/options.proto"));
 }

@@ -50,7 +50,7 @@ proptest! {
             ("app.go", &code),
         ]);
         project.program("gofmt", "-w app.go").exits(0);
-        for command in ["fix --deny peer-unset", "retire --go"] {
+        for command in ["fix --no-verify --deny peer-unset", "retire --go --no-verify"] {
             project.run(command).exits(0);
             prop_assert_eq!(project.program("gofmt", "-d app.go").stdout, "", "after `{}`", command);
         }

@@ -1,0 +1,461 @@
+//! Follows a pointer, a list or a map through variables, structs, calls and returns, to see whether anything
+//! changes what it refers to. Code that cannot be followed counts as a change.
+
+use std::ptr;
+
+use rustc_hash::FxHashSet;
+
+use super::ancestry::Ancestry;
+use super::body::Body;
+use super::callers::Callers;
+use super::library::Effect;
+use super::locals::{Local, Role};
+use super::meaning::{Called, Step};
+use super::tree;
+use crate::base::source::{Location, Span};
+use crate::golang::syntax::{Expr, ExprKind, Function, Parameter, Stmt, StmtKind};
+use crate::golang::typed::{Access, Callable, GoType, Member};
+
+/// Bounds the search in a recursive type.
+const LONGEST_ROUTE: usize = 6;
+
+/// `Err` holds the place that may change the object.
+type Outcome = Result<(), Location>;
+
+/// The way from a value to the shared object. It is empty for the object itself, and for its parts.
+type Route<'f> = Vec<Step<'f>>;
+
+/// The code of one function during which a change matters.
+#[derive(Clone)]
+pub struct Period {
+    pub start: usize,
+    /// `None` if it goes on after the function has returned.
+    pub end: Option<usize>,
+}
+
+pub struct Sharing<'s, 'f> {
+    callers: &'s Callers<'f>,
+    /// Whether a call is known to change none of its arguments, beyond what any Go shows.
+    only_reads: &'s dyn Fn(&Body<'f>, &'f Expr) -> bool,
+    /// The function that the search started in, and the text of it in which a change counts.
+    home: Option<(*const Function, Span)>,
+    /// The value may be a copy, so only an assignment counts.
+    is_doubtful: bool,
+    /// Each function with a variable of it, or with none for its result, and the period and route so far.
+    followed: FxHashSet<(*const Function, Option<usize>, Span, Route<'f>)>,
+    /// Each expression that was traced back, with the start of the value that led to it.
+    traced: FxHashSet<(usize, *const Expr, Route<'f>)>,
+}
+
+impl<'s, 'f> Sharing<'s, 'f> {
+    pub fn new(callers: &'s Callers<'f>, only_reads: &'s dyn Fn(&Body<'f>, &'f Expr) -> bool) -> Self {
+        let (followed, traced) = Default::default();
+        Self { callers, only_reads, home: None, is_doubtful: false, followed, traced }
+    }
+
+    /// A place that may change the value at `at`, by way of that expression.
+    pub fn change_through(mut self, body: &Body<'f>, at: &Ancestry<'f>) -> Option<Location> {
+        self.follow(body, at.clone(), Route::new(), false).err()
+    }
+
+    /// A place that may change the value of `expr` during `period`, by way of anything that it comes from.
+    pub fn change_behind(mut self, body: &Body<'f>, expr: &'f Expr, period: &Period) -> Option<Location> {
+        self.trace(body, expr, Route::new(), (&expr.span, period)).err()
+    }
+
+    /// Goes back to the variables that hold what `expr` refers to, and follows each.
+    fn trace(
+        &mut self,
+        body: &Body<'f>,
+        expr: &'f Expr,
+        route: Route<'f>,
+        given: (&Span, &Period),
+    ) -> Outcome {
+        if body.is_plain(expr) || !self.traced.insert((given.0.start, expr, route.clone())) {
+            return Ok(());
+        }
+        let Some(place) = body.place_of(expr) else { return self.trace_parts(body, expr, given) };
+        let route: Route<'f> = [place.steps.clone(), route].concat();
+        let is_over_at_once =
+            given.1.end.is_some_and(|end| body.is_undisturbed(expr, &(given.0.start..end - 1)));
+        let Some(local) = body.local_of(&place).filter(|_| route.len() <= LONGEST_ROUTE) else {
+            // Any function may change a package's variable.
+            return if is_over_at_once || self.is_doubtful { Ok(()) } else { Err(body.file.at(&expr.span)) };
+        };
+
+        let (value, Period { start, end }) = given;
+        let repeated = body.ancestry_of(value).loop_without(local.name.start);
+        let counted: Span = match repeated.filter(|repeated| end.is_none_or(|end| end > repeated.end)) {
+            Some(repeated) => repeated.start..end.unwrap_or(usize::MAX),
+            None => *start..end.unwrap_or(usize::MAX),
+        };
+        self.home = body.function.map(|function| (ptr::from_ref(function), counted));
+        // After `&x`, an assignment to `x` changes the object.
+        let is_object = tree::addressed(expr).is_some();
+        for mention in local.mentions.iter().filter(|mention| !value.contains(&mention.span.start)) {
+            self.follow(body, body.ancestry_of(&mention.span), route.clone(), is_object)?;
+        }
+        self.trace_origins(body, local, route, given)
+    }
+
+    /// The elements of a literal, or what a call is given.
+    fn trace_parts(&mut self, body: &Body<'f>, expr: &'f Expr, given: (&Span, &Period)) -> Outcome {
+        let parts: Vec<&Expr> = match &expr.kind {
+            // A package's name among the elements is taken for a constant.
+            ExprKind::Composite { elements, .. } => {
+                let is_local = |value: &&'f Expr| {
+                    body.place_of(value).is_none_or(|place| body.local_of(&place).is_some())
+                };
+                elements.iter().map(|element| &element.value).filter(is_local).collect()
+            }
+            ExprKind::Call { .. } if body.calls(expr, "", "make") => Vec::new(),
+            ExprKind::Call { arguments, .. } => {
+                let is_copy = tree::call(body.file, expr).is_some_and(|call| call.name == "DeepCopy");
+                body.receiver_of(expr).filter(|_| !is_copy).into_iter().chain(arguments).collect()
+            }
+            _ => body.part_of(expr).map(|(whole, _)| whole).into_iter().collect(),
+        };
+        let was_doubtful: bool = self.is_doubtful;
+        self.is_doubtful |=
+            !matches!(body.called(expr), None | Some(Called::Conversion | Called::Builtin(_)));
+        let outcome: Outcome =
+            parts.into_iter().try_for_each(|part| self.trace(body, part, Route::new(), given));
+        self.is_doubtful = was_doubtful;
+        outcome
+    }
+
+    fn trace_origins(
+        &mut self,
+        body: &Body<'f>,
+        local: &Local<'f>,
+        route: Route<'f>,
+        given: (&Span, &Period),
+    ) -> Outcome {
+        if let Some(subject) = local.ranges_over() {
+            self.trace(body, subject, [vec![Step::Element], route.clone()].concat(), given)?;
+        }
+        let sets = local.mentions.iter().filter(|mention| mention.role != Role::Read);
+        let sets = sets.filter_map(|mention| Some((mention.statement?, &mention.span)));
+        for (statement, name) in sets.chain(local.statement.map(|statement| (statement, &local.name))) {
+            let taken: Route<'f> = match body.ancestry_of(name) {
+                at if *name != local.name => {
+                    body.place_around(&at).map(|place| place.steps).unwrap_or_default()
+                }
+                _ => Route::new(),
+            };
+            if let Some(value) = value_for(statement, name).or(local.value.filter(|_| *name == local.name))
+                && taken.iter().zip(&route).all(|(one, other)| one == other)
+            {
+                self.trace(body, value, route.iter().skip(taken.len()).copied().collect(), given)?;
+            }
+        }
+        if local.statement.is_none() && given.1.end.is_none() && !self.is_doubtful {
+            self.trace_arguments(body, local, &route)?;
+        }
+        Ok(())
+    }
+
+    /// From a parameter to what each caller passes for it.
+    fn trace_arguments(&mut self, body: &Body<'f>, parameter: &Local<'f>, route: &Route<'f>) -> Outcome {
+        let lost = || body.file.at(&parameter.name);
+        let function: &Function =
+            body.function.filter(|it| it.body.as_ref() == Some(&parameter.block)).ok_or_else(lost)?;
+        let index: Option<usize> =
+            names(&function.signature.parameters).position(|name| name == Some(&parameter.name));
+        let is_receiver =
+            function.receiver.as_ref().is_some_and(|receiver| receiver.names.contains(&parameter.name));
+        for (caller, at) in self.callers.of(function, body.text(&function.name)).ok_or_else(lost)?.iter() {
+            let Some(call @ Expr { kind: ExprKind::Call { arguments, is_spread, .. }, .. }) = at.expr(0)
+            else {
+                continue;
+            };
+            let is_last =
+                index.is_some_and(|index| index + 1 == names(&function.signature.parameters).count());
+            let is_gathered = is_last && function.signature.is_variadic() && !is_spread;
+            let passed = arguments.iter().skip(index.unwrap_or(usize::MAX)).take(if is_gathered {
+                usize::MAX
+            } else {
+                1
+            });
+            // Further out, the message is followed only where it is plainly returned.
+            let is_returned = at.statements().last().is_some_and(|it| matches!(it.kind, StmtKind::Return(_)));
+            let period =
+                Period { start: call.span.end + 1, end: (!is_returned).then(|| caller.span().end + 1) };
+            for argument in passed.chain(caller.receiver_of(call).filter(|_| is_receiver)) {
+                let route: Route<'f> = route.iter().skip(usize::from(is_gathered)).copied().collect();
+                self.trace(caller, argument, route, (&argument.span, &period))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether a change that `at` makes would fall in the period.
+    fn counts(&self, body: &Body<'f>, at: &Ancestry<'f>) -> bool {
+        let (Some((home, counted)), Some(function), Some(node)) = (&self.home, body.function, at.above(0))
+        else {
+            return true;
+        };
+        let runs_any_time = at.closure().is_some_and(|closure| !closure.contains(&counted.start))
+            || at.statements().last().is_some_and(|statement| matches!(statement.kind, StmtKind::Later(_)));
+        !ptr::eq(*home, function) || counted.contains(&node.span().end) || runs_any_time
+    }
+
+    fn changed(&self, body: &Body<'f>, at: &Ancestry<'f>) -> Outcome {
+        at.above(0).filter(|_| self.counts(body, at)).map_or(Ok(()), |node| Err(body.file.at(node.span())))
+    }
+
+    /// The value goes where it cannot be followed.
+    fn lost(&self, body: &Body<'f>, at: &Ancestry<'f>) -> Outcome {
+        if self.is_doubtful { Ok(()) } else { self.changed(body, at) }
+    }
+
+    /// Goes outwards from `at`, whose value leads to the object by `route`. `is_object` says that the
+    /// expression is the object's own memory, and no mere reference to it.
+    fn follow(
+        &mut self,
+        body: &Body<'f>,
+        mut at: Ancestry<'f>,
+        mut route: Route<'f>,
+        mut is_object: bool,
+    ) -> Outcome {
+        while let Some(expr) = at.expr(0) {
+            if at.is_target(0) {
+                return if is_object { self.changed(body, &at) } else { Ok(()) };
+            }
+            let is_addressed = at.expr(1).and_then(tree::addressed).is_some();
+            if body.is_plain(expr) && !is_addressed && !at.is_assigned_within() {
+                return Ok(());
+            }
+            let Some(parent) = at.expr(1).filter(|_| route.len() <= LONGEST_ROUTE) else {
+                return match at.stmt(1) {
+                    Some(statement) => self.follow_statement(body, &at, statement, route),
+                    None => self.lost(body, &at),
+                };
+            };
+            match (&parent.kind, body.part_of(parent)) {
+                (ExprKind::Selector { .. }, _) if at.is_callee(1) && !is_getter(body, &at) => {
+                    return self.follow_call(body, at.parent().parent(), None, route);
+                }
+                (_, Some((whole, step))) if whole.span == expr.span => {
+                    let through =
+                        body.typing.selection(parent).into_iter().flat_map(|selection| &selection.through);
+                    for (_, embedded) in through {
+                        route.drain(..usize::from(route.first() == Some(&Step::Member(embedded))));
+                    }
+                    match (step, route.first()) {
+                        (Some(step), Some(next)) if step != *next => return Ok(()),
+                        (Some(_), Some(_)) => _ = route.remove(0),
+                        (_, None) => is_object |= !matches!(parent.kind, ExprKind::Paren(_)),
+                        (None, Some(_)) => {}
+                    }
+                }
+                // The call of a getter, whose step is taken.
+                (ExprKind::Call { .. }, _) if at.is_callee(0) => {}
+                (ExprKind::Call { arguments, .. }, _) => {
+                    let index: Option<usize> =
+                        arguments.iter().position(|argument| argument.span == expr.span);
+                    return self.follow_call(body, at.parent(), index, route);
+                }
+                (ExprKind::Composite { .. }, _) => match step_into_literal(body, &at) {
+                    Some(step) => route.insert(0, step),
+                    None => route.clear(),
+                },
+                // An index, a comparison or a receive.
+                _ => return Ok(()),
+            }
+            at = at.parent();
+        }
+        Ok(())
+    }
+
+    fn follow_statement(
+        &mut self,
+        body: &Body<'f>,
+        at: &Ancestry<'f>,
+        statement: &'f Stmt,
+        route: Route<'f>,
+    ) -> Outcome {
+        let Some(value) = at.expr(0) else { return Ok(()) };
+        let index_in =
+            |values: &[Expr]| values.iter().position(|other| other.span == value.span).unwrap_or(0);
+        match &statement.kind {
+            // Of a call's several results, any may be the one.
+            StmtKind::Assign { targets, values, .. } | StmtKind::Define { targets, values } => {
+                let given: &[Expr] = if values.len() == 1 {
+                    targets
+                } else {
+                    targets.get(index_in(values)..=index_in(values)).unwrap_or_default()
+                };
+                given.iter().try_for_each(|target| self.follow_into(body, at, target, route.clone()))
+            }
+            StmtKind::Range(range) => match range.targets.get(1) {
+                Some(element) => self.follow_into(body, at, element, route.into_iter().skip(1).collect()),
+                None => Ok(()),
+            },
+            StmtKind::Declare(_) | StmtKind::Switch(_) => {
+                let mut declared = body
+                    .locals
+                    .all()
+                    .filter(|local| local.statement.is_some_and(|own| ptr::eq(own, statement)));
+                declared.try_for_each(|local| self.follow_variable(body, local, route.clone()))
+            }
+            StmtKind::Return(_) if at.closure().is_some() => self.lost(body, at),
+            StmtKind::Return(_) if self.counts(body, at) => self.follow_result(body, at, route),
+            StmtKind::Send { .. } => self.lost(body, at),
+            _ => Ok(()),
+        }
+    }
+
+    /// The value at `at` is assigned to `target`.
+    fn follow_into(
+        &mut self,
+        body: &Body<'f>,
+        at: &Ancestry<'f>,
+        target: &'f Expr,
+        route: Route<'f>,
+    ) -> Outcome {
+        // An error is taken to hold no reference to what failed.
+        let is_basic = matches!(body.typing.type_of(target), GoType::Basic(_));
+        if body.text(&target.span) == "_" || is_basic || body.is_plain(target) {
+            return Ok(());
+        }
+        let Some(place) = body.place_of(target) else { return self.lost(body, at) };
+        let Some(local) = body.local_of(&place) else { return self.lost(body, at) };
+        // Others may hold what it is put in.
+        if !matches!(target.kind, ExprKind::Name) && !body.is_made_here(local) && !body.is_result(local) {
+            self.lost(body, at)?;
+        }
+        self.follow_variable(body, local, [place.steps, route].concat())
+    }
+
+    fn is_new(&mut self, body: &Body<'f>, local: Option<&Local<'f>>, route: &Route<'f>) -> bool {
+        let counted: Span = self.home.as_ref().map_or(0..0, |(_, counted)| counted.clone());
+        let function: *const Function = body.function.map_or(ptr::null(), ptr::from_ref);
+        self.followed.insert((function, local.map(|local| local.name.start), counted, route.clone()))
+    }
+
+    fn follow_variable(&mut self, body: &Body<'f>, local: &Local<'f>, route: Route<'f>) -> Outcome {
+        if !self.is_new(body, Some(local), &route) {
+            return Ok(());
+        }
+        for mention in &local.mentions {
+            self.follow(body, body.ancestry_of(&mention.span), route.clone(), false)?;
+        }
+        match local.mentions.first().filter(|_| body.is_result(local)) {
+            Some(first) => self.follow_result(body, &body.ancestry_of(&first.span), route),
+            None => Ok(()),
+        }
+    }
+
+    /// The function returns the value at `at`.
+    fn follow_result(&mut self, body: &Body<'f>, at: &Ancestry<'f>, route: Route<'f>) -> Outcome {
+        let Some(function) = body.function else { return self.lost(body, at) };
+        if !self.is_new(body, None, &route) {
+            return Ok(());
+        }
+        let Some(calls) = self.callers.of(function, body.text(&function.name)) else {
+            return self.lost(body, at);
+        };
+        calls.iter().try_for_each(|(caller, call)| self.follow(caller, call.clone(), route.clone(), false))
+    }
+
+    /// The value is the argument `index` of the call at `at` or, with none, its receiver.
+    fn follow_call(
+        &mut self,
+        body: &Body<'f>,
+        at: Ancestry<'f>,
+        index: Option<usize>,
+        route: Route<'f>,
+    ) -> Outcome {
+        let Some(call @ Expr { kind: ExprKind::Call { is_spread, .. }, .. }) = at.expr(0) else {
+            return Ok(());
+        };
+        let in_list = |route: Route<'f>| [vec![Step::Element], route].concat();
+        match body.called(call) {
+            Some(Called::Builtin("append")) if index > Some(0) && !is_spread => {
+                self.follow(body, at, in_list(route), false)
+            }
+            Some(Called::Conversion | Called::Builtin("append" | "new")) => {
+                self.follow(body, at, route, false)
+            }
+            Some(Called::Builtin("cap" | "len")) => Ok(()),
+            Some(Called::Builtin("clear" | "delete")) => {
+                if route.is_empty() {
+                    self.changed(body, &at)
+                } else {
+                    Ok(())
+                }
+            }
+            Some(Called::Accessor(member)) => match body.receiver_of(call).filter(|_| index.is_some()) {
+                Some(message) => {
+                    let route: Route<'f> = [vec![Step::Member(member.field.name())], route].concat();
+                    self.follow_into(body, &at, message, route)
+                }
+                None => Ok(()),
+            },
+            _ if (self.only_reads)(body, call) || !self.counts(body, &at) => Ok(()),
+            Some(Called::Function(callable)) => self.follow_parameter(callable, index, *is_spread, route),
+            // What `ptr.To` and `slices.Clone` give still refers to the object.
+            Some(Called::External(package, _))
+                if ["k8s.io/utils/ptr", "maps", "slices"].contains(&&*package)
+                    && body.effect_of_call(call) < Effect::Any =>
+            {
+                self.follow(body, at, route, false)
+            }
+            _ if body.effect_of_call(call) < Effect::Any => Ok(()),
+            _ => self.lost(body, &at),
+        }
+    }
+
+    fn follow_parameter(
+        &mut self,
+        callable: Callable<'f>,
+        index: Option<usize>,
+        is_spread: bool,
+        mut route: Route<'f>,
+    ) -> Outcome {
+        let (callee, signature) = (self.callers.body(callable), &callable.function.signature);
+        let last: usize = names(&signature.parameters).count().saturating_sub(1);
+        let name: Option<&Span> = match index {
+            Some(index) => names(&signature.parameters).nth(index.min(last)).flatten(),
+            None => callable.function.receiver.as_ref().and_then(|receiver| receiver.names.first()),
+        };
+        if signature.is_variadic() && !is_spread && index >= Some(last) {
+            route.insert(0, Step::Element);
+        }
+        let parameter: Option<&Local<'f>> = name.and_then(|name| callee.locals.at(name.start));
+        parameter.map_or(Ok(()), |parameter| self.follow_variable(&callee, parameter, route))
+    }
+}
+
+fn names(parameters: &[Parameter]) -> impl Iterator<Item = Option<&Span>> {
+    parameters.iter().flat_map(Parameter::each)
+}
+
+/// Whether the selector above `at` is the getter of a field.
+fn is_getter(body: &Body<'_>, at: &Ancestry<'_>) -> bool {
+    let member =
+        at.expr(1).and_then(|selector| body.typing.selection(selector)).map(|selection| &selection.member);
+    matches!(member, Some(Member::Message(field)) if field.access == Access::Get)
+}
+
+/// The step from a literal to its element at `at`. `None` if that cannot be told.
+fn step_into_literal<'f>(body: &Body<'f>, at: &Ancestry<'f>) -> Option<Step<'f>> {
+    let (element, literal) = (at.element()?, at.expr(1)?);
+    match (body.typing.element(element).map(|selection| &selection.member), body.underlying(literal)) {
+        (Some(Member::Message(member)), _) => Some(Step::Member(member.field.name())),
+        (Some(_), _) => element.key.as_ref().map(|key| Step::Member(body.text(&key.span))),
+        (None, GoType::List(_) | GoType::Map(..)) => Some(Step::Element),
+        (None, _) => None,
+    }
+}
+
+/// What `statement` gives to the target that has `name` in it.
+fn value_for<'f>(statement: &'f Stmt, name: &Span) -> Option<&'f Expr> {
+    match &statement.kind {
+        StmtKind::Assign { targets, values, .. } | StmtKind::Define { targets, values } => values
+            .get(targets.iter().position(|target| target.span.contains(&name.start))?)
+            .or(values.first()),
+        _ => None,
+    }
+}
