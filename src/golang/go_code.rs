@@ -86,6 +86,14 @@ impl GoCode {
         }
     }
 
+    /// The Go names of the fields that the code has and `file` no longer does.
+    pub fn lost_names(&self, file: &ProtoFile) -> Vec<String> {
+        let lost = |message| {
+            self.members(file, message).filter(move |member| Message::field(message, member.field).is_none())
+        };
+        file.messages.iter().flat_map(lost).map(|member| member.name.to_owned()).collect()
+    }
+
     /// The number that the field `name`, in any spelling, had when the code was generated.
     pub fn number_of(&self, file: &ProtoFile, message: &Message, name: &str) -> Option<i32> {
         self.members(file, message)

@@ -4,14 +4,14 @@ use std::collections::HashSet;
 
 use super::field::{Element, Wire};
 use super::helpers::Helper;
+use super::setting::{Earlier, Setting};
 use super::style::{Style, set_members};
 use super::values::{Converter, Presence, TARGET, Value};
 use super::{Cure, index_of};
 use crate::base::paths;
 use crate::base::source::Span;
 use crate::drift::{Comparison, Conversion, Copying, Direction, GoOption, Shape};
-use crate::edit::go::layout::block;
-use crate::edit::go::{Anchor, Body, Draft, Edit};
+use crate::edit::go::{Anchor, Body, Draft, Edit, Local};
 use crate::edit::peers::Container;
 use crate::golang::syntax::{ExprKind, StmtKind};
 use crate::golang::typed::{Access, GoType, Program};
@@ -301,43 +301,16 @@ impl<'b, 'f> Site<'b, 'f> {
                 {
                     draft.doubt("the conversion has no one place for it");
                 }
-                let set = |value: &str| match has_setters {
-                    true => format!("{variable}.Set{member}({value})"),
-                    false => format!("{variable}.{member} = {value}"),
+                let is_new = |local: &Local<'f>| self.body.is_made_here(local) || self.body.is_result(local);
+                let start: usize = draft.anchor.as_ref().map_or(0, |anchor| anchor.statement.span.end);
+                let earlier = match self.body.locals.visible(variable, start) {
+                    _ if *is_merge => Earlier::Kept { is_set },
+                    Some(local) if is_new(local) => Earlier::Zero,
+                    _ => Earlier::Replaced,
                 };
-                // A merge leaves what is not sent. Anything else must not build on an earlier value.
-                let starts_as_zero = self.conversion.is_fresh || *is_merge;
-                let is_single = |code: &str| {
-                    code.matches(TARGET).count() == code.matches(&format!("{TARGET} = ")).count()
-                };
-                let (code, is_guarded): (String, bool) = match value {
-                    Value::Expression(value) => (set(&value), *is_merge),
-                    Value::Statements { code, .. }
-                        if is_single(&code) && (starts_as_zero || *has_setters) =>
-                    {
-                        let line = |line: &str| match line.split_once(&format!("{TARGET} = ")) {
-                            Some((indent, value)) => format!("{indent}{}", set(value)),
-                            None => line.to_owned(),
-                        };
-                        let code: String = code.lines().map(line).collect::<Vec<String>>().join("\n");
-                        (
-                            if starts_as_zero { code } else { format!("{variable}.Clear{member}()\n{code}") },
-                            false,
-                        )
-                    }
-                    Value::Statements { code, .. } if self.conversion.is_fresh && !has_setters => {
-                        (code.replace(TARGET, &format!("{variable}.{member}")), false)
-                    }
-                    Value::Statements { ty, code } => {
-                        let name: String = draft.variable(&[member, &format!("{member}Value")]);
-                        (
-                            format!("var {name} {ty}\n{}\n{}", code.replace(TARGET, &name), set(&name)),
-                            *is_merge,
-                        )
-                    }
-                };
-                let is_guarded = is_guarded && !is_set.is_empty();
-                draft.follow(if is_guarded { block(&format!("if {is_set}"), &code) } else { code });
+                let code: String =
+                    Setting { variable, member, has_setter: *has_setters, earlier }.code(draft, value);
+                draft.follow(code);
             }
         }
     }

@@ -3,6 +3,7 @@
 mod carry;
 mod field;
 mod helpers;
+mod setting;
 mod style;
 mod uncross;
 mod values;

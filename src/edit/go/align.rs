@@ -123,7 +123,7 @@ fn sections<'r>(source: &Source, rows: &'r [Row]) -> Vec<&'r [Row]> {
     let is_one_line = |row: &Row| !source.slice(&row.span).contains('\n');
     let mut sections: Vec<&[Row]> = Vec::new();
     let mut start: usize = 0;
-    // The logarithms of the sizes since the last break. A comment ends a section, and is no break.
+    // The logarithms of the sizes since the last break. A blank line and a comment's line are breaks.
     let (mut sum, mut count): (f64, f64) = (0.0, 0.0);
     for (index, pair) in rows.windows(2).enumerate() {
         let (above, row) = (&pair[0], &pair[1]);
@@ -135,8 +135,8 @@ fn sections<'r>(source: &Source, rows: &'r [Row]) -> Vec<&'r [Row]> {
             size.max(size_above) > SHORT_KEY && (ratio >= KEY_RATIO || ratio * KEY_RATIO <= 1.0)
         });
         let gap: &str = source.slice(&(above.span.end..row.span.start));
-        let has_blank_line = gap.contains("\n\n") || gap.contains("\n\r\n");
-        let is_break = is_out_of_scale || has_blank_line || !is_one_line(above) || !is_one_line(row);
+        let is_apart = gap.matches('\n').count() > 1;
+        let is_break = is_out_of_scale || is_apart || !is_one_line(above) || !is_one_line(row);
         let is_below = gap.matches('\n').count() == 1
             && source.starts_line(above.span.start)
             && source.before(above.span.start) == source.before(row.span.start);

@@ -200,7 +200,7 @@ impl<'f> Body<'f> {
 
     /// Whether it is a time, a Kubernetes object or of a well-known type. The checker reads none of those
     /// packages, so a value of unknown type is one if it is taken from one.
-    pub(super) fn is_library_value(&self, expr: &'f Expr) -> bool {
+    pub fn is_library_value(&self, expr: &'f Expr) -> bool {
         let ty = self.program.unaliased(self.typing.type_of(expr));
         if let Some(name) = ty.core_name() {
             return library::has_values(&name.package);

@@ -9,9 +9,11 @@ use super::uses::{Action, Function, Use, Uses};
 use super::{presence, readers, writers};
 use crate::base::allow::Allow;
 use crate::base::fix::{FieldName, Patch};
+use crate::base::names::folded;
 use crate::base::source::Location;
 use crate::edit::go::{Body, Called, Edit, tree};
 use crate::golang::syntax::{self, Expr, ExprKind, Stmt, StmtKind};
+use crate::golang::typed::Member;
 use crate::schema::{Field, FullName};
 
 #[derive(Clone, Copy, Eq, Hash, PartialEq)]
@@ -78,7 +80,7 @@ pub fn find<'f>(functions: &[Function<'f>], ownership: &Ownership<'f>, stage: St
             }
         }
     }
-    withhold_outdated(&mut gaps);
+    withhold_outdated(&mut gaps, functions);
     gaps
 }
 
@@ -216,15 +218,45 @@ fn together(mut gaps: Vec<Gap>) -> Vec<Gap> {
 }
 
 /// Readers would prefer a stale peer, so such a field is not edited anywhere.
-fn withhold_outdated(gaps: &mut [Gap]) {
+fn withhold_outdated(gaps: &mut [Gap], functions: &[Function<'_>]) {
     let left = gaps.iter().rev().filter(|gap| gap.patch.is_err() && !gap.is_in_test);
-    let changes: HashMap<FullName, Location> =
+    let mut changes: HashMap<FullName, Location> =
         left.filter_map(|gap| Some((gap.field.clone(), gap.outdating.clone()?))).collect();
+    let in_code = functions.iter().filter(|function| !function.body.is_test());
+    let unresolved: HashMap<String, Location> =
+        in_code.flat_map(|function| unresolved_writes(&function.body)).collect();
+    let namesakes = gaps
+        .iter()
+        .filter_map(|gap| Some((gap.field.clone(), unresolved.get(&folded(gap.field.last()))?.clone())));
+    changes.extend(namesakes);
     for gap in gaps.iter_mut().filter(|gap| gap.patch.is_ok()) {
         if let Some(change) = changes.get(&gap.field) {
             gap.patch = Err(format!("{change} may change the old field alone, which would outdate the peer"));
         }
     }
+}
+
+/// The fields, by their folded names, that `body` sets in a value of unknown type or through an interface.
+fn unresolved_writes(body: &Body<'_>) -> Vec<(String, Location)> {
+    let mut writes: Vec<(String, Location)> = Vec::new();
+    body.walk(&mut |at| {
+        let Some(selector @ Expr { kind: ExprKind::Selector { operand, name }, .. }) = at.expr(0) else {
+            return;
+        };
+        let is_unresolved = match body.typing.selection(selector) {
+            Some(selection) => matches!(selection.member, Member::InterfaceMethod),
+            None => {
+                body.typing.callee(selector).is_none()
+                    && body.typing.type_of(operand).is_unknown()
+                    && !body.is_library_value(operand)
+            }
+        };
+        let text: &str = body.text(name);
+        let member: Option<&str> =
+            if at.is_callee(0) { text.strip_prefix("Set") } else { at.is_assigned_within().then_some(text) };
+        writes.extend(member.filter(|_| is_unresolved).map(|member| (folded(member), body.file.at(name))));
+    });
+    writes
 }
 
 impl Gap {

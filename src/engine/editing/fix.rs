@@ -3,23 +3,24 @@
 use std::collections::{BTreeMap, HashSet};
 
 use anyhow::Result;
+use camino::Utf8PathBuf;
 
 use super::{Editing, Plan};
 use crate::base::allow::Allow;
 use crate::base::change::Change;
 use crate::base::finding::{Finding, Subject};
 use crate::base::fix::{Fix, Patch};
-use crate::base::source::Location;
+use crate::base::source::{Location, Source};
 use crate::edit::fix;
 use crate::edit::go::{EditedFiles, function_at};
 use crate::edit::peers::{Gap, Migration, Side, Users};
 use crate::engine::regenerated::Regenerated;
 use crate::engine::{Outcome, Policy};
-use crate::golang::GeneratedCode;
+use crate::golang::{GeneratedCode, GoCode};
 use crate::rules::kubernetes::rule_for;
 use crate::schema::{FullName, Schema};
 use crate::toolchain::GoError;
-use crate::workspace::Tests;
+use crate::workspace::{GoTree, Tests};
 
 /// A change that Go has yet to check.
 struct Attempt {
@@ -32,9 +33,10 @@ impl Editing<'_> {
     /// The change that cures `outcome`, without the cures that Go finds fault with.
     pub fn fix(&self, policy: &Policy, schema: &Schema, outcome: &Outcome) -> Result<Plan> {
         let mut withheld: BTreeMap<Subject, GoError> = BTreeMap::new();
+        let users: Vec<Utf8PathBuf> = self.users_of_lost_fields(schema)?;
         loop {
             let Attempt { mut plan, edits } = self.attempt(policy, schema, outcome, &withheld)?;
-            let verified = self.verify(&plan.change, &[])?;
+            let verified = self.verify(&plan.change, &users)?;
             let blamed: Vec<(Subject, GoError)> = self.blamed(&verified.errors, &edits, &plan.change);
             if !blamed.is_empty() {
                 withheld.extend(blamed.into_iter().rev());
@@ -98,6 +100,25 @@ impl Editing<'_> {
             plan: Plan { change: regenerated.change.into_iter().chain(go.changes()).collect(), notes },
             edits,
         })
+    }
+
+    /// The Go that regenerating may break, as it names a field that was removed or renamed by hand.
+    fn users_of_lost_fields(&self, schema: &Schema) -> Result<Vec<Utf8PathBuf>> {
+        let mut users: Vec<Utf8PathBuf> = Vec::new();
+        for file in schema.files().filter(|_| self.verifies) {
+            let lost: Vec<String> = GoCode::of(file).lost_names(file);
+            if !lost.is_empty() {
+                let tree = GoTree::new(self.workspace, file.path(), self.toolchain, Tests::Included)?;
+                let names_one = |source: &Source| lost.iter().any(|name| source.text.contains(name));
+                // Go reports a file that does not parse.
+                let files = tree
+                    .users(&tree.generated_packages(file), &tree.files(), &names_one)
+                    .into_iter()
+                    .flatten();
+                users.extend(files.map(|file| file.source.path.clone()));
+            }
+        }
+        Ok(users)
     }
 
     /// The fields whose edits are in the function of an error or, failing that, in its file.

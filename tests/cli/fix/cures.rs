@@ -184,6 +184,12 @@ func (l *Loader) Load(o *config.Options, m *pb.Options) {
 	o.Mode = l.decode(m.GetMode())
 }
 
+func Twice(m *pb.Options) (o config.Options) {
+	new(Loader).Load(&o, m)
+	new(Loader).Load(&o, m)
+	return o
+}
+
 func encode(mode config.Mode) pb.Options_Kind { return pb.Options_Kind(len(mode)) }
 
 type Loader struct{}

@@ -2,8 +2,8 @@
 
 use crate::support::Project;
 
-/// Most of these clash with a generated method, or with the getter or setter of another.
-const OPTIONS: &str = "Name string\nAge int32\nBuild string\nReset bool\nDescriptor string\nGetName bool\nSetAge int32\n\
+/// Most of these clash with a generated method, or with a variable of the new code.
+const OPTIONS: &str = "Name string\nAge int32\nBuild string\nReset bool\nDescriptor string\n\
                        ExtensionMap string\nSize int\nItem []int\nKey map[string]int\nIpv4addr string";
 
 const ROUND_TRIP: &str = "package main
@@ -15,7 +15,7 @@ import (
 )
 
 func main() {
-	filled := wire.Pen{Name: \"a\", Age: 1, Build: \"b\", Reset: true, Descriptor: \"c\", GetName: true, SetAge: 2,
+	filled := wire.Pen{Name: \"a\", Age: 1, Build: \"b\", Reset: true, Descriptor: \"c\",
 		ExtensionMap: \"d\", Size: 3, Item: []int{4}, Key: map[string]int{\"e\": 5}, Ipv4addr: \"f\"}
 	for _, pen := range []wire.Pen{filled, {}} {
 		if !reflect.DeepEqual(wire.From(wire.To(pen)), pen) {
@@ -67,11 +67,11 @@ const BUILDER: &str = "return pb.Pen_builder{\nName: &p.Name,\nAge: &p.Age,\n}.B
 #[test]
 #[ignore = "needs Go and protoc"]
 fn each_api_of_protoc_gen_go_builds_and_keeps_nil() {
-    crosses("syntax = \"proto3\"", &standard("API_OPEN"), LITERAL, "Value *int");
+    crosses("syntax = \"proto3\"", &standard("API_OPEN"), LITERAL, "Value *int\nGetName bool");
     crosses("syntax = \"proto2\"", &standard("API_OPEN"), POINTERS, "Value *int32");
     crosses("edition = \"2023\"", &standard("API_HYBRID"), BUILDER, "Value *int");
     for to in [SETTERS, BUILDER] {
-        crosses("edition = \"2023\"", &standard("API_OPAQUE"), to, "Value *int");
+        crosses("edition = \"2023\"", &standard("API_OPAQUE"), to, "Value *int\nGetName bool\nSetAge int32");
     }
 }
 

@@ -66,6 +66,17 @@ fn a_write_is_edited_only_if_the_value_stays_until_the_message_is_sent() {
 }
 
 #[test]
+fn a_write_that_may_be_to_the_old_field_keeps_the_peer_unset() {
+    let writer = "func New() *pb.Job {\n\treturn &pb.Job{Wait: &metav1.Duration{}}\n}\n\n";
+    for other in [
+        "func Set() { cache.Load().Wait = nil }\n",
+        "func Set(it interface{ SetWait(any) }) { it.SetWait(nil) }\n",
+    ] {
+        is_left(&format!("{writer}{other}"), "may change the old field alone");
+    }
+}
+
+#[test]
 fn nothing_moves_in_front_of_a_guard_or_a_call() {
     let holder =
         "type holder struct{ job *pb.Job }\n\nfunc (h *holder) GetJob() *pb.Job { return h.job }\n\n";

@@ -85,6 +85,7 @@ fn go_settles_the_names_that_the_checker_cannot_and_refuses_a_clash() {
 fn a_name_changed_by_hand_does_not_move_to_a_new_number() {
     let project = project();
     project.edit("pb/job.proto", "string name", "string title");
-    project.run("fix").exits(1).says("is now called `title`");
-    assert!(!project.read("pb/job.proto").contains("= 3"));
+    let before = project.files();
+    project.run("fix").exits(1).says("is now called `title`").says("nothing is changed, as Go would report");
+    assert!(before == project.files());
 }
