@@ -42,9 +42,11 @@ fn identity(Diagnostic { rule, finding, .. }: &Diagnostic) -> Identity {
     (rule.id, finding.subject.clone(), finding.function.clone())
 }
 
-/// A warning may have become an error, and a file that was stale or unformatted may be so in further lines.
+/// A warning may have become an error, and a file that was stale or unformatted may be so in further ways.
 fn is_worse(old: &Diagnostic, new: &Diagnostic) -> bool {
+    let is_about_file = matches!(new.finding.subject, Subject::File(_));
     (old.severity, new.severity) == (Severity::Warning, Severity::Error)
+        || (is_about_file && old.finding.message != new.finding.message)
         || !changed_lines(&new.finding).is_subset(&changed_lines(&old.finding))
 }
 

@@ -1,6 +1,7 @@
 //! `lint --against` and `check --only-new`, by which a repository with old findings adopts the rules.
 
 use crate::support::Project;
+use crate::support::plugin::{HEADER, file};
 
 const FILE: &str = "a/v1/a.proto";
 
@@ -78,4 +79,16 @@ fn an_allow_comment_in_a_plugins_output_is_no_finding() {
     let found = project.run("drift --format json").exits(0).json();
     let paths: Vec<_> = found["findings"].as_array().unwrap().iter().map(|it| &it["path"]).collect();
     assert_eq!(paths, ["api/job.go"]);
+}
+
+#[test]
+fn generated_code_that_was_stale_is_old_until_it_is_more_so() {
+    let project = Project::with_plugin(vec![file("out/a.txt", &format!("{HEADER}one\ntwo\n"))]);
+    project.run("generate").exits(0);
+    project.edit("out/a.txt", "one", "won");
+    project.commit();
+    project.run("check --against HEAD").exits(1);
+    project.run("check --against HEAD --only-new").exits(0).says("not shown: 1 finding");
+    project.edit("out/a.txt", "two", "too");
+    assert_eq!(project.findings("check --against HEAD --only-new"), ["stale-generated out/a.txt"]);
 }
