@@ -58,6 +58,8 @@ pub struct Batch<'a> {
     pub own: Vec<&'a Input>,
     /// Those and all that they import, each after its imports.
     pub all: Vec<&'a Input>,
+    /// It is run for a proof, so what its tools say is of no use to the user.
+    pub is_trial: bool,
 }
 
 impl<'a> Batch<'a> {
@@ -70,6 +72,7 @@ impl<'a> Batch<'a> {
         }
         Some(Self {
             target: inputs.target,
+            is_trial: inputs.is_trial,
             own: units.iter().flat_map(|unit| unit.files()).collect(),
             all: order.into_iter().map(|slot| &inputs.files[slot]).collect(),
         })

@@ -50,6 +50,7 @@ pub struct Inputs<'a> {
     pub files: Vec<Input>,
     /// The packages of Go modules in which an import was found only because the old code imports them.
     pub go_packages: BTreeSet<String>,
+    pub is_trial: bool,
 }
 
 impl Input {
@@ -170,8 +171,13 @@ impl<'a> Inputs<'a> {
                 files.push(input);
             }
         }
-        let mut inputs =
-            Self { target, view: view.clone(), files, go_packages: resolver.into_packages_used() };
+        let mut inputs = Self {
+            target,
+            view: view.clone(),
+            files,
+            go_packages: resolver.into_packages_used(),
+            is_trial: false,
+        };
         inputs.pass_on_from_imports()?;
         inputs.pass_on_within_run();
         Ok(inputs)

@@ -200,7 +200,7 @@ impl<'a> Runners<'a> {
                     _ => "check the plugin and its `options`; no file was changed",
                 })
             })?;
-        if !finished.stderr.is_empty() {
+        if !finished.stderr.is_empty() && !batch.is_trial {
             self.toolchain.progress.step(&format!("{}: {}", plugin.name, finished.stderr));
         }
 
@@ -220,7 +220,9 @@ impl<'a> Runners<'a> {
                     format!("does not support {feature}, which {} uses", paths::shown(input.file.path()));
                 // buf only warns of optional fields.
                 if batch.target.is_run_as_buf() && input.file.syntax == Syntax::Proto3 {
-                    self.toolchain.progress.step(&problem(&what).to_string());
+                    if !batch.is_trial {
+                        self.toolchain.progress.step(&problem(&what).to_string());
+                    }
                     continue;
                 }
                 bail!(problem(&what).help("use a later version of the plugin"));

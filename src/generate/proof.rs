@@ -158,6 +158,7 @@ fn trial(
 ) -> Vec<Attempt> {
     let attempt = || -> Result<Vec<Attempt>> {
         let inputs = Inputs::load(target, &execution.workspace.files, past, execution.toolchain)?;
+        let inputs = Inputs { is_trial: true, ..inputs };
         let mut units = Unit::all_of(&inputs);
         units.retain(|unit| unit.files().any(|input| sources.contains(input.file.path())));
         let units = [units];

@@ -107,7 +107,8 @@ impl<'a> Compilers<'a> {
 
     fn hand_to_protoc(&self, batch: &Batch<'_>, reason: &Problem) -> Result<Vec<Compiled>> {
         let name = &batch.target.name;
-        if self.explained.lock().is_ok_and(|mut explained| explained.insert(name.clone())) {
+        if !batch.is_trial && self.explained.lock().is_ok_and(|mut explained| explained.insert(name.clone()))
+        {
             self.toolchain
                 .progress
                 .step(&format!("target `{name}` goes to protoc {}: {reason}", self.pin.release()));
