@@ -79,14 +79,17 @@ impl<'a> Tools<'a> {
             Some(version) if known.header_dates_runtime => {
                 let release = version.split('-').next().unwrap_or(version);
                 config.version = known.release_for(release, 0).map(str::to_owned);
-                config.with.extend(known.runtime.iter().map(|runtime| format!("{runtime}@{release}")));
+                let with = |runtime: &String| {
+                    format!("{runtime}@{}", self.nearest_published(runtime, version, place))
+                };
+                config.with.extend(known.runtime.iter().map(with));
                 config.inferred.version = release != version;
             }
             Some(version) if is_published(version) => {
                 config.version = Some([version, &known.version_suffix].concat())
             }
             Some(version) => {
-                config.version = Some(self.nearest_published(known, version, place));
+                config.version = Some(self.nearest_published(&known.module, version, place));
                 config.inferred.version = true;
             }
             None => {
@@ -100,11 +103,13 @@ impl<'a> Tools<'a> {
     }
 
     /// A build between releases names the release before it, and a `go.mod` may have its very commit.
-    fn nearest_published(&self, known: &KnownPlugin, unpublished: &str, place: &Utf8Path) -> String {
-        let release = unpublished.split(['-', '+']).next().unwrap_or(unpublished);
+    fn nearest_published(&self, module: &str, recorded: &str, place: &Utf8Path) -> String {
+        if is_published(recorded) {
+            return recorded.to_owned();
+        }
+        let release = recorded.split(['-', '+']).next().unwrap_or(recorded);
         let series = |version: &str| semver(version).map(|version| (version.major, version.minor));
-        let versions =
-            self.go_mods_from(place).into_iter().filter_map(|go_mod| go_mod.version_of(&known.module));
+        let versions = self.go_mods_from(place).into_iter().filter_map(|go_mod| go_mod.version_of(module));
         let mut in_series = versions.filter(|version| series(version) == series(release));
         in_series.next().unwrap_or(release).to_owned()
     }
