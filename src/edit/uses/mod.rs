@@ -128,6 +128,11 @@ impl Use {
         (self.location.path(), self.location.span.start, self.target)
     }
 
+    /// Of the uses through an interface, the one in the interface's own declaration.
+    pub fn declares_method(&self) -> bool {
+        !self.location.source.before(self.location.span.start).ends_with('.')
+    }
+
     pub fn is_in_test(&self) -> bool {
         self.location.path().as_str().ends_with("_test.go")
     }

@@ -54,7 +54,10 @@ impl Editing<'_> {
 
             // Where all of it builds, a name that Go did not object to is another type's.
             let is_checked = verifies && verified.notes.is_empty();
-            doubtful.retain(|found| !is_checked || found.certainty == Certainty::ThroughInterface);
+            doubtful.retain(|found| match found.certainty {
+                Certainty::ThroughInterface => found.declares_method(),
+                _ => !is_checked,
+            });
             let left = doubtful.iter().map(|found| format!("not renamed: {found}"));
             let notes =
                 left.chain(renaming.warning()).chain(regenerated.notes).chain(verified.notes).collect();
