@@ -111,7 +111,8 @@ pub fn set_members<'f>(body: &Body<'f>, conversion: &Conversion) -> HashSet<&'f 
             }
         }
         Some(Node::Expr(Expr { kind: ExprKind::Selector { operand, name }, .. })) if is_target(operand) => {
-            let is_setter = body.typing.message_field(name).is_some_and(|member| member.access == Access::Set);
+            let is_setter =
+                body.typing.message_field(name).is_some_and(|member| member.access == Access::Set);
             members.insert(&body.text(name)[if is_setter { "Set".len() } else { 0 }..]);
         }
         _ => {}

@@ -9,42 +9,34 @@ use super::ancestry::Ancestry;
 use super::body::Body;
 use super::callers::Callers;
 use super::library::Effect;
-use super::locals::{Local, Role};
+use super::locals::Local;
 use super::meaning::{Called, Step};
 use super::tree;
 use crate::base::source::{Location, Span};
-use crate::golang::syntax::{Expr, ExprKind, Function, Parameter, Stmt, StmtKind};
+use crate::golang::syntax::{Expr, ExprKind, Function, Stmt, StmtKind};
 use crate::golang::typed::{Access, Callable, GoType, Member};
 
 /// Bounds the search in a recursive type.
-const LONGEST_ROUTE: usize = 6;
+pub(super) const LONGEST_ROUTE: usize = 6;
 
 /// `Err` holds the place that may change the object.
-type Outcome = Result<(), Location>;
+pub(super) type Outcome = Result<(), Location>;
 
 /// The way from a value to the shared object. It is empty for the object itself, and for its parts.
-type Route<'f> = Vec<Step<'f>>;
-
-/// The code of one function during which a change matters.
-#[derive(Clone)]
-pub struct Period {
-    pub start: usize,
-    /// `None` if it goes on after the function has returned.
-    pub end: Option<usize>,
-}
+pub(super) type Route<'f> = Vec<Step<'f>>;
 
 pub struct Sharing<'s, 'f> {
-    callers: &'s Callers<'f>,
+    pub(super) callers: &'s Callers<'f>,
     /// Whether a call is known to change none of its arguments, beyond what any Go shows.
     only_reads: &'s dyn Fn(&Body<'f>, &'f Expr) -> bool,
     /// The function that the search started in, and the text of it in which a change counts.
-    home: Option<(*const Function, Span)>,
+    pub(super) home: Option<(*const Function, Span)>,
     /// The value may be a copy, so only an assignment counts.
-    is_doubtful: bool,
+    pub(super) is_doubtful: bool,
     /// Each function with a variable of it, or with none for its result, and the period and route so far.
     followed: FxHashSet<(*const Function, Option<usize>, Span, Route<'f>)>,
     /// Each expression that was traced back, with the start of the value that led to it.
-    traced: FxHashSet<(usize, *const Expr, Route<'f>)>,
+    pub(super) traced: FxHashSet<(usize, *const Expr, Route<'f>)>,
 }
 
 impl<'s, 'f> Sharing<'s, 'f> {
@@ -56,137 +48,6 @@ impl<'s, 'f> Sharing<'s, 'f> {
     /// A place that may change the value at `at`, by way of that expression.
     pub fn change_through(mut self, body: &Body<'f>, at: &Ancestry<'f>) -> Option<Location> {
         self.follow(body, at.clone(), Route::new(), false).err()
-    }
-
-    /// A place that may change the value of `expr` during `period`, by way of anything that it comes from.
-    pub fn change_behind(mut self, body: &Body<'f>, expr: &'f Expr, period: &Period) -> Option<Location> {
-        self.trace(body, expr, Route::new(), (&expr.span, period)).err()
-    }
-
-    /// Goes back to the variables that hold what `expr` refers to, and follows each.
-    fn trace(
-        &mut self,
-        body: &Body<'f>,
-        expr: &'f Expr,
-        route: Route<'f>,
-        given: (&Span, &Period),
-    ) -> Outcome {
-        if body.is_plain(expr) || !self.traced.insert((given.0.start, expr, route.clone())) {
-            return Ok(());
-        }
-        let Some(place) = body.place_of(expr) else { return self.trace_parts(body, expr, given) };
-        let route: Route<'f> = [place.steps.clone(), route].concat();
-        let is_over_at_once =
-            given.1.end.is_some_and(|end| body.is_undisturbed(expr, &(given.0.start..end - 1)));
-        let Some(local) = body.local_of(&place).filter(|_| route.len() <= LONGEST_ROUTE) else {
-            // Any function may change a package's variable.
-            return if is_over_at_once || self.is_doubtful { Ok(()) } else { Err(body.file.at(&expr.span)) };
-        };
-
-        let (value, Period { start, end }) = given;
-        let repeated = body.ancestry_of(value).loop_without(local.name.start);
-        let counted: Span = match repeated.filter(|repeated| end.is_none_or(|end| end > repeated.end)) {
-            Some(repeated) => repeated.start..end.unwrap_or(usize::MAX),
-            None => *start..end.unwrap_or(usize::MAX),
-        };
-        self.home = body.function.map(|function| (ptr::from_ref(function), counted));
-        // After `&x`, an assignment to `x` changes the object.
-        let is_object = tree::addressed(expr).is_some();
-        for mention in local.mentions.iter().filter(|mention| !value.contains(&mention.span.start)) {
-            self.follow(body, body.ancestry_of(&mention.span), route.clone(), is_object)?;
-        }
-        self.trace_origins(body, local, route, given)
-    }
-
-    /// The elements of a literal, or what a call is given.
-    fn trace_parts(&mut self, body: &Body<'f>, expr: &'f Expr, given: (&Span, &Period)) -> Outcome {
-        let parts: Vec<&Expr> = match &expr.kind {
-            // A package's name among the elements is taken for a constant.
-            ExprKind::Composite { elements, .. } => {
-                let is_local = |value: &&'f Expr| {
-                    body.place_of(value).is_none_or(|place| body.local_of(&place).is_some())
-                };
-                elements.iter().map(|element| &element.value).filter(is_local).collect()
-            }
-            ExprKind::Call { .. } if body.calls(expr, "", "make") => Vec::new(),
-            ExprKind::Call { arguments, .. } => {
-                let is_copy = tree::call(body.file, expr).is_some_and(|call| call.name == "DeepCopy");
-                body.receiver_of(expr).filter(|_| !is_copy).into_iter().chain(arguments).collect()
-            }
-            _ => body.part_of(expr).map(|(whole, _)| whole).into_iter().collect(),
-        };
-        let was_doubtful: bool = self.is_doubtful;
-        self.is_doubtful |=
-            !matches!(body.called(expr), None | Some(Called::Conversion | Called::Builtin(_)));
-        let outcome: Outcome =
-            parts.into_iter().try_for_each(|part| self.trace(body, part, Route::new(), given));
-        self.is_doubtful = was_doubtful;
-        outcome
-    }
-
-    fn trace_origins(
-        &mut self,
-        body: &Body<'f>,
-        local: &Local<'f>,
-        route: Route<'f>,
-        given: (&Span, &Period),
-    ) -> Outcome {
-        if let Some(subject) = local.ranges_over() {
-            self.trace(body, subject, [vec![Step::Element], route.clone()].concat(), given)?;
-        }
-        let sets = local.mentions.iter().filter(|mention| mention.role != Role::Read);
-        let sets = sets.filter_map(|mention| Some((mention.statement?, &mention.span)));
-        for (statement, name) in sets.chain(local.statement.map(|statement| (statement, &local.name))) {
-            let taken: Route<'f> = match body.ancestry_of(name) {
-                at if *name != local.name => {
-                    body.place_around(&at).map(|place| place.steps).unwrap_or_default()
-                }
-                _ => Route::new(),
-            };
-            if let Some(value) = value_for(statement, name).or(local.value.filter(|_| *name == local.name))
-                && taken.iter().zip(&route).all(|(one, other)| one == other)
-            {
-                self.trace(body, value, route.iter().skip(taken.len()).copied().collect(), given)?;
-            }
-        }
-        if local.statement.is_none() && given.1.end.is_none() && !self.is_doubtful {
-            self.trace_arguments(body, local, &route)?;
-        }
-        Ok(())
-    }
-
-    /// From a parameter to what each caller passes for it.
-    fn trace_arguments(&mut self, body: &Body<'f>, parameter: &Local<'f>, route: &Route<'f>) -> Outcome {
-        let lost = || body.file.at(&parameter.name);
-        let function: &Function =
-            body.function.filter(|it| it.body.as_ref() == Some(&parameter.block)).ok_or_else(lost)?;
-        let index: Option<usize> =
-            names(&function.signature.parameters).position(|name| name == Some(&parameter.name));
-        let is_receiver =
-            function.receiver.as_ref().is_some_and(|receiver| receiver.names.contains(&parameter.name));
-        for (caller, at) in self.callers.of(function, body.text(&function.name)).ok_or_else(lost)?.iter() {
-            let Some(call @ Expr { kind: ExprKind::Call { arguments, is_spread, .. }, .. }) = at.expr(0)
-            else {
-                continue;
-            };
-            let is_last =
-                index.is_some_and(|index| index + 1 == names(&function.signature.parameters).count());
-            let is_gathered = is_last && function.signature.is_variadic() && !is_spread;
-            let passed = arguments.iter().skip(index.unwrap_or(usize::MAX)).take(if is_gathered {
-                usize::MAX
-            } else {
-                1
-            });
-            // Further out, the message is followed only where it is plainly returned.
-            let is_returned = at.statements().last().is_some_and(|it| matches!(it.kind, StmtKind::Return(_)));
-            let period =
-                Period { start: call.span.end + 1, end: (!is_returned).then(|| caller.span().end + 1) };
-            for argument in passed.chain(caller.receiver_of(call).filter(|_| is_receiver)) {
-                let route: Route<'f> = route.iter().skip(usize::from(is_gathered)).copied().collect();
-                self.trace(caller, argument, route, (&argument.span, &period))?;
-            }
-        }
-        Ok(())
     }
 
     /// Whether a change that `at` makes would fall in the period.
@@ -211,7 +72,7 @@ impl<'s, 'f> Sharing<'s, 'f> {
 
     /// Goes outwards from `at`, whose value leads to the object by `route`. `is_object` says that the
     /// expression is the object's own memory, and no mere reference to it.
-    fn follow(
+    pub(super) fn follow(
         &mut self,
         body: &Body<'f>,
         mut at: Ancestry<'f>,
@@ -260,7 +121,13 @@ impl<'s, 'f> Sharing<'s, 'f> {
                     Some(step) => route.insert(0, step),
                     None => route.clear(),
                 },
-                // An index, a comparison or a receive.
+                // A copy of the object would be another pointer.
+                (ExprKind::Binary { .. }, _)
+                    if route.is_empty() && !is_object && !is_nil_test(body, parent) =>
+                {
+                    return self.lost(body, &at);
+                }
+                // An index, a test for nil or a receive.
                 _ => return Ok(()),
             }
             at = at.parent();
@@ -415,9 +282,9 @@ impl<'s, 'f> Sharing<'s, 'f> {
         mut route: Route<'f>,
     ) -> Outcome {
         let (callee, signature) = (self.callers.body(callable), &callable.function.signature);
-        let last: usize = names(&signature.parameters).count().saturating_sub(1);
+        let last: usize = tree::parameter_names(&signature.parameters).count().saturating_sub(1);
         let name: Option<&Span> = match index {
-            Some(index) => names(&signature.parameters).nth(index.min(last)).flatten(),
+            Some(index) => tree::parameter_names(&signature.parameters).nth(index.min(last)).flatten(),
             None => callable.function.receiver.as_ref().and_then(|receiver| receiver.names.first()),
         };
         if signature.is_variadic() && !is_spread && index >= Some(last) {
@@ -428,8 +295,9 @@ impl<'s, 'f> Sharing<'s, 'f> {
     }
 }
 
-fn names(parameters: &[Parameter]) -> impl Iterator<Item = Option<&Span>> {
-    parameters.iter().flat_map(Parameter::each)
+fn is_nil_test(body: &Body<'_>, comparison: &Expr) -> bool {
+    tree::sides(comparison)
+        .is_some_and(|(left, _, right)| [left, right].iter().any(|side| body.text(&side.span) == "nil"))
 }
 
 /// Whether the selector above `at` is the getter of a field.
@@ -447,15 +315,5 @@ fn step_into_literal<'f>(body: &Body<'f>, at: &Ancestry<'f>) -> Option<Step<'f>>
         (Some(_), _) => element.key.as_ref().map(|key| Step::Member(body.text(&key.span))),
         (None, GoType::List(_) | GoType::Map(..)) => Some(Step::Element),
         (None, _) => None,
-    }
-}
-
-/// What `statement` gives to the target that has `name` in it.
-fn value_for<'f>(statement: &'f Stmt, name: &Span) -> Option<&'f Expr> {
-    match &statement.kind {
-        StmtKind::Assign { targets, values, .. } | StmtKind::Define { targets, values } => values
-            .get(targets.iter().position(|target| target.span.contains(&name.start))?)
-            .or(values.first()),
-        _ => None,
     }
 }

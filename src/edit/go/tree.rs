@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::base::source::Location;
+use crate::base::source::Span;
 use crate::golang::syntax::{
     Block, Declaration, Expr, ExprKind, Function, GoFile, IfArm, Node, Operator, Parameter, Signature, Stmt,
     StmtKind,
@@ -173,4 +174,9 @@ pub fn function_at(location: &Location) -> Option<String> {
     let file = GoFile::outline(Arc::clone(&location.source)).ok()?;
     let function = file.functions.iter().find(|function| function.span.contains(&location.span.start))?;
     Some(file.text(&(function.span.start..function.name.end)).to_owned())
+}
+
+/// One entry for each parameter, with its name if it has one.
+pub fn parameter_names(parameters: &[Parameter]) -> impl Iterator<Item = Option<&Span>> {
+    parameters.iter().flat_map(Parameter::each)
 }

@@ -65,7 +65,7 @@ impl<'f> Remover<'_, 'f> {
     fn write(&self, write: &Use<'f>) -> Option<Patch> {
         let (body, migration) = (self.body, self.uses.migration);
         let is_superseded = migration.peer.is_none()
-            || gaps::is_nil_element(body, write)
+            || write.is_nil_element(body)
             || presence::is_superseded(body, self.uses, write);
         if migration.is_choice()
             || !is_superseded
@@ -213,15 +213,16 @@ impl<'f> Remover<'_, 'f> {
         let [setting] = &branch.statements[..] else { return None };
         let ((peer, getter), (target, value)) = (tree::definition(init)?, tree::assignment(setting)?);
         let (peer, form) = (body.text(&peer.span), &self.uses.migration.encoding.as_ref()?.form);
-        let local = body.locals.named_by(target).filter(|local| local.starts_as_zero)?;
+        let local =
+            body.locals.named_by(target).filter(|local| local.starts_as_zero && body.is_plain(target))?;
         let declaration: &Stmt = local.statement?;
         let whole: String = match tree::call(body.file, value) {
             None if body.text(&value.span) == peer => body.text(&getter.span).to_owned(),
-            Some(tree::Call { name, arguments: [only], .. })
+            Some(tree::Call { arguments: [only], .. })
                 if matches!(body.called(value), Some(Called::Conversion))
                     && body.text(&only.span) == peer =>
             {
-                format!("{name}({})", body.text(&getter.span))
+                format!("{}{})", body.text(&(value.span.start..only.span.start)), body.text(&getter.span))
             }
             _ if body.text(&value.span) == format!("{peer}.AsDuration()") => {
                 format!("{}.AsDuration()", body.text(&getter.span))

@@ -1,45 +1,15 @@
-//! The places where a migration is half done, each with the edit that finishes it.
+//! Finds the writers and the readers that know only an old field.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::ptr;
 
-use super::migration::Migration;
+use super::gap::{Gap, Side};
 use super::ownership::{self, Ownership};
 use super::uses::{Action, Function, Use, Uses};
-use super::{presence, readers, writers};
-use crate::base::allow::Allow;
-use crate::base::fix::{FieldName, Patch};
-use crate::base::names::folded;
-use crate::base::source::Location;
+use super::{outdated, presence, readers, writers};
 use crate::edit::go::{Body, Called, Edit, tree};
 use crate::golang::syntax::{self, Expr, ExprKind, Stmt, StmtKind};
-use crate::golang::typed::Member;
-use crate::schema::{Field, FullName};
-
-#[derive(Clone, Copy, Eq, Hash, PartialEq)]
-pub enum Side {
-    /// It sets the old field and not the peer.
-    Writer,
-    /// It reads the old field and never looks at the peer.
-    Reader,
-}
-
-pub struct Gap {
-    pub side: Side,
-    pub field: FullName,
-    pub peer: FieldName,
-    /// Of the old field's name.
-    pub location: Location,
-    /// The statement, on which an allow comment counts too.
-    pub statement: Option<Location>,
-    pub function: Option<String>,
-    pub is_in_test: bool,
-    /// Otherwise, why a person must make the edit.
-    pub patch: Result<Patch, String>,
-    pub lines: Vec<String>,
-    /// A place that, left as it is, would keep a peer that was set elsewhere from being right.
-    outdating: Option<Location>,
-}
+use crate::schema::Field;
 
 #[derive(Clone, Copy, Eq, PartialEq)]
 pub enum Stage {
@@ -80,7 +50,7 @@ pub fn find<'f>(functions: &[Function<'f>], ownership: &Ownership<'f>, stage: St
             }
         }
     }
-    withhold_outdated(&mut gaps, functions);
+    outdated::withhold(&mut gaps, functions);
     gaps
 }
 
@@ -119,7 +89,7 @@ pub fn copied_reads<'f>(function: &Function<'f>) -> HashSet<usize> {
 fn sets_peer<'f>(body: &Body<'f>, uses: &Uses<'f>, write: &Use<'f>) -> bool {
     let is_in_time =
         |other: &Use<'f>| !matches!(write.action, Action::Change) || other.name.start > write.name.start;
-    uses.peer.iter().any(|other| !other.is_read() && is_in_time(other) && other.goes_with(write, body))
+    presence::partners(body, uses, write).iter().any(|other| is_in_time(other))
 }
 
 /// Whether code that has `read` in it can do without the old field.
@@ -165,15 +135,11 @@ pub fn is_assertion<'f>(body: &Body<'f>, statement: &'f Stmt) -> bool {
     }
 }
 
-pub fn is_nil_element(body: &Body<'_>, write: &Use<'_>) -> bool {
-    matches!(write.action, Action::Element(element) if body.text(&element.value.span) == "nil")
-}
-
 fn writer_gaps<'f>(function: &Function<'f>, uses: &Uses<'f>, ownership: &Ownership<'f>) -> Vec<Gap> {
     let (body, migration) = (&function.body, uses.migration);
     let is_bridge = bridged_side(body, uses) == Some(Side::Reader);
     let writes = uses.old.iter().filter(|write| !write.is_read() && !migration.is_choice() && !is_bridge);
-    let lone = writes.filter(|write| !is_nil_element(body, write) && !sets_peer(body, uses, write));
+    let lone = writes.filter(|write| !write.is_nil_element(body) && !sets_peer(body, uses, write));
     let gap = |write: &Use<'f>| {
         let edit: Option<Edit> = writers::edit(function, uses, write, ownership);
         let gap = Gap::new(Side::Writer, body, migration, write, edit);
@@ -215,89 +181,4 @@ fn together(mut gaps: Vec<Gap>) -> Vec<Gap> {
         }
     }
     gaps
-}
-
-/// Readers would prefer a stale peer, so such a field is not edited anywhere.
-fn withhold_outdated(gaps: &mut [Gap], functions: &[Function<'_>]) {
-    let left = gaps.iter().rev().filter(|gap| gap.patch.is_err() && !gap.is_in_test);
-    let mut changes: HashMap<FullName, Location> =
-        left.filter_map(|gap| Some((gap.field.clone(), gap.outdating.clone()?))).collect();
-    let in_code = functions.iter().filter(|function| !function.body.is_test());
-    let unresolved: HashMap<String, Location> =
-        in_code.flat_map(|function| unresolved_writes(&function.body)).collect();
-    let namesakes = gaps
-        .iter()
-        .filter_map(|gap| Some((gap.field.clone(), unresolved.get(&folded(gap.field.last()))?.clone())));
-    changes.extend(namesakes);
-    for gap in gaps.iter_mut().filter(|gap| gap.patch.is_ok()) {
-        if let Some(change) = changes.get(&gap.field) {
-            gap.patch = Err(format!("{change} may change the old field alone, which would outdate the peer"));
-        }
-    }
-}
-
-/// The fields, by their folded names, that `body` sets in a value of unknown type or through an interface.
-fn unresolved_writes(body: &Body<'_>) -> Vec<(String, Location)> {
-    let mut writes: Vec<(String, Location)> = Vec::new();
-    body.walk(&mut |at| {
-        let Some(selector @ Expr { kind: ExprKind::Selector { operand, name }, .. }) = at.expr(0) else {
-            return;
-        };
-        let is_unresolved = match body.typing.selection(selector) {
-            Some(selection) => matches!(selection.member, Member::InterfaceMethod),
-            None => {
-                body.typing.callee(selector).is_none()
-                    && body.typing.type_of(operand).is_unknown()
-                    && !body.is_library_value(operand)
-            }
-        };
-        let text: &str = body.text(name);
-        let member: Option<&str> =
-            if at.is_callee(0) { text.strip_prefix("Set") } else { at.is_assigned_within().then_some(text) };
-        writes.extend(member.filter(|_| is_unresolved).map(|member| (folded(member), body.file.at(name))));
-    });
-    writes
-}
-
-impl Gap {
-    fn new(
-        side: Side,
-        body: &Body<'_>,
-        migration: &Migration<'_>,
-        found: &Use<'_>,
-        edit: Option<Edit>,
-    ) -> Self {
-        let unknown = || Edit {
-            patch: Err("the two types do not tell how to convert the value".to_owned()),
-            lines: Vec::new(),
-        };
-        let Edit { patch, lines } = edit.unwrap_or_else(unknown);
-        let first_line = |start: usize| body.file.at(&(start..start));
-        Self {
-            side,
-            field: migration.old.full_name.clone(),
-            peer: FieldName {
-                file: migration.file.path().to_owned(),
-                message: migration.message.name.to_string(),
-                name: migration.peer.map_or("", Field::name).to_owned(),
-            },
-            location: body.file.at(found.name),
-            statement: found.anchor.as_ref().map(|anchor| first_line(anchor.statement.span.start)),
-            function: body.name().map(str::to_owned),
-            is_in_test: body.is_test(),
-            patch: migration.doubt.map_or(patch, |doubt| Err(doubt.to_owned())),
-            lines,
-            outdating: None,
-        }
-    }
-
-    pub fn is_allowed(&self, rule: &str, allows: &[Allow]) -> bool {
-        let is_on = |allow: &Allow, place: &Location| {
-            allow.location.path() == place.path() && allow.line == place.line()
-        };
-        let mut allows = allows.iter().filter(|allow| allow.rule == rule && !allow.reason.is_empty());
-        allows.any(|allow| {
-            std::iter::once(&self.location).chain(&self.statement).any(|place| is_on(allow, place))
-        })
-    }
 }

@@ -3,9 +3,11 @@
 
 mod encoding;
 mod fallbacks;
+mod gap;
 mod gaps;
 mod known;
 mod migration;
+mod outdated;
 mod ownership;
 mod presence;
 mod readers;
@@ -16,8 +18,8 @@ mod writers;
 use anyhow::Result;
 
 pub use self::encoding::{DURATION_PACKAGE, TIMESTAMP_PACKAGE};
+pub use self::gap::{Gap, Side};
 use self::gaps::Stage;
-pub use self::gaps::{Gap, Side};
 pub use self::migration::{Container, Migration};
 pub use self::users::Users;
 use super::go::EditedFiles;

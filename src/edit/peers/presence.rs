@@ -122,6 +122,29 @@ fn is_overwritten_in<'f>(body: &Body<'f>, read: &Use<'f>, arm: &IfArm) -> bool {
     })
 }
 
+/// The writes of the peer that may go with `write`, and are not those of another write of the old field.
+pub fn partners<'u, 'f>(body: &Body<'f>, uses: &'u Uses<'f>, write: &Use<'f>) -> Vec<&'u Use<'f>> {
+    let writes_in = |all: &'u [Use<'f>]| -> Vec<&'u Use<'f>> {
+        let is_write = |other: &&Use<'f>| !other.is_read() && other.goes_with(write, body);
+        all.iter().filter(is_write).collect()
+    };
+    let (mut olds, peers, start) = (writes_in(&uses.old), writes_in(&uses.peer), write.name.start);
+    olds.retain(|old| !old.is_nil_element(body));
+    let count_before = |all: &[&Use<'f>]| all.iter().filter(|other| other.name.start < start).count();
+    let is_free = |peer: &&Use<'f>| match (write.receiver, peer.receiver) {
+        (None, None) => true,
+        _ if peer.name.start < start => count_before(&peers) > count_before(&olds),
+        // That literal is another message.
+        (_, None) => false,
+        _ => {
+            let is_beside =
+                |old: &Use<'f>| old.anchor.as_ref().is_some_and(|it| it.scope.contains(&peer.name.start));
+            !olds.iter().any(|old| (start + 1..peer.name.start).contains(&old.name.start) && is_beside(old))
+        }
+    };
+    peers.iter().copied().filter(is_free).collect()
+}
+
 /// Whether, wherever `write` gives the old field a value, the peer gets one too.
 pub fn is_superseded<'f>(body: &Body<'f>, uses: &Uses<'f>, write: &Use<'f>) -> bool {
     let Some(own) = &write.anchor else {
@@ -150,10 +173,10 @@ pub fn is_superseded<'f>(body: &Body<'f>, uses: &Uses<'f>, write: &Use<'f>) -> b
             && peer.place.closure() == write.place.closure()
             && !can_escape(body, write, &between)
     };
-    uses.peer.iter().any(|peer| !peer.is_read() && peer.goes_with(write, body) && is_as_often(peer))
+    partners(body, uses, write).into_iter().any(is_as_often)
 }
 
-/// Whether the code can leave `range` with a message that lacks the peer. A `return` of an error does not count.
+/// Whether, in `range`, the message can be handed on without the peer. A `return` of an error does not count.
 fn can_escape<'f>(body: &Body<'f>, write: &Use<'f>, range: &Span) -> bool {
     let results = write.anchor.iter().flat_map(|anchor| &anchor.function.0.results);
     let can_fail =
@@ -167,6 +190,10 @@ fn can_escape<'f>(body: &Body<'f>, write: &Use<'f>, range: &Span) -> bool {
                 range.contains(&span.start) && !is_failure(values)
             }
             Node::Stmt(Stmt { kind: StmtKind::Jump, span }) => range.contains(&span.start),
+            Node::Expr(expr) if range.contains(&expr.span.start) => {
+                write.receiver.is_some_and(|message| body.is_same(message, expr))
+                    && body.ancestry_of(&expr.span).parts_taken() == 0
+            }
             _ => false,
         }
     });

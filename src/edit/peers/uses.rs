@@ -164,6 +164,11 @@ impl<'f> Use<'f> {
         }
     }
 
+    /// `F: nil`, which sets nothing.
+    pub fn is_nil_element(&self, body: &Body<'_>) -> bool {
+        matches!(self.action, Action::Element(element) if body.text(&element.value.span) == "nil")
+    }
+
     /// The field, as a place in a variable.
     pub fn field_place(&self, body: &Body<'f>, field: &'f Field) -> Option<Place<'f>> {
         let mut place: Place<'f> = body.place_of(self.receiver?)?;
