@@ -48,11 +48,24 @@ fn read_section(path: &Utf8Path) -> io::Result<Box<[u8]>> {
         let wanted = head.len().max(FIRST_READ);
         let count = file.by_ref().take(wanted as u64).read_to_end(&mut head)?;
         let is_all = count < wanted || head.len() as u64 >= limits::SOURCE_BYTES;
-        if let Some(end) = first_declaration(&head).or(is_all.then_some(head.len())) {
-            static IMPORT: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new("import"));
-            return Ok(head[IMPORT.find(&head[..end]).unwrap_or(end)..end].into());
+        if is_all || first_declaration(&head).is_some() {
+            return Ok(import_section(&head).into());
         }
     }
+}
+
+pub fn import_section(text: &[u8]) -> &[u8] {
+    static IMPORT: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new("import"));
+    let head = &text[..first_declaration(text).unwrap_or(text.len())];
+    &head[IMPORT.find(head).unwrap_or(head.len())..]
+}
+
+/// The quoted texts of an import section. One in a comment is at worst looked for in vain.
+pub fn quoted_paths(section: &[u8]) -> impl Iterator<Item = &str> {
+    let quoted = section
+        .split(|byte| *byte == b'\n')
+        .flat_map(|line| line.split(|byte| matches!(byte, b'"' | b'`')).skip(1).step_by(2));
+    quoted.filter_map(|path| str::from_utf8(path).ok())
 }
 
 /// Imports come before all other declarations. One in a block comment is only an example.

@@ -19,7 +19,7 @@ pub use fields::{Api, GoField, GoFields, has_presence};
 pub use generated::{Header, is_descriptor_line, split_preamble};
 pub use go_code::{GeneratedCode, GoCode};
 pub use gomod::{GoMod, ModuleVersion, Origin, Requirement, semver};
-pub use head::{ImportFinder, ImportSections};
+pub use head::{ImportFinder, ImportSections, import_section, quoted_paths};
 pub use identifiers::go_identifiers;
 pub use module_root::ModuleRoot;
 pub use modules::{Modules, cached};

@@ -20,6 +20,8 @@ pub(super) struct Checker<'p> {
     pub file: &'p PackageFile,
     pub typing: Typing<'p>,
     pub local_types: Bindings,
+    /// What each type parameter must be.
+    constraints: Bindings,
     /// For each name, its variables from the outermost scope inwards.
     variables: FxHashMap<&'p str, Vec<Variable>>,
     /// The names that the open scopes declared, in order.
@@ -39,6 +41,7 @@ impl Program<'_> {
     pub fn check<'p>(&'p self, callable: Callable<'p>) -> Typing<'p> {
         let Callable { file, function } = callable;
         let mut checker = Checker::new(self, file, callable.type_parameters());
+        checker.constraints = self.constraints(callable);
         if let Some(body) = file.syntax.body(function) {
             checker.function(function.receiver.as_ref(), &function.signature, body);
         }
@@ -78,7 +81,17 @@ impl Program<'_> {
 impl<'p> Checker<'p> {
     fn new(program: &'p Program<'p>, file: &'p PackageFile, local_types: Bindings) -> Self {
         let (typing, variables) = (Typing::default(), FxHashMap::default());
-        Self { program, file, typing, local_types, variables, declared: Vec::new(), depth: 0, block: 0..0 }
+        Self {
+            program,
+            file,
+            typing,
+            local_types,
+            constraints: Vec::new(),
+            variables,
+            declared: Vec::new(),
+            depth: 0,
+            block: 0..0,
+        }
     }
 
     pub fn text(&self, span: &Span) -> &'p str {
@@ -87,6 +100,15 @@ impl<'p> Checker<'p> {
 
     pub fn scope(&self) -> TypeScope<'_> {
         TypeScope { program: self.program, file: self.file, local: &self.local_types }
+    }
+
+    /// For a type parameter, its constraint: an interface, or the one type that it is made of.
+    pub fn constrained<'t>(&'t self, ty: &'t GoType) -> &'t GoType {
+        let GoType::Parameter(name) = ty else { return ty };
+        self.constraints
+            .iter()
+            .find(|(parameter, _)| parameter == name)
+            .map_or(ty, |(_, constraint)| constraint)
     }
 
     pub fn variable(&self, name: &str) -> Option<&Variable> {
@@ -252,16 +274,17 @@ impl<'p> Checker<'p> {
 
     fn range(&mut self, range: &'p Range) {
         let subject = self.value(&range.subject);
-        let types: Vec<GoType> = match self.program.underlying(self.program.underlying(&subject).pointee()) {
-            GoType::List(element) => vec![GoType::Unknown, (*element).clone()],
-            GoType::Map(key, value) => vec![(*key).clone(), (*value).clone()],
-            GoType::Channel(element) => vec![(*element).clone()],
-            GoType::Function(iterator) => match iterator.parameters.first() {
-                Some(GoType::Function(body)) => body.parameters.clone(),
+        let types: Vec<GoType> =
+            match self.program.underlying(self.program.underlying(self.constrained(&subject)).pointee()) {
+                GoType::List(element) => vec![GoType::Unknown, (*element).clone()],
+                GoType::Map(key, value) => vec![(*key).clone(), (*value).clone()],
+                GoType::Channel(element) => vec![(*element).clone()],
+                GoType::Function(iterator) => match iterator.parameters.first() {
+                    Some(GoType::Function(body)) => body.parameters.clone(),
+                    _ => Vec::new(),
+                },
                 _ => Vec::new(),
-            },
-            _ => Vec::new(),
-        };
+            };
         for (index, target) in range.targets.iter().enumerate() {
             if range.defines {
                 self.declare(&target.span, types.get(index).cloned().unwrap_or_default());

@@ -83,21 +83,25 @@ impl<'p> Checker<'p> {
             "nil" | "_" | "iota" => (GoType::Unknown, None),
             "true" | "false" => (GoType::Basic(Basic::Bool), None),
             _ => match (self.program.home_of(self.file, name), builtin_type(name)) {
-                (Some(package), _) => self.declared_in(package, name),
+                (Some(package), _) => self.declared_in(package, span),
                 (None, Some(ty)) => (ty, Some(Callee::Type)),
                 (None, None) => (GoType::Unknown, Builtin::named(name).map(Callee::Builtin)),
             },
         }
     }
 
-    fn declared_in(&self, package: Arc<str>, name: &str) -> Meaning<'p> {
+    fn declared_in(&mut self, package: Arc<str>, span: &Span) -> Meaning<'p> {
+        let name = self.text(span);
         let item = self.program.item(&package, name);
         let full_name = TypeName::new(package, name);
         match item {
             Some(Item::Function(function)) => {
                 (self.program.signature(function), Some(Callee::Function(function)))
             }
-            Some(Item::Value(file, spec)) => (self.program.value_type(file, spec, name), None),
+            Some(Item::Value(file, spec)) => {
+                self.typing.package_values.insert(span.end, full_name);
+                (self.program.value_type(file, spec, name), None)
+            }
             None if !self.program.generated.declares(&full_name) => {
                 (GoType::Unknown, Some(Callee::External(full_name)))
             }
@@ -112,10 +116,12 @@ impl<'p> Checker<'p> {
             && self.program.item(&self.file.package, qualifier).is_none()
             && let Some(package) = self.program.import_called(self.file, qualifier)
         {
-            return self.declared_in(package, member);
+            return self.declared_in(package, name);
         }
         let (owner, callee) = self.meaning(operand, &GoType::Unknown);
-        let Some(selection) = self.program.select(&owner, member) else { return (GoType::Unknown, None) };
+        let Some(selection) = self.program.select(self.constrained(&owner), member) else {
+            return (GoType::Unknown, None);
+        };
         let meaning = match (callee, &selection.member, &selection.ty) {
             // `T.Method` takes its receiver as the first argument.
             (Some(Callee::Type), member, GoType::Function(method)) => {
@@ -142,7 +148,7 @@ impl<'p> Checker<'p> {
             }
             _ => {
                 self.visit(indices);
-                match self.program.underlying(self.program.underlying(&ty).pointee()) {
+                match self.program.underlying(self.program.underlying(self.constrained(&ty)).pointee()) {
                     GoType::List(element) | GoType::Map(_, element) => ((*element).clone(), None),
                     _ => (GoType::Unknown, None),
                 }

@@ -5,8 +5,10 @@
 
 mod calls;
 mod checker;
+mod constants;
 mod expressions;
 mod generated;
+mod interfaces;
 mod known;
 mod members;
 #[cfg(test)]

@@ -1,6 +1,7 @@
 //! The Go packages of a checkout, each read when it is first needed.
 
 use std::cell::{Cell, RefCell};
+use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -107,6 +108,14 @@ impl<'a> Program<'a> {
         let names = self.package(package).into_iter().flat_map(|package| package.entries.keys());
         let is_type = |name: &&str| matches!(self.item(package, name), Some(Item::Type(..)));
         names.map(String::as_str).filter(is_type).collect()
+    }
+
+    /// The files that declare something in `package`.
+    pub(super) fn files_in(&self, package: &str) -> Vec<&PackageFile> {
+        let entries = self.package(package).into_iter().flat_map(|package| package.entries.values());
+        let file = |(Entry::Declaration { file, .. } | Entry::Function { file, .. }): &Entry| *file;
+        let indices: BTreeSet<usize> = entries.map(file).collect();
+        indices.into_iter().filter_map(|index| self.files.get(index)).collect()
     }
 
     pub(super) fn item(&self, package: &str, name: &str) -> Option<Item<'_>> {

@@ -81,6 +81,28 @@ impl Program<'_> {
         ty
     }
 
+    /// The constraint of each type parameter of a function. A receiver's are in the declaration of its type.
+    pub(super) fn constraints(&self, callable: Callable<'_>) -> Bindings {
+        let Callable { file, function } = callable;
+        let parameters = callable.type_parameters();
+        let receiver = function.receiver.as_ref().filter(|_| !parameters.is_empty());
+        let declared = receiver.and_then(|receiver| {
+            self.item(&file.package, file.syntax.text(&receiver_parts(&receiver.ty).0.span))
+        });
+        let (file, groups) = match declared {
+            Some(Item::Type(file, spec)) => (file, &spec.type_parameters),
+            _ => (file, &function.type_parameters),
+        };
+        let scope = TypeScope { program: self, file, local: &type_parameters(file, groups) };
+        let constraint = |group: &Parameter| match &group.ty.kind {
+            ExprKind::Unary { operator: Operator::Tilde, operand } => scope.type_of(operand),
+            _ => scope.type_of(&group.ty),
+        };
+        let constraints =
+            groups.iter().flat_map(|group| std::iter::repeat_n(constraint(group), group.names.len()));
+        parameters.into_iter().map(|(name, _)| name).zip(constraints).collect()
+    }
+
     /// The package that declares `name` for `file`: its own, or one that it imports with a dot.
     pub(super) fn home_of(&self, file: &PackageFile, name: &str) -> Option<Arc<str>> {
         let declares = |package: &str| {

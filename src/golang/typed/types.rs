@@ -228,11 +228,9 @@ impl StructField {
         self.name.starts_with(char::is_uppercase)
     }
 
-    /// The value of `key` in the field's tag, up to its first blank.
-    pub fn tag(&self, key: &str) -> Option<&str> {
-        let tag = self.location.source.slice(&(self.type_span.end..self.declaration.end));
-        let value = tag.split(['`', ' ']).find_map(|entry| entry.strip_prefix(key)?.strip_prefix(':'))?;
-        Some(value.trim_matches('"'))
+    /// The tags after its type, as they are written.
+    pub fn tags(&self) -> &str {
+        self.location.source.slice(&(self.type_span.end..self.declaration.end)).trim()
     }
 
     pub fn written_type(&self) -> &str {

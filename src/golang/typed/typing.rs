@@ -17,6 +17,8 @@ pub struct Typing<'p> {
     /// By where the member's name starts, or a literal's element.
     pub(super) selections: FxHashMap<usize, Selection<'p>>,
     pub(super) callees: FxHashMap<Span, Callee<'p>>,
+    /// By where the name ends.
+    pub(super) package_values: FxHashMap<usize, TypeName>,
 }
 
 /// What an expression stands for, where it is not a plain value.
@@ -69,6 +71,13 @@ impl<'p> Typing<'p> {
     /// The name of each local variable, with the block, or the statement with a header, that declares it.
     pub fn declarations(&self) -> &[(Span, Span)] {
         &self.declarations
+    }
+
+    /// The variable or constant of a package that `name` or `package.Name` stands for.
+    pub fn package_value(&self, expr: &Expr) -> Option<&TypeName> {
+        self.package_values
+            .get(&expr.span.end)
+            .filter(|_| matches!(expr.kind, ExprKind::Name | ExprKind::Selector { .. }))
     }
 
     /// The member that a selector names.
