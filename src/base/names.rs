@@ -7,6 +7,13 @@ pub fn folded(name: &str) -> String {
     name.chars().filter(|&letter| letter != '_').flat_map(char::to_lowercase).collect()
 }
 
+/// Whether the two have the same [`folded`] form.
+pub fn fold_alike(one: &str, other: &str) -> bool {
+    let [one, other] =
+        [one, other].map(|name| name.chars().filter(|&letter| letter != '_').flat_map(char::to_lowercase));
+    one.eq(other)
+}
+
 /// Up to `most` of `known`, the nearest to `wanted` first.
 pub fn nearest<T: AsRef<str>>(wanted: &str, known: impl IntoIterator<Item = T>, most: usize) -> Vec<T> {
     let mut known: Vec<T> = known.into_iter().collect();

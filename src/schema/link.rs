@@ -146,7 +146,12 @@ impl Schema {
     }
 
     pub fn enum_of(&self, ty: &TypeRef) -> Option<&Enum> {
-        self.files.get(ty.slot()?)?.enumeration(ty.name.as_str())
+        self.enum_with_file(ty).map(|(_, declared)| declared)
+    }
+
+    pub fn enum_with_file(&self, ty: &TypeRef) -> Option<(&ProtoFile, &Enum)> {
+        let file = self.files.get(ty.slot()?)?;
+        Some((file, file.enumeration(ty.name.as_str())?))
     }
 
     /// The schema, if every file of it could be read.

@@ -22,6 +22,14 @@ pub enum Lookup {
     Absent(Vec<Utf8PathBuf>),
 }
 
+/// Where a package is, without a download.
+pub enum OnDisk {
+    At(Utf8PathBuf),
+    /// With the path of its module.
+    NotDownloaded(String),
+    Nowhere,
+}
+
 impl<'a> GoImports<'a> {
     /// Earlier `go_mods` win over later ones.
     pub fn new(files: &Files, go_mods: &[Utf8PathBuf], toolchain: &'a Toolchain) -> Result<Self> {
@@ -52,6 +60,22 @@ impl<'a> GoImports<'a> {
         match self.search(import, |_, _| Ok(None)) {
             Ok(Lookup::Found(path)) => Some(path),
             _ => None,
+        }
+    }
+
+    pub fn find_on_disk(&self, import: &str) -> OnDisk {
+        let absent = std::cell::OnceCell::new();
+        let cached = |module: &ModuleVersion, _: &Modules| {
+            let folder = golang::cached(module);
+            if folder.is_none() {
+                absent.get_or_init(|| module.path.clone());
+            }
+            Ok(folder)
+        };
+        match (self.search(import, cached), absent.into_inner()) {
+            (_, Some(module)) => OnDisk::NotDownloaded(module),
+            (Ok(Lookup::Found(folder)), None) => OnDisk::At(folder),
+            _ => OnDisk::Nowhere,
         }
     }
 

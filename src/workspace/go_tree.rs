@@ -1,5 +1,8 @@
 //! The Go code of a checkout, seen from its schema: where packages are, and who imports generated ones.
 
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+use std::io;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result, bail};
@@ -7,6 +10,8 @@ use camino::{Utf8Path, Utf8PathBuf};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::foreign::ForeignSchema;
+use super::go_imports::OnDisk;
 use super::{GoImports, Lookup, Workspace, inventory};
 use crate::base::change::Change;
 use crate::base::problem::Problem;
@@ -77,6 +82,35 @@ impl<'a> GoTree<'a> {
             }
         }
         Program::new(self, generated)
+    }
+
+    /// The messages of the generated code that the checkout holds or imports, apart from those of `own`.
+    pub fn foreign_schema(&self, own: &Schema) -> ForeignSchema {
+        // A file that cannot be read is reported by the search for conversions.
+        let sections: Vec<Cow<'_, [u8]>> =
+            self.files().into_par_iter().filter_map(|path| self.import_section(path).ok()).collect();
+        let imported: FxHashSet<&str> =
+            sections.iter().flat_map(|section| golang::quoted_paths(section)).collect();
+        let mut packages: BTreeSet<String> = imported.into_iter().map(str::to_owned).collect();
+        packages.extend(self.workspace.inventory().generated.iter().map(|path| self.package_of(path)));
+        let own = own.own_files().iter().flat_map(|file| self.generated_packages(file)).collect();
+        ForeignSchema::load(&self.workspace.files, packages, own, |package| self.on_disk(package))
+    }
+
+    fn on_disk(&self, package: &str) -> OnDisk {
+        self.folder_of(package).map_or_else(|| self.imports.find_on_disk(package), OnDisk::At)
+    }
+
+    /// Whether a package can be read with no download, be it in `vendor/` or the module cache.
+    pub fn is_on_disk(&self, package: &str) -> bool {
+        matches!(self.on_disk(package), OnDisk::At(_))
+    }
+
+    fn import_section(&self, path: &Utf8Path) -> io::Result<Cow<'_, [u8]>> {
+        match self.workspace.files.in_layers(path) {
+            Some(content) => content.map(|content| golang::import_section(&content).to_vec().into()),
+            None => self.workspace.import_sections.of(path).map(Cow::from),
+        }
     }
 
     pub fn knows_module_of(&self, package: &str) -> bool {
@@ -154,10 +188,7 @@ impl<'a> GoTree<'a> {
             Err(problem) => return vec![Err(problem)],
         };
         let imports = |path: &&Utf8Path| {
-            let found = match self.workspace.files.in_layers(path) {
-                Some(content) => content.map(|content| finder.is_in(&content)),
-                None => self.workspace.import_sections.of(path).map(|section| finder.is_in(section)),
-            };
+            let found = self.import_section(path).map(|section| finder.is_in(&section));
             found.with_context(|| format!("cannot read {}", paths::shown(path)))
         };
         let verdicts: Vec<Result<bool>> = files.par_iter().map(imports).collect();

@@ -5,6 +5,7 @@ pub mod catalogue;
 mod checkout;
 mod commit;
 pub mod config;
+mod foreign;
 pub mod generated;
 mod go_imports;
 mod go_tree;
@@ -22,6 +23,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 use self::commit::Commit;
 use self::config::Config;
+pub use self::foreign::ForeignSchema;
 use self::generated::Index;
 pub use self::go_imports::{GoImports, Lookup};
 pub use self::go_tree::{GoTree, Tests};
@@ -47,6 +49,8 @@ pub struct Workspace {
     /// Empty when there is no configuration file.
     pub config_source: Arc<Source>,
     pub preset: Option<Arc<Preset>>,
+    /// What [`GoTree::foreign_schema`] gave, kept for as long as findings may point into it.
+    pub foreign_schema: Arc<OnceLock<ForeignSchema>>,
     /// Those of the files on disk.
     import_sections: Arc<ImportSections>,
     exclude: Patterns,
@@ -78,6 +82,7 @@ impl Workspace {
             root,
             config: Arc::new(config),
             config_source,
+            foreign_schema: Arc::default(),
             import_sections: Arc::default(),
             exclude,
             inventory: Arc::default(),
@@ -144,7 +149,13 @@ impl Workspace {
 
     fn with_files(&self, files: Files, paths: Vec<Utf8PathBuf>) -> Self {
         let inventory = Arc::new(self.inventory().with_files(&self.root, paths));
-        Self { files, inventory: Arc::new(inventory.into()), generated: Arc::default(), ..self.clone() }
+        Self {
+            files,
+            inventory: Arc::new(inventory.into()),
+            generated: Arc::default(),
+            foreign_schema: Arc::default(),
+            ..self.clone()
+        }
     }
 
     /// The path of the file with this name from the root, if it is one that the inventory would list.
