@@ -49,9 +49,17 @@ impl Context {
 
     /// The project's schema. A run that has nothing to examine never passes.
     pub fn schema(&self) -> Result<Schema> {
-        let schema = self.workspace.schema();
-        self.require_files(&schema)?;
+        let schema = self.schema_if_any()?;
+        // The message of a pair may be another module's.
+        if self.workspace.config.drift.as_ref().is_none_or(Vec::is_empty) {
+            self.require_files(&schema)?;
+        }
         Ok(schema)
+    }
+
+    pub fn schema_if_any(&self) -> Result<Schema> {
+        self.workspace.inventory().complete()?;
+        Ok(self.workspace.schema())
     }
 
     pub fn require_files(&self, schema: &Schema) -> Result<()> {

@@ -30,39 +30,42 @@ pub fn run(args: &Args, context: &Context) -> Result<Report> {
     let (policy, format) = (args.reporting.policy(context)?, args.reporting.format);
     let query = DriftQuery { since: args.against.as_deref(), name: args.name.as_deref() };
     let later_tables = std::cell::Cell::new(String::new());
-    let report = fixing::examine_and_fix(context, &args.fixing, format, |schema, is_last| {
-        let mut run = context.run(&policy);
-        let pairs = run.drift_of_any_pair(schema, query)?;
-        if query.since.is_none() && query.name.is_none() {
-            run.go(schema);
-        }
-        let outcome = run.finish(Some(schema));
-        if pairs.is_empty() && outcome.problems.is_empty() && schema.problems.is_empty() {
-            bail!(nothing_to_compare(query.name));
-        }
-        if !is_last || format != Format::Human {
-            return Ok(outcome);
-        }
-        if pairs.len() <= FEW_PAIRS || query.name.is_some() {
-            terminal::out(
-                &pairs.iter().map(|pair| table::drift_table(&pair.comparison)).collect::<String>(),
-            )?;
-        } else {
-            later_tables.set(summary_and_tables(&pairs, &outcome));
-        }
-        Ok(outcome)
-    })?;
+    let report =
+        fixing::examine_and_fix(context, Context::schema_if_any, &args.fixing, format, |schema, is_last| {
+            let mut run = context.run(&policy);
+            let pairs = run.drift_of_any_pair(schema, query)?;
+            if query.since.is_none() && query.name.is_none() {
+                run.go(schema);
+            }
+            let outcome = run.finish(Some(schema));
+            if pairs.is_empty() && outcome.problems.is_empty() && schema.problems.is_empty() {
+                bail!(nothing_to_compare(query.name, &outcome.notes));
+            }
+            if !is_last || format != Format::Human {
+                return Ok(outcome);
+            }
+            if pairs.len() <= FEW_PAIRS || query.name.is_some() {
+                terminal::out(
+                    &pairs.iter().map(|pair| table::drift_table(&pair.comparison)).collect::<String>(),
+                )?;
+            } else {
+                later_tables.set(summary_and_tables(&pairs, &outcome));
+            }
+            Ok(outcome)
+        })?;
     Ok(Report { appendix: later_tables.take(), ..report })
 }
 
-fn nothing_to_compare(name: Option<&str>) -> Problem {
+fn nothing_to_compare(name: Option<&str>, notes: &[String]) -> Problem {
     match name {
         Some(name) => Problem::new(format!("no pair has a struct or a message called `{name}`"))
             .help("give a name such as `Options`, `config.Options` or `app.v1.Options`"),
-        None => Problem::new("there is no struct and message to compare").help(
-            "no Go code copies fields between a struct and a message; \
-             to compare two anyway, add a `[[drift]]` entry with `struct` and `message` to protowarden.toml",
-        ),
+        None => {
+            let help = "no Go code copies fields between a struct and a message; \
+                        to compare two anyway, add a `[[drift]]` entry with `struct` and `message` to protowarden.toml";
+            Problem::new("there is no struct and message to compare")
+                .help([notes, &[help.to_owned()]].concat().join("\n"))
+        }
     }
 }
 

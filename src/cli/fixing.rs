@@ -14,12 +14,13 @@ use crate::schema::Schema;
 /// Runs `examine` and, if asked, fixes what it finds and runs it again. It is told which run is the last.
 pub fn examine_and_fix(
     context: &Context,
+    load: fn(&Context) -> Result<Schema>,
     fixing: &Fixing,
     format: Format,
     examine: impl Fn(&Schema, bool) -> Result<Outcome>,
 ) -> Result<Report> {
     let examined = |is_last: bool| -> Result<(Schema, Outcome)> {
-        let mut schema = context.schema()?;
+        let mut schema = load(context)?;
         let mut outcome = examine(&schema, is_last)?;
         outcome.problems.splice(0..0, schema.problems.drain(..));
         Ok((schema, outcome))

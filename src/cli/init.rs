@@ -4,13 +4,24 @@ use super::Context;
 use crate::base::change::{Change, FileChange};
 use crate::base::problem::Problem;
 use crate::base::{names, paths};
+use crate::drift::{Analysis, Proposals};
 use crate::generate::{self, Compiler, Purpose};
 use crate::report::terminal;
 use crate::targets::{Corrections, Targets};
 use crate::workspace::Workspace;
-use crate::{drift, engine, targets};
+use crate::{engine, targets};
 
-pub fn run(context: &Context) -> Result<()> {
+const OTHER_PAIRS: &str =
+    "go one way or need `ignore` entries; `protowarden init --all-pairs` writes those too";
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Also write the drift pairs that go one way or need `ignore` entries
+    #[arg(long)]
+    all_pairs: bool,
+}
+
+pub fn run(args: &Args, context: &Context) -> Result<()> {
     let Context { workspace, toolchain } = context;
     let path = workspace.config_source.path.clone();
     if path.exists() {
@@ -19,12 +30,19 @@ pub fn run(context: &Context) -> Result<()> {
                 .help("edit it, or move it away to discover again")
         );
     }
-    let schema = context.schema()?.complete()?;
-    let pairs = drift::propose(workspace, &schema, toolchain)?;
+    let schema = context.schema_if_any()?.complete()?;
+    let Proposals { pairs, left_out, faulty } =
+        Analysis { workspace, toolchain, schema: &schema }.propose(args.all_pairs)?;
     let settings = engine::settings_like_buf(workspace)?;
     let Some(text) =
         targets::config_text(workspace, toolchain, &corrections(context), &pairs, settings.as_deref())?
     else {
+        if left_out > 0 {
+            bail!(
+                Problem::new("no generated code and no complete pair was found to write down")
+                    .help(format!("the pairs {OTHER_PAIRS}"))
+            );
+        }
         let help =
             "`lint` and `breaking` need no configuration; docs/configuration.md shows how to write a target";
         bail!(Problem::new("no generated code and no conversion was found to write down").help(help));
@@ -33,6 +51,16 @@ pub fn run(context: &Context) -> Result<()> {
     Change::from_iter([FileChange { path, old: None, new: Some(text.into_bytes()) }])
         .apply(&workspace.root)?;
     terminal::note(&note);
+    if left_out > 0 {
+        terminal::note(&format!("{left_out} more {OTHER_PAIRS}"));
+    }
+    if faulty > 0 {
+        terminal::note(&format!(
+            "a value is set, lost and read in {}, which this file does not report; `protowarden drift` shows where, \
+             once the file is moved away",
+            names::counted(faulty, "pair")
+        ));
+    }
     if let errors @ 1.. = engine::standing_errors(
         &Workspace::find(&workspace.root, Some(&workspace.config_source.path))?,
         toolchain,

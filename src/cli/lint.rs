@@ -24,17 +24,23 @@ pub struct Args {
 
 pub fn run(args: &Args, context: &Context) -> Result<Report> {
     let policy = args.reporting.policy_with(context, args.deny_k8s_rest_types)?;
-    let report = fixing::examine_and_fix(context, &args.fixing, args.reporting.format, |schema, _| {
-        let mut run = context.run(&policy);
-        if args.style {
-            run.add_style();
-        }
-        run.lint(schema);
-        match &args.against {
-            Some(revision) => run.finish_since(revision, schema, |run, schema, _| run.lint(schema)),
-            None => Ok(run.finish(Some(schema))),
-        }
-    })?;
+    let report = fixing::examine_and_fix(
+        context,
+        Context::schema,
+        &args.fixing,
+        args.reporting.format,
+        |schema, _| {
+            let mut run = context.run(&policy);
+            if args.style {
+                run.add_style();
+            }
+            run.lint(schema);
+            match &args.against {
+                Some(revision) => run.finish_since(revision, schema, |run, schema, _| run.lint(schema)),
+                None => Ok(run.finish(Some(schema))),
+            }
+        },
+    )?;
     if report.diagnostics.is_empty() && report.problems.is_empty() {
         let count = context.workspace.inventory().protos.len();
         let new = if args.against.is_some() { "new " } else { "" };

@@ -80,7 +80,7 @@ enum Command {
     /// For CI: `generate --check`, `lint --deny-k8s-rest-types` and, with --against, `breaking`
     Check(check::Args),
     /// Write the protowarden.toml that was discovered
-    Init,
+    Init(init::Args),
     /// Say why a rule exists and how to satisfy it, or list the rules
     Explain(explain::Args),
     /// Install or locate the pinned protoc
@@ -129,7 +129,7 @@ fn run(Cli { command, global }: Cli) -> Result<Verdict> {
         Command::Format(args) => format::run(&args, &Context::new(&global)?),
         Command::Rename(args) => rename::run(&args, &Context::new(&global)?).map(clean),
         Command::Uses(args) => uses::run(&args, &Context::new(&global)?),
-        Command::Init => init::run(&Context::new(&global)?).map(clean),
+        Command::Init(args) => init::run(&args, &Context::new(&global)?).map(clean),
         Command::Protoc(command) => protoc::run(&command, &Context::new(&global)?).map(clean),
         Command::Explain(args) => explain::run(&args).map(clean),
         Command::Completions(args) => completions::run(&args).map(clean),

@@ -8,10 +8,13 @@ use camino::{Utf8Path, Utf8PathBuf};
 use rustc_hash::FxHashSet;
 
 use super::comparison::Comparison;
-use super::flow;
-use super::pair::{self, Declared, Pair, Resolved, Taken};
+use super::enums::Enums;
+use super::flow::{self, Wanted};
+use super::pair::{self, Pair, Resolved, Taken};
+use super::schemas::{Declared, Schemas};
 use super::survey::Survey;
 use super::transfer::{MessageId, Transfer};
+use super::witness;
 use crate::base::allow::Allow;
 use crate::base::source::{Location, Source};
 use crate::golang::typed::{PackageFile, Program};
@@ -22,12 +25,14 @@ use crate::workspace::{GoTree, Tests, Workspace};
 
 #[derive(Default)]
 pub struct Drift {
-    /// The allow comments of every Go file that was read.
+    /// The allow comments of the Go files that hold conversions or structs.
     pub allows: Vec<Allow>,
     /// The keys under `ignore` of the pairs that were compared.
     pub ignores: Vec<(String, Location)>,
     /// Why a pair, or a Go file that may hold a conversion, could not be read.
     pub problems: Vec<anyhow::Error>,
+    /// Says which modules could not be searched for pairs.
+    pub note: Option<String>,
 }
 
 /// Which pairs are compared.
@@ -39,9 +44,9 @@ pub enum Pairs {
     All,
 }
 
-pub struct Analysis<'w, 'a> {
-    pub workspace: &'w Workspace,
-    pub toolchain: &'w Toolchain,
+pub struct Analysis<'a> {
+    pub workspace: &'a Workspace,
+    pub toolchain: &'a Toolchain,
     pub schema: &'a Schema,
 }
 
@@ -51,34 +56,66 @@ pub type Examine<'e, 'a> = &'e mut dyn FnMut(Comparison<'a>, &Program<'_>);
 /// A pair, and the messages that have its message's name.
 type Entry<'c, 'a> = (Pair<'c>, Vec<Declared<'a>>);
 
-impl<'a> Analysis<'_, 'a> {
+/// The Go code as one module of the checkout sees it.
+pub(super) struct Reading<'r, 'a> {
+    pub workspace: &'a Workspace,
+    pub schemas: Schemas<'a>,
+    pub tree: &'r GoTree<'r>,
+    pub program: Program<'r>,
+}
+
+/// What the files that handle messages show.
+#[derive(Default)]
+pub(super) struct Traced<'r> {
+    files: Vec<&'r PackageFile>,
+    pub transfers: Vec<Transfer>,
+}
+
+impl<'a> Analysis<'a> {
     pub fn run(&self, pairs: Pairs, examine: Examine<'_, 'a>) -> Drift {
         let mut drift = Drift::default();
-        let by_name = pair::messages_by_name(self.schema);
+        let outcome = self.run_in_modules(pairs, &mut drift, examine);
+        drift.problems.extend(outcome.err());
+        drift
+    }
+
+    fn run_in_modules(&self, pairs: Pairs, drift: &mut Drift, examine: Examine<'_, 'a>) -> Result<()> {
+        let (configured, mut by_name) = (self.configured(), pair::messages_by_name(self.schema.messages()));
+        let is_foreign = |pair: &Pair<'_>| !by_name.contains_key(pair.message_name());
+        let schemas = self.schemas(pairs == Pairs::All || configured.iter().any(is_foreign))?;
+        if let Some(foreign) = schemas.foreign {
+            for (name, messages) in pair::messages_by_name(foreign.schema.messages()) {
+                by_name.entry(name).or_insert(messages);
+            }
+        }
+        let absence: Option<String> = schemas.foreign.and_then(|foreign| foreign.absence());
+
         // An import path may mean another version in each module.
         let mut by_module: BTreeMap<Option<Utf8PathBuf>, Vec<Entry<'_, 'a>>> = BTreeMap::new();
-        for pair in self.configured() {
-            match pair.messages(&by_name) {
+        for pair in configured {
+            match pair.messages(&by_name, absence.as_deref()) {
                 Ok(messages) => {
-                    let go_mod = messages
-                        .first()
-                        .and_then(|(file, _)| GoMod::nearest(&self.workspace.files, file.path()));
+                    let go_mod = GoMod::nearest(&self.workspace.files, &self.home(schemas, &messages));
                     by_module.entry(go_mod).or_default().push((pair, messages));
                 }
                 Err(problem) => drift.problems.push(problem),
             }
         }
         let mut groups: Vec<Vec<Entry<'_, 'a>>> = by_module.into_values().collect();
-        if groups.is_empty() && pairs == Pairs::All {
-            groups.push(Vec::new());
+        if pairs == Pairs::All {
+            drift.note = absence;
+            groups.resize_with(groups.len().max(1), Vec::new);
         }
         let (count, mut taken) = (groups.len(), Taken::default());
         for (index, entries) in groups.into_iter().enumerate() {
             let discovers = pairs == Pairs::All && index + 1 == count;
-            let outcome = self.run_in_module(entries, discovers, &mut taken, &mut drift, examine);
+            let home = self.home(schemas, entries.first().map_or(&[], |(_, messages)| messages));
+            let outcome = self.tree(&home).and_then(|tree| {
+                self.reading(schemas, &tree).compare(entries, discovers, &mut taken, drift, examine)
+            });
             drift.problems.extend(outcome.err());
         }
-        drift
+        Ok(())
     }
 
     fn configured(&self) -> Vec<Pair<'_>> {
@@ -92,7 +129,7 @@ impl<'a> Analysis<'_, 'a> {
         };
         // The struct has moved between modules. If none has it, the first pair's error explains that.
         let has_struct = |pair: &Pair<'_>| {
-            let tree = file_of(pair).and_then(|file| self.tree(file).ok());
+            let tree = file_of(pair).and_then(|file| self.tree(file.path()).ok());
             tree.zip(pair.struct_name().ok()).is_some_and(|(tree, name)| tree.may_declare(self.schema, &name))
         };
         let all = preset.iter().flat_map(|preset| &preset.pairs).map(|config| Pair { config, source: None });
@@ -100,11 +137,44 @@ impl<'a> Analysis<'_, 'a> {
         applicable.iter().copied().find(has_struct).or(applicable.first().copied()).into_iter().collect()
     }
 
-    fn tree(&self, near: &ProtoFile) -> Result<GoTree<'_>> {
-        GoTree::new(self.workspace, near.path(), self.toolchain, Tests::Excluded)
+    pub(super) fn schemas(&self, needs_foreign: bool) -> Result<Schemas<'a>> {
+        let own = Schemas { own: self.schema, foreign: None };
+        if !needs_foreign {
+            return Ok(own);
+        }
+        let tree = self.tree(&self.home(own, &[]))?;
+        let foreign = self.workspace.foreign_schema.get_or_init(|| tree.foreign_schema(self.schema));
+        Ok(Schemas { foreign: Some(foreign), ..own })
     }
 
-    fn run_in_module(
+    /// A file in the module whose imports count for `messages`.
+    pub(super) fn home(&self, schemas: Schemas<'a>, messages: &[Declared<'a>]) -> Utf8PathBuf {
+        let files =
+            messages.iter().map(|(file, _)| *file).filter(|file| schemas.foreign_package(file).is_none());
+        let first: Option<&ProtoFile> = files.chain(self.schema.files()).next();
+        first.map_or_else(|| self.workspace.root.join("go.mod"), |file| file.path().to_owned())
+    }
+
+    pub(super) fn tree(&self, near: &Utf8Path) -> Result<GoTree<'a>> {
+        GoTree::new(self.workspace, near, self.toolchain, Tests::Excluded)
+    }
+
+    pub(super) fn reading<'r>(&self, schemas: Schemas<'a>, tree: &'r GoTree<'r>) -> Reading<'r, 'a>
+    where
+        'a: 'r,
+    {
+        let mut program = tree.program(self.schema);
+        for file in schemas.files() {
+            if let Some(package) = schemas.foreign_package(file) {
+                program.generated.add(file, package);
+            }
+        }
+        Reading { workspace: self.workspace, schemas, tree, program }
+    }
+}
+
+impl<'a> Reading<'_, 'a> {
+    fn compare(
         &self,
         entries: Vec<Entry<'_, 'a>>,
         discovers: bool,
@@ -112,108 +182,105 @@ impl<'a> Analysis<'_, 'a> {
         drift: &mut Drift,
         examine: Examine<'_, 'a>,
     ) -> Result<()> {
-        let files = entries.iter().flat_map(|(_, messages)| messages).map(|(file, _)| *file);
-        let Some(near) = files.chain(self.schema.files()).next() else { return Ok(()) };
-        let tree = self.tree(near)?;
-        let program = tree.program(self.schema);
+        let Self { workspace, schemas, tree, ref program } = *self;
         let mut resolved: Vec<Resolved<'_, 'a>> = Vec::new();
         for (pair, messages) in entries {
-            match pair.resolve(messages, &program, self.workspace) {
+            match pair.resolve(messages, program, workspace) {
                 Ok(pair) => resolved.push(pair),
                 Err(problem) => drift.problems.push(problem),
             }
         }
 
-        let transfers =
-            self.trace(&tree, &program, (!discovers).then_some(&resolved), &mut drift.problems)?;
-        let survey = Survey::new(self.schema, &program, &transfers);
+        let Traced { files, transfers } = self.trace(&resolved, discovers, &mut drift.problems)?;
+        let survey = Survey::new(schemas, program, &transfers);
         let messages: Vec<Result<Declared<'a>>> =
-            resolved.iter().map(|pair| pair.message(&survey, &tree)).collect();
+            resolved.iter().map(|pair| pair.message(&survey, tree)).collect();
         for (pair, message) in resolved.iter().zip(&messages) {
             taken.extend(message.iter().map(|(_, message)| (pair.go.clone(), MessageId::of(message))));
         }
+        let mut comparisons: Vec<Comparison<'a>> = Vec::new();
         for (resolved, message) in resolved.iter().zip(messages) {
             match message.and_then(|message| resolved.compare(message, &survey, taken)) {
-                Ok(comparisons) => {
-                    let Resolved { pair, .. } = resolved;
-                    comparisons.into_iter().for_each(|comparison| examine(comparison, &program));
-                    drift.ignores.extend(
-                        pair.config
-                            .ignore
-                            .keys()
-                            .filter_map(|key| Some((key.get_ref().clone(), pair.at(key)?))),
-                    );
+                Ok(compared) => {
+                    comparisons.extend(compared);
+                    drift.ignores.extend(resolved.pair.ignores());
                 }
                 Err(problem) => drift.problems.push(problem),
             }
         }
-        if discovers {
-            let is_new =
-                |found: &Comparison<'a>| !taken.contains(&(found.go.clone(), MessageId::of(found.message)));
-            survey.discovered()?.into_iter().filter(is_new).for_each(|found| examine(found, &program));
-        }
+        let mut discovered = if discovers { survey.discovered(tree)? } else { Vec::new() };
+        discovered.retain(|found| !taken.contains(&(found.go.clone(), MessageId::of(found.message))));
+        // Before the search for witnesses, which reads files that have nothing to do with drift.
         drift.allows.extend(
             program.files().flat_map(|file| Allow::all_in(&file.syntax.source, &file.syntax.comments)),
         );
+        self.find_witnesses(&mut discovered, &transfers);
+
+        let mut enums = Enums::new(program, schemas, tree, &files);
+        for mut comparison in comparisons.into_iter().chain(discovered) {
+            comparison.enum_faults = enums.faults(&comparison);
+            examine(comparison, program);
+        }
         Ok(())
     }
 
-    /// The transfers that concern `pairs`, or with `None` any message.
-    pub(super) fn trace(
+    pub fn find_witnesses(&self, comparisons: &mut [Comparison<'a>], transfers: &[Transfer]) {
+        witness::find(comparisons, &self.program, self.tree, self.schemas, transfers);
+    }
+
+    /// The transfers that concern `pairs` or, if it `discovers`, any message.
+    pub fn trace(
         &self,
-        tree: &GoTree<'_>,
-        program: &Program<'_>,
-        pairs: Option<&[Resolved<'_, 'a>]>,
+        pairs: &[Resolved<'_, 'a>],
+        discovers: bool,
         problems: &mut Vec<anyhow::Error>,
-    ) -> Result<Vec<Transfer>> {
+    ) -> Result<Traced<'_>> {
+        let Self { workspace, schemas, tree, ref program } = *self;
         let messages: Vec<Declared<'a>> =
-            pairs.map_or_else(|| self.schema.messages().collect(), |pairs| self.reachable(pairs));
+            if discovers { schemas.messages().collect() } else { self.reachable(pairs) };
         if messages.is_empty() {
-            return Ok(Vec::new());
+            return Ok(Traced::default());
         }
         let mut seen: FxHashSet<&Utf8Path> = FxHashSet::default();
         let files = messages.iter().map(|(file, _)| *file).filter(|file| seen.insert(file.path()));
-        let mut packages: Vec<String> = files.flat_map(|file| tree.generated_packages(file)).collect();
+        let mut packages: Vec<String> = files.flat_map(|file| schemas.packages(file, tree)).collect();
         packages.sort_unstable();
         packages.dedup();
 
         let mut candidates: Vec<&Utf8Path> = tree.files();
-        if let Some(pairs) = pairs.filter(|pairs| pairs.iter().all(|pair| pair.conversions.is_some())) {
+        if !discovers && pairs.iter().all(|pair| pair.conversions.is_some()) {
             candidates.retain(|path| {
                 pairs.iter().flat_map(|pair| &pair.conversions).any(|files| files.covers(path))
             });
         }
         let names = messages.iter().flat_map(|(file, message)| {
-            message
-                .fields
-                .iter()
-                .map(|field| golang::go_name(field.name()))
-                .chain([golang::go_type(file, message)])
+            let fields = message.fields.iter().map(|field| golang::go_name(field.name()));
+            fields.chain([golang::go_type(file, message)])
         });
-        let names = pairs
-            .map(|_| AhoCorasick::builder().kind(Some(AhoCorasickKind::ContiguousNFA)).build(names))
+        let names = (!discovers)
+            .then(|| AhoCorasick::builder().kind(Some(AhoCorasickKind::ContiguousNFA)).build(names))
             .transpose()?;
         let matters = |source: &Source| {
             golang::can_build(source) && names.as_ref().is_none_or(|names| names.is_match(&source.text))
         };
-        let mut users: Vec<&PackageFile> = Vec::new();
+        let mut files: Vec<&PackageFile> = Vec::new();
         for user in tree.users(&packages, &candidates, &matters) {
             match user {
-                Ok(file) => users.push(program.adopt(file)),
+                Ok(file) => files.push(program.adopt(file)),
                 Err(problem) => problems.push(problem),
             }
         }
-        let wanted: FxHashSet<MessageId> =
-            messages.iter().map(|(_, message)| MessageId::of(message)).collect();
-        let mut transfers = flow::trace(program, &users, &|message| wanted.contains(&message));
+        let wanted = Wanted {
+            messages: messages.iter().map(|(_, message)| MessageId::of(message)).collect(),
+            structs: pairs.iter().map(|pair| pair.go.clone()).collect(),
+        };
+        let mut transfers = flow::trace(program, &files, wanted);
         // Calls lead into code that is not the project's to mend.
         transfers.retain(|transfer| {
             let path = transfer.site.location.path();
-            path.starts_with(&self.workspace.root)
-                && self.workspace.owns(path)
-                && !path.as_str().ends_with(".pb.go")
+            path.starts_with(&workspace.root) && workspace.owns(path) && !path.as_str().ends_with(".pb.go")
         });
-        Ok(transfers)
+        Ok(Traced { files, transfers })
     }
 
     /// The messages of `pairs`, and those that they hold.
@@ -224,7 +291,8 @@ impl<'a> Analysis<'_, 'a> {
         while let Some((file, message)) = pending.pop() {
             if seen.insert(MessageId::of(message)) {
                 reached.push((file, message));
-                pending.extend(message.fields.iter().filter_map(|field| self.schema.message_of(&field.ty)));
+                let schema = self.schemas.around(file);
+                pending.extend(message.fields.iter().filter_map(|field| schema.message_of(&field.ty)));
             }
         }
         reached

@@ -3,10 +3,11 @@
 
 use std::collections::HashMap;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::conversion::{Conversion, Outcome};
-use super::shape::{Fit, Loss, Shape};
+use super::answer::Witness;
+use super::conversion::{Conversion, EnumFault, Outcome};
+use super::shape::{Fit, Shape};
 use super::transfer::Direction;
 use crate::base::finding::Subject;
 use crate::base::source::Location;
@@ -23,10 +24,21 @@ pub struct Comparison<'a> {
     pub conversions: Vec<Conversion>,
     /// The options and fields that `ignore` names, each with its key there.
     pub ignored: HashMap<String, String>,
-    /// The options whose findings may well be meant.
-    pub debatable: FxHashSet<String>,
+    /// False for a message that is known only by another module's generated code.
+    pub is_schema_ours: bool,
+    pub enum_faults: Vec<EnumFault>,
+    /// Only a discovered pair has any.
+    pub(super) witnesses: FxHashMap<Gap, Witness>,
     /// The numbers of the fields that carry an option or some other part of the struct.
     pub(super) used_fields: FxHashSet<i32>,
+}
+
+/// Where an option is lost, by indices.
+#[derive(Clone, Copy, Eq, Hash, PartialEq)]
+pub(super) struct Gap {
+    pub option: usize,
+    /// `None` if no one conversion is at fault: the option has no field, or its units differ.
+    pub conversion: Option<usize>,
 }
 
 /// Why a struct and a message are compared.
@@ -42,6 +54,8 @@ pub enum Basis {
 
 pub struct GoOption<'a> {
     pub go: StructField,
+    /// The struct that declares it, if that has a name.
+    pub(super) owner: Option<TypeName>,
     pub doc: Vec<String>,
     /// The embedded structs that it is promoted from, the outermost first.
     pub promoted_from: Vec<String>,
@@ -95,21 +109,20 @@ impl<'a> Comparison<'a> {
         Subject::member(&*self.go.name, &*option.go.name)
     }
 
-    pub(super) fn converts(&self, direction: Direction) -> bool {
-        self.conversions.iter().any(|conversion| conversion.direction == direction && conversion.is_whole)
+    pub(super) fn is_two_way(&self) -> bool {
+        let converts = |direction: Direction| {
+            self.conversions.iter().any(|conversion| conversion.direction == direction && conversion.is_whole)
+        };
+        converts(Direction::ToGo) && converts(Direction::ToProto)
     }
 
-    /// Whether the two are meant to hold the same: it is configured so, or they mostly match and the code
-    /// converts both ways.
+    /// Whether the two are meant to hold the same: it is configured so, or the code converts both ways.
     fn is_mirror(&self) -> bool {
-        let matched = self.options.iter().filter(|option| option.field.is_some()).count();
-        let mostly_match = 2 * matched >= self.options.len().max(self.message.live_fields().count());
-        !self.is_discovered()
-            || (mostly_match && self.converts(Direction::ToGo) && self.converts(Direction::ToProto))
+        !self.is_discovered() || self.is_two_way()
     }
 
-    /// The options that should cross the wire and cannot.
-    pub fn missing(&self) -> impl Iterator<Item = &GoOption<'a>> {
+    /// The options that cannot cross the wire, though the others do.
+    pub fn fieldless(&self) -> impl Iterator<Item = &GoOption<'a>> {
         let (is_mirror, is_configured) = (self.is_mirror(), !self.is_discovered());
         self.options.iter().filter(move |option| match option.carrier {
             Carrier::Local => is_configured,
@@ -120,6 +133,38 @@ impl<'a> Comparison<'a> {
         })
     }
 
+    /// Those of [`Self::fieldless`] that may be set and read.
+    pub fn missing(&self) -> impl Iterator<Item = &GoOption<'a>> {
+        self.fieldless().filter(|option| !self.witness(option, None).is_some_and(Witness::is_refuted))
+    }
+
+    pub(super) fn gaps(&self) -> impl Iterator<Item = Gap> {
+        let of_pair = self.fieldless().chain(self.unit_conflicts().map(|(option, _)| option));
+        let lost = self.outcomes().filter(|(_, option, outcome)| match outcome {
+            Outcome::Unassigned => option.field.is_some_and(|field| !field.is_deprecated()),
+            _ => outcome.is_loss(),
+        });
+        let of_conversions = lost.map(|(conversion, option, _)| (option, Some(conversion)));
+        let all = of_pair.map(|option| (option, None)).chain(of_conversions);
+        all.filter_map(|(option, conversion)| self.gap(option, conversion))
+    }
+
+    fn gap(&self, option: &GoOption<'a>, conversion: Option<&Conversion>) -> Option<Gap> {
+        let conversion = conversion.and_then(|conversion| self.conversions.element_offset(conversion));
+        Some(Gap { option: self.options.element_offset(option)?, conversion })
+    }
+
+    pub fn witness(&self, option: &GoOption<'a>, conversion: Option<&Conversion>) -> Option<&Witness> {
+        self.witnesses.get(&self.gap(option, conversion)?)
+    }
+
+    /// Whether the option of that name is somewhere set, lost and read.
+    pub fn has_proven_loss(&self, option: &str) -> bool {
+        self.witnesses
+            .iter()
+            .any(|(gap, witness)| *self.options[gap.option].go.name == *option && witness.is_proven())
+    }
+
     /// The live fields that carry nothing of the struct.
     pub fn unused_fields(&self) -> impl Iterator<Item = &'a Field> {
         self.message.live_fields().filter(|field| !self.used_fields.contains(&field.number))
@@ -127,22 +172,13 @@ impl<'a> Comparison<'a> {
 
     /// The unused fields that should have an option.
     pub fn orphans(&self) -> impl Iterator<Item = &'a Field> {
-        let is_mirror = self.is_mirror();
-        self.unused_fields().filter(move |_| is_mirror)
+        let is_due = self.is_schema_ours && self.is_mirror();
+        self.unused_fields().filter(move |_| is_due)
     }
 
-    /// The options whose field cannot hold them. In a discovered pair, only those that are sent and cut.
+    /// The options whose field cannot hold them. In a discovered pair, the cast is taken to be meant.
     pub fn misfits(&self) -> impl Iterator<Item = &GoOption<'a>> {
-        let is_sent = |index: usize| {
-            let mut sending =
-                self.conversions.iter().filter(|conversion| conversion.direction == Direction::ToProto);
-            sending.any(|conversion| matches!(conversion.outcomes[index], Outcome::Copied { .. }))
-        };
-        let misfits = self.options.iter().enumerate().filter(move |(index, option)| match option.fit {
-            Fit::No(loss) => !self.is_discovered() || (loss == Loss::Digits && is_sent(*index)),
-            _ => false,
-        });
-        misfits.map(|(_, option)| option)
+        self.options.iter().filter(|option| matches!(option.fit, Fit::No(_)) && !self.is_discovered())
     }
 
     /// The durations that are read in another unit than they are written in.

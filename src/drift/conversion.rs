@@ -1,6 +1,9 @@
 //! One conversion of a pair, and what it does with each option.
 
+use rustc_hash::FxHashSet;
+
 use super::transfer::{Direction, Site};
+use crate::base::finding::Subject;
 use crate::base::source::{Location, Span};
 
 pub struct Conversion {
@@ -10,12 +13,16 @@ pub struct Conversion {
     pub is_whole: bool,
     /// What it leaves out stays zero, and does not keep an earlier value.
     pub is_fresh: bool,
-    /// It is a small part of a function with another job, which takes what it needs.
-    pub is_in_passing: bool,
+    /// It is written out in passing, though a function that converts more is at hand.
+    pub(super) is_excerpt: bool,
     /// One for each option of the comparison.
     pub outcomes: Vec<Outcome>,
     /// The copies that the function of `site` makes itself, in the order of the text.
     pub copies: Vec<Copying>,
+    /// The options that a statement sets, be it only to a constant.
+    pub assigned: FxHashSet<usize>,
+    /// Where it reads members and sets them, in whichever function.
+    pub(super) places: Vec<Location>,
 }
 
 pub struct Copying {
@@ -45,4 +52,30 @@ pub struct Crossing {
     pub statement: Location,
     /// The name of that member, if the function of `statement` reads it.
     pub read: Option<Location>,
+}
+
+/// A value of an enum that is not converted rightly.
+pub struct EnumFault {
+    pub value: Subject,
+    pub declaration: Option<Location>,
+    pub location: Location,
+    pub function: String,
+    pub loss: EnumLoss,
+}
+
+pub enum EnumLoss {
+    NoCase {
+        becomes: Option<String>,
+    },
+    /// It is sent and received, and is then another.
+    Changed {
+        becomes: String,
+        sent_at: Location,
+    },
+}
+
+impl Outcome {
+    pub(super) fn is_loss(&self) -> bool {
+        matches!(self, Self::Unassigned | Self::Crossed(_))
+    }
 }

@@ -4,7 +4,9 @@ use rustc_hash::FxHashSet;
 
 use super::conversion::Crossing;
 use super::links::{Link, Pairing};
+use super::shape::Shape;
 use super::transfer::{Direction, Path, Role, split};
+use crate::schema::TypeKind;
 
 /// `incoming` is all that fills `option`, or its field.
 pub(super) fn find(
@@ -14,11 +16,17 @@ pub(super) fn find(
     direction: Direction,
 ) -> Option<Crossing> {
     let Pairing { comparison, carried, .. } = pairing;
-    // Where nobody said that the two are a pair, only a value that goes straight across is evidence.
+    let this = &comparison.options[option];
+    let is_choice =
+        matches!(this.shape, Shape::Bool) || this.field.is_some_and(|field| field.ty.kind == TypeKind::Enum);
     let is_evident = |link: &&Link<'_>| {
+        // A constant under a `switch`, or what a key looks up, is the other member's value only as an enum.
+        let arrives = link.flow.role <= Role::Derived || (link.flow.role == Role::Chooses && is_choice);
+        // Where nobody said that the two are a pair, the value must go straight across, and only this way.
         let is_straight = !link.flow.is_indirect
-            && (link.flow.role == Role::Same || (link.is_flat && link.flow.read.is_some()));
-        link.is_certain() && (is_straight || !comparison.is_discovered())
+            && (link.flow.role == Role::Same || (link.is_flat && link.flow.read.is_some()))
+            && !pairing.copied.contains(&(direction.opposite(), link.option, link.field));
+        arrives && (is_straight || !comparison.is_discovered())
     };
     let (own, others): (Vec<&Link<'_>>, Vec<&Link<'_>>) =
         incoming.iter().partition(|link| pairing.is_own(link));
@@ -26,7 +34,6 @@ pub(super) fn find(
     let owner =
         |link: &Link<'_>| if direction == Direction::ToGo { carried[link.field] } else { Some(link.option) };
     let field_of = |link: &Link<'_>| &comparison.message.fields[link.field];
-    let this = &comparison.options[option];
     // A function may rightly derive a timeout from a name, but hardly from another timeout.
     let is_alike = |link: &Link<'_>| match owner(link) {
         Some(other) => comparison.options[other].go.written_type() == this.go.written_type(),
@@ -61,6 +68,16 @@ pub(super) fn find(
         };
         others.iter().find(is_wrong)?
     };
+
+    let trades_places = owner(wrong).is_some_and(|other| {
+        let position = |option: usize| pairing.index.field_named(comparison.options[option].field?.name());
+        let (option, field) =
+            if direction == Direction::ToGo { (other, position(option)) } else { (option, position(other)) };
+        field.is_some_and(|field| pairing.copied.contains(&(direction, option, field)))
+    });
+    if comparison.is_discovered() && !trades_places && !pairing.carries(direction.opposite(), option) {
+        return None;
+    }
 
     let written =
         wrong.flow.read.as_ref().filter(|_| wrong.is_flat).map(|read| read.source.slice(&read.span));

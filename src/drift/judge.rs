@@ -8,12 +8,10 @@ use super::crossing;
 use super::links::{Link, Linked, Pairing};
 use super::shape::Fit;
 use super::transfer::{Direction, Path, Role, Transfer};
+use crate::base::source::Location;
 
 /// A conversion is held against this many others of its pair.
 const MOST_VARIANTS: usize = 16;
-
-/// In bytes: about forty lines.
-const LONG_FUNCTION: usize = 1500;
 
 /// Which options one transfer fills, and from what.
 struct Coverage<'e, 't> {
@@ -29,10 +27,17 @@ impl Pairing<'_, '_> {
     pub fn conversions(&self, transfers: &[Linked<'_>]) -> Vec<Conversion> {
         let all: Vec<Coverage<'_, '_>> = transfers.iter().map(|linked| self.coverage(linked)).collect();
         let mut fullest: FxHashMap<Direction, usize> = FxHashMap::default();
+        let mut fullest_declared: FxHashMap<Direction, usize> =
+            [(Direction::ToGo, 0), (Direction::ToProto, 0)].into_iter().collect();
         let mut copied_nearby: FxHashMap<Function<'_>, FxHashSet<usize>> = FxHashMap::default();
         for coverage in &all {
             let count = fullest.entry(coverage.linked.direction()).or_default();
             *count = coverage.copied.len().max(*count);
+            if coverage.linked.transfer.is_declared {
+                fullest_declared
+                    .entry(coverage.linked.direction())
+                    .and_modify(|count| *count = coverage.copied.len().max(*count));
+            }
             copied_nearby.entry(coverage.function()).or_default().extend(coverage.copied.keys());
         }
         let is_whole =
@@ -46,28 +51,23 @@ impl Pairing<'_, '_> {
             let mut excused = self.excused(coverage, &copied_nearby[&coverage.function()]);
             if self.comparison.is_discovered() && is_whole {
                 excused.extend(coverage.left_to_variants(&all));
-                if !is_two_way {
-                    // A field that is set to a constant was not forgotten.
-                    let is_in_struct = transfer.direction == Direction::ToGo;
-                    excused.extend(
-                        transfer.assigned.iter().flat_map(|path| self.options_at(path, is_in_struct)),
-                    );
-                }
             }
             let outcome = |option: usize| {
                 let is_due = is_whole && !transfer.is_open && !excused.contains(&option);
                 self.outcome(coverage, option, is_due, is_two_way)
             };
             let outcomes = (0..self.comparison.options.len()).map(outcome).collect();
-            let copies = coverage.copies();
             Conversion {
                 direction: transfer.direction,
                 site: transfer.site.clone(),
                 is_whole,
                 is_fresh: transfer.is_fresh,
-                is_in_passing: is_in_passing(transfer, &copies),
+                is_excerpt: !transfer.is_declared
+                    && coverage.copied.len() < fullest_declared[&transfer.direction],
                 outcomes,
-                copies,
+                copies: coverage.copies(),
+                assigned: self.assigned(transfer),
+                places: coverage.places(),
             }
         };
         merged(
@@ -116,6 +116,18 @@ impl Pairing<'_, '_> {
         coverage
     }
 
+    /// The options that a statement sets, or whose own field it sets.
+    fn assigned(&self, transfer: &Transfer) -> FxHashSet<usize> {
+        let is_in_struct = transfer.direction == Direction::ToGo;
+        let is_superseded = |path: &&Path| {
+            self.index
+                .field(path)
+                .is_some_and(|(field, _)| self.comparison.message.fields[field].is_deprecated())
+        };
+        let paths = transfer.assigned.iter().filter(|path| is_in_struct || !is_superseded(path));
+        paths.flat_map(|path| self.options_at(path, is_in_struct)).collect()
+    }
+
     /// The options that a path into the struct, or else into the message, concerns.
     fn options_at(&self, path: &Path, is_in_struct: bool) -> Vec<usize> {
         if is_in_struct {
@@ -127,9 +139,13 @@ impl Pairing<'_, '_> {
     fn is_copy(&self, link: &Link<'_>, direction: Direction) -> bool {
         let (option, field) =
             (&self.comparison.options[link.option], &self.comparison.message.fields[link.field]);
-        // New readers do not look at a field that has a peer.
-        let is_outdated =
-            direction == Direction::ToProto && option.field.is_some_and(|own| own.number != field.number);
+        // New readers do not look at a field that has a peer, and new writers need not fill it.
+        let is_unsent = || {
+            self.carries(Direction::ToProto, link.option)
+                && !self.copied.contains(&(Direction::ToProto, link.option, link.field))
+        };
+        let is_outdated = option.field.is_some_and(|own| own.number != field.number)
+            && (direction == Direction::ToProto || is_unsent());
         // `if m.Size == 0 { o.Size = 10 }` is a default.
         let is_default = matches!(link.flow.role, Role::Chooses | Role::Tested)
             && option.shape.is_quantity()
@@ -142,16 +158,26 @@ impl Pairing<'_, '_> {
     fn is_whole(&self, coverage: &Coverage<'_, '_>, fullest: usize) -> bool {
         let carried = self.comparison.options.iter().filter(|option| option.field.is_some()).count();
         let is_most = |count: usize| count >= 2 && 2 * count >= carried;
-        let (count, is_fresh) = (coverage.copied.len(), coverage.linked.transfer.is_fresh);
-        let is_promised =
-            is_fresh && !self.comparison.is_discovered() && (2 * count >= carried || !is_most(fullest));
+        let (count, transfer) = (coverage.copied.len(), coverage.linked.transfer);
+        if count == carried {
+            return true;
+        }
+        if !self.comparison.is_discovered() {
+            return transfer.is_declared
+                || is_most(count)
+                || (transfer.is_fresh && (2 * count >= carried || !is_most(fullest)));
+        }
         // `Text: fmt.Sprint(a.Host, a.Port)` uses two options, and converts nothing.
         let links = coverage.linked.links.iter().filter(|link| self.is_own(link));
         let mut telling = links.filter(|link| {
             link.is_plain_copy() || self.comparison.options[link.option].carrier == Carrier::Namesake
         });
-        let has_two = telling.next().is_some_and(|first| telling.any(|link| link.option != first.option));
-        (is_most(count) && (has_two || !self.comparison.is_discovered())) || count == carried || is_promised
+        let Some(first) = telling.next() else { return false };
+        let has_same_fields =
+            carried == self.comparison.options.len().max(self.comparison.message.fields.len());
+        transfer.is_declared
+            || (has_same_fields && count == fullest)
+            || telling.any(|link| link.option != first.option)
     }
 
     /// The options that the conversion has a reason to leave out. `nearby` are those that its function copies.
@@ -192,15 +218,6 @@ impl Pairing<'_, '_> {
     }
 }
 
-/// A function that makes a message of what it is given is there to convert, however long it is.
-fn is_in_passing(transfer: &Transfer, copies: &[Copying]) -> bool {
-    let (Some(first), Some(last)) = (copies.first(), copies.last()) else { return false };
-    let (length, whole) =
-        (last.statement.end.saturating_sub(first.statement.start), transfer.site.function_length);
-    let is_encoder = transfer.direction == Direction::ToProto && transfer.is_source_given;
-    whole > LONG_FUNCTION && 3 * length < whole && !is_encoder
-}
-
 /// A direction, a file and the name of a function in it.
 type Function<'t> = (Direction, &'t str, &'t str);
 
@@ -219,8 +236,7 @@ impl<'t> Coverage<'_, 't> {
             .iter()
             .take(MOST_VARIANTS)
             .filter(|other| other.linked.direction() == self.linked.direction());
-        let variants =
-            others.filter(|other| 2 * other.copied.len() > self.copied.len() && has_more(self, other));
+        let variants = others.filter(|other| has_more(self, other));
         // A caller may see less of a function's value than the function does.
         let is_fullest = |variant: &&Self| {
             let mut alike =
@@ -228,6 +244,14 @@ impl<'t> Coverage<'_, 't> {
             alike.all(|other| other.copied.len() <= variant.copied.len())
         };
         variants.filter(is_fullest).flat_map(|variant| variant.copied.keys().copied()).collect()
+    }
+
+    fn places(&self) -> Vec<Location> {
+        let flows = self.linked.links.iter().filter(|link| link.is_certain()).map(|link| link.flow);
+        let mut places: Vec<Location> =
+            flows.flat_map(|flow| flow.read.iter().chain([&flow.statement])).cloned().collect();
+        places.dedup();
+        places
     }
 
     fn copies(&self) -> Vec<Copying> {

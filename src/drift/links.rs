@@ -1,9 +1,9 @@
 //! Sorts the flows of a transfer to the options and fields of one comparison.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::comparison::{Comparison, GoOption};
-use super::transfer::{Direction, Flow, Role, Step, Transfer, split};
+use super::transfer::{Direction, Flow, Owner, Role, Step, Transfer, split};
 use crate::base::names::folded;
 use crate::schema::Message;
 
@@ -28,6 +28,8 @@ pub(super) struct Pairing<'j, 'a> {
     pub index: &'j Index,
     /// For each field, the option that it carries.
     pub carried: &'j [Option<usize>],
+    /// Each option and field that some conversion of that direction copies between.
+    pub copied: FxHashSet<(Direction, usize, usize)>,
 }
 
 /// Finds options and fields by the steps that lead to them.
@@ -79,7 +81,10 @@ impl Index {
         steps.find_map(|(position, step)| {
             // A field that is embedded deeper is hidden by the option, and is another.
             let option = self.option_named(&step.name).filter(|option| position <= self.depths[*option])?;
-            Some((option, position + 1 == path.len()))
+            // The fields of an embedded message are no parts of an option.
+            let is_message = step.is_transparent
+                && path.get(position + 1).is_some_and(|inner| matches!(inner.owner, Owner::Message(_)));
+            (!is_message).then_some((option, position + 1 == path.len()))
         })
     }
 
@@ -110,7 +115,27 @@ impl Index {
     }
 }
 
-impl Pairing<'_, '_> {
+impl<'j, 'a> Pairing<'j, 'a> {
+    pub fn new(
+        comparison: &'j Comparison<'a>,
+        index: &'j Index,
+        carried: &'j [Option<usize>],
+        transfers: &[Linked<'_>],
+    ) -> Self {
+        let copied = transfers.iter().flat_map(|linked| {
+            let certain = linked.links.iter().filter(|link| link.is_certain());
+            certain.map(|link| (linked.direction(), link.option, link.field))
+        });
+        Self { comparison, index, carried, copied: copied.collect() }
+    }
+
+    /// Whether some conversion of that direction copies between the option and its own field.
+    pub fn carries(&self, direction: Direction, option: usize) -> bool {
+        let field =
+            self.comparison.options[option].field.and_then(|field| self.index.field_named(field.name()));
+        field.is_some_and(|field| self.copied.contains(&(direction, option, field)))
+    }
+
     /// Whether `link` joins an option with its own field.
     pub fn is_own(&self, link: &Link<'_>) -> bool {
         let field = &self.comparison.message.fields[link.field];

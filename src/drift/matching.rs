@@ -74,10 +74,12 @@ impl<'m, 'a> Matcher<'m, 'a> {
         Self { comparison, index, peers, votes, claims: FxHashMap::default() }
     }
 
-    /// Returns, for each field, the index of the option that it carries.
+    /// Returns, for each field, the index of the option that it carries. Each of `aliases` is a member of
+    /// another struct, and the field that it is copied to or from.
     pub fn run(
         mut self,
         renames: &[Rename],
+        aliases: &[(&str, &str)],
         transfers: &[Linked<'_>],
         schema: &'a Schema,
     ) -> Result<Vec<Option<usize>>> {
@@ -86,6 +88,12 @@ impl<'m, 'a> Matcher<'m, 'a> {
         }
         self.match_names(schema);
         self.match_copies();
+        for (option, field) in aliases {
+            if let Some((option, field)) = self.index.option_named(option).zip(self.index.field_named(field))
+            {
+                self.claim(option, self.peers[field], Carrier::Namesake);
+            }
+        }
         let carried: Vec<Option<usize>> =
             self.peers.iter().map(|peer| self.claims.get(peer).copied()).collect();
         let Comparison { message, options, used_fields, .. } = &mut *self.comparison;

@@ -1,14 +1,16 @@
 //! Lays each Go struct beside its message, by what the code copies between them.
 //!
 //! `flow` finds the transfers: values filled from the members of others. `survey` sorts them into pairs,
-//! `matching` gives each struct field its message field, and `judge` weighs each transfer.
+//! `matching` gives each struct field its message field, and `judge` weighs each transfer. For a loss in a
+//! pair that is not configured, `witness` asks whether the field is set before it and read after it.
 //! The drift rules and the table of `drift` both read the resulting [`Comparison`]s.
 
 mod analysis;
+mod answer;
 mod comparison;
 mod conversion;
 mod crossing;
-mod debatable;
+mod enums;
 mod flow;
 mod judge;
 mod links;
@@ -16,13 +18,16 @@ mod matching;
 mod options;
 mod pair;
 mod propose;
+mod schemas;
 mod shape;
 mod survey;
 mod transfer;
+mod witness;
 
 pub use self::analysis::{Analysis, Drift, Pairs};
+pub use self::answer::{Actor, Answer, Obstacle, Witness};
 pub use self::comparison::{Basis, Carrier, Comparison, GoOption, Units};
-pub use self::conversion::{Conversion, Copying, Crossing, Outcome};
-pub use self::propose::propose;
+pub use self::conversion::{Conversion, Copying, Crossing, EnumFault, EnumLoss, Outcome};
+pub use self::propose::Proposals;
 pub use self::shape::{Fit, Shape};
 pub use self::transfer::Direction;

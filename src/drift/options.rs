@@ -6,37 +6,38 @@ use rustc_hash::FxHashSet;
 use super::comparison::{Carrier, GoOption};
 use super::shape::{Fit, Shape, Shapes};
 use crate::base::problem::Problem;
-use crate::golang::typed::{StructField, StructType};
+use crate::golang::typed::{StructField, StructType, TypeName};
 
 /// In the order declared. An embedded struct that `has_field` is one option, and any other gives its own.
 /// A field that is not exported counts if `is_copied`.
 pub(super) fn of<'a>(
-    owner: &StructType,
+    (name, owner): (&TypeName, &StructType),
     shapes: Shapes<'_>,
     has_field: &dyn Fn(&str) -> bool,
     is_copied: &dyn Fn(&str) -> bool,
 ) -> Result<Vec<GoOption<'a>>> {
     let mut options: Vec<(Vec<usize>, GoOption<'a>)> = Vec::new();
-    let mut level: Vec<Pending> = Pending::all(owner, &[], &[]);
+    let mut level: Vec<Pending> = Pending::all(Some(name), owner, &[], &[]);
     let mut seen: FxHashSet<String> = FxHashSet::default();
     // Level by level, as a field hides those of the same name that are embedded deeper.
     while !level.is_empty() {
-        for Pending { field, promoted_from, position } in std::mem::take(&mut level) {
+        for Pending { field, owner, promoted_from, position } in std::mem::take(&mut level) {
             let is_lock = field.ty.core_name().is_some_and(|name| *name.package == *"sync");
             let is_option = field.is_exported() || is_copied(&field.name);
             if !seen.insert(field.name.to_string()) || is_lock || !(is_option || field.is_embedded) {
                 continue;
             }
             match shape_of(&field, shapes)? {
-                Shape::Struct(_, inner) if field.is_embedded && !has_field(&field.name) => {
+                Shape::Struct(name, inner) if field.is_embedded && !has_field(&field.name) => {
                     let promoted_from = [promoted_from, vec![field.name.to_string()]].concat();
-                    level.extend(Pending::all(&inner, &promoted_from, &position));
+                    level.extend(Pending::all(name.as_ref(), &inner, &promoted_from, &position));
                 }
                 shape if is_option => {
                     let file = shapes.program.file(field.location.path());
                     let option = GoOption {
                         doc: file.map(|file| file.syntax.doc(&field.declaration)).unwrap_or_default(),
                         go: field,
+                        owner,
                         promoted_from,
                         shape,
                         carrier: Carrier::None,
@@ -56,15 +57,22 @@ pub(super) fn of<'a>(
 
 struct Pending {
     field: StructField,
+    owner: Option<TypeName>,
     promoted_from: Vec<String>,
     /// Its index in its struct, after those of the embedded fields that lead there.
     position: Vec<usize>,
 }
 
 impl Pending {
-    fn all(owner: &StructType, promoted_from: &[String], position: &[usize]) -> Vec<Self> {
+    fn all(
+        name: Option<&TypeName>,
+        owner: &StructType,
+        promoted_from: &[String],
+        position: &[usize],
+    ) -> Vec<Self> {
         let pending = |(index, field): (usize, &StructField)| Self {
             field: field.clone(),
+            owner: name.cloned(),
             promoted_from: promoted_from.to_vec(),
             position: [position, &[index]].concat(),
         };

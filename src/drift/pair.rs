@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::comparison::{Basis, Comparison};
 use super::matching::Rename;
+use super::schemas::Declared;
 use super::shape::{Fit, Shape, Shapes};
 use super::survey::{Subjects, Survey};
 use super::transfer::{MessageId, Transfer};
@@ -15,12 +16,9 @@ use crate::base::problem::Problem;
 use crate::base::source::{Location, Source};
 use crate::base::{names, paths};
 use crate::golang::typed::{GoType, Program, StructType, TypeName};
-use crate::schema::{Message, ProtoFile, Schema};
 use crate::workspace::GoTree;
 use crate::workspace::config::drift::PairConfig;
 use crate::workspace::{Patterns, Workspace};
-
-pub(super) type Declared<'a> = (&'a ProtoFile, &'a Message);
 
 /// The pairs that are compared already, or have an entry of their own.
 pub(super) type Taken = FxHashSet<(TypeName, MessageId)>;
@@ -54,15 +52,27 @@ impl<'c> Pair<'c> {
         Some(self.source?.at(entry.span()))
     }
 
+    /// The keys under `ignore`.
+    pub fn ignores(self) -> impl Iterator<Item = (String, Location)> {
+        self.config.ignore.keys().filter_map(move |key| Some((key.get_ref().clone(), self.at(key)?)))
+    }
+
     pub fn message_name(&self) -> &'c str {
         self.config.message.get_ref().trim_start_matches('.')
     }
 
-    pub fn messages<'a>(&self, by_name: &FxHashMap<&str, Vec<Declared<'a>>>) -> Result<Vec<Declared<'a>>> {
+    /// `absence` says that some modules could not be looked into.
+    pub fn messages<'a>(
+        &self,
+        by_name: &FxHashMap<&str, Vec<Declared<'a>>>,
+        absence: Option<&str>,
+    ) -> Result<Vec<Declared<'a>>> {
         let name = self.message_name();
         let Some(messages) = by_name.get(name) else {
             let problem = self.problem(&self.config.message, format!("there is no message `{name}`"));
-            bail!(problem.help(offer(name, by_name.keys())));
+            let help: Vec<String> =
+                [offer(name, by_name.keys())].into_iter().chain(absence.map(str::to_owned)).collect();
+            bail!(problem.help(help.join("\n")));
         };
         Ok(messages.clone())
     }
@@ -209,9 +219,11 @@ impl<'a> Resolved<'_, 'a> {
     }
 }
 
-pub(super) fn messages_by_name(schema: &Schema) -> FxHashMap<&str, Vec<Declared<'_>>> {
+pub(super) fn messages_by_name<'a>(
+    messages: impl Iterator<Item = Declared<'a>>,
+) -> FxHashMap<&'a str, Vec<Declared<'a>>> {
     let mut by_name: FxHashMap<&str, Vec<Declared<'_>>> = FxHashMap::default();
-    for (file, message) in schema.messages() {
+    for (file, message) in messages {
         by_name.entry(message.name.as_str()).or_default().push((file, message));
     }
     by_name

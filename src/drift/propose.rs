@@ -1,4 +1,4 @@
-//! Writes down the pairs that the code shows, for `init`, so that `lint` reports what `drift` did without them.
+//! Chooses the pairs that `init` writes down, with the entries that make `lint` pass on them.
 
 use std::collections::BTreeMap;
 
@@ -7,43 +7,81 @@ use rustc_hash::FxHashSet;
 
 use super::analysis::Analysis;
 use super::comparison::{Basis, Carrier, Comparison};
-use super::conversion::Outcome;
 use super::pair;
 use super::shape::{Fit, Shape, Shapes};
 use super::survey::{Subjects, Survey};
 use super::transfer::MessageId;
 use crate::golang::typed::{GoType, TypeName};
-use crate::schema::Schema;
-use crate::toolchain::Toolchain;
 use crate::workspace::config::drift::Proposal;
-use crate::workspace::{GoTree, Tests, Workspace};
 
-pub fn propose(workspace: &Workspace, schema: &Schema, toolchain: &Toolchain) -> Result<Vec<Proposal>> {
-    let Some(first) = schema.files().next() else { return Ok(Vec::new()) };
-    let tree = GoTree::new(workspace, first.path(), toolchain, Tests::Excluded)?;
-    let program = tree.program(schema);
-    let analysis = Analysis { workspace, toolchain, schema };
-    // A proposal can do without a file that does not parse. `lint` reports it once a pair is there.
-    let transfers = analysis.trace(&tree, &program, None, &mut Vec::new())?;
-    let survey = Survey::new(schema, &program, &transfers);
+pub struct Proposals {
+    pub pairs: Vec<Proposal>,
+    /// How many more `all_pairs` would give.
+    pub left_out: usize,
+    /// How many pairs have a loss with a witness. No entry for them reports it.
+    pub faulty: usize,
+}
 
-    let by_name = pair::messages_by_name(schema);
-    let mut found: Vec<Comparison<'_>> = survey.discovered()?;
-    found.retain(|pair| {
-        let is_nameable =
-            TypeName::parse(&pair.go.to_string()).is_some() && tree.knows_module_of(&pair.go.package);
-        let rivals = by_name.get(pair.message.name.as_str()).into_iter().flatten();
-        let is_clear = rivals.filter(|(_, message)| survey.converts(&pair.go, message)).count() == 1;
-        is_nameable && is_clear && pair.conversions.iter().any(|conversion| conversion.is_whole)
-    });
-    let pairs: FxHashSet<(&TypeName, MessageId)> =
-        found.iter().map(|pair| (&pair.go, MessageId::of(pair.message))).collect();
+/// A pair that the code shows, as it would be judged once it is configured.
+struct Candidate<'a> {
+    discovered: Comparison<'a>,
+    configured: Comparison<'a>,
+}
 
-    let mut proposals: Vec<Proposal> = Vec::new();
-    for discovered in &found {
-        let Comparison { go, file, message, .. } = discovered;
-        let shape = Shapes { program: &program, may_fetch: false }.of(&GoType::named(go.clone()))?;
-        let Shape::Struct(_, fields) = shape else { continue };
+impl<'a> Analysis<'a> {
+    /// The pairs that are converted both ways and need no `ignore`, or with `all_pairs` every one.
+    pub fn propose(&self, all_pairs: bool) -> Result<Proposals> {
+        let schemas = self.schemas(true)?;
+        let tree = self.tree(&self.home(schemas, &[]))?;
+        let reading = self.reading(schemas, &tree);
+        // A proposal can do without a file that does not parse. `lint` reports it once a pair is there.
+        let transfers = reading.trace(&[], true, &mut Vec::new())?.transfers;
+        let survey = Survey::new(schemas, &reading.program, &transfers);
+
+        let by_name = pair::messages_by_name(schemas.messages());
+        let mut found: Vec<Comparison<'a>> = survey.discovered(&tree)?;
+        found.retain(|pair| {
+            let is_nameable =
+                TypeName::parse(&pair.go.to_string()).is_some() && tree.knows_module_of(&pair.go.package);
+            let rivals = by_name.get(pair.message.name.as_str()).map_or(&[][..], Vec::as_slice);
+            let is_clear = rivals.iter().filter(|(_, message)| survey.converts(&pair.go, message)).count()
+                == 1
+                && (pair.is_schema_ours || rivals.len() == 1);
+            is_nameable && is_clear && pair.conversions.iter().any(|conversion| conversion.is_whole)
+        });
+        reading.find_witnesses(&mut found, &transfers);
+        let faulty =
+            found.iter().filter(|pair| pair.witnesses.values().any(|witness| witness.is_proven())).count();
+
+        let count = found.len();
+        found.retain(|pair| all_pairs || pair.is_two_way());
+        let mut candidates: Vec<Candidate<'a>> =
+            found.into_iter().filter_map(|pair| Candidate::of(pair, &survey)).collect();
+        // Leaving a pair out makes those that hold it need an `ignore`.
+        loop {
+            let written = candidates
+                .iter()
+                .map(|pair| (pair.configured.go.clone(), MessageId::of(pair.configured.message)));
+            let written: FxHashSet<(TypeName, MessageId)> = written.collect();
+            candidates.retain(|pair| all_pairs || pair.ignores(&written).is_empty());
+            if candidates.len() >= written.len() {
+                let pairs: Vec<Proposal> = candidates.iter().map(|pair| pair.proposal(&written)).collect();
+                return Ok(Proposals {
+                    left_out: if all_pairs { 0 } else { count - pairs.len() },
+                    pairs,
+                    faulty,
+                });
+            }
+        }
+    }
+}
+
+impl<'a> Candidate<'a> {
+    /// `None` for a pair whose embedded struct is out of reach, which would only stop `lint`.
+    fn of(discovered: Comparison<'a>, survey: &Survey<'_, 'a>) -> Option<Self> {
+        let Comparison { go, file, message, .. } = &discovered;
+        let shape = Shapes { program: survey.program, may_fetch: false }.of(&GoType::named(go.clone()));
+        let Shape::Struct(_, fields) = shape.ok()? else { return None };
         let basis = Basis::Configured(None);
         let subjects = Subjects {
             go: go.clone(),
@@ -54,60 +92,51 @@ pub fn propose(workspace: &Workspace, schema: &Schema, toolchain: &Toolchain) ->
             renames: &[],
             admits: &|_| true,
         };
-        // A pair whose embedded struct is out of reach would only stop `lint`.
-        if let Ok(configured) = survey.compare(subjects) {
-            proposals.push(proposal(discovered, &configured, &pairs));
-        }
+        Some(Self { configured: survey.compare(subjects).ok()?, discovered })
     }
-    Ok(proposals)
-}
 
-/// A configured pair is held to more than a discovered one, and `ignore` takes up the difference.
-fn proposal(
-    discovered: &Comparison<'_>,
-    configured: &Comparison<'_>,
-    pairs: &FxHashSet<(&TypeName, MessageId)>,
-) -> Proposal {
-    let mut ignore = complaints(configured);
-    for option in &configured.options {
-        if let Fit::Nested(name, _, _, message) = &option.fit
-            && !name.as_ref().is_some_and(|name| pairs.contains(&(name, MessageId::of(message))))
-        {
-            ignore.insert(option.go.name.to_string(), "its fields are not copied one by one".to_owned());
+    fn proposal(&self, written: &FxHashSet<(TypeName, MessageId)>) -> Proposal {
+        let Comparison { go, message, options, .. } = &self.configured;
+        let renamed = options.iter().filter(|option| option.carrier == Carrier::Copied);
+        let rename =
+            renamed.filter_map(|option| Some((option.go.name.to_string(), option.field?.name().to_owned())));
+        Proposal {
+            go_struct: go.to_string(),
+            message: message.name.to_string(),
+            rename: rename.collect(),
+            ignore: self.ignores(written),
         }
     }
-    for name in complaints(discovered).keys().filter(|name| !discovered.debatable.contains(*name)) {
-        ignore.remove(name);
-    }
-    let renamed = configured.options.iter().filter(|option| option.carrier == Carrier::Copied);
-    let rename =
-        renamed.filter_map(|option| Some((option.go.name.to_string(), option.field?.name().to_owned())));
-    Proposal {
-        go_struct: configured.go.to_string(),
-        message: configured.message.name.to_string(),
-        rename: rename.collect(),
-        ignore,
-    }
-}
 
-/// The options and fields that would have a finding, each with what the code does about it.
-fn complaints(comparison: &Comparison<'_>) -> BTreeMap<String, String> {
-    let mut all: Vec<(&str, String)> = Vec::new();
-    all.extend(comparison.missing().map(|option| (&*option.go.name, "no conversion sends it".to_owned())));
-    all.extend(
-        comparison.orphans().map(|field| (field.name(), "no conversion ties it to the struct".to_owned())),
-    );
-    all.extend(
-        comparison.misfits().map(|option| (&*option.go.name, "its field has another type".to_owned())),
-    );
-    all.extend(
-        comparison.unit_conflicts().map(|(option, _)| (&*option.go.name, "its units differ".to_owned())),
-    );
-    for (conversion, option, outcome) in comparison.outcomes() {
-        let is_live = option.field.is_some_and(|field| !field.is_deprecated());
-        if matches!(outcome, Outcome::Crossed(_)) || (is_live && matches!(outcome, Outcome::Unassigned)) {
-            all.push((&option.go.name, format!("{} does not copy it", conversion.site.function)));
+    /// The options and fields that would have a finding, each with what the code does about it.
+    fn ignores(&self, written: &FxHashSet<(TypeName, MessageId)>) -> BTreeMap<String, String> {
+        let pair = &self.configured;
+        let mut all: Vec<(&str, String)> = Vec::new();
+        all.extend(
+            pair.orphans().map(|field| (field.name(), "no conversion ties it to the struct".to_owned())),
+        );
+        all.extend(pair.misfits().map(|option| (&*option.go.name, "its field has another type".to_owned())));
+        for option in &pair.options {
+            if let Fit::Nested(name, _, _, message) = &option.fit
+                && !name.clone().is_some_and(|name| written.contains(&(name, MessageId::of(message))))
+            {
+                all.push((&option.go.name, "its fields are not copied one by one".to_owned()));
+            }
         }
+        for gap in pair.gaps() {
+            let option = &pair.options[gap.option];
+            let reason = match gap.conversion.map(|index| &pair.conversions[index].site.function) {
+                Some(function) => format!("{function} does not copy it"),
+                None if option.field.is_some() => "its units differ".to_owned(),
+                None => "no conversion sends it".to_owned(),
+            };
+            let mark = if self.discovered.has_proven_loss(&option.go.name) {
+                "FIXME: it is set and read, but "
+            } else {
+                ""
+            };
+            all.push((&option.go.name, format!("{mark}{reason}")));
+        }
+        all.into_iter().map(|(name, reason)| (name.to_owned(), reason)).collect()
     }
-    all.into_iter().map(|(name, reason)| (name.to_owned(), reason)).collect()
 }

@@ -1,6 +1,7 @@
 //! All transfers of a program, sorted by struct and message, and the comparisons that they allow.
 
 use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
 
 use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -9,14 +10,16 @@ use super::comparison::{Basis, Carrier, Comparison};
 use super::links::{Index, Linked, Pairing};
 use super::matching::{Matcher, Rename, names_of_option_for};
 use super::options;
+use super::schemas::Schemas;
 use super::shape::{Shape, Shapes};
 use super::transfer::{Direction, Flow, MessageId, Path, Role, Transfer, split};
-use crate::base::names::folded;
+use crate::base::names::{fold_alike, folded};
 use crate::golang::typed::{GoType, Program, StructType, TypeName};
-use crate::schema::{Message, ProtoFile, Schema};
+use crate::schema::{Field, Message, ProtoFile};
+use crate::workspace::GoTree;
 
 pub(super) struct Survey<'e, 'a> {
-    pub schema: &'a Schema,
+    schemas: Schemas<'a>,
     pub program: &'e Program<'e>,
     messages: FxHashMap<MessageId, (&'a ProtoFile, &'a Message)>,
     by_struct: BTreeMap<&'e TypeName, Vec<&'e Transfer>>,
@@ -36,11 +39,11 @@ pub(super) struct Subjects<'s, 'a> {
 }
 
 impl<'e, 'a> Survey<'e, 'a> {
-    pub fn new(schema: &'a Schema, program: &'e Program<'e>, transfers: &'e [Transfer]) -> Self {
+    pub fn new(schemas: Schemas<'a>, program: &'e Program<'e>, transfers: &'e [Transfer]) -> Self {
         let messages =
-            schema.messages().map(|(file, message)| (MessageId::of(message), (file, message))).collect();
+            schemas.messages().map(|(file, message)| (MessageId::of(message), (file, message))).collect();
         let mut survey =
-            Self { schema, program, messages, by_struct: BTreeMap::new(), by_message: FxHashMap::default() };
+            Self { schemas, program, messages, by_struct: BTreeMap::new(), by_message: FxHashMap::default() };
         for transfer in transfers {
             survey.by_message.entry(transfer.message).or_default().push(transfer);
             if let Some(go) = &transfer.go {
@@ -59,20 +62,18 @@ impl<'e, 'a> Survey<'e, 'a> {
     }
 
     /// The pairs that the code shows, in the order of their names.
-    pub fn discovered(&self) -> Result<Vec<Comparison<'a>>> {
-        let shapes = Shapes { program: self.program, may_fetch: false };
+    pub fn discovered(&self, tree: &GoTree<'_>) -> Result<Vec<Comparison<'a>>> {
         let mut comparisons: Vec<Comparison<'a>> = Vec::new();
         for (&go, transfers) in &self.by_struct {
-            let shown = transfers.iter().filter(|transfer| shows_pair(transfer));
-            let mut messages: Vec<(&ProtoFile, &Message)> =
-                shown.filter_map(|transfer| self.messages.get(&transfer.message).copied()).collect();
+            let Some(fields) = self.fields_of(go, transfers, tree)? else { continue };
+            let shown = transfers.iter().filter_map(|transfer| {
+                self.messages
+                    .get(&transfer.message)
+                    .filter(|(_, message)| shows_pair(transfer, &fields, message))
+            });
+            let mut messages: Vec<(&ProtoFile, &Message)> = shown.copied().collect();
             messages.sort_by_key(|(file, message)| (&message.name, file.path()));
             messages.dedup_by_key(|(_, message)| MessageId::of(message));
-            let Shape::Struct(_, fields) = shapes.of(&GoType::named(go.clone()))? else { continue };
-            // A message whose schema is elsewhere is no struct of the project's own.
-            if fields.fields.first().is_some_and(|field| field.location.path().as_str().ends_with(".pb.go")) {
-                continue;
-            }
             for (file, message) in messages {
                 let subjects = Subjects {
                     go: go.clone(),
@@ -102,6 +103,37 @@ impl<'e, 'a> Survey<'e, 'a> {
         Ok(comparisons)
     }
 
+    /// `None` unless `go` is a struct that people wrote. Another module's is read only if much is copied.
+    fn fields_of(
+        &self,
+        go: &TypeName,
+        transfers: &[&Transfer],
+        tree: &GoTree<'_>,
+    ) -> Result<Option<Arc<StructType>>> {
+        let is_converted = transfers.iter().any(|transfer| transfer.is_declared || copies_two(transfer));
+        if is_converted && tree.is_on_disk(&go.package) && self.program.require(go).is_err() {
+            return Ok(None);
+        }
+        let shape = Shapes { program: self.program, may_fetch: false }.of(&GoType::named(go.clone()))?;
+        let Shape::Struct(_, fields) = shape else { return Ok(None) };
+        let is_generated =
+            fields.fields.first().is_some_and(|field| field.location.path().as_str().ends_with(".pb.go"));
+        Ok((!is_generated).then_some(fields))
+    }
+
+    /// The members of any struct that are plain copies of a field of `message`, each with that field.
+    fn aliases(&self, message: &Message) -> Vec<(&'e str, &'e str)> {
+        let copies = self.of_message(message).iter().flat_map(|transfer| {
+            let plain = transfer.flows.iter().filter(|flow| flow.role == Role::Same && !flow.is_indirect);
+            plain.map(|flow| transfer.direction.sides(flow.target.as_slice(), flow.source.as_slice()))
+        });
+        copies
+            .filter_map(
+                |sides| if let ([go], [field]) = sides { Some((&*go.name, &*field.name)) } else { None },
+            )
+            .collect()
+    }
+
     pub fn compare(&self, subjects: Subjects<'_, 'a>) -> Result<Comparison<'a>> {
         let Subjects { go, fields, file, message, basis, renames, admits } = subjects;
         let is_discovered = matches!(basis, Basis::Discovered);
@@ -125,7 +157,7 @@ impl<'e, 'a> Survey<'e, 'a> {
         };
         let shapes = Shapes { program: self.program, may_fetch: !is_discovered };
         let options =
-            options::of(fields, shapes, &has_field, &|name| copied.contains(name) && has_field(name))?;
+            options::of((&go, fields), shapes, &has_field, &|name| copied.contains(name) && has_field(name))?;
 
         let index = Index::new(&options, message);
         let linked: Vec<Linked<'_>> = transfers.iter().map(|transfer| index.link(transfer)).collect();
@@ -138,14 +170,20 @@ impl<'e, 'a> Survey<'e, 'a> {
             options,
             conversions,
             ignored,
-            debatable: FxHashSet::default(),
+            is_schema_ours: self.schemas.foreign_package(file).is_none(),
+            enum_faults: Vec::new(),
+            witnesses: FxHashMap::default(),
             used_fields,
         };
-        let carried = Matcher::new(&mut comparison, &index, &linked).run(renames, &linked, self.schema)?;
-        comparison.conversions =
-            Pairing { comparison: &comparison, index: &index, carried: &carried }.conversions(&linked);
+        let aliases = if is_discovered { self.aliases(message) } else { Vec::new() };
+        let carried = Matcher::new(&mut comparison, &index, &linked).run(
+            renames,
+            &aliases,
+            &linked,
+            self.schemas.around(file),
+        )?;
+        comparison.conversions = Pairing::new(&comparison, &index, &carried, &linked).conversions(&linked);
         self.note_other_uses(&mut comparison, &index, &transfers);
-        comparison.debatable = comparison.debatable_options();
         Ok(comparison)
     }
 
@@ -198,17 +236,32 @@ fn copied_options(transfer: &Transfer, weakest: Role) -> impl Iterator<Item = &s
     flows.filter_map(|flow| Some(&*split(transfer.direction.sides(&flow.target, &flow.source).0)?.0.name))
 }
 
+/// One copy is enough if the function is declared to convert, or the two have the same fields.
+fn shows_pair(transfer: &Transfer, fields: &StructType, message: &Message) -> bool {
+    let has_namesake = |field: &Field| fields.fields.iter().any(|own| fold_alike(&own.name, field.name()));
+    let has_same_fields =
+        || fields.fields.len() == message.fields.len() && message.fields.iter().all(has_namesake);
+    copies_two(transfer)
+        || (level_copies(transfer).next().is_some() && (transfer.is_declared || has_same_fields()))
+}
+
 /// Whether at least two members go straight to two others.
-fn shows_pair(transfer: &Transfer) -> bool {
-    let is_nested = |path: &Path| split(path).is_some_and(|(_, rest)| !rest.is_empty());
-    // `m.X = s.Inner.X` pairs `m` with `Inner`, not with `s`.
-    let is_level = |flow: &Flow| !is_nested(&flow.source) || is_nested(&flow.target);
-    let flows = || transfer.flows.iter().filter(|flow| is_straight(flow) && is_level(flow));
+fn copies_two(transfer: &Transfer) -> bool {
     let has_two = |paths: &mut dyn Iterator<Item = &Path>| {
         let mut names = paths.filter_map(|path| Some(&split(path)?.0.name));
         names.next().is_some_and(|first| names.any(|name| name != first))
     };
-    has_two(&mut flows().map(|flow| &flow.target)) && has_two(&mut flows().map(|flow| &flow.source))
+    has_two(&mut level_copies(transfer).map(|flow| &flow.target))
+        && has_two(&mut level_copies(transfer).map(|flow| &flow.source))
+}
+
+/// `m.X = s.Inner.X` pairs `m` with `Inner`, not with `s`.
+fn level_copies(transfer: &Transfer) -> impl Iterator<Item = &Flow> {
+    let is_nested = |path: &Path| split(path).is_some_and(|(_, rest)| !rest.is_empty());
+    transfer
+        .flows
+        .iter()
+        .filter(move |flow| is_straight(flow) && (!is_nested(&flow.source) || is_nested(&flow.target)))
 }
 
 /// In `a → b → message`, the conversion is that of `b`, not of `a`.

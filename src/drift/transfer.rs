@@ -63,8 +63,8 @@ pub struct Transfer {
     pub flows: Vec<Flow>,
     /// It starts out as zero, so a member that is not set stays zero.
     pub is_fresh: bool,
-    /// The source comes from the function's caller.
-    pub is_source_given: bool,
+    /// The function takes the source, and makes and returns the target.
+    pub is_declared: bool,
     /// Code that was not followed got both values, and may copy anything.
     pub is_open: bool,
     /// Members of the target that get something other than a constant or a member of the source.
@@ -86,8 +86,6 @@ pub struct Site {
     pub location: Location,
     /// `Function`, or `Type.Method`.
     pub function: String,
-    /// The size of that function, in bytes.
-    pub function_length: usize,
     /// The whole literal, if the copies are its elements.
     pub literal: Option<Span>,
     /// How the code writes the value that it fills, if it does so member by member.
@@ -139,6 +137,10 @@ pub fn split(path: &[Step]) -> Option<(&Step, &[Step])> {
 }
 
 impl Direction {
+    pub fn opposite(self) -> Self {
+        if self == Self::ToGo { Self::ToProto } else { Self::ToGo }
+    }
+
     /// Of a target's part and a source's: the struct's, then the message's.
     pub fn sides<T>(self, target: T, source: T) -> (T, T) {
         match self {

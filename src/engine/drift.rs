@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use anyhow::Result;
 
 use super::{Baseline, Diagnostic, Run, rules_for};
-use crate::base::finding::{Finding, Severity, Subject};
+use crate::base::finding::{Severity, Subject};
 use crate::drift::{Analysis, Comparison, Drift, Fit, Pairs};
 use crate::golang::typed::Program;
 use crate::rules::unused_allow::Unused;
@@ -35,9 +35,12 @@ struct Examined<'s> {
     used_ignores: Vec<String>,
 }
 
-impl Run<'_> {
+impl<'a> Run<'a> {
     /// The configured pairs, as `lint` checks them.
-    pub fn drift<'s>(&mut self, schema: &'s Schema) -> Vec<Compared<'s>> {
+    pub fn drift<'s>(&mut self, schema: &'s Schema) -> Vec<Compared<'s>>
+    where
+        'a: 's,
+    {
         let examined = self.examine(schema, Pairs::Configured, true);
         self.report(examined)
     }
@@ -47,7 +50,10 @@ impl Run<'_> {
         &mut self,
         schema: &'s Schema,
         query: DriftQuery<'_>,
-    ) -> Result<Vec<Compared<'s>>> {
+    ) -> Result<Vec<Compared<'s>>>
+    where
+        'a: 's,
+    {
         let pairs = if self.workspace.config.drift.is_some() { Pairs::Configured } else { Pairs::All };
         let mut examined = self.examine(schema, pairs, query.since.is_none() && query.name.is_none());
         examined.retain(|pair| query.name.is_none_or(|name| pair.comparison.is_called(name)));
@@ -85,14 +91,17 @@ impl Run<'_> {
     }
 
     /// `is_all` says that every finding will be reported, so that an allow comment without one is unused.
-    fn examine<'s>(&mut self, schema: &'s Schema, pairs: Pairs, is_all: bool) -> Vec<Examined<'s>> {
+    fn examine<'s>(&mut self, schema: &'s Schema, pairs: Pairs, is_all: bool) -> Vec<Examined<'s>>
+    where
+        'a: 's,
+    {
         self.allows.read(schema.files());
         let rules = drift_rules();
         if !self.is_any_on(&rules) {
             return Vec::new();
         }
         let analysis = Analysis { workspace: self.workspace, toolchain: self.toolchain, schema };
-        let (examined, Drift { allows, ignores, problems }) = Examined::all(&analysis, pairs);
+        let (examined, Drift { allows, ignores, problems, note }) = Examined::all(&analysis, pairs);
 
         // Without entries, a comment may serve a pair that only `drift` finds.
         let has_all_pairs = pairs == Pairs::All || self.workspace.config.drift.is_some();
@@ -105,6 +114,7 @@ impl Run<'_> {
         let used: HashSet<&String> = examined.iter().flat_map(|pair| &pair.used_ignores).collect();
         let unused = ignores.into_iter().filter(|(key, _)| is_all && !used.contains(key));
         self.unused.extend(unused.map(|(key, location)| Unused::Ignore(key, location)));
+        note.into_iter().for_each(|note| self.note(note));
         self.allows.add(allows);
         self.outcome.problems.extend(problems);
         examined
@@ -141,7 +151,7 @@ impl Run<'_> {
 }
 
 impl<'s> Examined<'s> {
-    fn all(analysis: &Analysis<'_, 's>, pairs: Pairs) -> (Vec<Self>, Drift) {
+    fn all(analysis: &Analysis<'s>, pairs: Pairs) -> (Vec<Self>, Drift) {
         let (rules, mut examined) = (drift_rules(), Vec::new());
         let drift = analysis
             .run(pairs, &mut |comparison, program| examined.push(Self::new(comparison, program, &rules)));
@@ -161,10 +171,10 @@ impl<'s> Examined<'s> {
             for finding in check(&comparison, program) {
                 match comparison.ignored.get(finding.subject.name()) {
                     Some(key) => used_ignores.push(key.clone()),
-                    None if comparison.debatable.contains(finding.subject.name()) => {
+                    None if finding.may_be_meant => {
                         diagnostics.push(Diagnostic {
                             severity: Severity::Warning,
-                            ..Diagnostic::new(rule, Finding { may_be_meant: true, ..finding })
+                            ..Diagnostic::new(rule, finding)
                         });
                     }
                     None => diagnostics.push(Diagnostic::new(rule, finding)),

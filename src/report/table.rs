@@ -20,7 +20,7 @@ type Cell = (String, Style);
 pub fn drift_table(comparison: &Comparison<'_>) -> String {
     let numbers = (1..=comparison.conversions.len()).map(|number| format!("[{number}]"));
     let titles = ["option", "Go type", "proto field", "no."].map(str::to_owned).into_iter().chain(numbers);
-    let missing: HashSet<&str> = comparison.missing().map(|option| &*option.go.name).collect();
+    let missing: HashSet<&str> = comparison.fieldless().map(|option| &*option.go.name).collect();
     let mut rows: Vec<Vec<Cell>> = vec![titles.map(|title| (title, BOLD)).collect()];
     rows.extend(
         comparison

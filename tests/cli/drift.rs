@@ -1,5 +1,8 @@
 mod discovered;
+mod enums;
+mod foreign;
 mod styles;
+mod witnesses;
 
 use insta::assert_snapshot;
 
@@ -183,6 +186,8 @@ fn what_is_right_or_cannot_be_traced_is_silent() {
         whole("x := m.High\nif x == 0 { x = m.Low }", "x"),
         whole("x := m.High\n{ x := m.Low; use(x) }", "x"),
         whole("row := store.Find(m.Low)", "row.Top"),
+        whole("var x int64\nswitch m.Low { case 1: x = 7 }", "x"),
+        whole("tops := map[int64]int64{1: 7}", "tops[m.Low]"),
     ];
     for code in forms {
         assert_eq!(converting(&code), NONE, "{code}");
@@ -234,6 +239,31 @@ fn a_peer_stands_for_its_deprecated_field_and_must_be_set() {
     project.run("drift").exits(1).says("add `Pause: durationpb.New(o.Wait),`");
     project.edit("wire/wire.go", "{Wait:", "{Pause: durationpb.New(o.Wait), Wait:");
     assert_eq!(project.findings("drift"), NONE);
+}
+
+#[test]
+fn a_receiver_must_read_the_peer_once_senders_fill_only_that() {
+    let project = pair(
+        "type Options struct{ Size int64 }",
+        "message Options {\n// Deprecated: use big.\nint32 size = 1 [deprecated = true];\nint64 big = 2;\n}",
+    );
+    let code = "func f(o cfg.Options) any { return &apiv1.Options{Big: o.Size} }\n\
+                func g(m *apiv1.Options) any { return cfg.Options{Size: int64(m.Size)} }";
+    let project = with_wire(project, code);
+    assert_eq!(project.findings("drift Options"), ["drift-unassigned Options.Size"]);
+    project.edit("wire/wire.go", "{Big:", "{Size: int32(o.Size), Big:");
+    assert_eq!(project.findings("drift Options"), NONE);
+}
+
+#[test]
+fn a_long_helper_hides_no_loss_in_a_configured_pair() {
+    let code = format!(
+        "type flat struct{{ low int64; wait time.Duration }}\n\
+         func flatten(o cfg.Options) flat {{ {} return flat{{low: o.Low, wait: o.WaitTime}} }}\n\
+         func f(o cfg.Options) any {{ v := flatten(o); return &apiv1.Options{{Low: v.low, WaitDuration: wrap(v.wait)}} }}",
+        "println(1)\n".repeat(200)
+    );
+    assert_eq!(converting(&code), ["unassigned High"]);
 }
 
 #[test]

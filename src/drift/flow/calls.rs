@@ -4,12 +4,14 @@ use super::conditions::{is_duration, scale_of_method};
 use super::frame::Frame;
 use super::heap::{Purpose, Root, Subject};
 use super::summary::{Argument, Call};
+use super::tracer::FunctionId;
 use super::value::{Part, Value};
 use crate::drift::transfer::Role;
-use crate::golang::syntax::{Expr, ExprKind, Operator};
+use crate::golang::syntax::{Expr, ExprKind, Node, Operator};
 use crate::golang::typed::{Access, Basic, Builtin, Callable, Callee, GoType, Member, Selection};
 
-const SHORT_FUNCTION_BYTES: usize = 800;
+/// In statements and expressions.
+const SHORT_FUNCTION: usize = 150;
 /// Their functions only read what they are given.
 const PRINTING_PACKAGES: [&str; 3] = ["fmt", "log", "log/slog"];
 
@@ -153,15 +155,14 @@ impl<'p> Frame<'_, 'p> {
     ) -> Vec<Value<'p>> {
         let summary =
             if self.is_worth_following(function, &arguments) { self.tracer.summary(function) } else { None };
-        match summary {
-            Some(summary) => self.replay(&summary, None, &arguments, call),
-            None => self.untraced(&arguments, count),
-        }
+        let results = summary.and_then(|summary| self.replay(&summary, None, &arguments, call));
+        results.unwrap_or_else(|| self.untraced(&arguments, count))
     }
 
     /// A call can take part in a conversion only if it returns data, or gets a value to fill and one to
-    /// fill it from. A long function is worth its cost only if it handles a message or a message's field.
-    fn is_worth_following(&self, callable: Callable<'p>, arguments: &[Argument<'p>]) -> bool {
+    /// fill it from. A long function is worth its cost only if it handles a message, a message's field
+    /// or the struct of a configured pair.
+    fn is_worth_following(&mut self, callable: Callable<'p>, arguments: &[Argument<'p>]) -> bool {
         let program = self.tracer.program;
         let GoType::Function(signature) = program.signature(callable) else { return false };
         let is_error = |result: &GoType| matches!(result, GoType::Basic(Basic::Error));
@@ -171,9 +172,13 @@ impl<'p> Frame<'_, 'p> {
         }
         let mut names = signature.parameters.iter().chain(&signature.results).filter_map(GoType::core_name);
         let mut parts = arguments.iter().flat_map(|argument| argument.value.parts());
-        callable.function.span.len() <= SHORT_FUNCTION_BYTES
-            || names.any(|name| program.generated.declares(name))
+        names.any(|name| program.generated.declares(name) || self.tracer.wanted.structs.contains(name))
             || parts.any(|part| part.role <= Role::Derived && self.heap.is_in_message(part.place))
+            || *self
+                .tracer
+                .is_short
+                .entry(FunctionId::of(callable.function))
+                .or_insert_with(|| is_short(callable))
     }
 
     /// Code that is not followed may make its results of any argument, and fill any that it can.
@@ -197,4 +202,15 @@ impl<'p> Frame<'_, 'p> {
         };
         (0..count).map(result).collect()
     }
+}
+
+fn is_short(Callable { file, function }: Callable<'_>) -> bool {
+    let mut count: usize = 0;
+    for statement in file.syntax.body(function).iter().flat_map(|body| &body.statements) {
+        Node::Stmt(statement).walk(&mut |_| {
+            count += 1;
+            count <= SHORT_FUNCTION
+        });
+    }
+    count <= SHORT_FUNCTION
 }

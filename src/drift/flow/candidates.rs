@@ -3,11 +3,11 @@
 use rustc_hash::FxHashSet;
 
 use super::frame::Frame;
-use super::heap::{Heap, Root, Store};
+use super::heap::{Heap, Purpose, Root, Store};
 use super::site::statement_of;
 use super::tracer::Candidate;
 use super::transfers::Filling;
-use super::value::PlaceId;
+use super::value::{Part, PlaceId};
 use crate::drift::transfer::{Path, Role, Transfer, split};
 
 impl<'p> Frame<'_, 'p> {
@@ -16,6 +16,8 @@ impl<'p> Frame<'_, 'p> {
         let mut unchanged: Vec<(usize, PlaceId)> = Vec::new();
         let mut added: Vec<(usize, PlaceId)> = Vec::new();
         let (heap, candidates) = (&self.heap, &mut self.tracer.candidates);
+        let results = self.results.iter().flat_map(|result| heap.opened(result, Purpose::Read));
+        let returned: Vec<PlaceId> = results.filter(Part::is_same).map(|part| part.place).collect();
         for target in
             (0..heap.places.len()).map(PlaceId).filter(|place| heap.has_messages && heap[*place].is_written)
         {
@@ -25,9 +27,14 @@ impl<'p> Frame<'_, 'p> {
                 unchanged.extend(known.iter().map(|candidate| (*candidate, target)));
                 continue;
             }
+            if is_filled_by_callees_alone(heap, &stores) {
+                continue;
+            }
             let Some(filling) = Filling::of(heap, &self.scope, target) else { continue };
             for (owner, sources) in filling.sources() {
-                let Some(mut transfer) = filling.transfer(owner, &sources) else { continue };
+                let Some(mut transfer) = filling.transfer(owner, &sources, returned.contains(&target)) else {
+                    continue;
+                };
                 let is_same_pair = |index: &usize| {
                     let known = &candidates[*index].transfer;
                     (known.direction, &known.go, known.message)
@@ -123,4 +130,12 @@ fn own_members(heap: &Heap<'_>, target: PlaceId) -> Vec<PlaceId> {
         }
     }
     members
+}
+
+/// Whether callees made every store from values of their own. Any transfer in it was found there.
+fn is_filled_by_callees_alone(heap: &Heap<'_>, stores: &[&Store<'_>]) -> bool {
+    let is_callees =
+        |part: &Part<'_>| heap.lineage(part.place).last().is_some_and(|root| heap[root].is_replayed);
+    let is_remote = |store: &&Store<'_>| !store.knows_source() && store.value.parts().iter().all(is_callees);
+    stores.iter().all(is_remote)
 }

@@ -106,6 +106,8 @@ pub(super) struct Heap<'p> {
     members: FxHashMap<(PlaceId, Step), PlaceId>,
     pub has_messages: bool,
     pub effect_count: usize,
+    /// How often a member was looked up.
+    pub lookups: usize,
 }
 
 #[derive(Clone, Copy, Eq, PartialEq)]
@@ -140,6 +142,7 @@ impl<'p> Heap<'p> {
     }
 
     pub fn member(&mut self, owner: PlaceId, step: &Step) -> PlaceId {
+        self.lookups += 1;
         let key = (owner, step.clone());
         if let Some(known) = self.members.get(&key) {
             return *known;

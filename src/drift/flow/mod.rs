@@ -27,6 +27,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::frame::Frame;
 use self::summary::Summary;
+pub use self::tracer::Wanted;
 use self::tracer::{Candidate, FunctionId, Tracer};
 use super::transfer::{MessageId, Transfer};
 use crate::golang::syntax::Declaration;
@@ -36,13 +37,11 @@ use crate::golang::typed::{Callable, Member, PackageFile, Program, Typing};
 const DEEPEST_CALL: usize = 4000;
 
 /// The transfers in the functions of `files` that handle a message that is `wanted`, and in those they call.
-pub fn trace<'p>(
-    program: &'p Program<'p>,
-    files: &[&'p PackageFile],
-    wanted: &dyn Fn(MessageId) -> bool,
-) -> Vec<Transfer> {
+pub fn trace<'p>(program: &'p Program<'p>, files: &[&'p PackageFile], wanted: Wanted) -> Vec<Transfer> {
     let mut tracer = Tracer {
         program,
+        wanted,
+        is_short: FxHashMap::default(),
         summaries: FxHashMap::default(),
         closures: Vec::new(),
         called: FxHashSet::default(),
@@ -56,14 +55,14 @@ pub fn trace<'p>(
             }
             let callable = Callable { file, function };
             let typing = program.check(callable);
-            if handles(program, &typing, wanted) {
+            if handles(program, &typing, &tracer.wanted) {
                 tracer.summarise(callable, &typing);
             }
         }
         for declaration in &file.syntax.declarations {
             let Declaration::Value(spec) = declaration else { continue };
             let typing = program.check_values(file, spec);
-            if handles(program, &typing, wanted) {
+            if handles(program, &typing, &tracer.wanted) {
                 Frame::run_variables(&mut tracer, &typing, file, spec);
             }
         }
@@ -76,13 +75,13 @@ pub fn trace<'p>(
     candidates.into_iter().filter(stands).map(|candidate| candidate.transfer).collect()
 }
 
-fn handles(program: &Program<'_>, typing: &Typing<'_>, wanted: &dyn Fn(MessageId) -> bool) -> bool {
+fn handles(program: &Program<'_>, typing: &Typing<'_>, wanted: &Wanted) -> bool {
     let selected = typing.selections().filter_map(|selection| match selection.member {
         Member::Message(member) => Some(member.message),
         _ => None,
     });
     let typed = typing.types().filter_map(|ty| Some(program.generated.message(ty.core_name()?)?.1));
-    selected.chain(typed).any(|message| wanted(MessageId::of(message)))
+    selected.chain(typed).any(|message| wanted.messages.contains(&MessageId::of(message)))
 }
 
 impl<'p> Tracer<'p> {
@@ -108,9 +107,9 @@ impl<'p> Tracer<'p> {
 
 #[cfg(test)]
 mod tests {
-    use super::trace;
+    use super::{Wanted, trace};
     use crate::base::source::Source;
-    use crate::drift::transfer::Path;
+    use crate::drift::transfer::{MessageId, Path};
     use crate::golang::syntax::GoFile;
     use crate::golang::typed::testing::Sources;
     use crate::golang::typed::{Generated, Program};
@@ -127,7 +126,9 @@ mod tests {
         let (sources, mut generated) = (Sources(vec![("p".into(), source.clone())]), Generated::default());
         generated.add(&schema.own_files()[0], "p");
         let program = Program::new(&sources, generated);
-        let transfers = trace(&program, &[program.adopt(GoFile::parse(source).unwrap())], &|_| true);
+        let messages = schema.messages().map(|(_, message)| MessageId::of(message)).collect();
+        let wanted = Wanted { messages, structs: Default::default() };
+        let transfers = trace(&program, &[program.adopt(GoFile::parse(source).unwrap())], wanted);
         let shown = |path: &Path| path.iter().map(|step| &*step.name).collect::<Vec<_>>().join(".");
         let flows = transfers.iter().flat_map(|transfer| &transfer.flows);
         flows.map(|flow| format!("{} {:?} {}", shown(&flow.target), flow.role, shown(&flow.source))).collect()

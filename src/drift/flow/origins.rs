@@ -169,7 +169,7 @@ impl<'h, 'p> Search<'h, 'p> {
         let is_telling = |part: &Part<'p>| {
             let is_plain =
                 matches!(self.heap.root(part.place), Root::Made | Root::Cell | Root::Wrapper | Root::Global);
-            self.heap.owner(part.place).is_some() || !is_plain
+            self.heap.owner(part.place).is_some() || !is_plain || self.path.is_empty()
         };
         if part.as_ref().is_none_or(is_telling) {
             self.origins.push(Origin {

@@ -14,6 +14,10 @@ const DEEPEST_REPLAY: usize = 2;
 /// How many calls of a parameter, or of its field, a function leaves for its callers to resolve.
 const MOST_DEFERRED: usize = 16;
 
+/// A conversion's effect looks up a member or two. One on a tree or a graph, whose nodes all stand for each
+/// other, looks up hundreds, and converts nothing.
+const LOOKUPS_PER_EFFECT: usize = 8;
+
 /// What the places of a summary are in the caller.
 struct Substitution<'s, 'p> {
     summary: &'s Summary<'p>,
@@ -23,17 +27,21 @@ struct Substitution<'s, 'p> {
 }
 
 impl<'p> Frame<'_, 'p> {
-    /// Returns the results. `closure` is the place whose members are the captured variables.
+    /// Returns the results, or `None` where it gives up. `closure` is the place whose members are the captured variables.
     pub fn replay(
         &mut self,
         summary: &Summary<'p>,
         closure: Option<PlaceId>,
         arguments: &[Argument<'p>],
         call: &'p Expr,
-    ) -> Vec<Value<'p>> {
+    ) -> Option<Vec<Value<'p>>> {
         let mut places =
             Substitution { summary, closure, arguments, known: vec![None; summary.places.len()] };
+        let limit: usize = self.heap.lookups + LOOKUPS_PER_EFFECT * (summary.effects.len() + 8);
         for effect in &summary.effects {
+            if self.heap.lookups > limit {
+                return None;
+            }
             match effect {
                 Effect::Store(place, store) => {
                     let value = self.substitute(&mut places, &store.value);
@@ -53,7 +61,7 @@ impl<'p> Frame<'_, 'p> {
                 Effect::Call(deferred) => self.replay_call(&mut places, deferred, call),
             }
         }
-        summary.results.iter().map(|result| self.substitute(&mut places, result)).collect()
+        Some(summary.results.iter().map(|result| self.substitute(&mut places, result)).collect())
     }
 
     fn replay_call(&mut self, places: &mut Substitution<'_, 'p>, deferred: &Call<'p>, call: &'p Expr) {
@@ -85,7 +93,9 @@ impl<'p> Frame<'_, 'p> {
                 Root::Made | Root::Cell => continue,
                 Root::Closure(index) if self.replays <= DEEPEST_REPLAY && part.is_same() => {
                     let summary = Rc::clone(&self.tracer.closures[index]);
-                    self.replay(&summary, Some(part.place), &call.arguments, expr)
+                    let returned = self.replay(&summary, Some(part.place), &call.arguments, expr);
+                    is_unknown |= returned.is_none();
+                    returned.unwrap_or_default()
                 }
                 Root::Function(function) if self.replays <= DEEPEST_REPLAY => {
                     self.follow(function, expr, call.arguments.clone(), count)
@@ -151,7 +161,7 @@ impl<'p> Frame<'_, 'p> {
             };
             let given: Vec<Argument<'p>> = (0..summary.parameter_count).map(|_| unknown()).collect();
             self.replays += 1;
-            for result in self.replay(&summary, Some(place), &given, call) {
+            for result in self.replay(&summary, Some(place), &given, call).unwrap_or_default() {
                 self.heap.add_inputs(place, &result.weakened(Role::Derived));
             }
             self.replays -= 1;

@@ -70,14 +70,7 @@ pub(super) fn site<'p>(main: &Statement<'p>, copies: &[(&Origin<'_, 'p>, Path)])
     };
     let source =
         copies.iter().filter_map(operand).min_by_key(|(length, _)| *length).map(|(_, text)| text.to_owned());
-    Site {
-        location: file.at(&span),
-        function: scope.name.clone(),
-        function_length: scope.span.len(),
-        literal,
-        variable,
-        source,
-    }
+    Site { location: file.at(&span), function: scope.name.clone(), literal, variable, source }
 }
 
 /// The selector that read `part`, if it stands in `scope`.

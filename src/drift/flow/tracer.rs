@@ -5,12 +5,22 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::summary::Summary;
-use crate::drift::transfer::Transfer;
+use crate::drift::transfer::{MessageId, Transfer};
 use crate::golang::syntax::Function;
-use crate::golang::typed::Program;
+use crate::golang::typed::{Program, TypeName};
+
+/// What the code is traced for.
+pub struct Wanted {
+    pub messages: FxHashSet<MessageId>,
+    /// Those of the configured pairs.
+    pub structs: FxHashSet<TypeName>,
+}
 
 pub(super) struct Tracer<'p> {
     pub program: &'p Program<'p>,
+    pub wanted: Wanted,
+    /// Whether each function that was asked about is short enough to be followed in any case.
+    pub is_short: FxHashMap<FunctionId, bool>,
     /// `None` while the function is being run, and for one without a body.
     pub summaries: FxHashMap<FunctionId, Option<Rc<Summary<'p>>>>,
     /// The summaries of closures, which [`Root::Closure`](super::heap::Root::Closure) points into.

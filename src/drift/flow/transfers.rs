@@ -100,7 +100,7 @@ impl<'h, 'p> Filling<'h, 'p> {
         chosen
     }
 
-    pub fn transfer(&self, source_owner: &Owner, sources: &[PlaceId]) -> Option<Transfer> {
+    pub fn transfer(&self, source_owner: &Owner, sources: &[PlaceId], is_returned: bool) -> Option<Transfer> {
         let heap = self.heap;
         let direction =
             if matches!(self.owner, Owner::Message(_)) { Direction::ToProto } else { Direction::ToGo };
@@ -164,6 +164,7 @@ impl<'h, 'p> Filling<'h, 'p> {
                 source,
             })
         };
+        let is_fresh = matches!(heap.root(self.target), Root::Made | Root::Cell) && !self.is_given_whole();
         let members = sources.iter().flat_map(|source| &heap[*source].members);
         Some(Transfer {
             direction,
@@ -171,8 +172,10 @@ impl<'h, 'p> Filling<'h, 'p> {
             message: *message,
             site,
             flows: copies.into_iter().filter_map(flow).collect(),
-            is_fresh: matches!(heap.root(self.target), Root::Made | Root::Cell) && !self.is_given_whole(),
-            is_source_given: sources.iter().all(|source| heap.is_callers(*source)),
+            is_fresh,
+            is_declared: is_fresh
+                && is_returned
+                && sources.iter().all(|source| heap.is_callers(*source) && heap.owner(*source).is_none()),
             is_open: self.handed.iter().any(|place| around.contains(place)),
             set_otherwise,
             assigned,

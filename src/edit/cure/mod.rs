@@ -50,7 +50,7 @@ impl Cure {
 /// The command that applies the cures of `option`, if one does.
 pub fn command_for(comparison: &Comparison<'_>, option: &str) -> Option<&'static str> {
     let command = if comparison.is_discovered() { "protowarden fix --discovered" } else { "protowarden fix" };
-    Some(command).filter(|_| !comparison.debatable.contains(option))
+    Some(command).filter(|_| !comparison.is_discovered() || comparison.has_proven_loss(option))
 }
 
 /// Where `option` is among the options of `comparison`.

@@ -1,3 +1,4 @@
+use super::witnessed::witnessed;
 use crate::base::finding::{Finding, Severity};
 use crate::drift::{Comparison, Outcome};
 use crate::edit::cure;
@@ -44,6 +45,7 @@ fn check(comparison: &Comparison<'_>, program: &Program<'_>) -> Vec<Finding> {
             .label(label)
             .anchor(option.go.location.clone())
             .in_function(&conversion.site.function);
+        let Some(finding) = witnessed(finding, comparison, option, Some(conversion)) else { continue };
         findings.push(
             cure::uncross(comparison, program, conversion, (option, field), crossing)
                 .attach(finding, "write", comparison),

@@ -1,3 +1,4 @@
+use super::witnessed::witnessed;
 use crate::base::finding::{Finding, Severity};
 use crate::base::fix::{FieldFix, Fix, NewField};
 use crate::drift::{Comparison, GoOption};
@@ -50,6 +51,13 @@ fn check(comparison: &Comparison<'_>, program: &Program<'_>) -> Vec<Finding> {
             format!("option `{}` has no field in `{}`", option.go.name, comparison.message.name.last());
         let finding = Finding::new(comparison.subject(option), option.go.location.clone(), message)
             .label("becomes zero after a gRPC call");
+        let Some(finding) = witnessed(finding, comparison, option, None) else { continue };
+        if !comparison.is_schema_ours {
+            findings.push(finding.help(
+                "the schema is another module's: send the option in another way, or ask for a field there",
+            ));
+            continue;
+        }
         if let Some(field) = planner.renamed_field(option) {
             findings.push(finding.help(format!(
                 "its field, number {}, is now called `{}`: undo that and run `protowarden rename`, which edits the Go too",

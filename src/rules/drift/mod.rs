@@ -1,11 +1,13 @@
 //! Go struct fields that do not reach their message, or do not come back from it.
 
 mod crossed;
+mod enums;
 mod missing_field;
 mod orphan_field;
 mod type_mismatch;
 mod unassigned;
 mod unconverted;
+mod witnessed;
 
 use super::Rule;
 use crate::base::finding::Finding;
@@ -18,6 +20,7 @@ pub static RULES: &[&Rule] = &[
     &type_mismatch::RULE,
     &unassigned::RULE,
     &crossed::RULE,
+    &enums::RULE,
     &unconverted::RULE,
 ];
 

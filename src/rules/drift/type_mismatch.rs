@@ -1,3 +1,4 @@
+use super::witnessed::witnessed;
 use crate::base::finding::{Finding, Severity};
 use crate::drift::{Comparison, GoOption, Units};
 use crate::edit::cure;
@@ -45,7 +46,9 @@ const UNITS: [(f64, &str); 6] = [
 fn check(comparison: &Comparison<'_>, _: &Program<'_>) -> Vec<Finding> {
     let misfits = comparison.misfits().filter_map(|option| misfit(comparison, option));
     misfits
-        .chain(comparison.unit_conflicts().map(|(option, units)| unit_conflict(comparison, option, &units)))
+        .chain(comparison.unit_conflicts().filter_map(|(option, units)| {
+            witnessed(unit_conflict(comparison, option, &units), comparison, option, None)
+        }))
         .collect()
 }
 
@@ -53,7 +56,7 @@ fn misfit(comparison: &Comparison<'_>, option: &GoOption<'_>) -> Option<Finding>
     let (field, go) = (option.field?, &option.go);
     let proto_type = field.shaped(&field.ty.written);
     let message = format!("`{proto_type}` cannot hold option `{}`, of type `{}`", go.name, go.written_type());
-    let help = match cure::field_shape(comparison, option) {
+    let help = match cure::field_shape(comparison, option).filter(|_| comparison.is_schema_ours) {
         Some(shape) => {
             let declaration = format!("{shape} {} = {};", field.name(), field.number);
             format!("write `{declaration}` or, if it is released, add a new field of that type")
@@ -61,7 +64,9 @@ fn misfit(comparison: &Comparison<'_>, option: &GoOption<'_>) -> Option<Finding>
         None => "change the type of one of the two, or name the option under `ignore` in protowarden.toml"
             .to_owned(),
     };
-    let finding = Finding::new(comparison.subject(option), comparison.file.at(&field.ty.span), message)
+    let location =
+        if comparison.is_schema_ours { comparison.file.at(&field.ty.span) } else { go.location.clone() };
+    let finding = Finding::new(comparison.subject(option), location, message)
         .label("values change or are lost on the way")
         .help(help)
         .anchor(comparison.file.at(&field.statement))

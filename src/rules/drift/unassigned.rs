@@ -1,5 +1,6 @@
+use super::witnessed::witnessed;
 use crate::base::finding::{Finding, Severity};
-use crate::drift::{Comparison, Direction, GoOption, Outcome};
+use crate::drift::{Comparison, Conversion, Direction, GoOption, Outcome};
 use crate::edit::cure::{self, Wire};
 use crate::golang::typed::Program;
 use crate::rules::{Check, Rule};
@@ -25,7 +26,7 @@ return &pb.Options{
 ## Cure
 
 Add the line that the finding gives, or run `protowarden fix`. Setting only a deprecated field is not
-enough, as new readers look at its peer.
+enough, as new readers look at its peer. Nor is reading only that field, once senders fill only the peer.
 "#,
     check: Check::Drift(check),
 };
@@ -33,28 +34,49 @@ enough, as new readers look at its peer.
 fn check(comparison: &Comparison<'_>, program: &Program<'_>) -> Vec<Finding> {
     let mut findings: Vec<Finding> = Vec::new();
     for conversion in &comparison.conversions {
-        let (way, label) = match conversion.direction {
-            Direction::ToProto => ("to", "it is never sent"),
-            Direction::ToGo => ("from", "it becomes zero here"),
-        };
-        let mut left_out: Vec<(&GoOption<'_>, Wire)> = Vec::new();
-        for (option, outcome) in comparison.options.iter().zip(&conversion.outcomes) {
-            if let (Outcome::Unassigned, Some(field)) =
-                (outcome, option.field.filter(|field| !field.is_deprecated()))
-            {
-                left_out.extend(Wire::of(comparison, program, field).map(|wire| (option, wire)));
+        let (mut left_out, mut uncured): (Vec<(&GoOption<'_>, Wire)>, Vec<Finding>) = Default::default();
+        for (index, option) in comparison.options.iter().enumerate() {
+            let field = option.field.filter(|field| !field.is_deprecated());
+            let (Outcome::Unassigned, Some(field)) = (&conversion.outcomes[index], field) else { continue };
+            let is_assigned = conversion.assigned.contains(&index);
+            let finding = finding(comparison, conversion, option, is_assigned);
+            match witnessed(finding, comparison, option, Some(conversion)) {
+                // A new line would undo what the code says.
+                Some(finding) if is_assigned => {
+                    findings.push(finding.help("copy it, unless that value is meant"))
+                }
+                Some(finding) if let Some(wire) = Wire::of(comparison, program, field) => {
+                    left_out.push((option, wire));
+                    uncured.push(finding);
+                }
+                Some(finding) => findings.push(finding.help(format!("copy it through `{}`", field.name()))),
+                None => {}
             }
         }
-        for ((option, _), cure) in
-            left_out.iter().zip(cure::carry(comparison, program, conversion, &left_out))
-        {
-            let message = format!("this conversion {way} the message leaves out option `{}`", option.go.name);
-            let finding = Finding::new(comparison.subject(option), conversion.site.location.clone(), message)
-                .label(label)
-                .anchor(option.go.location.clone())
-                .in_function(&conversion.site.function);
-            findings.push(cure.attach(finding, "add", comparison));
-        }
+        let cures = cure::carry(comparison, program, conversion, &left_out);
+        findings.extend(
+            uncured.into_iter().zip(cures).map(|(finding, cure)| cure.attach(finding, "add", comparison)),
+        );
     }
     findings
+}
+
+fn finding(
+    comparison: &Comparison<'_>,
+    conversion: &Conversion,
+    option: &GoOption<'_>,
+    is_assigned: bool,
+) -> Finding {
+    let label = match conversion.direction {
+        _ if is_assigned => "it gets another value here",
+        _ if !conversion.is_fresh => "it keeps the value that it had",
+        Direction::ToProto => "it is never sent",
+        Direction::ToGo => "it becomes zero here",
+    };
+    let way = if conversion.direction == Direction::ToProto { "to" } else { "from" };
+    let message = format!("this conversion {way} the message leaves out option `{}`", option.go.name);
+    Finding::new(comparison.subject(option), conversion.site.location.clone(), message)
+        .label(label)
+        .anchor(option.go.location.clone())
+        .in_function(&conversion.site.function)
 }

@@ -62,14 +62,27 @@ fn a_field_may_travel_in_the_enclosing_message() {
 }
 
 #[test]
-fn init_writes_the_renames_and_ignores_that_make_lint_agree() {
-    let project = zoo("\tHeated bool\n", &[TO_PROTO]);
-    project.run("init").exits(0);
-    let written = project.read("protowarden.toml");
-    assert!(written.contains("rename.Size = \"area\"\nignore.Heated = "), "{written}");
-    assert_eq!(project.findings("drift"), NONE);
+fn init_writes_the_pairs_that_go_both_ways_and_need_no_ignore() {
+    let project = zoo("", &[TO_PROTO, TO_GO]);
+    project.run("init").exits(0).says("1 drift pair");
+    assert!(project.read("protowarden.toml").ends_with("rename.Size = \"area\"\n"));
+    assert_eq!(project.findings("lint"), NONE);
     project.edit("cage/wire.go", ", Area: c.Size", "");
-    assert_eq!(project.findings("drift"), ["drift-unassigned Cage.Size"]);
+    assert_eq!(project.findings("lint"), ["drift-unassigned Cage.Size"]);
+}
+
+#[test]
+fn init_writes_the_other_pairs_only_when_asked_and_lint_then_passes() {
+    for (code, reason) in
+        [(&[TO_PROTO][..], "no conversion sends it"), (&[TO_PROTO, TO_GO], "FIXME: it is set and read")]
+    {
+        let project = zoo("\tHeated bool\n", code);
+        project.refuses("init", "init --all-pairs");
+        project.run("init --all-pairs").exits(0);
+        let written = project.read("protowarden.toml");
+        assert!(written.contains(&format!("ignore.Heated = \"{reason}")), "{written}");
+        assert_eq!(project.findings("lint"), NONE);
+    }
 }
 
 #[test]
@@ -156,42 +169,56 @@ fn an_exported_conversion_is_not_excused_by_a_caller_that_makes_up_for_it() {
 }
 
 #[test]
-fn a_field_that_is_never_serialised_is_only_a_warning() {
-    let project = zoo("\tDirty bool `json:\"-\"`\n", &[TO_PROTO, TO_GO]);
-    project.run("drift").exits(0).says("warning[drift-missing-field]");
+fn neither_the_number_of_losses_nor_their_names_excuse_them() {
+    let project = zoo("\tHeated, Lit, Wet, Dry, Old bool\n\tPasswordHash string\n", &[TO_PROTO, TO_GO]);
+    assert_eq!(project.run("drift").exits(1).stdout.matches("error[drift-missing-field]").count(), 6);
 }
 
 #[test]
-fn a_message_that_lacks_much_of_the_struct_gets_only_warnings() {
-    let project = zoo("\tHeated, Lit bool\n", &[TO_PROTO, TO_GO]);
-    project.run("drift").exits(0).says("warning[drift-missing-field]");
-}
-
-fn severities(project: &Project) -> Vec<String> {
-    let report = project.run("drift --format json").json();
-    let findings = report["findings"].as_array().unwrap().iter();
-    findings.map(|found| format!("{} {}", found["severity"], found["subject"]).replace('"', "")).collect()
+fn a_function_that_takes_one_and_returns_the_other_converts_them() {
+    let project = zoo("", &["func To(c Cage) *pb.Cage { return &pb.Cage{Id: c.ID} }\n"]);
+    assert_eq!(project.findings("drift"), ["drift-unassigned Cage.Keeper", "drift-unassigned Cage.Wing"]);
+    let by_key = zoo("", &[TO_PROTO, "func Ask(c Cage) { send(&pb.Cage{Id: c.ID}) }\n"]);
+    assert_eq!(by_key.findings("drift"), NONE);
 }
 
 #[test]
-fn what_is_often_meant_is_a_warning() {
-    for field in ["PasswordHash", "SizeDeprecated"] {
-        let project = zoo(&format!("\t{field} string\n"), &[TO_PROTO, TO_GO]);
-        assert_eq!(severities(&project), [format!("warning Cage.{field}")]);
-        let before = project.files();
-        assert!(
-            !project.run("fix --discovered --no-verify").exits(0).stdout.contains("run `protowarden fix")
-        );
-        project.run("drift --fix").exits(0);
-        assert!(project.files() == before);
-    }
-    let literal = "Cage{ID: m.Id, Keeper: m.Keeper, Size: m.Area}";
-    let converter = format!("func From(m *pb.Cage) Cage {{ return {literal} }}\n");
-    assert_eq!(severities(&zoo("", &[&converter])), ["error Cage.Wing"]);
-    let handler = converter.replace("return", &("\n\tprintln(\"another job\")".repeat(80) + "\nreturn"));
-    assert_eq!(severities(&zoo("", &[&handler])), ["warning Cage.Wing"]);
-    let update = "func Update(c *Cage, m *pb.Cage) { c.ID = m.Id; c.Keeper = m.Keeper; c.Size = m.Area }\n";
-    assert_eq!(severities(&zoo("", &[update])), ["warning Cage.Wing"]);
+fn a_receiver_shows_which_field_carries_a_name() {
+    let receiver = "type Pen struct{ ID string; Size int64 }\nfunc load(m *pb.Cage) { use(Pen{ID: m.Id, Size: m.Area}) }\n";
+    let project = zoo("", &[&TO_PROTO.replace(", Area: c.Size", ""), receiver]);
+    assert_eq!(project.findings("drift"), ["drift-unassigned Cage.Size"]);
+}
+
+#[test]
+fn a_copy_is_crossed_only_if_the_directions_disagree_or_two_fields_trade_places() {
+    let wrong = TO_PROTO.replace("Wing: c.Wing", "Wing: c.Keeper");
+    assert_eq!(zoo("", &[&wrong]).findings("drift"), NONE);
+    assert_eq!(zoo("", &[&wrong, TO_GO]).findings("drift"), ["drift-crossed Cage.Wing"]);
+    let traded = wrong.replace("Keeper: c.Keeper", "Keeper: c.Wing");
+    assert_eq!(
+        zoo("", &[&traded]).findings("drift"),
+        ["drift-crossed Cage.Keeper", "drift-crossed Cage.Wing"]
+    );
+}
+
+#[test]
+fn two_instances_of_one_generic_type_are_not_crossed() {
+    let code = "type Slot[T any] struct{ ID string; Value T }
+func Keeper(m *pb.Cage) Slot[string] { return Slot[string]{ID: m.Id, Value: m.Keeper} }
+func Wing(m *pb.Cage) Slot[Tag] { return Slot[Tag]{ID: m.Id, Value: Tag(m.Wing)} }
+func OfKeeper(s Slot[string]) *pb.Cage { return &pb.Cage{Id: s.ID, Keeper: s.Value} }
+func OfWing(s Slot[Tag]) *pb.Cage { return &pb.Cage{Id: s.ID, Wing: string(s.Value)} }
+";
+    assert!(!zoo("", &[code]).run("drift").stdout.contains("drift-crossed"));
+}
+
+#[test]
+fn a_cast_that_cuts_a_number_shows_only_in_the_table() {
+    let project =
+        zoo("", &[&TO_PROTO.replace("c.Size", "int32(c.Size)"), &TO_GO.replace("m.Area", "int64(m.Area)")]);
+    project.edit("pb/zoo.proto", "int64 area", "int32 area");
+    assert_eq!(project.findings("drift"), NONE);
+    project.run("drift").says("(does not fit)");
 }
 
 #[test]

@@ -1,0 +1,166 @@
+//! Tells a bug from a harmless gap: is the field that a conversion loses set before it, and read after it?
+//!
+//! `graph` says where values go within one function. `code` makes the graphs of those functions that name
+//! what a `search` is following, so most of the checkout is only scanned for its `words`.
+
+mod builder;
+mod calls;
+mod code;
+mod graph;
+mod order;
+mod paths;
+mod search;
+mod wire;
+mod words;
+
+use std::cell::LazyCell;
+use std::sync::Arc;
+
+use self::code::{Code, GraphId};
+use self::graph::{Access, Slot, Way};
+use self::search::{Query, Routed, Search};
+use self::wire::Wire;
+use self::words::Words;
+use super::answer::{Answer, Obstacle, Witness};
+use super::comparison::Comparison;
+use super::conversion::{Conversion, Outcome};
+use super::schemas::Schemas;
+use super::transfer::{Direction, MessageId, Transfer};
+use crate::base::source::Location;
+use crate::golang::typed::Program;
+use crate::workspace::GoTree;
+
+/// Gives each loss of `comparisons` its witness.
+pub(super) fn find<'p>(
+    comparisons: &mut [Comparison<'_>],
+    program: &'p Program<'p>,
+    tree: &GoTree<'_>,
+    schemas: Schemas<'_>,
+    transfers: &[Transfer],
+) {
+    let code = LazyCell::new(|| Code::new(program, Words::new(&tree.files(), tree)));
+    let wire = Wire::new(schemas.files(), transfers);
+    for comparison in comparisons {
+        let witnesses = comparison.gaps().map(|gap| {
+            let questions = Questions { code: &code, wire: &wire, comparison, option: gap.option };
+            let witness = match gap.conversion {
+                Some(index) => Some(questions.about_conversion(&comparison.conversions[index])),
+                None => questions.about_missing_field(),
+            };
+            Some((gap, witness?))
+        });
+        comparison.witnesses = witnesses.flatten().collect();
+    }
+}
+
+/// Those about one struct field.
+struct Questions<'q, 'p> {
+    code: &'q Code<'p>,
+    wire: &'q Wire,
+    comparison: &'q Comparison<'q>,
+    option: usize,
+}
+
+impl Questions<'_, '_> {
+    /// No conversion can carry the field, so any sender and any receiver make a witness, if they are on one
+    /// route: what is set in a request is not what is read from a response.
+    fn about_missing_field(&self) -> Option<Witness> {
+        let (mut set, mut sender) = self.ask_all(Way::Backward, None)?;
+        let mut read = Answer::No;
+        if !matches!(set.answer, Answer::No) {
+            read = self.ask_all(Way::Forward, set.route.as_ref())?.0.answer;
+        }
+        if !read.is_yes() && set.route.is_some() {
+            let (any_read, _) = self.ask_all(Way::Forward, None)?;
+            let (other_set, other_sender) = self.ask_all(Way::Backward, any_read.route.as_ref())?;
+            if any_read.answer.strength().min(other_set.answer.strength()) > read.strength() {
+                (set, sender, read) = (other_set, other_sender, any_read.answer);
+            }
+        }
+        Some(Witness { set: set.answer, lost: sender.site.location.clone(), read, may_be_meant: false })
+    }
+
+    /// The strongest answer on the struct's side: forward from any receiver, or backward from any sender.
+    fn ask_all(&self, way: Way, route: Option<&Slot>) -> Option<(Routed, &Conversion)> {
+        let mut best: Option<(Routed, &Conversion)> = None;
+        for conversion in self.conversions(way.pick(Direction::ToGo, Direction::ToProto)) {
+            if best.as_ref().is_some_and(|(best, _)| best.answer.is_seen()) {
+                break;
+            }
+            let found = self.ask(conversion, way, route);
+            if best.as_ref().is_none_or(|(best, _)| found.answer.strength() > best.answer.strength()) {
+                best = Some((found, conversion));
+            }
+        }
+        best
+    }
+
+    /// The struct's side is asked first, as that is where most gaps turn out harmless.
+    fn about_conversion(&self, conversion: &Conversion) -> Witness {
+        let (way, opposite) = match conversion.direction {
+            Direction::ToProto => (Way::Backward, Direction::ToGo),
+            Direction::ToGo => (Way::Forward, Direction::ToProto),
+        };
+        let (in_struct, mut in_message) = (self.ask(conversion, way, None).answer, Answer::No);
+        if !matches!(in_struct, Answer::No) {
+            in_message = self.ask(conversion, way.opposite(), None).answer;
+            // The other direction may lose the field too, which ends the trail early.
+            let also_losing =
+                self.conversions(opposite).filter(|other| other.outcomes[self.option].is_loss());
+            for other in also_losing {
+                if !in_message.is_seen() {
+                    in_message.raise(self.ask(other, way.opposite(), None).answer);
+                }
+            }
+        }
+        let (set, read) = way.pick((in_message.clone(), in_struct.clone()), (in_struct, in_message));
+        let is_left_out = matches!(conversion.outcomes[self.option], Outcome::Unassigned);
+        let may_be_meant = is_left_out
+            && (!conversion.is_fresh || conversion.is_excerpt || conversion.assigned.contains(&self.option));
+        Witness { set, lost: conversion.site.location.clone(), read, may_be_meant }
+    }
+
+    fn conversions(&self, direction: Direction) -> impl Iterator<Item = &Conversion> {
+        self.comparison.conversions.iter().filter(move |other| other.direction == direction && other.is_whole)
+    }
+
+    /// Forward from what `conversion` fills, or backward from what it converts.
+    fn ask(&self, conversion: &Conversion, way: Way, route: Option<&Slot>) -> Routed {
+        let Comparison { options, message, .. } = self.comparison;
+        let option = &options[self.option];
+        let is_in_struct = (conversion.direction == Direction::ToGo) == (way == Way::Forward);
+        let field = match option.field.filter(|_| !is_in_struct) {
+            Some(field) => Slot::MessageField(MessageId::of(message), field.name().into()),
+            None => Slot::StructField(option.owner.clone(), Arc::clone(&option.go.name)),
+        };
+        let is_sibling = |access: &Access| {
+            let is_of_pair = match &access.slot {
+                Slot::StructField(owner, _) => {
+                    is_in_struct && options.iter().any(|other| other.owner == *owner)
+                }
+                Slot::MessageField(owner, _) => !is_in_struct && *owner == MessageId::of(message),
+                Slot::Variable(_) => false,
+            };
+            is_of_pair && !access.unwraps(way)
+        };
+        match self.starts(&conversion.places, is_sibling).as_slice() {
+            [] => Routed { answer: Answer::Unknown(Obstacle::Untraced), route: None },
+            starts => Search::run(self.code, self.wire, Query { way, field: &field, starts, route }),
+        }
+    }
+
+    /// The values whose other fields the conversion touches at `places`, or else elsewhere in those functions.
+    fn starts(&self, places: &[Location], is_sibling: impl Fn(&Access) -> bool) -> Vec<(GraphId, &Access)> {
+        let (mut at_places, mut nearby): (Vec<(GraphId, &Access)>, Vec<(GraphId, &Access)>) =
+            Default::default();
+        for place in places {
+            let Some(graph) = self.code.graph_at(place) else { continue };
+            for access in self.code[graph].accesses.iter().filter(|access| is_sibling(access)) {
+                let starts =
+                    if place.span.contains(&access.span.start) { &mut at_places } else { &mut nearby };
+                starts.push((graph, access));
+            }
+        }
+        if at_places.is_empty() { nearby } else { at_places }
+    }
+}

@@ -1,0 +1,360 @@
+//! Follows one field from a conversion: forward to code that reads it, or backward to code that sets it.
+//!
+//! The search holds a node and a path, which says where in that node's value the field is. Going forward, a
+//! store makes the path longer and a load shorter; going backward it is the reverse. An access that would
+//! leave no path is the witness. A call is left only where it was entered.
+
+mod borders;
+
+use std::collections::VecDeque;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::drift::answer::{Actor, Answer, Obstacle};
+use crate::drift::witness::code::{Code, GraphId};
+use crate::drift::witness::graph::{Access, AccessKind, Node, Port, Slot, Target, Way};
+use crate::drift::witness::paths::{Path, Paths};
+use crate::drift::witness::wire::Wire;
+use crate::golang::typed::Callable;
+
+/// One search looks at this many assignments, accesses and calls.
+const BUDGET: usize = 2_000_000;
+/// A slot that would make a path longer than this is taken to be shared.
+const LONGEST_PATH: usize = 5;
+
+#[derive(Clone, Copy, Eq, Hash, PartialEq)]
+struct State {
+    /// An index into `visits`. `None` in a function that the search did not enter by a call.
+    visit: Option<usize>,
+    graph: GraphId,
+    node: Node,
+    path: Path,
+    /// Going backward: the offset at which the node's value is used. What happens to it later is too late.
+    used_at: Option<usize>,
+    route: Option<Path>,
+}
+
+/// What a search is asked.
+pub(super) struct Query<'s> {
+    pub way: Way,
+    pub field: &'s Slot,
+    /// The field is in the owner of each of these.
+    pub starts: &'s [(GraphId, &'s Access)],
+    /// The only route that counts, if not all do.
+    pub route: Option<&'s Slot>,
+}
+
+/// An answer, with its route: the field of an enclosing message that the pair's message travels in.
+#[derive(Clone)]
+pub(super) struct Routed {
+    pub answer: Answer,
+    pub route: Option<Slot>,
+}
+
+/// One function, entered at one port with one path.
+#[derive(Default)]
+struct Visit {
+    calls: Vec<CallSite>,
+    exits: Vec<(Port, Path)>,
+}
+
+#[derive(Clone, Copy)]
+struct CallSite {
+    visit: Option<usize>,
+    graph: GraphId,
+    index: usize,
+    route: Option<Path>,
+}
+
+pub(super) struct Search<'s, 'p> {
+    code: &'s Code<'p>,
+    wire: &'s Wire,
+    way: Way,
+    paths: Paths<'s>,
+    pending: VecDeque<State>,
+    seen: FxHashSet<State>,
+    spent: usize,
+    /// The paths whose outermost slot was taken to be shared.
+    shared: FxHashSet<Path>,
+    visits: Vec<Visit>,
+    visit_indices: FxHashMap<(GraphId, Port, Path), usize>,
+    /// The fields that went into code which cannot be followed.
+    escaped: Vec<&'s Slot>,
+    answer: Answer,
+    only_route: Option<&'s Slot>,
+}
+
+impl<'s, 'p> Search<'s, 'p> {
+    pub fn run(
+        code: &'s Code<'p>,
+        wire: &'s Wire,
+        Query { way, field, starts, route: only_route }: Query<'s>,
+    ) -> Routed {
+        let (paths, pending, seen, spent, shared, visits, visit_indices, escaped) = Default::default();
+        let answer = Answer::No;
+        let mut search = Self {
+            code,
+            wire,
+            way,
+            paths,
+            pending,
+            seen,
+            spent,
+            shared,
+            visits,
+            visit_indices,
+            escaped,
+            answer,
+            only_route,
+        };
+        let path = search.paths.join(field, None);
+        for &(graph, access) in starts {
+            let used_at = way.pick(None, Some(access.span.start));
+            search.reach(State { visit: None, graph, node: access.owner, path, used_at, route: None });
+        }
+        let mut route: Option<Path> = None;
+        while let Some(state) = search.pending.pop_front().filter(|_| !search.answer.is_seen()) {
+            search.spent += code[state.graph].size();
+            if search.spent > BUDGET {
+                search.answer.raise(Answer::Unknown(Obstacle::Budget));
+                break;
+            }
+            let strength = search.answer.strength();
+            search.step(state);
+            if search.answer.strength() > strength {
+                route = state.route;
+            }
+        }
+        Routed { route: route.map(|route| search.paths.split(route).0.clone()), answer: search.conclude() }
+    }
+
+    fn reach(&mut self, state: State) {
+        self.spent += 1;
+        if self.seen.insert(state) {
+            self.pending.push_back(state);
+        }
+    }
+
+    fn step(&mut self, state: State) {
+        let (graph, way) = (&self.code[state.graph], self.way);
+        let refilled_at: Option<usize> = self.refilled_at(state);
+        let is_in_time = |offset: usize| {
+            refilled_at.is_none_or(|refill| !graph.order.can_precede(refill, offset))
+                && state.used_at.is_none_or(|used| graph.order.can_precede(offset, used))
+        };
+        for moved in &graph.moves {
+            let (from, to) = way.pick((moved.from, moved.to), (moved.to, moved.from));
+            if from == state.node && is_in_time(moved.offset) {
+                self.reach(State { node: to, used_at: None, ..state });
+            }
+        }
+        let (outer, _) = self.paths.split(state.path);
+        for access in &graph.accesses {
+            let near = if access.unwraps(way) { access.owner } else { access.value };
+            if near != state.node || !is_in_time(access.span.start) {
+                continue;
+            }
+            if !access.unwraps(way) {
+                self.wrap(state, access);
+            } else if outer.may_be(&access.slot) {
+                self.unwrap(state, access);
+            }
+        }
+        for (index, call) in graph.calls.iter().enumerate() {
+            for (port, _) in call.entries(way).iter().filter(|(_, node)| *node == state.node) {
+                if is_in_time(call.span.start) {
+                    self.enter(
+                        CallSite { visit: state.visit, graph: state.graph, index, route: state.route },
+                        *port,
+                        state.path,
+                    );
+                }
+            }
+        }
+        for (port, _) in graph.ports.iter().filter(|(_, node)| *node == state.node && refilled_at.is_none()) {
+            self.leave(state, *port);
+        }
+        if graph.exposed.contains(&state.node) {
+            self.lose_track(state.path);
+        }
+    }
+
+    /// Where the function gives the field another value. What follows there does not see the loss.
+    fn refilled_at(&mut self, state: State) -> Option<usize> {
+        let ((field, None), Way::Forward) = (self.paths.split(state.path), self.way) else { return None };
+        let mut stores =
+            self.code[state.graph].accesses.iter().filter(|access| access.kind == AccessKind::Store);
+        let refill = stores
+            .find(|store| store.owner == state.node && store.slot == *field && store.namesake.is_none())?;
+        self.answer.raise(Answer::Unknown(Obstacle::Refilled));
+        Some(refill.span.start)
+    }
+
+    /// From a value to the one that has it in a slot.
+    fn wrap(&mut self, mut state: State, access: &'s Access) {
+        // `Owner: encodeUser(job.Owner)` sends this user by the route `Job.owner`.
+        let namesake = access.namesake.map(|other| &self.code[state.graph].accesses[other].slot);
+        if let (None, None, Some(route @ Slot::MessageField(..))) = (state.route, state.visit, namesake) {
+            if self.only_route.is_some_and(|only| only != route) {
+                return;
+            }
+            state.route = Some(self.paths.join(route, None));
+        }
+        let is_endless = self.paths.inwards(state.path).nth(LONGEST_PATH - 1).is_some()
+            || self.paths.inwards(state.path).any(|(_, slot)| *slot == access.slot);
+        let path = self.paths.join(&access.slot, Some(state.path));
+        if access.slot.is_shared() || is_endless {
+            self.share(path, state.route);
+        } else {
+            self.reach(State { node: access.owner, path, used_at: None, ..state });
+        }
+    }
+
+    /// Goes on at every access of the outermost slot of `path`, whatever value it is a slot of.
+    fn share(&mut self, path: Path, route: Option<Path>) {
+        match self.paths.split(path).0 {
+            _ if !self.shared.insert(path) => {}
+            Slot::StructField(None, _) => self.lose_track(path),
+            outer => {
+                for &(graph, index) in self.code.accesses(outer, self.way).iter() {
+                    let access = &self.code[graph].accesses[index];
+                    self.unwrap(
+                        State { visit: None, graph, node: access.owner, path, used_at: None, route },
+                        access,
+                    );
+                }
+            }
+        }
+    }
+
+    /// From a value to what its outermost slot holds.
+    fn unwrap(&mut self, state: State, access: &'s Access) {
+        let graph = &self.code[state.graph];
+        if let (_, Some(path)) = self.paths.split(state.path) {
+            return self.reach(State { node: access.value, path, used_at: None, ..state });
+        }
+        // A clone or another conversion only hands the field on.
+        let namesake = access.namesake.map(|other| &graph.accesses[other]);
+        let is_message = |slot: &Slot| matches!(slot, Slot::MessageField(..));
+        let hands_on = |other: &&Access| {
+            let is_own = !other.slot.is_shared() && self.code.sees_all_uses(&other.slot);
+            is_own && (other.slot == access.slot || is_message(&other.slot) || is_message(&access.slot))
+        };
+        match namesake.filter(hands_on) {
+            Some(other) => {
+                let path = self.paths.join(&other.slot, None);
+                self.reach(State { node: other.owner, path, used_at: None, ..state });
+            }
+            None if access.kind == AccessKind::WriteBack => {}
+            None => self.answer.raise(Answer::Yes(graph.at(&access.span), Actor::Code)),
+        }
+    }
+
+    fn enter(&mut self, site: CallSite, port: Port, path: Path) {
+        let graph = &self.code[site.graph];
+        let call = &graph.calls[site.index];
+        let (name, place) = (graph.file.syntax.text(&call.span), graph.at(&call.span));
+        match &call.target {
+            Target::Function(callee) | Target::FunctionValue(callee) if self.code.can_follow(*callee) => {
+                self.visit(site, *callee, port, path);
+            }
+            Target::InterfaceMethod(interface, _) => {
+                let implementations = self.code.implementations(site.graph, site.index);
+                for callee in implementations.iter() {
+                    self.visit(site, *callee, port, path);
+                }
+                match interface
+                    .name()
+                    .filter(|interface| self.code.is_api(&interface.package, &interface.name))
+                {
+                    _ if self.cross_wire(name, &place, path) => {}
+                    Some(interface) => {
+                        self.pass_api(&interface.package, place, path, !implementations.is_empty())
+                    }
+                    None if implementations.is_empty() => self.hand_out(name, place, path),
+                    None => {}
+                }
+            }
+            Target::Unknown => self.lose_track(path),
+            _ if self.cross_wire(name, &place, path) => {}
+            _ => self.hand_out(name, place, path),
+        }
+    }
+
+    fn visit(&mut self, site: CallSite, callee: Callable<'p>, port: Port, path: Path) {
+        let (graph, port, new) = (self.code.graph_of(callee), port.declared_by(callee), self.visits.len());
+        let index = *self.visit_indices.entry((graph, port, path)).or_insert(new);
+        if index == new {
+            self.visits.push(Visit::default());
+            for (_, node) in self.code[graph].ports.iter().filter(|(known, _)| *known == port) {
+                self.reach(State {
+                    visit: Some(index),
+                    graph,
+                    node: *node,
+                    path,
+                    used_at: None,
+                    route: site.route,
+                });
+            }
+        }
+        self.spent += 1;
+        self.visits[index].calls.push(site);
+        for (port, path) in self.visits[index].exits.clone() {
+            self.resume(site, callee, port, path);
+        }
+    }
+
+    /// Goes on in the caller, after the search has left `callee` through `port`.
+    fn resume(
+        &mut self,
+        CallSite { visit, graph, index, route }: CallSite,
+        callee: Callable<'p>,
+        port: Port,
+        path: Path,
+    ) {
+        let call = &self.code[graph].calls[index];
+        let used_at = self.way.pick(None, Some(call.end));
+        for (_, node) in
+            call.entries(self.way.opposite()).iter().filter(|(known, _)| known.declared_by(callee) == port)
+        {
+            self.reach(State { visit, graph, node: *node, path, used_at, route });
+        }
+    }
+
+    fn leave(&mut self, State { visit, graph: id, node, path, route, .. }: State, port: Port) {
+        let graph = &self.code[id];
+        let is_exit = match port {
+            Port::Result(_) => self.way == Way::Forward,
+            Port::Parameter(_) => self.way == Way::Backward || graph.references.contains(&node),
+        };
+        let Some(function) = graph.function.filter(|_| is_exit) else { return };
+        if let Some(visit) = visit.map(|index| &mut self.visits[index]) {
+            if !visit.exits.contains(&(port, path)) {
+                visit.exits.push((port, path));
+                visit.calls.clone().into_iter().for_each(|site| self.resume(site, function, port, path));
+            }
+            return;
+        }
+
+        let callers = self.code.callers(id);
+        for &(graph, index) in callers.iter() {
+            self.resume(CallSite { visit: None, graph, index, route }, function, port, path);
+            if matches!(self.code[graph].calls[index].target, Target::FunctionValue(_)) {
+                self.lose_track(path);
+            }
+        }
+        let (name, place) =
+            (graph.file.syntax.text(&function.function.name), graph.at(&function.function.name));
+        let is_method = function.function.receiver.is_some();
+        if is_method && self.cross_wire(name, &place, path) {
+            return;
+        }
+        if self.code.is_api(&graph.file.package, name) {
+            // In a program, a function that nothing calls is a leftover. A method may be there for an interface.
+            self.pass_api(&graph.file.package, place, path, !callers.is_empty() || !is_method);
+        } else if is_method && callers.is_empty() {
+            // A library may call it, through an interface of its own or by reflection.
+            self.answer.raise(Answer::Unknown(Obstacle::Untraced));
+        }
+    }
+}

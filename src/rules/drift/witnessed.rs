@@ -1,0 +1,45 @@
+//! Puts the witness of a loss on its finding.
+
+use crate::base::finding::Finding;
+use crate::drift::{Actor, Answer, Comparison, Conversion, GoOption, Obstacle, Witness};
+
+/// `None` if nothing sets the field, or nothing reads it. A configured pair needs no witness.
+pub(super) fn witnessed<'a>(
+    mut finding: Finding,
+    comparison: &Comparison<'a>,
+    option: &GoOption<'a>,
+    conversion: Option<&Conversion>,
+) -> Option<Finding> {
+    let Some(witness) = comparison.witness(option, conversion) else { return Some(finding) };
+    if witness.is_refuted() {
+        return None;
+    }
+    let Witness { set, lost, read, .. } = witness;
+    finding.may_be_meant = !witness.is_proven();
+    let lost = if conversion.is_some() { finding.location.clone() } else { lost.clone() };
+    let finding = with_answer(finding, set, "set", "decoded").related(lost, "lost here");
+    Some(with_answer(finding, read, "read", "encoded"))
+}
+
+fn with_answer(mut finding: Finding, answer: &Answer, verb: &str, by_codec: &str) -> Finding {
+    match answer {
+        Answer::Yes(place, actor) => {
+            let message = match actor {
+                Actor::Code => format!("{verb} here"),
+                Actor::Codec => format!("{by_codec} here"),
+                Actor::OtherEnd => format!("{verb} at the other end of this"),
+                Actor::OtherModule => format!("{verb} by other modules, through this"),
+            };
+            finding.related(place.clone(), message)
+        }
+        Answer::Unknown(obstacle) => {
+            finding.label += &match obstacle {
+                Obstacle::Untraced => format!("; it was not seen to be {verb}"),
+                Obstacle::Refilled => "; later code may fill it again".to_owned(),
+                Obstacle::Budget => format!("; the search for where it is {verb} reached its limit"),
+            };
+            finding
+        }
+        Answer::No => finding,
+    }
+}
