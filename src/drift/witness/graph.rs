@@ -111,6 +111,26 @@ impl Graph<'_> {
         self.file.syntax.at(span)
     }
 
+    /// In `copy.List = make([]T, len(job.List))`, each of the two accesses gives the other, also if they are
+    /// statements apart.
+    pub fn cloned_by(&self, access: &Access) -> Option<&Access> {
+        let is_returned = |node: Node| {
+            let is_result = |to: Node| {
+                self.ports.iter().any(|port| matches!(port, (Port::Result(_), result) if *result == to))
+            };
+            self.moves.iter().any(|moved| moved.from == node && is_result(moved.to))
+        };
+        self.accesses.iter().find(|other| {
+            let (load, store) =
+                if access.kind == AccessKind::Load { (access, *other) } else { (*other, access) };
+            (load.kind, store.kind) == (AccessKind::Load, AccessKind::Store)
+                && load.slot == store.slot
+                && load.owner != store.owner
+                && self.ports.contains(&(Port::Parameter(0), load.owner))
+                && is_returned(store.owner)
+        })
+    }
+
     /// How much a search has to look through at each node.
     pub fn size(&self) -> usize {
         1 + self.moves.len() + self.accesses.len() + self.calls.len()

@@ -92,6 +92,7 @@ fn a_field_that_never_reaches_the_conversion_is_no_finding() {
         "func f() { same(Job{Note: \"n\"}); encode(same(Job{})) }\nfunc same(j Job) Job { return j }",
         "func f() { encode(clone(Job{})) }\nfunc clone(j Job) Job { return Job{Note: j.Note} }",
         "func f() { var j Job; encode(j); j.Note = \"n\" }",
+        "func f() { encode(deep(Job{})) }\nfunc deep(j Job) Job { var c Job; n := j.Note; c.Note = n; return c }",
         "func f(late bool) { var j Job; if late { j.Note = \"n\" } else { encode(j) } }",
     ] {
         assert_eq!(verdict(&[RECEIVE, code]), "", "{code}");
@@ -119,6 +120,9 @@ fn decoding_sets_a_field_and_encoding_reads_it() {
     assert_eq!(verdict(&[SEND, save]), "error Job.Note, set here, lost here, encoded here");
     assert_eq!(verdict(&[load, save]), "warning Job.Note, decoded here, lost here, encoded here");
 
+    let elsewhere = "func h() { json.Marshal(Job{Note: \"n\"}) }\n";
+    assert_eq!(verdict(&[load, elsewhere, RECEIVE]), "warning Job.Note, lost here, read here");
+
     let project = program(&[SEND, save].concat());
     project.edit("wire.go", "Note            string", "Note string `json:\"-\"`");
     assert_eq!(verdicts(&project), [""; 0]);
@@ -130,7 +134,13 @@ fn a_trail_that_ends_or_a_field_that_is_filled_again_gives_a_warning_that_no_com
         "func f(m *pb.Job, handle func(Job)) { handle(decode(m)) }\nfunc show(j Job) { println(j.Note) }\n";
     let refilled =
         "func f(m *pb.Job) { show(decode(m)) }\nfunc show(j Job) { j.Note = lookUp(); println(j.Note) }\n";
-    for (code, label) in [(lost, "it was not seen to be read"), (refilled, "later code may fill it again")] {
+    let by_helper = "func f(m *pb.Job) { j := decode(m); prepare(&j); println(j.Note) }
+func prepare(j *Job) { j.label() }\nfunc (j *Job) label() { j.Note = lookUp() }\n";
+    for (code, label) in [
+        (lost, "it was not seen to be read"),
+        (refilled, "later code may fill it again"),
+        (by_helper, "later code may fill it again"),
+    ] {
         let project = program(&[SEND, code].concat());
         let (before, run) =
             (project.files(), project.run("drift --fix").exits(0).says("warning[").says(label));

@@ -3,7 +3,7 @@
 use super::Search;
 use crate::base::source::Location;
 use crate::drift::answer::{Actor, Answer, Obstacle};
-use crate::drift::witness::graph::Slot;
+use crate::drift::witness::graph::{Slot, Way};
 use crate::drift::witness::paths::Path;
 
 impl Search<'_, '_> {
@@ -31,7 +31,13 @@ impl Search<'_, '_> {
         if self.paths.inwards(path).any(is_hidden) {
             self.lose_track(path);
         } else if verbs.iter().any(|verb| name.starts_with(verb)) {
-            self.answer.raise(Answer::Yes(place, Actor::Codec));
+            // If code sets the field, a decoder may only give back what that code stored.
+            let may_be_stored = self.way == Way::Backward && self.code.is_used(field, Way::Backward);
+            self.answer.raise(if may_be_stored {
+                Answer::Unknown(Obstacle::Untraced)
+            } else {
+                Answer::Yes(place, Actor::Codec)
+            });
         } else if !self.code.sees_all_uses(field) {
             self.answer.raise(Answer::Yes(place, Actor::OtherModule));
         } else if !self.code.tags(field).is_empty() {

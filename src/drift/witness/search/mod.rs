@@ -5,6 +5,7 @@
 //! leave no path is the witness. A call is left only where it was entered.
 
 mod borders;
+mod refills;
 
 use std::collections::VecDeque;
 
@@ -80,6 +81,8 @@ pub(super) struct Search<'s, 'p> {
     visit_indices: FxHashMap<(GraphId, Port, Path), usize>,
     /// The fields that went into code which cannot be followed.
     escaped: Vec<&'s Slot>,
+    /// Whether a function fills a field of what it gets at a port.
+    fillers: FxHashMap<(GraphId, Port, &'s Slot), bool>,
     answer: Answer,
     only_route: Option<&'s Slot>,
 }
@@ -90,7 +93,8 @@ impl<'s, 'p> Search<'s, 'p> {
         wire: &'s Wire,
         Query { way, field, starts, route: only_route }: Query<'s>,
     ) -> Routed {
-        let (paths, pending, seen, spent, shared, visits, visit_indices, escaped) = Default::default();
+        let (paths, pending, seen, spent, shared, visits, visit_indices, escaped, fillers) =
+            Default::default();
         let answer = Answer::No;
         let mut search = Self {
             code,
@@ -104,6 +108,7 @@ impl<'s, 'p> Search<'s, 'p> {
             visits,
             visit_indices,
             escaped,
+            fillers,
             answer,
             only_route,
         };
@@ -179,17 +184,6 @@ impl<'s, 'p> Search<'s, 'p> {
         }
     }
 
-    /// Where the function gives the field another value. What follows there does not see the loss.
-    fn refilled_at(&mut self, state: State) -> Option<usize> {
-        let ((field, None), Way::Forward) = (self.paths.split(state.path), self.way) else { return None };
-        let mut stores =
-            self.code[state.graph].accesses.iter().filter(|access| access.kind == AccessKind::Store);
-        let refill = stores
-            .find(|store| store.owner == state.node && store.slot == *field && store.namesake.is_none())?;
-        self.answer.raise(Answer::Unknown(Obstacle::Refilled));
-        Some(refill.span.start)
-    }
-
     /// From a value to the one that has it in a slot.
     fn wrap(&mut self, mut state: State, access: &'s Access) {
         // `Owner: encodeUser(job.Owner)` sends this user by the route `Job.owner`.
@@ -234,7 +228,8 @@ impl<'s, 'p> Search<'s, 'p> {
             return self.reach(State { node: access.value, path, used_at: None, ..state });
         }
         // A clone or another conversion only hands the field on.
-        let namesake = access.namesake.map(|other| &graph.accesses[other]);
+        let namesake =
+            access.namesake.map(|other| &graph.accesses[other]).or_else(|| graph.cloned_by(access));
         let is_message = |slot: &Slot| matches!(slot, Slot::MessageField(..));
         let hands_on = |other: &&Access| {
             let is_own = !other.slot.is_shared() && self.code.sees_all_uses(&other.slot);
@@ -268,6 +263,8 @@ impl<'s, 'p> Search<'s, 'p> {
                     .filter(|interface| self.code.is_api(&interface.package, &interface.name))
                 {
                     _ if self.cross_wire(name, &place, path) => {}
+                    // The receiver brings its own method, so no other module is behind that.
+                    _ if port == Port::Parameter(0) => self.lose_track(path),
                     Some(interface) => {
                         self.pass_api(&interface.package, place, path, !implementations.is_empty())
                     }
