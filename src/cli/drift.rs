@@ -20,6 +20,9 @@ pub struct Args {
     /// Report only the findings that are new since this git revision
     #[arg(long, value_name = "REF")]
     against: Option<String>,
+    /// Also compare the pairs that have no `[[drift]]` entry, as when there is none
+    #[arg(long)]
+    discovered: bool,
     #[command(flatten)]
     fixing: Fixing,
     #[command(flatten)]
@@ -28,7 +31,8 @@ pub struct Args {
 
 pub fn run(args: &Args, context: &Context) -> Result<Report> {
     let (policy, format) = (args.reporting.policy(context)?, args.reporting.format);
-    let query = DriftQuery { since: args.against.as_deref(), name: args.name.as_deref() };
+    let query =
+        DriftQuery { since: args.against.as_deref(), name: args.name.as_deref(), discovers: args.discovered };
     let later_tables = std::cell::Cell::new(String::new());
     let report =
         fixing::examine_and_fix(context, Context::schema_if_any, &args.fixing, format, |schema, is_last| {

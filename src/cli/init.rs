@@ -54,10 +54,12 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
     if left_out > 0 {
         terminal::note(&format!("{left_out} more {OTHER_PAIRS}"));
     }
-    if faulty > 0 {
+    if faulty > 0 && args.all_pairs {
+        terminal::note("each `ignore` entry that says FIXME hides a value that is set, lost and read");
+    } else if faulty > 0 {
         terminal::note(&format!(
-            "a value is set, lost and read in {}, which this file does not report; `protowarden drift` shows where, \
-             once the file is moved away",
+            "a value is set, lost and read in {}, which `check` will not report; \
+             `protowarden drift --discovered` shows where",
             names::counted(faulty, "pair")
         ));
     }

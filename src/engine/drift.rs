@@ -19,6 +19,8 @@ pub struct DriftQuery<'q> {
     pub since: Option<&'q str>,
     /// Only the pairs whose struct or message has this name.
     pub name: Option<&'q str>,
+    /// The pairs that the code shows, even though some are configured.
+    pub discovers: bool,
 }
 
 /// A pair that was compared, and the subjects of its findings.
@@ -54,7 +56,8 @@ impl<'a> Run<'a> {
     where
         'a: 's,
     {
-        let pairs = if self.workspace.config.drift.is_some() { Pairs::Configured } else { Pairs::All };
+        let discovers = query.discovers || self.workspace.config.drift.is_none();
+        let pairs = if discovers { Pairs::All } else { Pairs::Configured };
         let mut examined = self.examine(schema, pairs, query.since.is_none() && query.name.is_none());
         examined.retain(|pair| query.name.is_none_or(|name| pair.comparison.is_called(name)));
         if let Some(revision) = query.since {

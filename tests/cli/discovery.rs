@@ -171,7 +171,7 @@ fn grpc_joins_for_a_new_service_but_not_for_one_that_is_served_another_way() {
 fn init_proposes_pairs_that_are_converted_both_ways() {
     let project = Project::copy_of("examples/scaler").without_go();
     project.remove("protowarden.toml");
-    project.run("init").exits(0).says("1 drift pair");
+    project.run("init --all-pairs").exits(0).says("1 drift pair");
     assert_snapshot!(project.read("protowarden.toml"));
 
     project.remove("protowarden.toml");

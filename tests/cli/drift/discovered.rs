@@ -284,3 +284,11 @@ func To(p Pen) *pb.Cage { return &pb.Cage{Id: string(p.ID.Clone()), Keeper: p.Ke
 ";
     zoo("", &[code]).run("drift").says("`Wing: p.Wing,`");
 }
+
+#[test]
+fn pairs_without_an_entry_are_compared_when_asked() {
+    let project = zoo("\tHeated bool\n", &[TO_PROTO, TO_GO]);
+    project.write("protowarden.toml", "drift = []\n");
+    project.refuses("drift", "there is no struct and message to compare");
+    assert_eq!(project.findings("drift --discovered"), ["drift-missing-field Cage.Heated"]);
+}
