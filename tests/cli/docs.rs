@@ -94,8 +94,10 @@ fn rule_pages_are_the_text_of_explain() {
 
 #[test]
 fn the_picture_is_real_output() {
-    let project = Project::copy_of("examples/scaler").env("CLICOLOR_FORCE", "1");
-    let output = project.run("drift --allow drift-orphan-field,drift-type-mismatch,drift-unassigned").stdout;
+    let project = Project::copy_of("examples/jobs").env("CLICOLOR_FORCE", "1");
+    let report = project.run("drift").stdout;
+    let (_table, finding) = report.split_once("· no field").unwrap();
+    let output = finding.split_once("\n\n").unwrap().1;
     assert_current("docs/drift.svg", &anstyle_svg::Term::new().render_svg(output.trim_end()));
 }
 
