@@ -256,7 +256,7 @@ impl<'b, 'p> Builder<'b, 'p> {
                 None
             }
         };
-        node.filter(|_| !matches!(self.typing.type_of(expr), GoType::Basic(_)))
+        node.filter(|_| can_hold_struct(self.typing.type_of(expr)))
     }
 
     /// The node whose contents end up in `expr`, when that is assigned to or filled.
@@ -287,8 +287,8 @@ impl<'b, 'p> Builder<'b, 'p> {
             return Some(self.variable(declaration));
         }
         if let Some(name) = self.typing.package_value(expr) {
-            let is_plain = matches!(self.typing.type_of(expr), GoType::Basic(_));
-            return (!is_plain).then(|| self.access(kind, None, Slot::Variable(name.clone()), &expr.span));
+            return can_hold_struct(self.typing.type_of(expr))
+                .then(|| self.access(kind, None, Slot::Variable(name.clone()), &expr.span));
         }
         let ExprKind::Selector { operand, name } = &expr.kind else { return None };
         if self.typing.callee(expr).is_some() {
@@ -344,5 +344,15 @@ impl<'b, 'p> Builder<'b, 'p> {
         let ports = self.function(None, &closure.signature, &closure.body);
         self.graph.exposed.extend(ports.iter().map(|(_, node)| *node));
         ports
+    }
+}
+
+fn can_hold_struct(ty: &GoType) -> bool {
+    match ty {
+        GoType::Basic(_) => false,
+        GoType::Pointer(inner) | GoType::List(inner) | GoType::Map(_, inner) | GoType::Channel(inner) => {
+            can_hold_struct(inner)
+        }
+        _ => true,
     }
 }

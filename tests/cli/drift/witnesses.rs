@@ -92,6 +92,7 @@ fn a_field_that_never_reaches_the_conversion_is_no_finding() {
         "func f() { same(Job{Note: \"n\"}); encode(same(Job{})) }\nfunc same(j Job) Job { return j }",
         "func f() { encode(clone(Job{})) }\nfunc clone(j Job) Job { return Job{Note: j.Note} }",
         "func f() { var j Job; encode(j); j.Note = \"n\" }",
+        "type Draft struct{ Note string }\nfunc f() { g(Draft{}) }\nfunc g(d Draft) { encode(Job{Note: d.Note}) }",
         "func f() { encode(deep(Job{})) }\nfunc deep(j Job) Job { var c Job; n := j.Note; c.Note = n; return c }",
         "func f(late bool) { var j Job; if late { j.Note = \"n\" } else { encode(j) } }",
     ] {

@@ -227,13 +227,15 @@ impl<'s, 'p> Search<'s, 'p> {
         if let (_, Some(path)) = self.paths.split(state.path) {
             return self.reach(State { node: access.value, path, used_at: None, ..state });
         }
-        // A clone or another conversion only hands the field on.
         let namesake =
             access.namesake.map(|other| &graph.accesses[other]).or_else(|| graph.cloned_by(access));
         let is_message = |slot: &Slot| matches!(slot, Slot::MessageField(..));
+        // A clone or another conversion only hands the field on, as does a copy that no other code cares for.
         let hands_on = |other: &&Access| {
             let is_own = !other.slot.is_shared() && self.code.sees_all_uses(&other.slot);
-            is_own && (other.slot == access.slot || is_message(&other.slot) || is_message(&access.slot))
+            let is_conversion =
+                other.slot == access.slot || is_message(&other.slot) || is_message(&access.slot);
+            is_own && (is_conversion || !self.code.is_used(&other.slot, self.way))
         };
         match namesake.filter(hands_on) {
             Some(other) => {
