@@ -123,13 +123,18 @@ impl GoFields {
     /// `is_pointer` says whether protoc-gen-go would make it one.
     pub fn add(&mut self, name: &str, has_presence: bool, is_pointer: bool) -> Option<GoField> {
         let is_pointer = is_pointer && self.has_pointers;
-        self.entries.push(Entry { base: go_name(name), number: 0, oneof: None, has_presence, is_pointer });
-        let before: Vec<GoField> = named(self.api, &self.entries[..self.fields.len()], self.has_getters);
-        let mut after: Vec<GoField> = named(self.api, &self.entries, self.has_getters);
-        let added: Option<GoField> = after.pop().filter(|_| after == before);
-        self.fields.extend(added.clone());
-        self.entries.truncate(self.fields.len());
-        added
+        let new = Entry { base: go_name(name), number: 0, oneof: None, has_presence, is_pointer };
+        let own: &str = stem(&new.base);
+        let may_clash =
+            |entry: &&Entry| stem(&entry.base) == own || entry.oneof.as_deref().map(stem) == Some(own);
+        let mut rivals: Vec<Entry> = self.entries.iter().filter(may_clash).cloned().collect();
+        let before: Vec<GoField> = named(self.api, &rivals, self.has_getters);
+        rivals.push(new.clone());
+        let mut after: Vec<GoField> = named(self.api, &rivals, self.has_getters);
+        let added: GoField = after.pop().filter(|_| after == before)?;
+        self.fields.push(added.clone());
+        self.entries.push(new);
+        Some(added)
     }
 }
 
@@ -147,6 +152,12 @@ impl GoField {
             (method("Clear"), Access::Clear),
         ]
     }
+}
+
+/// A name without the verbs and the `_` that plugins add. Only names of one stem can clash.
+fn stem(name: &str) -> &str {
+    let rest = ["Get", "Set", "Has", "Clear"].iter().find_map(|verb| name.strip_prefix(verb));
+    rest.map_or_else(|| name.trim_end_matches('_'), stem)
 }
 
 /// gogo's options give a field another name, or embed it under that of its type.
