@@ -1,5 +1,7 @@
 //! Judges what each conversion of a pair does with each option.
 
+use std::hash::Hash;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::comparison::Carrier;
@@ -26,22 +28,20 @@ struct Coverage<'e, 't> {
 impl Pairing<'_, '_> {
     pub fn conversions(&self, transfers: &[Linked<'_>]) -> Vec<Conversion> {
         let all: Vec<Coverage<'_, '_>> = transfers.iter().map(|linked| self.coverage(linked)).collect();
-        let mut fullest: FxHashMap<Direction, usize> = FxHashMap::default();
-        let mut fullest_declared: FxHashMap<Direction, usize> =
-            [(Direction::ToGo, 0), (Direction::ToProto, 0)].into_iter().collect();
+        let fullest = most_copied(&all, |coverage| coverage.linked.direction());
+        let fullest_of_kind =
+            most_copied(&all, |coverage| (coverage.linked.direction(), coverage.linked.transfer.is_declared));
+        let fullest_nearby = most_copied(&all, Coverage::function);
         let mut copied_nearby: FxHashMap<Function<'_>, FxHashSet<usize>> = FxHashMap::default();
         for coverage in &all {
-            let count = fullest.entry(coverage.linked.direction()).or_default();
-            *count = coverage.copied.len().max(*count);
-            if coverage.linked.transfer.is_declared {
-                fullest_declared
-                    .entry(coverage.linked.direction())
-                    .and_modify(|count| *count = coverage.copied.len().max(*count));
-            }
             copied_nearby.entry(coverage.function()).or_default().extend(coverage.copied.keys());
         }
-        let is_whole =
-            |coverage: &Coverage<'_, '_>| self.is_whole(coverage, fullest[&coverage.linked.direction()]);
+        let is_whole = |coverage: &Coverage<'_, '_>| {
+            // What such a function returns early, beside an error, is not its conversion.
+            let is_declared = coverage.linked.transfer.is_declared
+                && coverage.copied.len() == fullest_nearby[&coverage.function()];
+            self.is_whole(coverage, is_declared, fullest[&coverage.linked.direction()])
+        };
         let is_two_way = [Direction::ToGo, Direction::ToProto]
             .iter()
             .all(|way| all.iter().any(|coverage| coverage.linked.direction() == *way && is_whole(coverage)));
@@ -63,7 +63,9 @@ impl Pairing<'_, '_> {
                 is_whole,
                 is_fresh: transfer.is_fresh,
                 is_excerpt: !transfer.is_declared
-                    && coverage.copied.len() < fullest_declared[&transfer.direction],
+                    && fullest_of_kind
+                        .get(&(transfer.direction, true))
+                        .is_some_and(|most| coverage.copied.len() < *most),
                 outcomes,
                 copies: coverage.copies(),
                 assigned: self.assigned(transfer),
@@ -155,7 +157,7 @@ impl Pairing<'_, '_> {
     }
 
     /// Setting a few fields is a request by key or an override, unless it is all that the code ever does.
-    fn is_whole(&self, coverage: &Coverage<'_, '_>, fullest: usize) -> bool {
+    fn is_whole(&self, coverage: &Coverage<'_, '_>, is_declared: bool, fullest: usize) -> bool {
         let carried = self.comparison.options.iter().filter(|option| option.field.is_some()).count();
         let is_most = |count: usize| count >= 2 && 2 * count >= carried;
         let (count, transfer) = (coverage.copied.len(), coverage.linked.transfer);
@@ -163,7 +165,7 @@ impl Pairing<'_, '_> {
             return true;
         }
         if !self.comparison.is_discovered() {
-            return transfer.is_declared
+            return is_declared
                 || is_most(count)
                 || (transfer.is_fresh && (2 * count >= carried || !is_most(fullest)));
         }
@@ -175,7 +177,7 @@ impl Pairing<'_, '_> {
         let Some(first) = telling.next() else { return false };
         let has_same_fields =
             carried == self.comparison.options.len().max(self.comparison.message.fields.len());
-        transfer.is_declared
+        is_declared
             || (has_same_fields && count == fullest)
             || telling.any(|link| link.option != first.option)
     }
@@ -271,6 +273,19 @@ impl<'t> Coverage<'_, 't> {
         copies.dedup_by_key(|copy| (copy.statement.start, copy.option));
         copies
     }
+}
+
+/// For each group, how many options the fullest of its transfers copies.
+fn most_copied<'e, 't, Group: Eq + Hash>(
+    all: &[Coverage<'e, 't>],
+    group_of: impl Fn(&Coverage<'e, 't>) -> Group,
+) -> FxHashMap<Group, usize> {
+    let mut most: FxHashMap<Group, usize> = FxHashMap::default();
+    for coverage in all {
+        let count = most.entry(group_of(coverage)).or_default();
+        *count = coverage.copied.len().max(*count);
+    }
+    most
 }
 
 /// Callers that each add to one function's value share its site, where the worst outcome is shown.

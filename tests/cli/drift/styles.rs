@@ -159,6 +159,16 @@ fn a_caller_may_finish_what_a_helper_began() {
 }
 
 #[test]
+fn a_value_that_is_returned_early_beside_an_error_is_no_conversion() {
+    differs(
+        "func f(m *apiv1.Options) (cfg.Options, error) {\n\
+         if err := check(m); err != nil { return cfg.Options{Low: m.Low}, err }\n\
+         return cfg.Options{Low: m.Low, «High: m.High,¦» REST_TO_GO}, nil }",
+        "drift-unassigned Options.High",
+    );
+}
+
+#[test]
 fn a_table_of_pointers_fills_what_they_point_to() {
     differs(
         "func f(m *apiv1.Options) any { o := cfg.Options{REST_TO_GO}\n\
