@@ -52,7 +52,8 @@ impl Leftovers<'_> {
         let needs_base = !reasons.is_empty() || (may_have_others && targets.sweep == Sweep::Checkout);
         let base = needs_base.then(|| self.prover.execution.base()).flatten();
         let mut orphans = self.evidence.orphans_among(&strays, base);
-        let at_base = base.map(|base| self.given_at(base, &reasons, &orphans)).unwrap_or_default();
+        let mut vanished = base.map(|base| self.vanished(base, &settled)).unwrap_or_default();
+        let at_base = base.map(|base| self.given_at(base, &reasons, &orphans, &vanished)).unwrap_or_default();
         for attempt in
             at_base.iter().filter(|it| !settled.contains(it.path.as_path()) && workspace.owns(&it.path))
         {
@@ -65,6 +66,11 @@ impl Leftovers<'_> {
         let was_checked = |path: &Utf8Path| {
             at_base.iter().any(|it| it.path == path && (it.is_old_file || it.is_users_word))
         };
+        // What the base's recipes gave has gone with its recipe.
+        vanished.retain(|path| !was_checked(path));
+        for path in vanished {
+            reasons.entry(path.clone()).or_insert_with(|| "it is deleted, and no recipe gives it".to_owned());
+        }
         let sorted: Vec<(Unmanaged, Option<Wrong>)> = (reasons.into_par_iter())
             .map(|(path, reason)| {
                 let wrong = self.staleness_of(&path).or(was_checked(&path).then_some(Wrong::NoLongerChecked));
@@ -138,19 +144,33 @@ impl Leftovers<'_> {
         difference.map(|what| Wrong::Stale(what, None))
     }
 
+    /// The base's generated Go files that are gone while their sources are not, and that this run does not write.
+    fn vanished<'b>(&self, base: &'b Workspace, settled: &HashSet<&Utf8Path>) -> Vec<&'b Utf8PathBuf> {
+        let Evidence { workspace, targets, .. } = self.evidence;
+        let is_gone = |path: &Utf8Path| !workspace.files.is_file(path);
+        let committed = base.generated().named_like_outputs().filter(|_| targets.sweep == Sweep::Checkout);
+        committed
+            .filter(|path| !settled.contains(path.as_path()) && is_gone(path))
+            .filter(|path| workspace.owns(path) && !workspace.inventory().is_left_out(path))
+            .filter(|path| base.generated().file(path).is_some_and(GeneratedFile::is_go))
+            .filter(|path| !source_in(base, path).is_some_and(is_gone))
+            .collect()
+    }
+
     /// What the base's recipes give for the sources that are gone since, and for those of the files in question.
     fn given_at(
         &self,
         base: &Workspace,
         left_alone: &BTreeMap<Utf8PathBuf, String>,
         orphans: &[Orphan],
+        vanished: &[&Utf8PathBuf],
     ) -> Vec<Attempt> {
         let Evidence { workspace, targets, .. } = self.evidence;
         let committed = base.inventory().all_protos().filter(|_| targets.sweep == Sweep::Checkout);
         let deleted = committed.filter(|path| !workspace.files.is_file(path)).map(Utf8PathBuf::as_path);
         let may_be_new = !left_alone.is_empty() && self.may_differ_from(base);
         let to_delete = orphans.iter().filter(|it| !it.is_proven && self.ledger.is_some()).map(|it| &it.path);
-        let asked = left_alone.keys().filter(|_| may_be_new).chain(to_delete);
+        let asked = left_alone.keys().filter(|_| may_be_new).chain(to_delete).chain(vanished.iter().copied());
         self.prover.at(base, &asked.filter_map(|path| source_in(base, path)).chain(deleted).collect())
     }
 

@@ -36,6 +36,20 @@ fn a_file_whose_source_was_never_here_is_named_and_stays() {
 }
 
 #[test]
+fn a_deleted_file_that_no_recipe_gives_is_named_unless_its_source_went_too() {
+    let project = Project::new(&[
+        ("go.mod", "module example.com/app\n"),
+        ("a.proto", "syntax = \"proto3\";"),
+        ("a.pb.x.go", &code("a.proto")),
+    ]);
+    project.commit();
+    project.remove("a.pb.x.go");
+    project.run("generate --check").says("a.pb.x.go is left alone: it is deleted, and no recipe gives it");
+    project.remove("a.proto");
+    assert!(!project.run("generate --check").to_string().contains("a.pb.x.go"));
+}
+
+#[test]
 fn an_output_outside_a_sparse_checkout_is_not_missing() {
     let project = Project::with_plugin(vec![file("gen/a.x.go", &code("a.proto"))]);
     project.run("generate").exits(0);
