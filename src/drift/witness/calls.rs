@@ -122,8 +122,8 @@ impl<'p> Builder<'_, 'p> {
         let returned: Vec<(Port, Node)> = (0..).map(Port::Result).zip(results.iter().copied()).collect();
         let mut call =
             Call { target, span: name.clone(), end: name.end, given: Vec::new(), taken: returned.clone() };
-        let (mut closure_ports, mut function_values): (Vec<(Port, Node)>, Vec<(usize, usize)>) =
-            Default::default();
+        let mut closure_ports: Vec<(Port, Node)> = Vec::new();
+        let mut function_values: Vec<(usize, usize)> = Vec::new();
         for (index, argument) in arguments.map(Expr::bare).enumerate() {
             call.end = call.end.max(argument.span.end);
             if let ExprKind::Closure(closure) = &argument.kind {

@@ -21,6 +21,8 @@ pub(super) struct GraphId(usize);
 /// Accesses or calls, each by its graph and its index there.
 type Found = Rc<[(GraphId, usize)]>;
 
+pub(super) type Methods<'p> = Rc<[Callable<'p>]>;
+
 pub(super) struct Code<'p> {
     pub program: &'p Program<'p>,
     pub words: Words,
@@ -29,9 +31,9 @@ pub(super) struct Code<'p> {
     ids: RefCell<FxHashMap<usize, GraphId>>,
     accesses: RefCell<FxHashMap<(Slot, Way), Found>>,
     callers: RefCell<FxHashMap<GraphId, Found>>,
-    methods: RefCell<FxHashMap<(String, String), Rc<[Callable<'p>]>>>,
+    methods: RefCell<FxHashMap<(String, String), Methods<'p>>>,
     /// By a call's graph and its index there.
-    implementations: RefCell<FxHashMap<(GraphId, usize), Rc<[Callable<'p>]>>>,
+    implementations: RefCell<FxHashMap<(GraphId, usize), Methods<'p>>>,
 }
 
 impl<'p> std::ops::Index<GraphId> for Code<'p> {
@@ -211,7 +213,7 @@ impl<'p> Code<'p> {
     }
 
     /// The checkout's methods that a call through an interface may lead to.
-    pub fn implementations(&self, graph: GraphId, call: usize) -> Rc<[Callable<'p>]> {
+    pub fn implementations(&self, graph: GraphId, call: usize) -> Methods<'p> {
         let called = &self[graph].calls[call];
         let Target::InterfaceMethod(interface, method) = &called.target else { return Rc::default() };
         let find = || {
@@ -227,7 +229,7 @@ impl<'p> Code<'p> {
     }
 
     /// The methods of that name which `package` can call.
-    fn methods(&self, name: &str, package: &str) -> Rc<[Callable<'p>]> {
+    fn methods(&self, name: &str, package: &str) -> Methods<'p> {
         let find = || {
             let mentions = self
                 .mentions(name, package, |before, after| before.ends_with(") ") && after.starts_with('('));

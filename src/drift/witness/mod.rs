@@ -151,8 +151,8 @@ impl Questions<'_, '_> {
 
     /// The values whose other fields the conversion touches at `places`, or else elsewhere in those functions.
     fn starts(&self, places: &[Location], is_sibling: impl Fn(&Access) -> bool) -> Vec<(GraphId, &Access)> {
-        let (mut at_places, mut nearby): (Vec<(GraphId, &Access)>, Vec<(GraphId, &Access)>) =
-            Default::default();
+        let mut at_places: Vec<(GraphId, &Access)> = Vec::new();
+        let mut nearby: Vec<(GraphId, &Access)> = Vec::new();
         for place in places {
             let Some(graph) = self.code.graph_at(place) else { continue };
             for access in self.code[graph].accesses.iter().filter(|access| is_sibling(access)) {
