@@ -47,6 +47,9 @@ struct GoMessage<'a> {
 struct Members {
     by_name: FxHashMap<String, (usize, Access)>,
     by_folded_name: FxHashMap<String, (usize, Access)>,
+    in_builder: FxHashMap<String, (usize, Access)>,
+    /// The methods of the opaque API that have the name of another field, as `SetAge` beside `set_age`.
+    opaque_methods: FxHashMap<String, (usize, Access)>,
     is_pointer: Vec<bool>,
 }
 
@@ -126,7 +129,15 @@ impl<'a> Generated<'a> {
         let members: &Members = known.members.get_or_init(|| Members::of(file, message));
         let folded_name = || Some(folded(name)).filter(|_| name.starts_with(char::is_uppercase));
         // Some projects rewrite `Id` to `ID` in generated code.
-        let found = members.by_name.get(name).or_else(|| members.by_folded_name.get(&folded_name()?));
+        let is_opaque = || self.code(file).fields(file, message).api == Api::Opaque;
+        let of_kind = match kind {
+            Kind::Builder(_) => members.in_builder.get(name),
+            Kind::Message(_) => members.opaque_methods.get(name).filter(|_| is_opaque()),
+            Kind::Wrapper(_) | Kind::Client(_) => None,
+        };
+        let found = of_kind
+            .or_else(|| members.by_name.get(name))
+            .or_else(|| members.by_folded_name.get(&folded_name()?));
         if let Some(&(index, access)) = found {
             let member = MessageField { message, field: message.fields.get(index)?, access };
             let ty = self.member_type(member, members.is_pointer[index], &owner.package);
@@ -203,11 +214,23 @@ impl Members {
             let forms = field.names().into_iter().enumerate();
             names.extend(forms.map(|(form, (name, access))| (form, name, (index, access))));
         }
+        let mut opaque_methods: FxHashMap<String, (usize, Access)> = FxHashMap::default();
+        for (index, field) in
+            fields.iter().enumerate().filter(|(_, field)| field.accessor != field.in_builder)
+        {
+            let opaque = GoField { accessor: field.in_builder.clone(), ..field.clone() };
+            let methods = opaque.names().into_iter().filter(|(_, access)| *access != Access::Field);
+            opaque_methods.extend(methods.map(|(name, access)| (name, (index, access))));
+        }
         // A later entry replaces an earlier one.
         names.sort_by_key(|(form, ..)| Reverse(*form));
         Self {
             by_folded_name: names.iter().map(|(_, name, member)| (folded(name), *member)).collect(),
             by_name: names.into_iter().map(|(_, name, member)| (name, member)).collect(),
+            in_builder: (fields.iter().enumerate())
+                .map(|(index, field)| (field.in_builder.clone(), (index, Access::Field)))
+                .collect(),
+            opaque_methods,
             is_pointer: fields.iter().map(|field| field.is_pointer).collect(),
         }
     }
