@@ -144,17 +144,16 @@ impl Leftovers<'_> {
         difference.map(|what| Wrong::Stale(what, None))
     }
 
-    /// The base's generated Go files that are gone while their sources are not, and that this run does not write.
+    /// The base's generated Go files that are gone for no reason that shows, and that this run does not write.
     fn vanished<'b>(&self, base: &'b Workspace, settled: &HashSet<&Utf8Path>) -> Vec<&'b Utf8PathBuf> {
         let Evidence { workspace, targets, .. } = self.evidence;
-        let is_gone = |path: &Utf8Path| !workspace.files.is_file(path);
         let committed = base.generated().named_like_outputs().filter(|_| targets.sweep == Sweep::Checkout);
-        committed
-            .filter(|path| !settled.contains(path.as_path()) && is_gone(path))
+        let deleted: Vec<&GeneratedFile> = committed
+            .filter(|path| !settled.contains(path.as_path()) && !workspace.files.is_file(path))
             .filter(|path| workspace.owns(path) && !workspace.inventory().is_left_out(path))
-            .filter(|path| base.generated().file(path).is_some_and(GeneratedFile::is_go))
-            .filter(|path| !source_in(base, path).is_some_and(is_gone))
-            .collect()
+            .filter_map(|path| base.generated().file(path).filter(|file| file.is_go()))
+            .collect();
+        self.evidence.missed_among(&deleted, base)
     }
 
     /// What the base's recipes give for the sources that are gone since, and for those of the files in question.

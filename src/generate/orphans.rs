@@ -29,6 +29,34 @@ impl Evidence<'_> {
     }
 
     pub fn orphans_among(&self, strays: &[&GeneratedFile], base: Option<&Workspace>) -> Vec<Orphan> {
+        let mut orphans = self.left_over(strays, base);
+        orphans.retain_mut(|orphan| {
+            orphan.content = self.workspace.files.bytes(&orphan.path).unwrap_or_default();
+            is_generated(&String::from_utf8_lossy(&orphan.content))
+        });
+        orphans
+    }
+
+    /// Those of the base's files in `deleted` that nothing accounts for.
+    pub fn missed_among<'g>(&self, deleted: &[&'g GeneratedFile], base: &Workspace) -> Vec<&'g Utf8PathBuf> {
+        let left_over = self.left_over(deleted, Some(base));
+        let is_missed = |file: &&&GeneratedFile| match base.generated().source_of(file) {
+            Some(source) => self.workspace.files.is_file(&source.path) && !self.has_run(file, &source.path),
+            None => left_over.iter().all(|orphan| orphan.path != file.path),
+        };
+        deleted.iter().filter(is_missed).map(|file| &file.path).collect()
+    }
+
+    /// Whether the plugin that wrote `file` has had its say on `source`.
+    fn has_run(&self, file: &GeneratedFile, source: &Utf8Path) -> bool {
+        self.inputs.iter().any(|inputs| {
+            inputs.target.plugins.iter().any(|plugin| plugin.header() == file.header.generator)
+                && inputs.own().any(|(_, input)| input.file.path() == source && input.obstacle.is_none())
+        })
+    }
+
+    /// With no content yet.
+    fn left_over(&self, strays: &[&GeneratedFile], base: Option<&Workspace>) -> Vec<Orphan> {
         let is_ours = |stray: &&GeneratedFile| {
             let generator = &stray.header.generator;
             let mut plugins = self.targets.managed.iter().flat_map(|target| &target.plugins);
@@ -54,9 +82,7 @@ impl Evidence<'_> {
             let (reason, is_proven) = (reasons.get(stray.path.as_path()).cloned())
                 .or_else(|| with_messages(stray))
                 .or_else(|| self.trigger_gone(stray))?;
-            let content = self.workspace.files.bytes(&stray.path).ok()?;
-            let is_marked = is_generated(&String::from_utf8_lossy(&content));
-            is_marked.then(|| Orphan { path: stray.path.clone(), reason, is_proven, content })
+            Some(Orphan { path: stray.path.clone(), reason, is_proven, content: Vec::new() })
         };
         ours.iter().filter_map(orphan).collect()
     }
