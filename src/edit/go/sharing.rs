@@ -33,16 +33,27 @@ pub struct Sharing<'s, 'f> {
     pub(super) home: Option<(*const Function, Span)>,
     /// The value may be a copy, so only an assignment counts.
     pub(super) is_doubtful: bool,
-    /// Each function with a variable of it, or with none for its result, and the period and route so far.
-    followed: FxHashSet<(*const Function, Option<usize>, Span, Route<'f>)>,
+    /// The search is in a call that ends before the period, which can do harm only by keeping the value.
+    is_early: bool,
+    followed: FxHashSet<Visit<'f>>,
     /// Each expression that was traced back, with the start of the value that led to it.
     pub(super) traced: FxHashSet<(usize, *const Expr, Route<'f>)>,
+}
+
+#[derive(Eq, Hash, PartialEq)]
+struct Visit<'f> {
+    function: *const Function,
+    /// Where it is declared. `None` is the function's result.
+    variable: Option<usize>,
+    period: Span,
+    is_early: bool,
+    route: Route<'f>,
 }
 
 impl<'s, 'f> Sharing<'s, 'f> {
     pub fn new(callers: &'s Callers<'f>, only_reads: &'s dyn Fn(&Body<'f>, &'f Expr) -> bool) -> Self {
         let (followed, traced) = Default::default();
-        Self { callers, only_reads, home: None, is_doubtful: false, followed, traced }
+        Self { callers, only_reads, home: None, is_doubtful: false, is_early: false, followed, traced }
     }
 
     /// A place that may change the value at `at`, by way of that expression.
@@ -50,15 +61,30 @@ impl<'s, 'f> Sharing<'s, 'f> {
         self.follow(body, at.clone(), Route::new(), false).err()
     }
 
+    /// The text of `body` in which a change counts, if the search started there.
+    fn period_in(&self, body: &Body<'f>) -> Option<&Span> {
+        let (home, period) = self.home.as_ref()?;
+        body.function.filter(|function| ptr::eq(*home, *function)).map(|_| period)
+    }
+
     /// Whether a change that `at` makes would fall in the period.
     fn counts(&self, body: &Body<'f>, at: &Ancestry<'f>) -> bool {
-        let (Some((home, counted)), Some(function), Some(node)) = (&self.home, body.function, at.above(0))
-        else {
-            return true;
-        };
-        let runs_any_time = at.closure().is_some_and(|closure| !closure.contains(&counted.start))
+        let (Some(period), Some(node)) = (self.period_in(body), at.above(0)) else { return !self.is_early };
+        let runs_any_time = at.closure().is_some_and(|closure| !closure.contains(&period.start))
             || at.statements().last().is_some_and(|statement| matches!(statement.kind, StmtKind::Later(_)));
-        !ptr::eq(*home, function) || counted.contains(&node.span().end) || runs_any_time
+        period.contains(&node.span().end) || runs_any_time
+    }
+
+    fn is_past(&self, body: &Body<'f>, at: &Ancestry<'f>) -> bool {
+        let place = self.period_in(body).zip(at.above(0));
+        place.is_some_and(|(period, node)| node.span().end >= period.end) && !self.counts(body, at)
+    }
+
+    fn with_early(&mut self, is_early: bool, search: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
+        let was_early: bool = std::mem::replace(&mut self.is_early, is_early);
+        let outcome: Outcome = search(self);
+        self.is_early = was_early;
+        outcome
     }
 
     fn changed(&self, body: &Body<'f>, at: &Ancestry<'f>) -> Outcome {
@@ -67,7 +93,13 @@ impl<'s, 'f> Sharing<'s, 'f> {
 
     /// The value goes where it cannot be followed.
     fn lost(&self, body: &Body<'f>, at: &Ancestry<'f>) -> Outcome {
-        if self.is_doubtful { Ok(()) } else { self.changed(body, at) }
+        if self.is_early || self.counts(body, at) { self.kept(body, at) } else { Ok(()) }
+    }
+
+    /// The value is put where any later code can find it, so this counts before the period too.
+    fn kept(&self, body: &Body<'f>, at: &Ancestry<'f>) -> Outcome {
+        let node = at.above(0).filter(|_| !self.is_doubtful && !self.is_past(body, at));
+        node.map_or(Ok(()), |node| Err(body.file.at(node.span())))
     }
 
     /// Goes outwards from `at`, whose value leads to the object by `route`. `is_object` says that the
@@ -166,9 +198,11 @@ impl<'s, 'f> Sharing<'s, 'f> {
                     .filter(|local| local.statement.is_some_and(|own| ptr::eq(own, statement)));
                 declared.try_for_each(|local| self.follow_variable(body, local, route.clone()))
             }
-            StmtKind::Return(_) if at.closure().is_some() => self.lost(body, at),
-            StmtKind::Return(_) if self.counts(body, at) => self.follow_result(body, at, route),
-            StmtKind::Send { .. } => self.lost(body, at),
+            StmtKind::Return(_) if at.closure().is_some() => self.kept(body, at),
+            StmtKind::Return(_) if self.is_early || self.counts(body, at) => {
+                self.follow_result(body, at, route)
+            }
+            StmtKind::Send { .. } => self.kept(body, at),
             _ => Ok(()),
         }
     }
@@ -186,8 +220,8 @@ impl<'s, 'f> Sharing<'s, 'f> {
         if body.text(&target.span) == "_" || is_basic || body.is_plain(target) {
             return Ok(());
         }
-        let Some(place) = body.place_of(target) else { return self.lost(body, at) };
-        let Some(local) = body.local_of(&place) else { return self.lost(body, at) };
+        let Some(place) = body.place_of(target) else { return self.kept(body, at) };
+        let Some(local) = body.local_of(&place) else { return self.kept(body, at) };
         // Others may hold what it is put in.
         if !matches!(target.kind, ExprKind::Name) && !body.is_made_here(local) && !body.is_result(local) {
             self.lost(body, at)?;
@@ -196,9 +230,13 @@ impl<'s, 'f> Sharing<'s, 'f> {
     }
 
     fn is_new(&mut self, body: &Body<'f>, local: Option<&Local<'f>>, route: &Route<'f>) -> bool {
-        let counted: Span = self.home.as_ref().map_or(0..0, |(_, counted)| counted.clone());
-        let function: *const Function = body.function.map_or(ptr::null(), ptr::from_ref);
-        self.followed.insert((function, local.map(|local| local.name.start), counted, route.clone()))
+        self.followed.insert(Visit {
+            function: body.function.map_or(ptr::null(), ptr::from_ref),
+            variable: local.map(|local| local.name.start),
+            period: self.home.as_ref().map_or(0..0, |(_, period)| period.clone()),
+            is_early: self.is_early,
+            route: route.clone(),
+        })
     }
 
     fn follow_variable(&mut self, body: &Body<'f>, local: &Local<'f>, route: Route<'f>) -> Outcome {
@@ -223,7 +261,10 @@ impl<'s, 'f> Sharing<'s, 'f> {
         let Some(calls) = self.callers.of(function, body.text(&function.name)) else {
             return self.lost(body, at);
         };
-        calls.iter().try_for_each(|(caller, call)| self.follow(caller, call.clone(), route.clone(), false))
+        calls.iter().try_for_each(|(caller, call)| {
+            let is_early = self.is_early && self.period_in(caller).is_none();
+            self.with_early(is_early, |search| search.follow(caller, call.clone(), route.clone(), false))
+        })
     }
 
     /// The value is the argument `index` of the call at `at` or, with none, its receiver.
@@ -260,8 +301,10 @@ impl<'s, 'f> Sharing<'s, 'f> {
                 }
                 None => Ok(()),
             },
-            _ if (self.only_reads)(body, call) || !self.counts(body, &at) => Ok(()),
-            Some(Called::Function(callable)) => self.follow_parameter(callable, index, *is_spread, route),
+            _ if (self.only_reads)(body, call) || self.is_past(body, &at) => Ok(()),
+            Some(Called::Function(callable)) => self.with_early(!self.counts(body, &at), |search| {
+                search.follow_parameter(callable, index, *is_spread, route)
+            }),
             // What `ptr.To` and `slices.Clone` give still refers to the object.
             Some(Called::External(package, _))
                 if ["k8s.io/utils/ptr", "maps", "slices"].contains(&&*package)
@@ -269,7 +312,7 @@ impl<'s, 'f> Sharing<'s, 'f> {
             {
                 self.follow(body, at, route, false)
             }
-            _ if body.effect_of_call(call) < Effect::Any => Ok(()),
+            _ if body.effect_of_call(call) < Effect::Any || !self.counts(body, &at) => Ok(()),
             _ => self.lost(body, &at),
         }
     }

@@ -31,6 +31,10 @@ func (b *box#) GetM() *api.M# { return b.m }
 
 func (b *box#) swap(m *api.M#) string { b.m = m; return "swapped" }
 
+func (b *box#) hold(meta *metav1.ObjectMeta) { b.meta = meta }
+
+func itself#(meta *metav1.ObjectMeta) *metav1.ObjectMeta { return meta }
+
 func make#(meta *metav1.ObjectMeta) (*api.M#, error) {
 	return &api.M#{Wait: &metav1.Duration{Duration: 7}, Meta: meta, Items: []*metav1.ObjectMeta{named("x"), named("y")}, Size: 3}, nil
 }
@@ -146,6 +150,9 @@ const STEPS: &[&str] = &[
     "var boxed any = m.Meta\ntouch(boxed.(*metav1.ObjectMeta))",
     "later := func() { touch(meta) }\nm.Meta = meta\nlater()",
     "defer touch(meta)",
+    "kept = meta\nm.Meta = meta\ntouch(kept)",
+    "b := &box#{}\nb.hold(meta)\nm.Meta = meta\ntouch(b.meta)",
+    "same := itself#(meta)\nm.Meta = meta\ntouch(same)",
     "pipe := make(chan *metav1.ObjectMeta, 1)\npipe <- meta\nm.Meta = meta\ntouch(<-pipe)",
     "list := []*metav1.ObjectMeta{named(\"l\"), meta}\nm.Items = list\nlist[0] = named(\"over\")",
     "copy(m.Items, []*metav1.ObjectMeta{meta})",

@@ -51,11 +51,19 @@ fn a_write_is_edited_only_if_the_value_stays_until_the_message_is_sent() {
     let writer = |steps: &str| {
         format!(
             "func New(pod *corev1.Pod) (*pb.Job, error) {{\n\treturn &pb.Job{{Pod: pod}}, nil\n}}\n\n\
-             func Use(pod *corev1.Pod) {{\n\t{steps}\n}}\n"
+             type box struct{{ pod *corev1.Pod }}\n\nvar last *corev1.Pod\n\n\
+             func (b *box) hold(pod *corev1.Pod) {{ b.pod = pod }}\n\n\
+             func named(pod *corev1.Pod) *corev1.Pod {{ pod.Name = \"b\"; return pod }}\n\n\
+             func Use(pod *corev1.Pod, b *box, pipe chan *corev1.Pod) {{\n\t{steps}\n}}\n"
         )
     };
     is_edited(&writer("pod.Name = \"a\"; New(pod)"));
+    is_edited(&writer("named(pod); New(pod)"));
     for steps in [
+        "alias := named(pod); New(pod); alias.Name = \"a\"",
+        "last = pod; New(pod); last.Name = \"a\"",
+        "b.hold(pod); New(pod); b.pod.Name = \"a\"",
+        "pipe <- pod; New(pod); (<-pipe).Name = \"a\"",
         "New(pod); pod.Name = \"a\"",
         "alias := pod; New(pod); alias.Name = \"a\"",
         "for range 2 { pod.Name += \"a\"; New(pod) }",
