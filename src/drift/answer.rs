@@ -27,6 +27,8 @@ pub enum Obstacle {
     Untraced,
     /// The field is filled again, perhaps not on every path.
     Refilled,
+    /// The message is sent, and was not seen to get to a receiving conversion.
+    Unconnected,
     /// The search reached its limit.
     Budget,
 }

@@ -16,9 +16,9 @@ mod words;
 use std::cell::LazyCell;
 use std::sync::Arc;
 
-use self::code::{Code, GraphId};
+use self::code::Code;
 use self::graph::{Access, Slot, Way};
-use self::search::{Query, Routed, Search};
+use self::search::{Located, Query, Routed, Search};
 use self::wire::Wire;
 use self::words::Words;
 use super::answer::{Answer, Obstacle, Witness};
@@ -26,7 +26,6 @@ use super::comparison::Comparison;
 use super::conversion::{Conversion, Outcome};
 use super::schemas::Schemas;
 use super::transfer::{Direction, MessageId, Transfer};
-use crate::base::source::Location;
 use crate::golang::typed::Program;
 use crate::workspace::GoTree;
 
@@ -77,7 +76,30 @@ impl Questions<'_, '_> {
                 (set, sender, read) = (other_set, other_sender, any_read.answer);
             }
         }
+        if set.answer.is_yes() && read.is_yes() && !self.may_arrive() {
+            read = Answer::Unknown(Obstacle::Unconnected);
+        }
         Some(Witness { set: set.answer, lost: sender.site.location.clone(), read, may_be_meant: false })
+    }
+
+    /// Whether a message that a sender fills may get to a receiver. It does not in a server that takes
+    /// the message in one RPC and gives it in another. A field that the sender does copy shows the way.
+    fn may_arrive(&self) -> bool {
+        let receivers = self.conversions(Direction::ToGo);
+        let goals: Vec<Located<'_>> =
+            receivers.flat_map(|receiver| self.starts(receiver, Way::Backward)).collect();
+        self.conversions(Direction::ToProto).any(|sender| {
+            let starts: Vec<Located<'_>> = self.starts(sender, Way::Forward);
+            let is_received = |field: &&Slot| goals.iter().any(|(_, goal)| goal.slot == **field);
+            starts.iter().map(|(_, start)| &start.slot).find(is_received).is_none_or(|field| {
+                let query =
+                    Query { way: Way::Forward, field, starts: &starts, goals: Some(&goals), route: None };
+                !matches!(
+                    Search::run(self.code, self.wire, query).answer,
+                    Answer::Unknown(Obstacle::Unconnected)
+                )
+            })
+        })
     }
 
     /// The strongest answer on the struct's side: forward from any receiver, or backward from any sender.
@@ -128,11 +150,22 @@ impl Questions<'_, '_> {
     fn ask(&self, conversion: &Conversion, way: Way, route: Option<&Slot>) -> Routed {
         let Comparison { options, message, .. } = self.comparison;
         let option = &options[self.option];
-        let is_in_struct = (conversion.direction == Direction::ToGo) == (way == Way::Forward);
-        let field = match option.field.filter(|_| !is_in_struct) {
+        let field = match option.field.filter(|_| !starts_in_struct(conversion, way)) {
             Some(field) => Slot::MessageField(MessageId::of(message), field.name().into()),
             None => Slot::StructField(option.owner.clone(), Arc::clone(&option.go.name)),
         };
+        match self.starts(conversion, way).as_slice() {
+            [] => Routed { answer: Answer::Unknown(Obstacle::Untraced), route: None },
+            starts => {
+                Search::run(self.code, self.wire, Query { way, field: &field, starts, goals: None, route })
+            }
+        }
+    }
+
+    /// The values whose other fields the conversion touches at its places, or else elsewhere in those functions.
+    fn starts(&self, conversion: &Conversion, way: Way) -> Vec<Located<'_>> {
+        let Comparison { options, message, .. } = self.comparison;
+        let is_in_struct: bool = starts_in_struct(conversion, way);
         let is_sibling = |access: &Access| {
             let is_of_pair = match &access.slot {
                 Slot::StructField(owner, _) => {
@@ -143,17 +176,9 @@ impl Questions<'_, '_> {
             };
             is_of_pair && !access.unwraps(way)
         };
-        match self.starts(&conversion.places, is_sibling).as_slice() {
-            [] => Routed { answer: Answer::Unknown(Obstacle::Untraced), route: None },
-            starts => Search::run(self.code, self.wire, Query { way, field: &field, starts, route }),
-        }
-    }
-
-    /// The values whose other fields the conversion touches at `places`, or else elsewhere in those functions.
-    fn starts(&self, places: &[Location], is_sibling: impl Fn(&Access) -> bool) -> Vec<(GraphId, &Access)> {
-        let mut at_places: Vec<(GraphId, &Access)> = Vec::new();
-        let mut nearby: Vec<(GraphId, &Access)> = Vec::new();
-        for place in places {
+        let mut at_places: Vec<Located<'_>> = Vec::new();
+        let mut nearby: Vec<Located<'_>> = Vec::new();
+        for place in &conversion.places {
             let Some(graph) = self.code.graph_at(place) else { continue };
             for access in self.code[graph].accesses.iter().filter(|access| is_sibling(access)) {
                 let starts =
@@ -163,4 +188,9 @@ impl Questions<'_, '_> {
         }
         if at_places.is_empty() { nearby } else { at_places }
     }
+}
+
+/// Whether a search that goes this way from `conversion` sets out from its struct, and not from its message.
+fn starts_in_struct(conversion: &Conversion, way: Way) -> bool {
+    (conversion.direction == Direction::ToGo) == (way == Way::Forward)
 }

@@ -36,6 +36,7 @@ fn with_answer(mut finding: Finding, answer: &Answer, verb: &str, by_codec: &str
             finding.label += &match obstacle {
                 Obstacle::Untraced => format!("; it was not seen to be {verb}"),
                 Obstacle::Refilled => "; later code may fill it again".to_owned(),
+                Obstacle::Unconnected => "; the message was not seen to be converted back".to_owned(),
                 Obstacle::Budget => format!("; the search for where it is {verb} reached its limit"),
             };
             finding

@@ -163,6 +163,20 @@ fn the_other_end_of_an_rpc_sets_and_reads() {
 }
 
 #[test]
+fn a_message_that_goes_out_in_one_rpc_and_comes_in_by_another_is_no_round_trip() {
+    let project = program(
+        "func (server) Get(_ any, _ *pb.Job) *pb.Found { return &pb.Found{Job: encode(Job{Note: \"n\"})} }
+func (server) Add(_ any, m *pb.Offer) { println(decode(m.Job).Note) }\n",
+    );
+    let rest = "message Found { Job job = 1; }\nmessage Offer { Job job = 1; }
+service Store { rpc Get(Job) returns (Found); rpc Add(Offer) returns (Job); }\n";
+    project.write("pb/jobs.proto", [SCHEMA, rest].concat());
+    project.run("drift").exits(0).says("the message was not seen to be converted back");
+    project.edit("main.go", "*pb.Offer", "*pb.Found");
+    assert_eq!(verdicts(&project), [SEEN]);
+}
+
+#[test]
 fn a_field_that_both_directions_leave_out_is_followed_past_both() {
     let project = program(&[SEND, RECEIVE].concat().replace("Note", "Zone"));
     project.edit("wire.go", ", Zone: j.Zone", "");
