@@ -9,7 +9,8 @@ pub struct Witness {
     /// The conversion.
     pub lost: Location,
     pub read: Answer,
-    /// The conversion only updates a value, takes an excerpt of it, or gives the field one of its own.
+    /// The conversion only updates a value, takes an excerpt of it, or gives the field one of its own, or
+    /// the field is unexported.
     pub may_be_meant: bool,
 }
 

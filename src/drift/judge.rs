@@ -72,12 +72,14 @@ impl Pairing<'_, '_> {
                 places: coverage.places(),
             }
         };
-        merged(
-            all.iter()
-                .filter(|coverage| coverage.linked.links.iter().any(Link::is_certain))
-                .map(judged)
-                .collect(),
-        )
+        // Beside a job, a function may make its parent, from other members altogether.
+        let is_other_value = |coverage: &Coverage<'_, '_>| {
+            self.comparison.is_discovered()
+                && coverage.copied.is_empty()
+                && !copied_nearby[&coverage.function()].is_empty()
+        };
+        let certain = all.iter().filter(|coverage| coverage.linked.links.iter().any(Link::is_certain));
+        merged(certain.filter(|coverage| !is_other_value(coverage)).map(judged).collect())
     }
 
     fn coverage<'e, 't>(&self, linked: &'e Linked<'t>) -> Coverage<'e, 't> {

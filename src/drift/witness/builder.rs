@@ -10,7 +10,8 @@ use crate::base::names::fold_alike;
 use crate::base::source::Span;
 use crate::drift::transfer::MessageId;
 use crate::golang::syntax::{
-    self, Block, Declaration, Element, Expr, ExprKind, Parameter, Signature, Stmt, StmtKind, ValueSpec,
+    self, Block, Declaration, Element, Expr, ExprKind, Operator, Parameter, Signature, Stmt, StmtKind,
+    ValueSpec,
 };
 use crate::golang::typed::{
     self, Callable, GoType, Member, PackageFile, Program, Selection, TypeName, Typing,
@@ -83,7 +84,15 @@ impl<'b, 'p> Builder<'b, 'p> {
     /// Returns the node of the value that is loaded or stored.
     fn access(&mut self, kind: AccessKind, owner: Option<Node>, slot: Slot, span: &Span) -> Node {
         let (owner, value) = (owner.unwrap_or_else(|| self.node()), self.node());
-        self.graph.accesses.push(Access { kind, owner, slot, value, span: span.clone(), namesake: None });
+        self.graph.accesses.push(Access {
+            kind,
+            owner,
+            slot,
+            value,
+            span: span.clone(),
+            namesake: None,
+            is_compared_alike: false,
+        });
         value
     }
 
@@ -251,12 +260,30 @@ impl<'b, 'p> Builder<'b, 'p> {
                 self.value(operand)
             }
             ExprKind::Unary { operand, .. } | ExprKind::Assert { operand, .. } => self.value(operand),
+            ExprKind::Binary { first, rest }
+                if let [(Operator::Equal | Operator::NotEqual, second)] = &rest[..] =>
+            {
+                self.comparison(first, second);
+                None
+            }
             _ => {
                 self.children(syntax::Node::Expr(expr));
                 None
             }
         };
         node.filter(|_| can_hold_struct(self.typing.type_of(expr)))
+    }
+
+    fn comparison(&mut self, left: &'p Expr, right: &'p Expr) {
+        let mut last_access = |side: &'p Expr| {
+            let count: usize = self.graph.accesses.len();
+            self.value(side);
+            (count..self.graph.accesses.len()).last()
+        };
+        let (Some(left), Some(right)) = (last_access(left), last_access(right)) else { return };
+        let accesses = &mut self.graph.accesses;
+        let is_alike: bool = accesses[left].slot == accesses[right].slot;
+        (accesses[left].is_compared_alike, accesses[right].is_compared_alike) = (is_alike, is_alike);
     }
 
     /// The node whose contents end up in `expr`, when that is assigned to or filled.

@@ -72,6 +72,8 @@ pub(super) struct Access {
     pub span: Span,
     /// In `A{Size: int64(b.Size)}`, each of the two accesses has the index of the other.
     pub namesake: Option<usize>,
+    /// It is a side of `a.Size == b.Size`, which comes out the same if both have lost the field.
+    pub is_compared_alike: bool,
 }
 
 #[derive(Clone, Copy, Eq, PartialEq)]

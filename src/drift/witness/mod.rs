@@ -137,8 +137,12 @@ impl Questions<'_, '_> {
         }
         let (set, read) = way.pick((in_message.clone(), in_struct.clone()), (in_struct, in_message));
         let is_left_out = matches!(conversion.outcomes[self.option], Outcome::Unassigned);
+        let is_private = !self.comparison.options[self.option].go.name.starts_with(char::is_uppercase);
         let may_be_meant = is_left_out
-            && (!conversion.is_fresh || conversion.is_excerpt || conversion.assigned.contains(&self.option));
+            && (!conversion.is_fresh
+                || conversion.is_excerpt
+                || is_private
+                || conversion.assigned.contains(&self.option));
         Witness { set, lost: conversion.site.location.clone(), read, may_be_meant }
     }
 

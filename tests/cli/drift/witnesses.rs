@@ -213,3 +213,31 @@ func update(j *Job, m *pb.Job) { j.ID = m.Id; j.Owner = m.Owner }\ntype server s
         .exits(0)
         .says("it keeps the value that it had");
 }
+
+#[test]
+fn a_comparison_with_the_same_field_is_no_witness() {
+    let receive = |test: &str| {
+        format!("func (server) Put(old Job, m *pb.Job) {{ println(decode(m).Note != {test}) }}\n")
+    };
+    assert_eq!(verdict(&[SEND, &receive("old.Note")]), "warning Job.Note, set here, lost here");
+    assert_eq!(verdict(&[SEND, &receive("old.ID")]), SEEN);
+}
+
+#[test]
+fn an_unexported_field_that_one_direction_leaves_out_is_a_warning() {
+    let project = program(&[SEND, RECEIVE].concat().replace("Note", "zone"));
+    project.write("wire.go", CONVERSIONS.replace(", Zone: j.Zone", "").replace(", Zone", ", zone"));
+    assert_eq!(verdicts(&project), ["warning Job.zone, set here, lost here, read here"]);
+}
+
+#[test]
+fn a_second_message_that_is_made_of_other_members_is_not_crossed() {
+    let project = program(
+        "func f(c pb.QueueClient, j Job) { c.Put(ctx, &pb.Job{Id: j.ID, Owner: j.Owner, Zone: j.Zone}); c.Put(ctx, &pb.Job{Id: j.ParentID, Zone: j.ParentZone}) }\n",
+    );
+    project.edit("wire.go", "Note            string", "ParentID, ParentZone string");
+    project.write("use.go", "package main\n\nfunc g() { f(nil, Job{ID: \"a\", Zone: \"z\"}) }\n");
+    assert!(!project.run("drift").stdout.contains("drift-crossed"));
+    project.edit("main.go", "c.Put(ctx, &pb.Job{Id: j.ID, Owner: j.Owner, Zone: j.Zone}); ", "");
+    project.run("drift").says("drift-crossed");
+}

@@ -251,6 +251,7 @@ impl<'s, 'p> Search<'s, 'p> {
                 self.reach(State { node: other.owner, path, used_at: None, ..state });
             }
             None if access.kind == AccessKind::WriteBack || is_goal == Some(false) => {}
+            None if access.is_compared_alike => self.answer.raise(Answer::Unknown(Obstacle::Untraced)),
             None => self.answer.raise(Answer::Yes(graph.at(&access.span), Actor::Code)),
         }
     }
