@@ -9,7 +9,7 @@ pub struct Witness {
     /// The conversion.
     pub lost: Location,
     pub read: Answer,
-    /// The conversion only updates a value, takes an excerpt of it, or gives the field one of its own, or
+    /// The conversion only updates a value, takes an excerpt of it in passing, or gives the field one of its own, or
     /// the field is unexported.
     pub may_be_meant: bool,
 }

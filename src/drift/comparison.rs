@@ -10,6 +10,7 @@ use super::conversion::{Conversion, EnumFault, Outcome};
 use super::shape::{Fit, Shape};
 use super::transfer::Direction;
 use crate::base::finding::Subject;
+use crate::base::names::fold_alike;
 use crate::base::source::Location;
 use crate::golang::typed::{StructField, TypeName};
 use crate::schema::{Field, Message, ProtoFile};
@@ -119,6 +120,15 @@ impl<'a> Comparison<'a> {
     /// Whether the two are meant to hold the same: it is configured so, or the code converts both ways.
     fn is_mirror(&self) -> bool {
         !self.is_discovered() || self.is_two_way()
+    }
+
+    /// Whether they look like two things: they differ in name, and each has members that the other lacks.
+    pub(super) fn only_overlaps(&self) -> bool {
+        let carriers: FxHashSet<i32> =
+            self.options.iter().filter_map(|option| Some(option.field?.number)).collect();
+        !fold_alike(&self.go.name, self.message.name.last())
+            && self.message.live_fields().any(|field| !carriers.contains(&field.number))
+            && self.options.iter().any(|option| option.carrier == Carrier::None)
     }
 
     /// The options that cannot cross the wire, though the others do.

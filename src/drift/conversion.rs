@@ -13,6 +13,8 @@ pub struct Conversion {
     pub is_whole: bool,
     /// What it leaves out stays zero, and does not keep an earlier value.
     pub is_fresh: bool,
+    /// Its function takes the one type and returns the other.
+    pub(super) is_declared: bool,
     /// It is written out in passing, though a function that converts more is at hand.
     pub(super) is_excerpt: bool,
     /// One for each option of the comparison.

@@ -62,6 +62,7 @@ impl Pairing<'_, '_> {
                 site: transfer.site.clone(),
                 is_whole,
                 is_fresh: transfer.is_fresh,
+                is_declared: transfer.is_declared,
                 is_excerpt: !transfer.is_declared
                     && fullest_of_kind
                         .get(&(transfer.direction, true))

@@ -79,7 +79,8 @@ impl Questions<'_, '_> {
         if set.answer.is_yes() && read.is_yes() && !self.may_arrive() {
             read = Answer::Unknown(Obstacle::Unconnected);
         }
-        Some(Witness { set: set.answer, lost: sender.site.location.clone(), read, may_be_meant: false })
+        let may_be_meant = self.comparison.only_overlaps() && !sender.is_declared;
+        Some(Witness { set: set.answer, lost: sender.site.location.clone(), read, may_be_meant })
     }
 
     /// Whether a message that a sender fills may get to a receiver. It does not in a server that takes
@@ -138,9 +139,11 @@ impl Questions<'_, '_> {
         let (set, read) = way.pick((in_message.clone(), in_struct.clone()), (in_struct, in_message));
         let is_left_out = matches!(conversion.outcomes[self.option], Outcome::Unassigned);
         let is_private = !self.comparison.options[self.option].go.name.starts_with(char::is_uppercase);
+        let is_excerpt =
+            conversion.is_excerpt || (self.comparison.only_overlaps() && !conversion.is_declared);
         let may_be_meant = is_left_out
             && (!conversion.is_fresh
-                || conversion.is_excerpt
+                || is_excerpt
                 || is_private
                 || conversion.assigned.contains(&self.option));
         Witness { set, lost: conversion.site.location.clone(), read, may_be_meant }

@@ -177,6 +177,25 @@ service Store { rpc Get(Job) returns (Found); rpc Add(Offer) returns (Job); }\n"
 }
 
 #[test]
+fn two_types_that_only_overlap_get_a_warning_unless_a_function_converts_them() {
+    let in_passing = "func f() { send(nil, Job{Note: \"n\"}) }\nfunc send(c pb.QueueClient, j Job) { c.Put(ctx, &pb.Job{Id: j.ID, Owner: j.Owner, Zone: j.Zone}) }\n";
+    for (sender, verdict) in [(in_passing, SEEN.replace("error", "warning")), (SEND, SEEN.to_owned())] {
+        let project = program(&[sender, RECEIVE].concat());
+        assert_eq!(verdicts(&project), [SEEN]);
+        project.edit("pb/jobs.proto", "zone = 3;", "zone = 3; bool urgent = 4;");
+        assert!(verdicts(&project).contains(&SEEN.to_owned()), "{sender}");
+        for (file, old, new) in [
+            ("pb/jobs.proto", "Job", "Task"),
+            ("wire.go", "pb.Job", "pb.Task"),
+            ("main.go", "pb.Job", "pb.Task"),
+        ] {
+            project.write(file, project.read(file).replace(old, new));
+        }
+        assert!(verdicts(&project).contains(&verdict), "{sender}");
+    }
+}
+
+#[test]
 fn a_field_that_both_directions_leave_out_is_followed_past_both() {
     let project = program(&[SEND, RECEIVE].concat().replace("Note", "Zone"));
     project.edit("wire.go", ", Zone: j.Zone", "");
