@@ -196,7 +196,9 @@ pub fn last_changes<'p>(
     execution: Execution<'_>,
     paths: &[&'p Utf8Path],
 ) -> Vec<(Workspace, Vec<&'p Utf8Path>)> {
-    let Some(base) = execution.base().and_then(|base| base.revision.as_ref()) else { return Vec::new() };
+    // Opening the base lists the whole checkout, so it is left shut where there is nothing to ask.
+    let base = paths.first().and_then(|_| execution.base()?.revision.as_ref());
+    let Some(base) = base else { return Vec::new() };
     let commits = paths.par_iter().filter_map(|path| Some((base.last_to_change(path).ok()?, *path)));
     let mut commits: Vec<(String, &Utf8Path)> = commits.filter(|(commit, _)| !commit.is_empty()).collect();
     commits.sort_unstable();

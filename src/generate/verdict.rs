@@ -48,8 +48,11 @@ impl Judge<'_> {
         let restored: HashSet<&Utf8Path> =
             cases.iter().filter(|case| case.is_proven).map(Case::path).collect();
         self.prove_by_descriptors(&mut cases);
-        if let Some(base) = execution.base() {
-            self.prove_at(base, cases.iter_mut().filter(|case| !case.is_proven).collect());
+        let open: Vec<&mut Case<'_>> = cases.iter_mut().filter(|case| !case.is_proven).collect();
+        if !open.is_empty()
+            && let Some(base) = execution.base()
+        {
+            self.prove_at(base, open);
         }
         follow_go(&mut cases, &restored);
         if let Some(ledger) = self.ledger {

@@ -46,3 +46,24 @@ fn code_follows_each_change_of_the_schema() {
     project.remove("shared/d.proto");
     generates(&project, &["api/c.pb.go"]);
 }
+
+#[test]
+#[ignore = "needs Go"]
+fn a_target_of_go_plugins_does_not_list_the_base() {
+    let config = "[[generate]]\nfiles = [\"a.proto\"]\nplugins = [\"go\"]\n";
+    let project = Project::new(&[
+        ("go.mod", GO_MOD),
+        ("protowarden.toml", config),
+        ("a.proto", &proto("a", "message A {}")),
+    ]);
+    let trace = project.outside("trace");
+    let project = project.with_real_tools().env("GIT_TRACE", &trace);
+    project.run("generate").exits(0);
+    project.commit();
+    std::fs::remove_file(&trace).unwrap();
+    project.run("generate").exits(0).says("up to date");
+    project.edit("a.proto", "A {}", "B {}");
+    project.run("generate").exits(0).says("wrote a.pb.go");
+    let commands = std::fs::read_to_string(&trace).unwrap();
+    assert!(commands.contains("ls-files") && !commands.contains("ls-tree"), "{commands}");
+}
