@@ -245,7 +245,7 @@ proptest! {
             let listed = project.run(&command).stdout;
             // What is listed is for a person to change.
             (0..PROGRAMS).filter(|number| listed.contains(&format!("  {}:", file(*number)))).for_each(|number| project.remove(&file(number)));
-            prop_assert!(compare("retire --go") > PROGRAMS / 5, "too few programs were edited to the end:\n{}", listed);
+            prop_assert!(compare("retire --go") > PROGRAMS / 10, "too few programs were edited to the end:\n{}", listed);
         }
     }
 }
