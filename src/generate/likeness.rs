@@ -52,7 +52,7 @@ pub fn keeps_directives(old: &str, new: &str) -> bool {
 
 /// Whether `new` is `old` again.
 pub fn gives(old: &str, new: &str, is_go: bool) -> bool {
-    distance(old, new, is_go) == 0 && keeps_directives(old, new)
+    old == new || (distance(old, new, is_go) == 0 && keeps_directives(old, new))
 }
 
 /// What shows that another tool made the old Go, and not a hand that edited this recipe's output.

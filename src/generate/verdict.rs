@@ -1,10 +1,12 @@
 //! Asks two questions of each file that a discovered recipe would replace: is it stale, and does the recipe make it?
 
+use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use rayon::prelude::*;
 
+use super::execution::Execution;
 use super::inputs::Descriptors;
 use super::ledger::Ledger;
 use super::output::{DescriptorChange, Output, Withheld, with_lf};
@@ -26,7 +28,7 @@ pub struct Judge<'a> {
 /// An output that differs from an old file.
 struct Case<'o> {
     output: &'o Output<'o>,
-    old: String,
+    old: Cow<'o, str>,
     staleness: Option<String>,
     is_proven: bool,
     /// What the recipe gives for the schema as it was.
@@ -36,15 +38,9 @@ struct Case<'o> {
 impl Judge<'_> {
     /// The files that stay, and the recipes that came nearer to some of them than discovery's.
     pub fn judge(&self, outputs: &[&Output<'_>]) -> (HashMap<Utf8PathBuf, Withheld>, Vec<Pick>) {
-        let mut cases: Vec<Case<'_>> = outputs.par_iter().filter_map(|output| Case::of(output)).collect();
         let execution = self.prover.execution;
-        cases.par_iter_mut().for_each(|case| {
-            let gives = |copy: Vec<u8>| {
-                likeness::gives(&with_lf(&copy), &case.output.new_text(), case.output.is_go())
-            };
-            // The base's copy comes from today's schema, so only the file on disk has been touched.
-            case.is_proven = execution.committed(case.path()).is_some_and(gives);
-        });
+        let mut cases: Vec<Case<'_>> =
+            outputs.par_iter().filter_map(|output| Case::of(output, execution)).collect();
         let restored: HashSet<&Utf8Path> =
             cases.iter().filter(|case| case.is_proven).map(Case::path).collect();
         self.prove_by_descriptors(&mut cases);
@@ -133,11 +129,16 @@ impl Judge<'_> {
 
 impl<'o> Case<'o> {
     /// `None` where there is nothing to lose.
-    fn of(output: &'o Output<'o>) -> Option<Self> {
+    fn of(output: &'o Output<'o>, execution: Execution<'_>) -> Option<Self> {
         if output.is_current() || (output.is_lost() && output.stand_in.is_none()) {
             return None;
         }
-        let old = output.old_text()?.into_owned();
+        let old = output.old_text()?;
+        let gives = |copy: Vec<u8>| likeness::gives(&with_lf(&copy), &output.new_text(), output.is_go());
+        // The base's copy comes from today's schema, so only the file on disk has been touched.
+        if execution.committed(&output.file.path).is_some_and(gives) {
+            return Some(Self { output, old, staleness: None, is_proven: true, as_it_was: None });
+        }
         let shown = output
             .source
             .filter(|_| output.is_go())

@@ -125,7 +125,7 @@ pub fn is_test_data(root: &Utf8Path, file: &Utf8Path) -> bool {
 }
 
 pub fn is_hidden_from_go(root: &Utf8Path, file: &Utf8Path) -> bool {
-    is_test_data(root, file) || parts(root, file).any(|part| part.starts_with(['.', '_']))
+    parts(root, file).any(|part| part == "testdata" || part.starts_with(['.', '_']))
 }
 
 fn parts<'a>(root: &Utf8Path, file: &'a Utf8Path) -> impl Iterator<Item = &'a str> {
