@@ -5,7 +5,7 @@ use std::fmt;
 use camino::Utf8PathBuf;
 use serde::Serialize;
 
-use super::fix::Fix;
+use super::fix::{Applicability, Fix};
 use super::paths;
 use super::source::Location;
 
@@ -80,7 +80,8 @@ pub struct Finding {
     pub related: Vec<(Location, String)>,
     pub diff: Option<String>,
     pub fixes: Vec<Fix>,
-    /// The code may be so on purpose, so `fixes` are not applied.
+    pub applicability: Applicability,
+    /// The code may be so on purpose, so this is only a warning.
     pub may_be_meant: bool,
 }
 
@@ -97,6 +98,7 @@ impl Finding {
             related: Vec::new(),
             diff: None,
             fixes: Vec::new(),
+            applicability: Applicability::Always,
             may_be_meant: false,
         }
     }

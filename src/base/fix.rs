@@ -6,6 +6,16 @@ use camino::Utf8PathBuf;
 
 use super::source::{Location, Source, Span};
 
+/// How sure the fixes of a finding are, and so who may apply them.
+#[derive(Clone, Copy, Debug, Default, Eq, Ord, PartialEq, PartialOrd)]
+pub enum Applicability {
+    /// They are right for any user who asks for fixes.
+    #[default]
+    Always,
+    /// They send a value that may be meant to stay local, so the user must name its field.
+    IfNamed,
+}
+
 #[derive(Debug)]
 pub enum Fix {
     Field(FieldFix),

@@ -3,6 +3,7 @@
 use anyhow::Error;
 
 use crate::base::finding::{Finding, Severity};
+use crate::base::fix::Applicability;
 use crate::edit::numbering;
 use crate::rules::Rule;
 use crate::schema::Schema;
@@ -45,6 +46,7 @@ impl Outcome {
 
     /// The findings whose fixes may be applied.
     pub fn curable(&self) -> impl Iterator<Item = &Finding> {
-        self.diagnostics.iter().map(|diagnostic| &diagnostic.finding).filter(|finding| !finding.may_be_meant)
+        let findings = self.diagnostics.iter().map(|diagnostic| &diagnostic.finding);
+        findings.filter(|finding| finding.applicability == Applicability::Always)
     }
 }

@@ -1,5 +1,6 @@
 //! The cures of drift findings: a new field, the Go that carries it, and a crossed read put right.
 
+mod addition;
 mod carry;
 mod field;
 mod helpers;
@@ -8,12 +9,13 @@ mod style;
 mod uncross;
 mod values;
 
+pub use self::addition::add_fields;
 pub use self::carry::carry;
 pub use self::field::{Planner, Wire, field_shape};
 pub use self::uncross::uncross;
 use super::go::{Edit, layout};
 use crate::base::finding::Finding;
-use crate::base::fix::{FieldName, Fix};
+use crate::base::fix::{Applicability, FieldName, Fix};
 use crate::drift::{Comparison, GoOption};
 
 /// What to write in one conversion.
@@ -42,9 +44,15 @@ impl Cure {
             let joint = if self.lines.contains('\n') { "\n" } else { ", " };
             finding.help += &format!("{joint}or run `{command}`");
         }
+        finding.applicability = applicability(comparison);
         finding.fixes.extend(self.fix);
         finding
     }
+}
+
+/// A configured pair is the user's word that its fields should cross.
+fn applicability(comparison: &Comparison<'_>) -> Applicability {
+    if comparison.is_discovered() { Applicability::IfNamed } else { Applicability::Always }
 }
 
 /// The command that applies the cures of `option`, if one does.
