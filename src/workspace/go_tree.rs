@@ -106,7 +106,7 @@ impl<'a> GoTree<'a> {
         matches!(self.on_disk(package), OnDisk::At(_))
     }
 
-    fn import_section(&self, path: &Utf8Path) -> io::Result<Cow<'_, [u8]>> {
+    pub fn import_section(&self, path: &Utf8Path) -> io::Result<Cow<'_, [u8]>> {
         match self.workspace.files.in_layers(path) {
             Some(content) => content.map(|content| golang::import_section(&content).to_vec().into()),
             None => self.workspace.import_sections.of(path).map(Cow::from),
