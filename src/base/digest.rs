@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use ring::digest::{self, SHA256};
 use serde::Deserialize;
+use sha2::{Digest as _, Sha256};
 
 #[derive(Clone, Copy, Debug, Deserialize, Eq, Hash, PartialEq)]
 #[serde(try_from = "String")]
@@ -11,28 +11,22 @@ pub struct Digest([u8; 32]);
 
 impl Digest {
     pub fn of(bytes: impl AsRef<[u8]>) -> Self {
-        digest::digest(&SHA256, bytes.as_ref()).into()
+        Self(Sha256::digest(bytes).into())
     }
 
     /// Each part is hashed with its length, so that moving a boundary changes the result.
     pub fn of_parts(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Self {
-        let mut hasher = digest::Context::new(&SHA256);
+        let mut hasher = Sha256::new();
         for part in parts {
-            hasher.update(&(part.as_ref().len() as u64).to_le_bytes());
+            hasher.update((part.as_ref().len() as u64).to_le_bytes());
             hasher.update(part.as_ref());
         }
-        hasher.finish().into()
+        Self(hasher.finalize().into())
     }
 
     /// Enough digits to tell cache entries apart.
     pub fn short(&self) -> String {
         hex::encode(&self.0[..12])
-    }
-}
-
-impl From<digest::Digest> for Digest {
-    fn from(sum: digest::Digest) -> Self {
-        Self(std::array::from_fn(|index| sum.as_ref()[index]))
     }
 }
 

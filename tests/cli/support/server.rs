@@ -72,7 +72,7 @@ pub fn archive(entries: &[(&str, &[u8])]) -> Vec<u8> {
 }
 
 pub fn sha256(bytes: &[u8]) -> String {
-    hex::encode(ring::digest::digest(&ring::digest::SHA256, bytes))
+    hex::encode(<sha2::Sha256 as sha2::Digest>::digest(bytes))
 }
 
 pub fn protoc_archive() -> Vec<u8> {
