@@ -1,19 +1,19 @@
 use anyhow::Result;
 
-use super::options::Reporting;
+use super::options::{Against, Reporting};
 use super::{Context, breaking, generate};
 use crate::engine::Run;
 use crate::generate::Compiler;
 use crate::report::{Report, terminal};
 use crate::schema::Schema;
+use crate::workspace::Base;
 use crate::workspace::config::breaking::Level;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Also look for breaking changes and new drift since this git revision
-    #[arg(long, value_name = "REF")]
-    against: Option<String>,
-    /// Leave out the findings that the revision of --against has too
+    #[command(flatten)]
+    against: Against,
+    /// Leave out the findings that the base has too
     #[arg(long, requires = "against")]
     only_new: bool,
     /// What must stay compatible [default: `[breaking] level`, else wire]
@@ -31,32 +31,33 @@ pub fn run(args: &Args, context: &Context) -> Result<Report> {
     let policy = args.reporting.policy_with(context, true)?;
     let mut schema = context.schema()?;
     let mut run = context.run(&policy);
-    let checked = generate::check(context, &mut run, args.against.as_deref(), args.compiler);
+    let base: Option<Base> = run.attempt(args.against.open(context)).flatten();
+    let checked = generate::check(context, &mut run, base.as_ref(), args.compiler);
     run.attempt(checked);
     run.lint(&schema);
     run.format();
-    let compared =
-        args.against.as_deref().filter(|revision| compare(args, context, &mut run, &schema, revision));
-    let mut outcome = match compared.filter(|_| args.only_new) {
-        Some(revision) => run.finish_since(revision, &schema, |run, schema, today| {
+    if let Some(base) = &base {
+        compare(args, context, &mut run, &schema, base);
+    }
+    let mut outcome = match &base {
+        Some(base) if args.only_new => run.finish_since(base, &schema, |run, schema, today| {
             run.generated_code_if_found(today, args.compiler);
             run.lint(schema);
             run.format();
-        })?,
-        None => run.finish(Some(&schema)),
+        }),
+        _ => run.finish(Some(&schema)),
     };
     outcome.problems.append(&mut schema.problems);
     Ok(outcome.into())
 }
 
-/// Returns whether the revision could be read.
-fn compare(args: &Args, context: &Context, run: &mut Run<'_>, schema: &Schema, revision: &str) -> bool {
-    let has_schema = breaking::compare(context, run, revision, args.level);
-    let Some(has_schema) = run.attempt(has_schema) else { return false };
-    if !has_schema {
-        terminal::note(&format!("{revision} has no .proto file, so nothing can have broken"));
+fn compare(args: &Args, context: &Context, run: &mut Run<'_>, schema: &Schema, base: &Base) {
+    let has_schema = breaking::compare(context, run, base, args.level);
+    if run.attempt(has_schema) == Some(false) {
+        terminal::note(&format!("{} has no .proto file, so nothing can have broken", base.name));
     }
-    let new_drift = run.drift_of_other_pairs(schema, revision);
-    run.attempt(new_drift);
-    true
+    if let Some(revision) = &base.workspace.revision {
+        let new_drift = run.drift_of_other_pairs(schema, &revision.commit);
+        run.attempt(new_drift);
+    }
 }

@@ -1,16 +1,17 @@
 use anyhow::Result;
 
 use super::Context;
+use super::options::Against;
 use crate::engine::{Flags, Policy, Reviewer};
 use crate::report::review::{self, Format};
 use crate::report::{self, Report, Verdict, terminal};
+use crate::workspace::Base;
 use crate::workspace::config::breaking::Level;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The git revision to compare with
-    #[arg(long, value_name = "REF")]
-    against: String,
+    #[command(flatten)]
+    against: Against,
     /// Which rules say that a change is breaking [default: `[breaking] level`, else wire]
     #[arg(long, value_enum)]
     level: Option<Level>,
@@ -33,11 +34,12 @@ fn changes(args: &Args, context: &Context) -> Result<String> {
     let Context { workspace, toolchain } = context;
     let policy = Policy::new(workspace, &Flags { allow: &[], deny: &[], deny_rest_types: false })?;
     let level = args.level.unwrap_or(workspace.config.breaking.level);
-    let review = Reviewer { workspace, toolchain, policy: &policy, level }.since(&args.against)?;
+    let base: Base = args.against.open_or_default(context)?;
+    let review = Reviewer { workspace, toolchain, policy: &policy, level }.since(&base)?;
     let inventory = workspace.inventory().complete()?;
     // With a go.mod, the contract may be that of a required module.
     if review.entries.is_empty() && inventory.protos.is_empty() && inventory.go_mods.is_empty() {
         context.schema()?;
     }
-    review::render(&review, &args.against, args.format)
+    review::render(&review, &base.name, args.format)
 }

@@ -1,7 +1,7 @@
 use anyhow::{Result, bail};
 
 use super::Context;
-use super::options::Reporting;
+use super::options::{Against, Reporting};
 use crate::base::change::FileChange;
 use crate::base::problem::Problem;
 use crate::base::{names, paths};
@@ -9,7 +9,7 @@ use crate::engine::Run;
 use crate::generate::{self, Compiler, Plan, Purpose};
 use crate::report::{Report, terminal};
 use crate::targets::Targets;
-use crate::workspace::Workspace;
+use crate::workspace::{Base, Workspace};
 
 /// More files than this are counted, not listed.
 const LISTED_FILES: usize = 20;
@@ -22,9 +22,8 @@ pub struct Args {
     /// Write nothing; show a diff and exit 1 if generated code is stale
     #[arg(long)]
     check: bool,
-    /// The git revision that tells what is new, deleted or edited [default: HEAD]
-    #[arg(long, value_name = "REF")]
-    against: Option<String>,
+    #[command(flatten)]
+    against: Against,
     /// What turns .proto files into descriptors
     #[arg(long, value_enum, default_value_t)]
     compiler: Compiler,
@@ -37,7 +36,7 @@ pub struct Args {
 
 pub fn run(args: &Args, context: &Context) -> Result<Report> {
     let policy = args.reporting.policy(context)?;
-    let workspace = against(context, args.against.as_deref())?;
+    let workspace = against(context, args.against.open(context)?.as_ref());
     let mut targets = Targets::of(&workspace, &context.toolchain)?;
     if args.force {
         targets.force();
@@ -67,10 +66,8 @@ pub fn run(args: &Args, context: &Context) -> Result<Report> {
     Ok(run.finish(None).into())
 }
 
-fn against(context: &Context, revision: Option<&str>) -> Result<Workspace> {
-    revision.map_or(Ok(context.workspace.clone()), |revision| {
-        context.workspace.against(revision, &context.toolchain)
-    })
+fn against(context: &Context, base: Option<&Base>) -> Workspace {
+    base.map_or_else(|| context.workspace.clone(), |base| context.workspace.against(base))
 }
 
 fn plan(
@@ -108,12 +105,12 @@ fn write(args: &Args, context: &Context, plan: &mut Plan) -> Result<()> {
     Ok(())
 }
 
-pub fn check(context: &Context, run: &mut Run<'_>, base: Option<&str>, compiler: Compiler) -> Result<()> {
-    // The run reports a target that is written wrongly, and another step reports an unknown revision.
+pub fn check(context: &Context, run: &mut Run<'_>, base: Option<&Base>, compiler: Compiler) -> Result<()> {
+    // The run reports a target that is written wrongly.
     if Targets::are_written_down(&context.workspace) && run.targets().is_none() {
         return Ok(());
     }
-    let workspace = against(context, base).unwrap_or_else(|_| context.workspace.clone());
+    let workspace = against(context, base);
     let plan =
         plan(context, &workspace, &Targets::of(&workspace, &context.toolchain)?, compiler, Purpose::Check)?;
     note_if_current(&plan);

@@ -1,9 +1,10 @@
 use anyhow::Result;
 
-use super::options::{Fixing, Reporting};
+use super::options::{Against, Fixing, Reporting};
 use super::{Context, fixing};
 use crate::base::names;
 use crate::report::{Report, terminal};
+use crate::workspace::Base;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -13,9 +14,8 @@ pub struct Args {
     /// Add buf's lint rules, as buf.yaml selects them
     #[arg(long)]
     style: bool,
-    /// Report only the findings that are new since this git revision
-    #[arg(long, value_name = "REF")]
-    against: Option<String>,
+    #[command(flatten)]
+    against: Against,
     #[command(flatten)]
     fixing: Fixing,
     #[command(flatten)]
@@ -24,6 +24,7 @@ pub struct Args {
 
 pub fn run(args: &Args, context: &Context) -> Result<Report> {
     let policy = args.reporting.policy_with(context, args.deny_k8s_rest_types)?;
+    let base: Option<Base> = args.against.open(context)?;
     let report = fixing::examine_and_fix(
         context,
         Context::schema,
@@ -35,15 +36,15 @@ pub fn run(args: &Args, context: &Context) -> Result<Report> {
                 run.add_style();
             }
             run.lint(schema);
-            match &args.against {
-                Some(revision) => run.finish_since(revision, schema, |run, schema, _| run.lint(schema)),
-                None => Ok(run.finish(Some(schema))),
-            }
+            Ok(match &base {
+                Some(base) => run.finish_since(base, schema, |run, schema, _| run.lint(schema)),
+                None => run.finish(Some(schema)),
+            })
         },
     )?;
     if report.diagnostics.is_empty() && report.problems.is_empty() {
         let count = context.workspace.inventory().protos.len();
-        let new = if args.against.is_some() { "new " } else { "" };
+        let new = if base.is_some() { "new " } else { "" };
         terminal::note(&format!("no {new}findings in {}", names::counted(count, ".proto file")));
     }
     Ok(report)

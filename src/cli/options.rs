@@ -4,7 +4,33 @@ use anyhow::Result;
 
 use super::Context;
 use crate::engine::{Flags, Policy};
-use crate::report::Format;
+use crate::report::{Format, terminal};
+use crate::workspace::Base;
+
+#[derive(clap::Args)]
+pub struct Against {
+    /// Judge the change since REF. A branch means the commit at which HEAD left it, and no value means the
+    /// remote's default branch
+    #[arg(long, value_name = "REF")]
+    against: Option<Option<String>>,
+}
+
+impl Against {
+    /// `None` without the option.
+    pub fn open(&self, context: &Context) -> Result<Option<Base>> {
+        self.against.is_some().then(|| self.open_or_default(context)).transpose()
+    }
+
+    /// For the commands that do nothing but compare.
+    pub fn open_or_default(&self, context: &Context) -> Result<Base> {
+        let name: Option<&str> = self.against.as_ref().and_then(Option::as_deref);
+        let base: Base = Base::open(&context.workspace, name, &context.toolchain)?;
+        if let Some(choice) = &base.choice {
+            terminal::note(choice);
+        }
+        Ok(base)
+    }
+}
 
 #[derive(clap::Args)]
 pub struct Reporting {

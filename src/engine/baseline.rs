@@ -3,10 +3,10 @@
 use std::collections::{HashMap, HashSet};
 
 use super::outcome::Diagnostic;
-use crate::base::finding::{Finding, Severity, Subject};
+use crate::base::finding::{Finding, Subject};
 
-/// What stays the same about a finding when its line or its file moves.
-type Identity = (&'static str, Subject, Option<String>);
+/// What stays the same about a finding when its line or its file moves, or its function is renamed.
+type Identity = (&'static str, Subject);
 
 pub struct Baseline(HashMap<Identity, Vec<Diagnostic>>);
 
@@ -21,17 +21,26 @@ impl Baseline {
 
     /// Each old finding accounts for one of `diagnostics`. Among namesakes, the most alike are taken first.
     pub fn drop_from(&mut self, diagnostics: &mut Vec<Diagnostic>) {
-        let likenesses: [fn(&Finding, &Finding) -> bool; 3] = [
-            |old, new| old.location.path() == new.location.path() && old.message == new.message,
+        let likenesses: [fn(&Finding, &Finding) -> bool; 5] = [
+            |old, new| {
+                old.function == new.function
+                    && old.location.path() == new.location.path()
+                    && old.message == new.message
+            },
+            |old, new| {
+                old.function == new.function
+                    && (old.location.path() == new.location.path() || old.message == new.message)
+            },
+            |old, new| old.function == new.function,
             |old, new| old.location.path() == new.location.path() || old.message == new.message,
             |_, _| true,
         ];
         for is_alike in likenesses {
             diagnostics.retain(|new| {
                 let Some(namesakes) = self.0.get_mut(&identity(new)) else { return true };
-                let found = namesakes
-                    .iter()
-                    .position(|old| is_alike(&old.finding, &new.finding) && !is_worse(old, new));
+                let found = namesakes.iter().position(|old| {
+                    is_alike(&old.finding, &new.finding) && !is_worse(&old.finding, &new.finding)
+                });
                 found.map(|index| namesakes.swap_remove(index)).is_none()
             });
         }
@@ -39,15 +48,13 @@ impl Baseline {
 }
 
 fn identity(Diagnostic { rule, finding, .. }: &Diagnostic) -> Identity {
-    (rule.id, finding.subject.clone(), finding.function.clone())
+    (rule.id, finding.subject.clone())
 }
 
-/// A warning may have become an error, and a file that was stale or unformatted may be so in further ways.
-fn is_worse(old: &Diagnostic, new: &Diagnostic) -> bool {
-    let is_about_file = matches!(new.finding.subject, Subject::File(_));
-    (old.severity, new.severity) == (Severity::Warning, Severity::Error)
-        || (is_about_file && old.finding.message != new.finding.message)
-        || !changed_lines(&new.finding).is_subset(&changed_lines(&old.finding))
+/// A file that was stale or unformatted may be so in further ways.
+fn is_worse(old: &Finding, new: &Finding) -> bool {
+    let is_about_file: bool = matches!(new.subject, Subject::File(_));
+    (is_about_file && old.message != new.message) || !changed_lines(new).is_subset(&changed_lines(old))
 }
 
 fn changed_lines(finding: &Finding) -> HashSet<&str> {

@@ -38,7 +38,7 @@ use crate::rules::{Check, Rule};
 use crate::schema::Schema;
 use crate::targets::Targets;
 use crate::toolchain::Toolchain;
-use crate::workspace::Workspace;
+use crate::workspace::{Base, Workspace};
 
 pub struct Run<'a> {
     workspace: &'a Workspace,
@@ -107,24 +107,23 @@ impl<'a> Run<'a> {
         self.settle().with_numbers(schema)
     }
 
-    /// Keeps only the findings that `steps` do not make at `revision`. They are told what was found today.
+    /// Keeps only the findings that `steps` do not make at `base`. They are told what was found today.
     pub fn finish_since(
         self,
-        revision: &str,
+        base: &Base,
         schema: &Schema,
         steps: impl FnOnce(&mut Run<'_>, &Schema, &Outcome),
-    ) -> anyhow::Result<Outcome> {
-        let Self { workspace, toolchain, policy, has_style, .. } = self;
+    ) -> Outcome {
+        let Self { toolchain, policy, has_style, .. } = self;
         // So that an allow comment that is unused today was so then, even if `steps` leave its rule out.
         let completed = self.completed.clone();
         let mut outcome = self.settle();
         if outcome.diagnostics.is_empty() {
-            return toolchain.revision(&workspace.root, revision).map(|_| outcome);
+            return outcome;
         }
-        let earlier = workspace.at(revision, toolchain)?;
-        let (old_schema, mut run) =
-            (earlier.schema(), Run { has_style, completed, ..Run::new(&earlier, toolchain, policy) });
-        steps(&mut run, &old_schema, &outcome);
+        let (revision, old_schema): (&str, &Schema) = (&base.name, base.schema());
+        let mut run = Run { has_style, completed, ..Run::new(&base.workspace, toolchain, policy) };
+        steps(&mut run, old_schema, &outcome);
         let old = run.settle();
         let count = outcome.diagnostics.len();
         Baseline::of(old.diagnostics).drop_from(&mut outcome.diagnostics);
@@ -140,7 +139,7 @@ impl<'a> Run<'a> {
                 .notes
                 .push(format!("some findings may be older than they seem, as at {revision}: {problem:#}"));
         }
-        Ok(outcome.with_numbers(Some(schema)))
+        outcome.with_numbers(Some(schema))
     }
 
     /// Applies the allow comments and the policy.

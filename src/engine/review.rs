@@ -12,9 +12,9 @@ use crate::rules::Check;
 use crate::schema::diff::{Difference, Kind, differences};
 use crate::schema::{Declaration, Element, FullName, Schema};
 use crate::toolchain::Toolchain;
-use crate::workspace::Workspace;
 use crate::workspace::config::breaking::Level;
 use crate::workspace::revision::Snapshot;
+use crate::workspace::{Base, Workspace};
 
 #[derive(Default)]
 pub struct Review {
@@ -40,12 +40,11 @@ pub struct Reviewer<'a> {
 }
 
 impl Reviewer<'_> {
-    pub fn since(&self, revision: &str) -> Result<Review> {
-        let earlier = self.workspace.at(revision, self.toolchain)?;
+    pub fn since(&self, base: &Base) -> Result<Review> {
         let mut review = Review::default();
-        let (old, new) = self.workspace.snapshots_since(&earlier, revision, self.level);
+        let (old, new) = self.workspace.snapshots_since(&base.workspace, &base.name, self.level);
         self.compare(old, new, None, &mut review)?;
-        for update in self.workspace.updates_since(&earlier, self.toolchain) {
+        for update in self.workspace.updates_since(&base.workspace, self.toolchain) {
             match update {
                 Ok(it) => self.compare(it.old.into(), it.new.into(), Some(it.title), &mut review)?,
                 Err(problem) => review.notes.push(format!("not compared: {problem:#}")),

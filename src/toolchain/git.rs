@@ -32,6 +32,28 @@ pub enum EntryKind {
     LinkOrSubmodule,
 }
 
+/// Where HEAD left the branch that a name stands for.
+pub enum Fork {
+    /// The name is that of a tag or a commit.
+    NoBranch,
+    At(String),
+    /// The clone is too shallow to tell.
+    Hidden {
+        tip: String,
+    },
+    Unrelated {
+        tip: String,
+    },
+}
+
+/// Where the default branch is looked for. `git clone` records it as the remote's HEAD, and many checkouts for CI do not.
+const DEFAULT_BRANCHES: [&[&str]; 4] = [
+    &["refs/remotes/origin/HEAD"],
+    &["refs/remotes/*/HEAD"],
+    &["refs/remotes/origin/main", "refs/remotes/origin/master"],
+    &["refs/heads/main", "refs/heads/master"],
+];
+
 impl Entry {
     /// Whether git has these very bytes, so that they need not be read. Never in a SHA-256 repository.
     pub fn has_content(&self, content: &[u8]) -> bool {
@@ -44,8 +66,7 @@ impl Entry {
 
 impl Toolchain {
     pub fn revision(&self, folder: &Utf8Path, name: &str) -> Result<Revision> {
-        let mut revision =
-            Revision { folder: folder.to_owned(), offline: self.offline, commit: String::new() };
+        let mut revision: Revision = self.head(folder);
         let commit = format!("{name}^{{commit}}");
         match revision.git(&["rev-parse", "--verify", "--quiet", "--end-of-options", &commit], Vec::new()) {
             Ok(id) => String::from_utf8_lossy(&id).trim().clone_into(&mut revision.commit),
@@ -56,6 +77,51 @@ impl Toolchain {
             }
         }
         Ok(revision)
+    }
+
+    pub fn default_branch(&self, folder: &Utf8Path) -> Result<String> {
+        let head: Revision = self.revision(folder, "HEAD")?;
+        let format: &str = "--format=%(if)%(symref)%(then)%(symref:short)%(else)%(refname:short)%(end)";
+        for patterns in DEFAULT_BRANCHES {
+            let listing: String = head.answer(&[&["for-each-ref", format], patterns].concat());
+            match listing.lines().collect::<Vec<&str>>()[..] {
+                [] => {}
+                [branch] => return Ok(branch.to_owned()),
+                _ => break,
+            }
+        }
+        let help: &str = "name one, as in `--against origin/main`, or run `git fetch origin` and \
+                          `git remote set-head origin --auto`";
+        bail!(Problem::new("this clone does not say which branch is the default").help(help))
+    }
+
+    pub fn fork(&self, folder: &Utf8Path, name: &str) -> Result<Fork> {
+        let head: Revision = self.head(folder);
+        let full_name =
+            || head.answer(&["rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", name]);
+        let is_branch = |full: String| full.starts_with("refs/heads/") || full.starts_with("refs/remotes/");
+        if name == "HEAD" || !is_branch(full_name()) {
+            return Ok(Fork::NoBranch);
+        }
+        let tip: String = self.revision(folder, name)?.commit;
+        // During a merge, the work tree already has what the other side brings.
+        let merged: String = head.answer(&["rev-parse", "--verify", "--quiet", "MERGE_HEAD"]);
+        let mut arguments: Vec<&str> = vec!["merge-base", &tip, "HEAD"];
+        arguments.extend(merged.lines());
+        match head.git(&arguments, Vec::new()) {
+            Ok(commit) => Ok(Fork::At(String::from_utf8_lossy(&commit).trim().to_owned())),
+            Err(Failure::Exited { status, .. }) if status.code() == Some(1) => {
+                Ok(if head.is_shallow() { Fork::Hidden { tip } } else { Fork::Unrelated { tip } })
+            }
+            Err(failure) => bail!(
+                Problem::new(format!("cannot find where HEAD left `{name}`: `git` {failure}"))
+                    .help("give --against a commit")
+            ),
+        }
+    }
+
+    fn head(&self, folder: &Utf8Path) -> Revision {
+        Revision { folder: folder.to_owned(), offline: self.offline, commit: "HEAD".to_owned() }
     }
 }
 
@@ -105,11 +171,8 @@ impl Revision {
     }
 
     fn unknown(&self, name: &str) -> Problem {
-        let answer = |arguments: &[&str]| {
-            String::from_utf8_lossy(&self.git(arguments, Vec::new()).unwrap_or_default()).into_owned()
-        };
-        let is_shallow = answer(&["rev-parse", "--is-shallow-repository"]).trim() == "true";
-        let remotes = answer(&["remote"]);
+        let is_shallow: bool = self.is_shallow();
+        let remotes: String = self.answer(&["remote"]);
         let base = name.split(['~', '^']).next().unwrap_or(name);
         let tracked = remotes
             .lines()
@@ -128,6 +191,15 @@ impl Revision {
         let clone = if is_shallow { "this shallow clone" } else { "this clone" };
         Problem::new(format!("{clone} has no revision `{name}`"))
             .help(format!("check its spelling, or run `{command}`"))
+    }
+
+    fn is_shallow(&self) -> bool {
+        self.answer(&["rev-parse", "--is-shallow-repository"]) == "true"
+    }
+
+    /// For questions that git answers with "no" by failing. [`Toolchain::revision`] reports a git that cannot run.
+    fn answer(&self, arguments: &[&str]) -> String {
+        String::from_utf8_lossy(&self.git(arguments, Vec::new()).unwrap_or_default()).trim().to_owned()
     }
 
     fn git(&self, arguments: &[&str], input: Vec<u8>) -> Result<Vec<u8>, Failure> {

@@ -1,5 +1,6 @@
 //! What there is to work on: the checkout's root, its files and its configuration.
 
+mod base;
 pub mod buf;
 pub mod catalogue;
 mod checkout;
@@ -21,6 +22,7 @@ use std::sync::{Arc, OnceLock};
 use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
 
+pub use self::base::Base;
 use self::commit::Commit;
 use self::config::Config;
 pub use self::foreign::ForeignSchema;
@@ -58,7 +60,6 @@ pub struct Workspace {
     generated: Arc<OnceLock<Arc<Index>>>,
     /// The commit whose files these are. `None` for the work tree.
     pub revision: Option<Revision>,
-    base_name: String,
     base: Arc<OnceLock<Option<Workspace>>>,
 }
 
@@ -88,7 +89,6 @@ impl Workspace {
             inventory: Arc::default(),
             generated: Arc::default(),
             revision: None,
-            base_name: "HEAD".to_owned(),
             base: Arc::default(),
         })
     }
@@ -122,10 +122,9 @@ impl Workspace {
         Ok(Self { config: Arc::new(Config::parse(&config_source)?), config_source, ..self.clone() })
     }
 
-    /// The same files, with `revision` as their base in the place of HEAD.
-    pub fn against(&self, revision: &str, toolchain: &Toolchain) -> Result<Self> {
-        toolchain.revision(&self.root, revision)?;
-        Ok(Self { base_name: revision.to_owned(), base: Arc::default(), ..self.clone() })
+    /// The same files, with `base` in the place of HEAD as the commit that tells what is new.
+    pub fn against(&self, base: &Base) -> Self {
+        Self { base: Arc::new(Some(base.workspace.clone()).into()), ..self.clone() }
     }
 
     /// The commit that tells what is new. A commit is its own base. `None` without git or a commit.
@@ -133,7 +132,7 @@ impl Workspace {
         if self.revision.is_some() {
             return Some(self);
         }
-        self.base.get_or_init(|| self.at(&self.base_name, toolchain).ok()).as_ref()
+        self.base.get_or_init(|| self.at("HEAD", toolchain).ok()).as_ref()
     }
 
     /// The files as they will be once `change` is written.

@@ -1,3 +1,4 @@
+mod base;
 mod contract;
 mod levels;
 
