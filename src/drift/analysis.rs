@@ -42,6 +42,8 @@ pub enum Pairs {
     Configured,
     /// And any others that the code shows.
     All,
+    /// As `All`, and each gap of those others gets its witness.
+    Witnessed,
 }
 
 pub struct Analysis<'a> {
@@ -82,7 +84,7 @@ impl<'a> Analysis<'a> {
     fn run_in_modules(&self, pairs: Pairs, drift: &mut Drift, examine: Examine<'_, 'a>) -> Result<()> {
         let (configured, mut by_name) = (self.configured(), pair::messages_by_name(self.schema.messages()));
         let is_foreign = |pair: &Pair<'_>| !by_name.contains_key(pair.message_name());
-        let schemas = self.schemas(pairs == Pairs::All || configured.iter().any(is_foreign))?;
+        let schemas = self.schemas(pairs != Pairs::Configured || configured.iter().any(is_foreign))?;
         if let Some(foreign) = schemas.foreign {
             for (name, messages) in pair::messages_by_name(foreign.schema.messages()) {
                 by_name.entry(name).or_insert(messages);
@@ -102,16 +104,16 @@ impl<'a> Analysis<'a> {
             }
         }
         let mut groups: Vec<Vec<Entry<'_, 'a>>> = by_module.into_values().collect();
-        if pairs == Pairs::All {
+        if pairs != Pairs::Configured {
             drift.note = absence;
             groups.resize_with(groups.len().max(1), Vec::new);
         }
         let (count, mut taken) = (groups.len(), Taken::default());
         for (index, entries) in groups.into_iter().enumerate() {
-            let discovers = pairs == Pairs::All && index + 1 == count;
+            let pairs: Pairs = if index + 1 == count { pairs } else { Pairs::Configured };
             let home = self.home(schemas, entries.first().map_or(&[], |(_, messages)| messages));
             let outcome = self.tree(&home).and_then(|tree| {
-                self.reading(schemas, &tree).compare(entries, discovers, &mut taken, drift, examine)
+                self.reading(schemas, &tree).compare(entries, pairs, &mut taken, drift, examine)
             });
             drift.problems.extend(outcome.err());
         }
@@ -177,12 +179,13 @@ impl<'a> Reading<'_, 'a> {
     fn compare(
         &self,
         entries: Vec<Entry<'_, 'a>>,
-        discovers: bool,
+        pairs: Pairs,
         taken: &mut Taken,
         drift: &mut Drift,
         examine: Examine<'_, 'a>,
     ) -> Result<()> {
         let Self { workspace, schemas, tree, ref program } = *self;
+        let discovers: bool = pairs != Pairs::Configured;
         let mut resolved: Vec<Resolved<'_, 'a>> = Vec::new();
         for (pair, messages) in entries {
             match pair.resolve(messages, program, workspace) {
@@ -214,7 +217,9 @@ impl<'a> Reading<'_, 'a> {
         drift.allows.extend(
             program.files().flat_map(|file| Allow::all_in(&file.syntax.source, &file.syntax.comments)),
         );
-        self.find_witnesses(&mut discovered, &transfers);
+        if pairs == Pairs::Witnessed {
+            self.find_witnesses(&mut discovered, &transfers);
+        }
 
         let mut enums = Enums::new(program, schemas, tree, &files);
         for mut comparison in comparisons.into_iter().chain(discovered) {

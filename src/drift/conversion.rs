@@ -23,6 +23,8 @@ pub struct Conversion {
     pub copies: Vec<Copying>,
     /// The options that a statement sets, be it only to a constant.
     pub assigned: FxHashSet<usize>,
+    /// The options that code which was not traced may fill.
+    pub doubtful: FxHashSet<usize>,
     /// Where it reads members and sets them, in whichever function.
     pub(super) places: Vec<Location>,
 }

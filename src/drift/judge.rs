@@ -70,6 +70,11 @@ impl Pairing<'_, '_> {
                 outcomes,
                 copies: coverage.copies(),
                 assigned: self.assigned(transfer),
+                doubtful: if transfer.is_open {
+                    (0..self.comparison.options.len()).collect()
+                } else {
+                    coverage.doubtful.clone()
+                },
                 places: coverage.places(),
             }
         };
@@ -304,13 +309,17 @@ fn merged(mut conversions: Vec<Conversion>) -> Vec<Conversion> {
     };
     conversions.sort_by_cached_key(place);
     conversions.dedup_by(|later, kept| {
-        let is_same = place(later) == place(kept) && later.direction == kept.direction;
-        for (worst, other) in kept.outcomes.iter_mut().zip(&mut later.outcomes).filter(|_| is_same) {
+        if place(later) != place(kept) || later.direction != kept.direction {
+            return false;
+        }
+        kept.assigned.extend(&later.assigned);
+        kept.doubtful.extend(&later.doubtful);
+        for (worst, other) in kept.outcomes.iter_mut().zip(&mut later.outcomes) {
             if gravity(other) > gravity(worst) {
                 std::mem::swap(worst, other);
             }
         }
-        is_same
+        true
     });
     conversions
 }

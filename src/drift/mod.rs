@@ -29,5 +29,5 @@ pub use self::answer::{Actor, Answer, Obstacle, Witness};
 pub use self::comparison::{Basis, Carrier, Comparison, GoOption, Units};
 pub use self::conversion::{Conversion, Copying, Crossing, EnumFault, EnumLoss, Outcome};
 pub use self::propose::Proposals;
-pub use self::shape::{Fit, Shape};
+pub use self::shape::{Fit, Shape, Shapes};
 pub use self::transfer::Direction;

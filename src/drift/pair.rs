@@ -212,7 +212,7 @@ impl<'a> Resolved<'_, 'a> {
         if let Some(key) = unused_renames.first() {
             let known =
                 comparisons.iter().flat_map(|comparison| &comparison.options).map(|option| &option.go.name);
-            let message = format!("`{}` has no option `{}` to rename", self.go.name, key.get_ref());
+            let message = format!("`{}` has no field `{}` to rename", self.go.name, key.get_ref());
             bail!(self.pair.problem(key, message).help(offer(key.get_ref(), known)));
         }
         Ok(comparisons)

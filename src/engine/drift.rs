@@ -57,7 +57,7 @@ impl<'a> Run<'a> {
         'a: 's,
     {
         let discovers = query.discovers || self.workspace.config.drift.is_none();
-        let pairs = if discovers { Pairs::All } else { Pairs::Configured };
+        let pairs = if discovers { Pairs::Witnessed } else { Pairs::Configured };
         let mut examined = self.examine(schema, pairs, query.since.is_none() && query.name.is_none());
         examined.retain(|pair| query.name.is_none_or(|name| pair.comparison.is_called(name)));
         if let Some(revision) = query.since {
@@ -68,7 +68,7 @@ impl<'a> Run<'a> {
 
     /// The pairs that the code shows and that are not configured.
     pub fn discovered_drift(&mut self, schema: &Schema) {
-        let mut examined = self.examine(schema, Pairs::All, false);
+        let mut examined = self.examine(schema, Pairs::Witnessed, false);
         examined.retain(|pair| pair.comparison.is_discovered());
         self.report(examined);
     }
@@ -76,7 +76,7 @@ impl<'a> Run<'a> {
     /// Adds, as warnings, what is new since `revision` in the pairs that are not configured.
     pub fn drift_of_other_pairs(&mut self, schema: &Schema, revision: &str) -> Result<()> {
         let known_problems = self.outcome.problems.len();
-        let mut examined = self.examine(schema, Pairs::All, false);
+        let mut examined = self.examine(schema, Pairs::Witnessed, false);
         // These pairs are not the project's promise, so what hides them does not fail the run.
         let hindrances = self.outcome.problems.split_off(known_problems);
         self.outcome.notes.extend(
@@ -85,7 +85,7 @@ impl<'a> Run<'a> {
                 .map(|problem| format!("not all Go code was searched for new drift: {problem:#}")),
         );
         examined.retain(|pair| pair.comparison.is_discovered());
-        self.drop_old(&mut examined, Pairs::All, revision)?;
+        self.drop_old(&mut examined, Pairs::Witnessed, revision)?;
         for diagnostic in examined.iter_mut().flat_map(|pair| &mut pair.diagnostics) {
             diagnostic.severity = Severity::Warning;
         }
@@ -107,7 +107,7 @@ impl<'a> Run<'a> {
         let (examined, Drift { allows, ignores, problems, note }) = Examined::all(&analysis, pairs);
 
         // Without entries, a comment may serve a pair that only `drift` finds.
-        let has_all_pairs = pairs == Pairs::All || self.workspace.config.drift.is_some();
+        let has_all_pairs = pairs == Pairs::Witnessed || self.workspace.config.drift.is_some();
         for (rule, _) in rules {
             self.complete_if(
                 rule,

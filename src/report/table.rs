@@ -1,4 +1,4 @@
-//! The table of `drift`: each option beside its field, with a mark for each conversion.
+//! The table of `drift`: each struct field beside its proto field, with a mark for each conversion.
 
 use std::collections::HashSet;
 
@@ -19,7 +19,8 @@ type Cell = (String, Style);
 
 pub fn drift_table(comparison: &Comparison<'_>) -> String {
     let numbers = (1..=comparison.conversions.len()).map(|number| format!("[{number}]"));
-    let titles = ["option", "Go type", "proto field", "no."].map(str::to_owned).into_iter().chain(numbers);
+    let titles =
+        ["struct field", "Go type", "proto field", "no."].map(str::to_owned).into_iter().chain(numbers);
     let missing: HashSet<&str> = comparison.fieldless().map(|option| &*option.go.name).collect();
     let mut rows: Vec<Vec<Cell>> = vec![titles.map(|title| (title, BOLD)).collect()];
     rows.extend(

@@ -278,7 +278,7 @@ fn rename_ignore_and_allow_comments_settle_the_rest() {
     project.edit("protowarden.toml", "node_count", "node_cuont");
     project.refuses("drift", "did you mean `node_count`?");
     project.edit("protowarden.toml", "Size = \"node_cuont", "Sise = \"node_count");
-    project.refuses("drift", "has no option `Sise` to rename");
+    project.refuses("drift", "has no field `Sise` to rename");
 }
 
 #[test]

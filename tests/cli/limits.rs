@@ -75,7 +75,7 @@ fn recursive_go_types_end() {
     let types = "type Loop []Loop\ntype A = B\ntype B = A\ntype Grow[T any] map[*T]Grow[Grow[T]]\ntype Options struct {\n*Options\nL Loop\nX A\nG Grow[int]\nNext *Options";
     project.edit("config/options.go", "type Options struct {", types);
     project.edit("api/scaler.proto", "bool verbose = 5;", "Options next = 5;");
-    capped(project, "drift").exits(1).says("option `G` has no field");
+    capped(project, "drift").exits(1).says("field `G` is missing");
 }
 
 #[test]

@@ -8,10 +8,10 @@ use crate::rules::{Check, Rule};
 pub static RULE: Rule = Rule {
     id: "drift-crossed",
     severity: Severity::Error,
-    summary: "A conversion fills one option from another option's counterpart.",
+    summary: "A conversion fills one field from another field's counterpart.",
     text: r#"## Why
 
-Options of one type are easy to mix up, and the compiler cannot tell. One value is lost, and another
+Fields of one type are easy to mix up, and the compiler cannot tell. One value is lost, and another
 takes effect where it should not.
 
 ## Example
@@ -25,9 +25,9 @@ return config.Options{
 
 ## Cure
 
-Read the option's own counterpart. `protowarden fix` does so where that is the one evident cure.
+Read the field's own counterpart. `protowarden fix` does so where that is the one evident cure.
 Values are followed through locals, so the wrong read may stand a
-few lines above the finding. Falling back on another option after testing the right one is not reported.
+few lines above the finding. Falling back on another field after testing the right one is not reported.
 "#,
     check: Check::Drift(check),
 };
@@ -36,7 +36,7 @@ fn check(comparison: &Comparison<'_>, program: &Program<'_>) -> Vec<Finding> {
     let mut findings = Vec::new();
     for (conversion, option, outcome) in comparison.outcomes() {
         let (Outcome::Crossed(crossing), Some(field)) = (outcome, option.field) else { continue };
-        let message = format!("option `{}` is filled from `{}`", option.go.name, crossing.member);
+        let message = format!("field `{}` is filled from `{}`", option.go.name, crossing.member);
         let label = match crossing.from.and_then(|other| comparison.options.get(other)) {
             Some(other) => format!("gets the value of `{}`, and its own is lost", other.go.name),
             None => format!("`{}` is passed over", field.name()),

@@ -8,10 +8,10 @@ use crate::rules::{Check, Rule};
 pub static RULE: Rule = Rule {
     id: "drift-missing-field",
     severity: Severity::Error,
-    summary: "A Go option has no field in its message.",
+    summary: "A struct field has no field in its message.",
     text: r#"## Why
 
-The option cannot cross the wire. The other side gets zero, and nothing fails.
+The value cannot cross the wire. The other side gets zero, and nothing fails.
 
 ## Example
 
@@ -32,15 +32,18 @@ message Options {
 
 `protowarden fix` adds the field, regenerates, and gives each conversion the line that the finding
 shows. If one conversion needs a person, it does none of that. `protowarden drift --fix` only adds the field. If the field is there under another name, use
-`rename`. If the option is meant to stay local, use `ignore`.
+`rename`. If the value is meant to stay local, use `ignore`.
 "#,
     check: Check::Drift(check),
 };
 
 fn check(comparison: &Comparison<'_>, program: &Program<'_>) -> Vec<Finding> {
     let missing = comparison.missing().filter_map(|option| {
-        let message =
-            format!("option `{}` has no field in `{}`", option.go.name, comparison.message.name.last());
+        let message = format!(
+            "field `{}` is missing from message `{}`",
+            option.go.name,
+            comparison.message.name.last()
+        );
         let finding = Finding::new(comparison.subject(option), option.go.location.clone(), message)
             .label("becomes zero after a gRPC call");
         Some((option, witnessed(finding, comparison, option, None)?))

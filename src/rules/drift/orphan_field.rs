@@ -36,11 +36,11 @@ fn check(comparison: &Comparison<'_>, _: &Program<'_>) -> Vec<Finding> {
         Finding::new(
             &field.full_name,
             file.at(&field.name_span),
-            format!("field `{}` has no option in `{go}`", field.name()),
+            format!("field `{}` is missing from struct `{go}`", field.name()),
         )
         .label("what the other side sends here is dropped")
         .help(format!(
-            "add `{}` to `{go}`, tie the field to an option with `rename`, or deprecate it",
+            "add `{}` to `{go}`, tie it to a struct field with `rename`, or deprecate it",
             go_name(field.name())
         ))
         .anchor(file.at(&field.statement))

@@ -8,7 +8,7 @@ use crate::rules::{Check, Rule};
 pub static RULE: Rule = Rule {
     id: "drift-type-mismatch",
     severity: Severity::Error,
-    summary: "A proto field's type cannot hold its Go option's type.",
+    summary: "A proto field's type cannot hold its struct field's type.",
     text: r#"## Why
 
 A cast makes the conversion compile, and large or precise values then change on the way.
@@ -27,7 +27,7 @@ float threshold = 1;
 
 ## Cure
 
-Give the field a type that fits, or narrow the option. Once the field is released, most changes of
+Give the field a type that fits, or narrow the struct field. Once the field is released, most changes of
 type break old peers: add a new field and deprecate the old one. `protowarden breaking` tells which.
 "#,
     check: Check::Drift(check),
@@ -55,13 +55,13 @@ fn check(comparison: &Comparison<'_>, _: &Program<'_>) -> Vec<Finding> {
 fn misfit(comparison: &Comparison<'_>, option: &GoOption<'_>) -> Option<Finding> {
     let (field, go) = (option.field?, &option.go);
     let proto_type = field.shaped(&field.ty.written);
-    let message = format!("`{proto_type}` cannot hold option `{}`, of type `{}`", go.name, go.written_type());
+    let message = format!("`{proto_type}` cannot hold field `{}`, of type `{}`", go.name, go.written_type());
     let help = match cure::field_shape(comparison, option).filter(|_| comparison.is_schema_ours) {
         Some(shape) => {
             let declaration = format!("{shape} {} = {};", field.name(), field.number);
             format!("write `{declaration}` or, if it is released, add a new field of that type")
         }
-        None => "change the type of one of the two, or name the option under `ignore` in protowarden.toml"
+        None => "change the type of one of the two, or name the field under `ignore` in protowarden.toml"
             .to_owned(),
     };
     let location =
@@ -77,7 +77,7 @@ fn misfit(comparison: &Comparison<'_>, option: &GoOption<'_>) -> Option<Finding>
 fn unit_conflict(comparison: &Comparison<'_>, option: &GoOption<'_>, units: &Units<'_>) -> Finding {
     let Units { written: (written, writer), read: (read, reader) } = *units;
     let message = format!(
-        "option `{}` is sent in {} and read in {}",
+        "field `{}` is sent in {} and read in {}",
         option.go.name,
         unit_name(written),
         unit_name(read)

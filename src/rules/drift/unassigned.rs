@@ -8,11 +8,11 @@ use crate::rules::{Check, Rule};
 pub static RULE: Rule = Rule {
     id: "drift-unassigned",
     severity: Severity::Error,
-    summary: "A conversion leaves out an option that has a live proto field.",
+    summary: "A conversion leaves out a struct field that its message has too.",
     text: r#"## Why
 
-Go sets a field that a literal leaves out to zero, without a word. The option has a field, and still
-does not cross the wire through this conversion.
+Go sets a field that a literal leaves out to zero, without a word. The message has a field for it, and the
+value still does not cross the wire through this conversion.
 
 ## Example
 
@@ -74,7 +74,7 @@ fn finding(
         Direction::ToGo => "it becomes zero here",
     };
     let way = if conversion.direction == Direction::ToProto { "to" } else { "from" };
-    let message = format!("this conversion {way} the message leaves out option `{}`", option.go.name);
+    let message = format!("this conversion {way} the message leaves out field `{}`", option.go.name);
     Finding::new(comparison.subject(option), conversion.site.location.clone(), message)
         .label(label)
         .anchor(option.go.location.clone())
