@@ -41,6 +41,12 @@ impl Allow {
         self.rule.split_whitespace().next().unwrap_or_default()
     }
 
+    /// Whether the code that it is about is on one of the lines of `place`.
+    pub fn stands_at(&self, place: &Location) -> bool {
+        self.location.path() == place.path()
+            && (place.line()..=place.source.line_of(place.span.end)).contains(&self.line)
+    }
+
     pub fn reason_names(&self, name: &str) -> bool {
         self.reason.split(|letter: char| !letter.is_alphanumeric() && letter != '_').any(|word| word == name)
     }

@@ -81,8 +81,23 @@ pub struct Finding {
     pub diff: Option<String>,
     pub fixes: Vec<Fix>,
     pub applicability: Applicability,
-    /// The code may be so on purpose, so this is only a warning.
-    pub may_be_meant: bool,
+    pub evidence: Evidence,
+    /// Older gaps share its place, so an allow comment there must name its subject.
+    pub shares_place: bool,
+}
+
+/// What shows that a finding is a fault, from the most to the least. A struct and a message that nobody has
+/// called a pair may differ on purpose, so there the rule alone does not.
+#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
+pub enum Evidence {
+    Rule,
+    /// The base was right, and the change made it wrong.
+    Change,
+    /// The value is set, lost and read. The fewer `losses` its conversion has, the less that looks meant.
+    Witness {
+        losses: usize,
+    },
+    None,
 }
 
 impl Finding {
@@ -99,7 +114,8 @@ impl Finding {
             diff: None,
             fixes: Vec::new(),
             applicability: Applicability::Always,
-            may_be_meant: false,
+            evidence: Evidence::Rule,
+            shares_place: false,
         }
     }
 

@@ -56,8 +56,5 @@ fn compare(args: &Args, context: &Context, run: &mut Run<'_>, schema: &Schema, b
     if run.attempt(has_schema) == Some(false) {
         terminal::note(&format!("{} has no .proto file, so nothing can have broken", base.name));
     }
-    if let Some(revision) = &base.workspace.revision {
-        let new_drift = run.drift_of_other_pairs(schema, &revision.commit);
-        run.attempt(new_drift);
-    }
+    run.drift_of_change(schema, base);
 }

@@ -2,13 +2,14 @@ use std::collections::HashSet;
 
 use anyhow::{Result, bail};
 
-use super::options::{Fixing, Reporting};
+use super::options::{Against, Fixing, Reporting};
 use super::{Context, fixing};
 use crate::base::finding::Subject;
 use crate::base::names;
 use crate::base::problem::Problem;
 use crate::engine::{Compared, DriftQuery, Outcome};
 use crate::report::{Format, Report, table, terminal};
+use crate::workspace::Base;
 
 /// With more pairs than this, only those with findings get a table.
 const FEW_PAIRS: usize = 3;
@@ -17,12 +18,14 @@ const FEW_PAIRS: usize = 3;
 pub struct Args {
     /// Show only the pairs whose struct or message has this name
     name: Option<String>,
-    /// Report only the findings that are new since this git revision
-    #[arg(long, value_name = "REF")]
-    against: Option<String>,
+    #[command(flatten)]
+    against: Against,
     /// Also compare the pairs that have no `[[drift]]` entry, as when there is none
     #[arg(long)]
     discovered: bool,
+    /// As --discovered, and also list the gaps of those pairs that have no witness
+    #[arg(long, conflicts_with = "against")]
+    all_gaps: bool,
     #[command(flatten)]
     fixing: Fixing,
     #[command(flatten)]
@@ -31,29 +34,31 @@ pub struct Args {
 
 pub fn run(args: &Args, context: &Context) -> Result<Report> {
     let (policy, format) = (args.reporting.policy(context)?, args.reporting.format);
-    let query =
-        DriftQuery { since: args.against.as_deref(), name: args.name.as_deref(), discovers: args.discovered };
+    let base: Option<Base> = args.against.open(context)?;
+    let query = DriftQuery {
+        base: base.as_ref(),
+        name: args.name.as_deref(),
+        discovers: args.discovered,
+        all_gaps: args.all_gaps,
+    };
     let later_tables = std::cell::Cell::new(String::new());
     let report =
         fixing::examine_and_fix(context, Context::schema_if_any, &args.fixing, format, |schema, is_last| {
-            let mut run = context.run(&policy);
-            let pairs = run.drift_of_any_pair(schema, query)?;
-            if query.since.is_none() && query.name.is_none() {
-                run.go(schema);
-            }
-            let outcome = run.finish(Some(schema));
-            if pairs.is_empty() && outcome.problems.is_empty() && schema.problems.is_empty() {
+            let (pairs, outcome) = context.run(&policy).finish_drift(schema, query);
+            // A change need not reach any pair.
+            if pairs.is_empty() && base.is_none() && outcome.problems.is_empty() && schema.problems.is_empty()
+            {
                 bail!(nothing_to_compare(query.name, &outcome.notes));
             }
             if !is_last || format != Format::Human {
                 return Ok(outcome);
             }
-            if pairs.len() <= FEW_PAIRS || query.name.is_some() {
+            if query.name.is_some() || (pairs.len() <= FEW_PAIRS && base.is_none()) {
                 terminal::out(
                     &pairs.iter().map(|pair| table::drift_table(&pair.comparison)).collect::<String>(),
                 )?;
             } else {
-                later_tables.set(summary_and_tables(&pairs, &outcome));
+                later_tables.set(summary_and_tables(&pairs, &outcome, base.as_ref()));
             }
             Ok(outcome)
         })?;
@@ -73,7 +78,7 @@ fn nothing_to_compare(name: Option<&str>, notes: &[String]) -> Problem {
     }
 }
 
-fn summary_and_tables(pairs: &[Compared<'_>], outcome: &Outcome) -> String {
+fn summary_and_tables(pairs: &[Compared<'_>], outcome: &Outcome, base: Option<&Base>) -> String {
     let reported: HashSet<(&str, &Subject)> =
         outcome.diagnostics.iter().map(|found| (found.rule.id, &found.finding.subject)).collect();
     let has_findings = |pair: &&Compared<'_>| {
@@ -82,8 +87,10 @@ fn summary_and_tables(pairs: &[Compared<'_>], outcome: &Outcome) -> String {
     let tables: Vec<String> =
         pairs.iter().filter(has_findings).map(|pair| table::drift_table(&pair.comparison)).collect();
     let conversions: usize = pairs.iter().map(|pair| pair.comparison.conversions.len()).sum();
+    let scope: String =
+        base.map(|base| format!(", within reach of the change since {}", base.name)).unwrap_or_default();
     format!(
-        "compared {} in {}: {} with findings; `protowarden drift NAME` shows any pair's table\n\n{}",
+        "compared {} in {}{scope}: {} with findings; `protowarden drift NAME` shows any pair's table\n\n{}",
         names::counted(pairs.len(), "pair"),
         names::counted(conversions, "conversion"),
         tables.len(),

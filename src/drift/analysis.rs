@@ -31,8 +31,8 @@ pub struct Drift {
     pub ignores: Vec<(String, Location)>,
     /// Why a pair, or a Go file that may hold a conversion, could not be read.
     pub problems: Vec<anyhow::Error>,
-    /// Says which modules could not be searched for pairs.
-    pub note: Option<String>,
+    /// What was not searched for pairs, and is no reason to fail.
+    pub notes: Vec<String>,
 }
 
 /// Which pairs are compared.
@@ -69,7 +69,7 @@ pub(super) struct Reading<'r, 'a> {
 /// What the files that handle messages show.
 #[derive(Default)]
 pub(super) struct Traced<'r> {
-    files: Vec<&'r PackageFile>,
+    pub files: Vec<&'r PackageFile>,
     pub transfers: Vec<Transfer>,
 }
 
@@ -105,7 +105,7 @@ impl<'a> Analysis<'a> {
         }
         let mut groups: Vec<Vec<Entry<'_, 'a>>> = by_module.into_values().collect();
         if pairs != Pairs::Configured {
-            drift.note = absence;
+            drift.notes.extend(absence);
             groups.resize_with(groups.len().max(1), Vec::new);
         }
         let (count, mut taken) = (groups.len(), Taken::default());
@@ -194,7 +194,8 @@ impl<'a> Reading<'_, 'a> {
             }
         }
 
-        let Traced { files, transfers } = self.trace(&resolved, discovers, &mut drift.problems)?;
+        let Traced { files, transfers } =
+            self.trace(&resolved, discovers, tree.files(), &mut drift.problems)?;
         let survey = Survey::new(schemas, program, &transfers);
         let messages: Vec<Result<Declared<'a>>> =
             resolved.iter().map(|pair| pair.message(&survey, tree)).collect();
@@ -213,10 +214,7 @@ impl<'a> Reading<'_, 'a> {
         }
         let mut discovered = if discovers { survey.discovered(tree)? } else { Vec::new() };
         discovered.retain(|found| !taken.contains(&(found.go.clone(), MessageId::of(found.message))));
-        // Before the search for witnesses, which reads files that have nothing to do with drift.
-        drift.allows.extend(
-            program.files().flat_map(|file| Allow::all_in(&file.syntax.source, &file.syntax.comments)),
-        );
+        drift.allows.extend(self.allows());
         if pairs == Pairs::Witnessed {
             self.find_witnesses(&mut discovered, &transfers);
         }
@@ -229,15 +227,33 @@ impl<'a> Reading<'_, 'a> {
         Ok(())
     }
 
+    /// Those of the files read so far. Ask before the search for witnesses, which reads unrelated ones.
+    pub fn allows(&self) -> Vec<Allow> {
+        self.program
+            .files()
+            .flat_map(|file| Allow::all_in(&file.syntax.source, &file.syntax.comments))
+            .collect()
+    }
+
     pub fn find_witnesses(&self, comparisons: &mut [Comparison<'a>], transfers: &[Transfer]) {
         witness::find(comparisons, &self.program, self.tree, self.schemas, transfers);
     }
 
-    /// The transfers that concern `pairs` or, if it `discovers`, any message.
-    pub fn trace(
+    /// The transfers in `files` that concern any message.
+    pub fn trace_among(
+        &self,
+        files: Vec<&Utf8Path>,
+        problems: &mut Vec<anyhow::Error>,
+    ) -> Result<Traced<'_>> {
+        self.trace(&[], true, files, problems)
+    }
+
+    /// The transfers in `candidates` that concern `pairs` or, if it `discovers`, any message.
+    fn trace(
         &self,
         pairs: &[Resolved<'_, 'a>],
         discovers: bool,
+        mut candidates: Vec<&Utf8Path>,
         problems: &mut Vec<anyhow::Error>,
     ) -> Result<Traced<'_>> {
         let Self { workspace, schemas, tree, ref program } = *self;
@@ -252,7 +268,6 @@ impl<'a> Reading<'_, 'a> {
         packages.sort_unstable();
         packages.dedup();
 
-        let mut candidates: Vec<&Utf8Path> = tree.files();
         if !discovers && pairs.iter().all(|pair| pair.conversions.is_some()) {
             candidates.retain(|path| {
                 pairs.iter().flat_map(|pair| &pair.conversions).any(|files| files.covers(path))

@@ -6,9 +6,10 @@ use std::collections::HashMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::answer::Witness;
-use super::conversion::{Conversion, EnumFault, Outcome};
+use super::conversion::{Conversion, EnumFault, Outcome, Verdict};
 use super::shape::{Fit, Shape};
 use super::transfer::Direction;
+use crate::base::allow::Allow;
 use crate::base::finding::Subject;
 use crate::base::names::fold_alike;
 use crate::base::source::Location;
@@ -32,6 +33,8 @@ pub struct Comparison<'a> {
     pub(super) witnesses: FxHashMap<Gap, Witness>,
     /// The numbers of the fields that carry an option or some other part of the struct.
     pub(super) used_fields: FxHashSet<i32>,
+    /// The numbers of those that carried nothing at the base either.
+    pub(super) old_orphans: FxHashSet<i32>,
 }
 
 /// Where an option is lost, by indices.
@@ -66,6 +69,8 @@ pub struct GoOption<'a> {
     /// The older fields that `field` is the peer of.
     pub superseded: Vec<&'a Field>,
     pub fit: Fit<'a>,
+    /// At the base too it had no field, or its units differed.
+    pub(super) has_old_gap: bool,
 }
 
 /// What shows how an option crosses the wire.
@@ -89,7 +94,28 @@ pub struct Units<'c> {
     pub read: (f64, &'c Conversion),
 }
 
+impl GoOption<'_> {
+    /// Whether it has a field, and neither of the two is deprecated.
+    pub(super) fn is_live_on_both_sides(&self) -> bool {
+        self.field.is_some_and(|field| !field.is_deprecated())
+            && !self.doc.iter().any(|line| line.starts_with("Deprecated:"))
+    }
+}
+
 impl<'a> Comparison<'a> {
+    /// Callers that each add to one function's value share its site, where the worst outcome is shown.
+    pub(super) fn merged(mut self) -> Self {
+        self.conversions.dedup_by(|later, kept| {
+            let is_same: bool = later.is_in_function_of(kept)
+                && later.site.location.span.start == kept.site.location.span.start;
+            if is_same {
+                kept.absorb(later);
+            }
+            is_same
+        });
+        self
+    }
+
     pub fn is_discovered(&self) -> bool {
         matches!(self.basis, Basis::Discovered)
     }
@@ -148,6 +174,13 @@ impl<'a> Comparison<'a> {
         self.fieldless().filter(|option| !self.witness(option, None).is_some_and(Witness::is_refuted))
     }
 
+    /// How many fields `conversion` leaves out or crosses. With none, how many the message lacks.
+    pub fn losses(&self, conversion: Option<&Conversion>) -> usize {
+        let Some(conversion) = conversion else { return self.fieldless().count() };
+        let outcomes = conversion.outcomes.iter().zip(&self.options);
+        outcomes.filter(|(outcome, option)| outcome.is_loss() && option.field.is_some()).count()
+    }
+
     pub(super) fn gaps(&self) -> impl Iterator<Item = Gap> {
         let of_pair = self.fieldless().chain(self.unit_conflicts().map(|(option, _)| option));
         let lost = self.outcomes().filter(|(_, option, outcome)| match outcome {
@@ -162,6 +195,29 @@ impl<'a> Comparison<'a> {
     fn gap(&self, option: &GoOption<'a>, conversion: Option<&Conversion>) -> Option<Gap> {
         let conversion = conversion.and_then(|conversion| self.conversions.element_offset(conversion));
         Some(Gap { option: self.options.element_offset(option)?, conversion })
+    }
+
+    /// With no `conversion`, that of a missing field or of units that differ.
+    pub fn verdict(&self, option: &GoOption<'a>, conversion: Option<&Conversion>) -> Verdict {
+        match conversion.zip(self.options.element_offset(option)) {
+            Some((conversion, index)) => conversion.verdicts[index],
+            None if option.has_old_gap => Verdict::Old,
+            None => Verdict::New,
+        }
+    }
+
+    /// Whether `allow` stands at a struct field that some conversion does not carry, or at that conversion. Such a
+    /// gap may have been a finding only in the change that made it.
+    pub fn has_gap_at(&self, allow: &Allow) -> bool {
+        let names_one: bool = self.options.iter().any(|option| allow.reason_names(&option.go.name));
+        let mut gaps =
+            self.outcomes().filter(|(_, option, outcome)| option.field.is_none() || outcome.is_gap());
+        gaps.any(|(conversion, option, outcome)| {
+            let is_meant: bool =
+                if names_one { allow.reason_names(&option.go.name) } else { outcome.is_gap() };
+            let place: &Location = outcome.crossing().map_or(&conversion.site.location, |it| &it.statement);
+            allow.stands_at(&option.go.location) || (is_meant && allow.stands_at(place))
+        })
     }
 
     pub fn witness(&self, option: &GoOption<'a>, conversion: Option<&Conversion>) -> Option<&Witness> {
@@ -183,7 +239,7 @@ impl<'a> Comparison<'a> {
     /// The unused fields that should have an option.
     pub fn orphans(&self) -> impl Iterator<Item = &'a Field> {
         let is_due = self.is_schema_ours && self.is_mirror();
-        self.unused_fields().filter(move |_| is_due)
+        self.unused_fields().filter(move |field| is_due && !self.old_orphans.contains(&field.number))
     }
 
     /// The options whose field cannot hold them. In a discovered pair, the cast is taken to be meant.

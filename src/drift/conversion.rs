@@ -17,8 +17,12 @@ pub struct Conversion {
     pub(super) is_declared: bool,
     /// It is written out in passing, though a function that converts more is at hand.
     pub(super) is_excerpt: bool,
+    /// Code that was not followed got both values, and may copy anything.
+    pub(super) is_open: bool,
     /// One for each option of the comparison.
     pub outcomes: Vec<Outcome>,
+    /// One for each outcome. It means nothing where that is no loss.
+    pub verdicts: Vec<Verdict>,
     /// The copies that the function of `site` makes itself, in the order of the text.
     pub copies: Vec<Copying>,
     /// The options that a statement sets, be it only to a constant.
@@ -43,8 +47,39 @@ pub enum Outcome {
     },
     /// It is not seen to be copied here, but may be.
     Untraced,
+    /// It is not copied, which is no loss unless the base shows otherwise.
+    Excused(Excuse),
     Unassigned,
     Crossed(Crossing),
+}
+
+pub enum Excuse {
+    /// The function has another use for it, copies it in another branch, or hands both values on.
+    Handled,
+    /// The conversion is not meant for all fields, or only another conversion ties these two.
+    Partial,
+    /// It is filled from another's counterpart, and no conversion says that this is wrong.
+    Uncontradicted(Crossing),
+}
+
+/// What a change has to do with a gap, from the least to the most.
+#[derive(Clone, Copy, Eq, Ord, PartialEq, PartialOrd)]
+pub enum Verdict {
+    /// The base has it too.
+    Old,
+    /// Any other that the change made. With no base, every gap.
+    New,
+    /// Both sides now have the field, and the conversion copied all that they had.
+    FieldAdded(Added),
+    Crossed,
+    CopyRemoved,
+}
+
+#[derive(Clone, Copy, Eq, Ord, PartialEq, PartialOrd)]
+pub enum Added {
+    ToStruct,
+    ToMessage,
+    ToBoth,
 }
 
 /// An option that is filled from something other than its counterpart.
@@ -78,7 +113,60 @@ pub enum EnumLoss {
     },
 }
 
+impl Conversion {
+    pub(super) fn copies_option(&self, option: usize) -> bool {
+        matches!(self.outcomes[option], Outcome::Copied { .. })
+    }
+
+    pub(super) fn is_in_function_of(&self, other: &Self) -> bool {
+        self.direction == other.direction
+            && self.site.function == other.site.function
+            && self.site.location.path() == other.site.location.path()
+    }
+
+    /// Takes in another conversion of the same site, and keeps the worse outcome for each option.
+    pub(super) fn absorb(&mut self, other: &mut Self) {
+        self.assigned.extend(&other.assigned);
+        self.doubtful.extend(&other.doubtful);
+        for option in 0..self.outcomes.len() {
+            if other.gravity(option) > self.gravity(option) {
+                std::mem::swap(&mut self.outcomes[option], &mut other.outcomes[option]);
+                self.verdicts[option] = other.verdicts[option];
+            }
+        }
+    }
+
+    fn gravity(&self, option: usize) -> (Option<Verdict>, u8) {
+        let verdict: Verdict = self.verdicts[option];
+        match self.outcomes[option] {
+            Outcome::Copied { .. } => (None, 0),
+            Outcome::Untraced => (None, 1),
+            Outcome::Excused(_) => (None, 2),
+            Outcome::Unassigned => (Some(verdict), 3),
+            Outcome::Crossed(_) => (Some(verdict), 4),
+        }
+    }
+}
+
+impl Verdict {
+    pub fn is_error(self) -> bool {
+        self > Self::New
+    }
+}
+
 impl Outcome {
+    /// Whether the field is seen not to be carried, with or without an excuse.
+    pub fn is_gap(&self) -> bool {
+        !matches!(self, Self::Copied { .. } | Self::Untraced)
+    }
+
+    pub(super) fn crossing(&self) -> Option<&Crossing> {
+        match self {
+            Self::Crossed(crossing) | Self::Excused(Excuse::Uncontradicted(crossing)) => Some(crossing),
+            _ => None,
+        }
+    }
+
     pub(super) fn is_loss(&self) -> bool {
         matches!(self, Self::Unassigned | Self::Crossed(_))
     }

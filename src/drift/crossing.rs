@@ -69,16 +69,6 @@ pub(super) fn find(
         others.iter().find(is_wrong)?
     };
 
-    let trades_places = owner(wrong).is_some_and(|other| {
-        let position = |option: usize| pairing.index.field_named(comparison.options[option].field?.name());
-        let (option, field) =
-            if direction == Direction::ToGo { (other, position(option)) } else { (option, position(other)) };
-        field.is_some_and(|field| pairing.copied.contains(&(direction, option, field)))
-    });
-    if comparison.is_discovered() && !trades_places && !pairing.carries(direction.opposite(), option) {
-        return None;
-    }
-
     let written =
         wrong.flow.read.as_ref().filter(|_| wrong.is_flat).map(|read| read.source.slice(&read.span));
     let named: &str = if direction == Direction::ToGo {
@@ -92,4 +82,22 @@ pub(super) fn find(
         statement: wrong.flow.statement.clone(),
         read: wrong.flow.read.clone().filter(|_| wrong.is_flat),
     })
+}
+
+/// In a pair that nobody has stated, it takes the other direction, or two fields that trade places, to show that
+/// `crossing` is wrong.
+pub(super) fn is_contradicted(
+    pairing: &Pairing<'_, '_>,
+    option: usize,
+    crossing: &Crossing,
+    direction: Direction,
+) -> bool {
+    let position =
+        |option: usize| pairing.index.field_named(pairing.comparison.options[option].field?.name());
+    let trades_places: bool = crossing.from.is_some_and(|other| {
+        let (option, field) =
+            if direction == Direction::ToGo { (other, position(option)) } else { (option, position(other)) };
+        field.is_some_and(|field| pairing.copied.contains(&(direction, option, field)))
+    });
+    !pairing.comparison.is_discovered() || trades_places || pairing.carries(direction.opposite(), option)
 }

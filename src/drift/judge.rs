@@ -5,7 +5,7 @@ use std::hash::Hash;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::comparison::Carrier;
-use super::conversion::{Conversion, Copying, Outcome};
+use super::conversion::{Conversion, Copying, Crossing, Excuse, Outcome, Verdict};
 use super::crossing;
 use super::links::{Link, Linked, Pairing};
 use super::shape::Fit;
@@ -26,6 +26,7 @@ struct Coverage<'e, 't> {
 }
 
 impl Pairing<'_, '_> {
+    /// In the order of the text. Callers that each add to one function's value give one each.
     pub fn conversions(&self, transfers: &[Linked<'_>]) -> Vec<Conversion> {
         let all: Vec<Coverage<'_, '_>> = transfers.iter().map(|linked| self.coverage(linked)).collect();
         let fullest = most_copied(&all, |coverage| coverage.linked.direction());
@@ -48,15 +49,21 @@ impl Pairing<'_, '_> {
 
         let judged = |coverage: &Coverage<'_, '_>| {
             let (transfer, is_whole) = (coverage.linked.transfer, is_whole(coverage));
-            let mut excused = self.excused(coverage, &copied_nearby[&coverage.function()]);
-            if self.comparison.is_discovered() && is_whole {
-                excused.extend(coverage.left_to_variants(&all));
-            }
-            let outcome = |option: usize| {
-                let is_due = is_whole && !transfer.is_open && !excused.contains(&option);
-                self.outcome(coverage, option, is_due, is_two_way)
+            let handled: FxHashSet<usize> = self.handled(coverage, &copied_nearby[&coverage.function()]);
+            let of_variants: Vec<usize> = if self.comparison.is_discovered() && is_whole {
+                coverage.left_to_variants(&all)
+            } else {
+                Vec::new()
             };
-            let outcomes = (0..self.comparison.options.len()).map(outcome).collect();
+            let outcome = |option: usize| {
+                let excuse: Option<Excuse> = if transfer.is_open || handled.contains(&option) {
+                    Some(Excuse::Handled)
+                } else {
+                    (!is_whole || of_variants.contains(&option)).then_some(Excuse::Partial)
+                };
+                self.outcome(coverage, option, excuse, is_two_way)
+            };
+            let outcomes: Vec<Outcome> = (0..self.comparison.options.len()).map(outcome).collect();
             Conversion {
                 direction: transfer.direction,
                 site: transfer.site.clone(),
@@ -67,6 +74,8 @@ impl Pairing<'_, '_> {
                     && fullest_of_kind
                         .get(&(transfer.direction, true))
                         .is_some_and(|most| coverage.copied.len() < *most),
+                is_open: transfer.is_open,
+                verdicts: vec![Verdict::New; outcomes.len()],
                 outcomes,
                 copies: coverage.copies(),
                 assigned: self.assigned(transfer),
@@ -85,7 +94,11 @@ impl Pairing<'_, '_> {
                 && !copied_nearby[&coverage.function()].is_empty()
         };
         let certain = all.iter().filter(|coverage| coverage.linked.links.iter().any(Link::is_certain));
-        merged(certain.filter(|coverage| !is_other_value(coverage)).map(judged).collect())
+        let mut conversions: Vec<Conversion> =
+            certain.filter(|coverage| !is_other_value(coverage)).map(judged).collect();
+        conversions
+            .sort_by_cached_key(|it| (it.site.location.path().to_owned(), it.site.location.span.start));
+        conversions
     }
 
     fn coverage<'e, 't>(&self, linked: &'e Linked<'t>) -> Coverage<'e, 't> {
@@ -190,8 +203,8 @@ impl Pairing<'_, '_> {
             || telling.any(|link| link.option != first.option)
     }
 
-    /// The options that the conversion has a reason to leave out. `nearby` are those that its function copies.
-    fn excused(&self, coverage: &Coverage<'_, '_>, nearby: &FxHashSet<usize>) -> FxHashSet<usize> {
+    /// The options that its function deals with in another way. `nearby` are those that the function copies.
+    fn handled(&self, coverage: &Coverage<'_, '_>, nearby: &FxHashSet<usize>) -> FxHashSet<usize> {
         let (transfer, is_discovered) = (coverage.linked.transfer, self.comparison.is_discovered());
         let is_sent = transfer.direction == Direction::ToProto;
         let in_source = |paths: &[Path]| -> FxHashSet<usize> {
@@ -202,28 +215,40 @@ impl Pairing<'_, '_> {
             let is_case = self.comparison.options[*option].field.is_some_and(|field| field.oneof.is_some());
             is_discovered || is_case || tested.contains(option)
         };
-        let mut excused: FxHashSet<usize> = nearby.iter().copied().filter(is_alternative).collect();
+        let mut handled: FxHashSet<usize> = nearby.iter().copied().filter(is_alternative).collect();
         if is_discovered {
-            excused.extend(in_source(&transfer.read));
+            handled.extend(in_source(&transfer.read));
         }
-        excused
+        handled
     }
 
-    fn outcome(&self, coverage: &Coverage<'_, '_>, index: usize, is_due: bool, is_two_way: bool) -> Outcome {
-        let option = &self.comparison.options[index];
+    fn outcome(
+        &self,
+        coverage: &Coverage<'_, '_>,
+        index: usize,
+        excuse: Option<Excuse>,
+        is_two_way: bool,
+    ) -> Outcome {
+        let (option, direction) = (&self.comparison.options[index], coverage.linked.direction());
         let incoming: &[&Link<'_>] = coverage.incoming.get(&index).map_or(&[], Vec::as_slice);
         let is_certain =
             !self.comparison.is_discovered() || is_two_way || option.carrier == Carrier::Namesake;
-        if option.field.is_some()
-            && is_certain
-            && let Some(crossing) = crossing::find(self, index, incoming, coverage.linked.direction())
-        {
-            return Outcome::Crossed(crossing);
-        }
-        match coverage.copied.get(&index) {
-            Some(scale) => Outcome::Copied { scale: *scale },
-            None if is_due && is_certain && !coverage.doubtful.contains(&index) => Outcome::Unassigned,
-            None => Outcome::Untraced,
+        let crossing: Option<Crossing> =
+            option.field.and_then(|_| crossing::find(self, index, incoming, direction));
+        match (crossing, coverage.copied.get(&index)) {
+            (Some(crossing), _)
+                if is_certain && crossing::is_contradicted(self, index, &crossing, direction) =>
+            {
+                Outcome::Crossed(crossing)
+            }
+            (_, Some(scale)) => Outcome::Copied { scale: *scale },
+            (Some(crossing), None) => Outcome::Excused(Excuse::Uncontradicted(crossing)),
+            (None, None) if coverage.doubtful.contains(&index) => Outcome::Untraced,
+            (None, None) => match excuse {
+                Some(excuse) => Outcome::Excused(excuse),
+                None if is_certain => Outcome::Unassigned,
+                None => Outcome::Excused(Excuse::Partial),
+            },
         }
     }
 }
@@ -294,32 +319,4 @@ fn most_copied<'e, 't, Group: Eq + Hash>(
         *count = coverage.copied.len().max(*count);
     }
     most
-}
-
-/// Callers that each add to one function's value share its site, where the worst outcome is shown.
-fn merged(mut conversions: Vec<Conversion>) -> Vec<Conversion> {
-    let place = |conversion: &Conversion| {
-        (conversion.site.location.path().to_owned(), conversion.site.location.span.start)
-    };
-    let gravity = |outcome: &Outcome| match outcome {
-        Outcome::Copied { .. } => 0,
-        Outcome::Untraced => 1,
-        Outcome::Unassigned => 2,
-        Outcome::Crossed(_) => 3,
-    };
-    conversions.sort_by_cached_key(place);
-    conversions.dedup_by(|later, kept| {
-        if place(later) != place(kept) || later.direction != kept.direction {
-            return false;
-        }
-        kept.assigned.extend(&later.assigned);
-        kept.doubtful.extend(&later.doubtful);
-        for (worst, other) in kept.outcomes.iter_mut().zip(&mut later.outcomes) {
-            if gravity(other) > gravity(worst) {
-                std::mem::swap(worst, other);
-            }
-        }
-        true
-    });
-    conversions
 }

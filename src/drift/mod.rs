@@ -3,6 +3,7 @@
 //! `flow` finds the transfers: values filled from the members of others. `survey` sorts them into pairs,
 //! `matching` gives each struct field its message field, and `judge` weighs each transfer. For a loss in a
 //! pair that is not configured, `witness` asks whether the field is set before it and read after it.
+//! With a base, `gate` says which gaps the change made.
 //! The drift rules and the table of `drift` both read the resulting [`Comparison`]s.
 
 mod analysis;
@@ -12,6 +13,7 @@ mod conversion;
 mod crossing;
 mod enums;
 mod flow;
+mod gate;
 mod judge;
 mod links;
 mod matching;
@@ -27,7 +29,7 @@ mod witness;
 pub use self::analysis::{Analysis, Drift, Pairs};
 pub use self::answer::{Actor, Answer, Obstacle, Witness};
 pub use self::comparison::{Basis, Carrier, Comparison, GoOption, Units};
-pub use self::conversion::{Conversion, Copying, Crossing, EnumFault, EnumLoss, Outcome};
+pub use self::conversion::{Added, Conversion, Copying, Crossing, EnumFault, EnumLoss, Outcome, Verdict};
 pub use self::propose::Proposals;
-pub use self::shape::{Fit, Shape, Shapes};
+pub use self::shape::{Fit, Shape};
 pub use self::transfer::Direction;

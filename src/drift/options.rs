@@ -44,6 +44,7 @@ pub(super) fn of<'a>(
                         field: None,
                         superseded: Vec::new(),
                         fit: Fit::Unknown,
+                        has_old_gap: false,
                     };
                     options.push((position, option));
                 }

@@ -35,7 +35,7 @@ impl<'a> Analysis<'a> {
         let tree = self.tree(&self.home(schemas, &[]))?;
         let reading = self.reading(schemas, &tree);
         // A proposal can do without a file that does not parse. `lint` reports it once a pair is there.
-        let transfers = reading.trace(&[], true, &mut Vec::new())?.transfers;
+        let transfers = reading.trace_among(tree.files(), &mut Vec::new())?.transfers;
         let survey = Survey::new(schemas, &reading.program, &transfers);
 
         let by_name = pair::messages_by_name(schemas.messages());

@@ -38,6 +38,32 @@ pub(super) struct Subjects<'s, 'a> {
     pub admits: &'s dyn Fn(&Transfer) -> bool,
 }
 
+/// A struct and a message with at least one copy between them.
+pub(super) struct Candidate<'e, 'a> {
+    pub go: &'e TypeName,
+    pub fields: Arc<StructType>,
+    file: &'a ProtoFile,
+    pub message: &'a Message,
+    /// The copies are enough to take the two for a pair.
+    pub is_shown: bool,
+    /// Those that make the copies.
+    pub functions: Vec<&'e str>,
+}
+
+impl<'a> Candidate<'_, 'a> {
+    pub fn subjects(&self) -> Subjects<'_, 'a> {
+        Subjects {
+            go: self.go.clone(),
+            fields: &self.fields,
+            file: self.file,
+            message: self.message,
+            basis: Basis::Discovered,
+            renames: &[],
+            admits: &is_direct,
+        }
+    }
+}
+
 impl<'e, 'a> Survey<'e, 'a> {
     pub fn new(schemas: Schemas<'a>, program: &'e Program<'e>, transfers: &'e [Transfer]) -> Self {
         let messages =
@@ -63,44 +89,37 @@ impl<'e, 'a> Survey<'e, 'a> {
 
     /// The pairs that the code shows, in the order of their names.
     pub fn discovered(&self, tree: &GoTree<'_>) -> Result<Vec<Comparison<'a>>> {
-        let mut comparisons: Vec<Comparison<'a>> = Vec::new();
+        let candidates: Vec<Candidate<'e, 'a>> = self.candidates(tree)?;
+        let shown = candidates.iter().filter(|candidate| candidate.is_shown);
+        let mut comparisons: Vec<Comparison<'a>> =
+            shown.map(|candidate| self.compare(candidate.subjects())).collect::<Result<_>>()?;
+        drop_embedded(&mut comparisons);
+        Ok(comparisons)
+    }
+
+    /// Each struct with each message that something is copied to or from, in the order of their names.
+    pub fn candidates(&self, tree: &GoTree<'_>) -> Result<Vec<Candidate<'e, 'a>>> {
+        let mut candidates: Vec<Candidate<'e, 'a>> = Vec::new();
         for (&go, transfers) in &self.by_struct {
             let Some(fields) = self.fields_of(go, transfers, tree)? else { continue };
-            let shown = transfers.iter().filter_map(|transfer| {
-                self.messages
-                    .get(&transfer.message)
-                    .filter(|(_, message)| shows_pair(transfer, &fields, message))
-            });
-            let mut messages: Vec<(&ProtoFile, &Message)> = shown.copied().collect();
-            messages.sort_by_key(|(file, message)| (&message.name, file.path()));
-            messages.dedup_by_key(|(_, message)| MessageId::of(message));
-            for (file, message) in messages {
-                let subjects = Subjects {
-                    go: go.clone(),
-                    fields: &fields,
+            let mut direct: Vec<(&ProtoFile, &Message, &Transfer)> = Vec::new();
+            for transfer in transfers.iter().filter(|transfer| is_direct(transfer)) {
+                direct.extend(self.messages.get(&transfer.message).map(|&(file, it)| (file, it, *transfer)));
+            }
+            direct.sort_by_key(|(file, message, _)| (&message.name, file.path()));
+            for group in direct.chunk_by(|(_, _, one), (_, _, other)| one.message == other.message) {
+                let (file, message, _) = group[0];
+                candidates.push(Candidate {
+                    go,
+                    fields: Arc::clone(&fields),
                     file,
                     message,
-                    basis: Basis::Discovered,
-                    renames: &[],
-                    admits: &is_direct,
-                };
-                comparisons.push(self.compare(subjects)?);
+                    is_shown: group.iter().any(|(_, _, transfer)| shows_pair(transfer, &fields, message)),
+                    functions: group.iter().map(|(_, _, transfer)| transfer.site.function.as_str()).collect(),
+                });
             }
         }
-        // An embedded struct is compared as a part of the one that embeds it.
-        let embedded: FxHashSet<(MessageId, String)> = comparisons
-            .iter()
-            .flat_map(|outer| {
-                outer
-                    .options
-                    .iter()
-                    .flat_map(|option| &option.promoted_from)
-                    .map(|name| (MessageId::of(outer.message), name.clone()))
-            })
-            .collect();
-        comparisons
-            .retain(|inner| !embedded.contains(&(MessageId::of(inner.message), inner.go.name.to_string())));
-        Ok(comparisons)
+        Ok(candidates)
     }
 
     /// `None` unless `go` is a struct that people wrote. Another module's is read only if much is copied.
@@ -135,6 +154,16 @@ impl<'e, 'a> Survey<'e, 'a> {
     }
 
     pub fn compare(&self, subjects: Subjects<'_, 'a>) -> Result<Comparison<'a>> {
+        self.compare_by_caller(subjects, &[]).map(Comparison::merged)
+    }
+
+    /// Leaves the conversions that share a site apart. Each of `ties` is a struct field, and the message field that
+    /// carries it if the code shows no other.
+    pub fn compare_by_caller(
+        &self,
+        subjects: Subjects<'_, 'a>,
+        ties: &[(&str, &str)],
+    ) -> Result<Comparison<'a>> {
         let Subjects { go, fields, file, message, basis, renames, admits } = subjects;
         let is_discovered = matches!(basis, Basis::Discovered);
         let is_of_pair = |transfer: &&Transfer| match &transfer.go {
@@ -156,8 +185,10 @@ impl<'e, 'a> Survey<'e, 'a> {
             field_names.contains(&folded(name)) || renames.iter().any(|rename| rename.option == name)
         };
         let shapes = Shapes { program: self.program, may_fetch: !is_discovered };
-        let options =
-            options::of((&go, fields), shapes, &has_field, &|name| copied.contains(name) && has_field(name))?;
+        let is_copied = |name: &str| {
+            (copied.contains(name) || ties.iter().any(|(option, _)| *option == name)) && has_field(name)
+        };
+        let options = options::of((&go, fields), shapes, &has_field, &is_copied)?;
 
         let index = Index::new(&options, message);
         let linked: Vec<Linked<'_>> = transfers.iter().map(|transfer| index.link(transfer)).collect();
@@ -174,8 +205,10 @@ impl<'e, 'a> Survey<'e, 'a> {
             enum_faults: Vec::new(),
             witnesses: FxHashMap::default(),
             used_fields,
+            old_orphans: FxHashSet::default(),
         };
-        let aliases = if is_discovered { self.aliases(message) } else { Vec::new() };
+        let mut aliases: Vec<(&str, &str)> = if is_discovered { self.aliases(message) } else { Vec::new() };
+        aliases.extend(ties);
         let carried = Matcher::new(&mut comparison, &index, &linked).run(
             renames,
             &aliases,
@@ -222,6 +255,17 @@ impl<'e, 'a> Survey<'e, 'a> {
             used.flat_map(|path| index.fields_under(path)).map(|field| message.fields[field].number);
         comparison.used_fields.extend(numbers);
     }
+}
+
+/// An embedded struct is compared as a part of the one that embeds it.
+pub(super) fn drop_embedded(comparisons: &mut Vec<Comparison<'_>>) {
+    let mut embedded: FxHashSet<(MessageId, String)> = FxHashSet::default();
+    for outer in comparisons.iter() {
+        let names = outer.options.iter().flat_map(|option| &option.promoted_from);
+        embedded.extend(names.map(|name| (MessageId::of(outer.message), name.clone())));
+    }
+    comparisons
+        .retain(|inner| !embedded.contains(&(MessageId::of(inner.message), inner.go.name.to_string())));
 }
 
 /// The members that a transfer sets or reads, on the side that `side` converts to.

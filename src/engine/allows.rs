@@ -1,7 +1,7 @@
 //! Matches allow comments to findings. Each comment silences one finding.
 
-use std::collections::HashMap;
-use std::ops::RangeInclusive;
+use std::collections::{HashMap, HashSet};
+use std::iter;
 
 use camino::Utf8PathBuf;
 
@@ -13,6 +13,7 @@ use crate::schema::ProtoFile;
 pub struct Allows {
     /// The comments that have silenced nothing yet.
     by_file: HashMap<Utf8PathBuf, Vec<Allow>>,
+    kept: HashSet<(Utf8PathBuf, usize)>,
 }
 
 impl Allows {
@@ -31,23 +32,35 @@ impl Allows {
         }
     }
 
-    /// Removes what the comments allow from `diagnostics`, and returns the comments that are left over.
-    pub fn silence(mut self, diagnostics: &mut Vec<Diagnostic>) -> impl Iterator<Item = Allow> + use<> {
-        // Where one line has several findings, a reason that names the subject picks among them.
-        diagnostics.retain(|diagnostic| !self.use_one(diagnostic, Some(diagnostic.finding.subject.name())));
-        diagnostics.retain(|diagnostic| !self.use_one(diagnostic, None));
-        self.by_file.into_values().flatten()
+    pub fn iter(&self) -> impl Iterator<Item = &Allow> {
+        self.by_file.values().flatten()
     }
 
-    fn use_one(&mut self, Diagnostic { rule, finding, .. }: &Diagnostic, named: Option<&str>) -> bool {
-        for place in std::iter::once(&finding.location).chain(&finding.anchors) {
+    /// These comments count as used, even if they silence nothing in this run.
+    pub fn keep(&mut self, is_used: impl Fn(&Allow) -> bool) {
+        self.kept.extend(self.by_file.values().flatten().filter(|allow| is_used(allow)).map(position));
+    }
+
+    /// Removes what the comments allow from `diagnostics`, and returns the comments that are unused.
+    pub fn silence(mut self, diagnostics: &mut Vec<Diagnostic>) -> impl Iterator<Item = Allow> + use<> {
+        // Where one line has several findings, a reason that names the subject picks among them.
+        diagnostics.retain(|diagnostic| !self.use_one(diagnostic, true));
+        diagnostics.retain(|diagnostic| !self.use_one(diagnostic, false));
+        let Self { by_file, kept } = self;
+        by_file.into_values().flatten().filter(move |allow| !kept.contains(&position(allow)))
+    }
+
+    fn use_one(&mut self, Diagnostic { rule, finding, .. }: &Diagnostic, needs_name: bool) -> bool {
+        let anchors = finding.anchors.iter().map(|anchor| (anchor, needs_name));
+        for (place, needs_name) in
+            iter::once((&finding.location, needs_name || finding.shares_place)).chain(anchors)
+        {
             let Some(allows) = self.by_file.get_mut(place.path()) else { continue };
-            let lines: RangeInclusive<usize> = place.line()..=place.source.line_of(place.span.end);
             let fits = |allow: &Allow| {
                 allow.rule == rule.id
                     && !allow.reason.is_empty()
-                    && lines.contains(&allow.line)
-                    && named.is_none_or(|name| allow.reason_names(name))
+                    && allow.stands_at(place)
+                    && (!needs_name || allow.reason_names(finding.subject.name()))
             };
             if let Some(index) = allows.iter().position(fits) {
                 allows.remove(index);
@@ -56,4 +69,8 @@ impl Allows {
         }
         false
     }
+}
+
+fn position(allow: &Allow) -> (Utf8PathBuf, usize) {
+    (allow.location.path().to_owned(), allow.location.span.start)
 }

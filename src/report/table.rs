@@ -90,7 +90,7 @@ fn option_row(
         _ if is_ignored => cell("", PLAIN),
         _ if option.field.is_none() => cell(" ·", DIM),
         Outcome::Copied { .. } => cell(" ✓", GOOD),
-        Outcome::Untraced => cell(" ?", DOUBTFUL),
+        Outcome::Untraced | Outcome::Excused(_) => cell(" ?", DOUBTFUL),
         Outcome::Unassigned => cell(" ✗", BAD),
         Outcome::Crossed(_) => cell(" ⇄", BAD),
     });

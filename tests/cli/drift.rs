@@ -1,6 +1,7 @@
 mod discovered;
 mod enums;
 mod foreign;
+mod gate;
 mod styles;
 mod witnesses;
 

@@ -22,8 +22,8 @@ use self::search::{Located, Query, Routed, Search};
 use self::wire::Wire;
 use self::words::Words;
 use super::answer::{Answer, Obstacle, Witness};
-use super::comparison::Comparison;
-use super::conversion::{Conversion, Outcome};
+use super::comparison::{Comparison, Gap};
+use super::conversion::{Conversion, Outcome, Verdict};
 use super::schemas::Schemas;
 use super::transfer::{Direction, MessageId, Transfer};
 use crate::golang::typed::Program;
@@ -40,7 +40,7 @@ pub(super) fn find<'p>(
     let code = LazyCell::new(|| Code::new(program, Words::new(&tree.files(), tree)));
     let wire = Wire::new(schemas.files(), transfers);
     for comparison in comparisons {
-        let witnesses = comparison.gaps().map(|gap| {
+        let witnesses = comparison.gaps().filter(|gap| is_in_question(comparison, *gap)).map(|gap| {
             let questions = Questions { code: &code, wire: &wire, comparison, option: gap.option };
             let witness = match gap.conversion {
                 Some(index) => Some(questions.about_conversion(&comparison.conversions[index])),
@@ -50,6 +50,15 @@ pub(super) fn find<'p>(
         });
         comparison.witnesses = witnesses.flatten().collect();
     }
+}
+
+/// An old gap is not reported, and a copy that was removed is an error whatever a search would say.
+fn is_in_question(comparison: &Comparison<'_>, gap: Gap) -> bool {
+    let conversion: Option<&Conversion> = gap.conversion.map(|index| &comparison.conversions[index]);
+    !matches!(
+        comparison.verdict(&comparison.options[gap.option], conversion),
+        Verdict::Old | Verdict::CopyRemoved
+    )
 }
 
 /// Those about one struct field.

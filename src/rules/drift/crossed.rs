@@ -36,7 +36,12 @@ fn check(comparison: &Comparison<'_>, program: &Program<'_>) -> Vec<Finding> {
     let mut findings = Vec::new();
     for (conversion, option, outcome) in comparison.outcomes() {
         let (Outcome::Crossed(crossing), Some(field)) = (outcome, option.field) else { continue };
-        let message = format!("field `{}` is filled from `{}`", option.go.name, crossing.member);
+        let (name, member) = (&option.go.name, &crossing.member);
+        let message: String = if comparison.verdict(option, Some(conversion)).is_error() {
+            format!("this change makes `{}` fill `{name}` from `{member}`", conversion.site.function)
+        } else {
+            format!("field `{name}` is filled from `{member}`")
+        };
         let label = match crossing.from.and_then(|other| comparison.options.get(other)) {
             Some(other) => format!("gets the value of `{}`, and its own is lost", other.go.name),
             None => format!("`{}` is passed over", field.name()),

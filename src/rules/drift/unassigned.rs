@@ -1,6 +1,6 @@
 use super::witnessed::witnessed;
 use crate::base::finding::{Finding, Severity};
-use crate::drift::{Comparison, Conversion, Direction, GoOption, Outcome};
+use crate::drift::{Added, Comparison, Conversion, Direction, GoOption, Outcome, Verdict};
 use crate::edit::cure::{self, Wire};
 use crate::golang::typed::Program;
 use crate::rules::{Check, Rule};
@@ -61,10 +61,10 @@ fn check(comparison: &Comparison<'_>, program: &Program<'_>) -> Vec<Finding> {
     findings
 }
 
-fn finding(
-    comparison: &Comparison<'_>,
+fn finding<'a>(
+    comparison: &Comparison<'a>,
     conversion: &Conversion,
-    option: &GoOption<'_>,
+    option: &GoOption<'a>,
     is_assigned: bool,
 ) -> Finding {
     let label = match conversion.direction {
@@ -73,10 +73,34 @@ fn finding(
         Direction::ToProto => "it is never sent",
         Direction::ToGo => "it becomes zero here",
     };
-    let way = if conversion.direction == Direction::ToProto { "to" } else { "from" };
-    let message = format!("this conversion {way} the message leaves out field `{}`", option.go.name);
-    Finding::new(comparison.subject(option), conversion.site.location.clone(), message)
+    let mut others = comparison.options.iter().zip(&conversion.outcomes).zip(&conversion.verdicts);
+    let shares_place: bool = others.any(|((other, outcome), verdict)| {
+        other.field.is_some() && outcome.is_gap() && *verdict == Verdict::Old
+    });
+    let message: String = message(comparison, conversion, option);
+    let finding = Finding::new(comparison.subject(option), conversion.site.location.clone(), message)
         .label(label)
         .anchor(option.go.location.clone())
-        .in_function(&conversion.site.function)
+        .in_function(&conversion.site.function);
+    Finding { shares_place, ..finding }
+}
+
+fn message<'a>(comparison: &Comparison<'a>, conversion: &Conversion, option: &GoOption<'a>) -> String {
+    let (name, function) = (&option.go.name, &conversion.site.function);
+    match comparison.verdict(option, Some(conversion)) {
+        Verdict::CopyRemoved => format!("this change removes the copy of `{name}` from `{function}`"),
+        Verdict::FieldAdded(added) => {
+            let field: &str = option.field.map_or(name, |field| field.name());
+            let addition: String = match added {
+                Added::ToStruct => format!("`{name}` to the struct"),
+                Added::ToMessage => format!("`{field}` to the message"),
+                Added::ToBoth => format!("`{name}` to both sides"),
+            };
+            format!("this change adds {addition}, and `{function}` does not copy it")
+        }
+        _ => {
+            let way = if conversion.direction == Direction::ToProto { "to" } else { "from" };
+            format!("this conversion {way} the message leaves out field `{name}`")
+        }
+    }
 }

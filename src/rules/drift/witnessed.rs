@@ -1,21 +1,26 @@
-//! Puts the witness of a loss on its finding.
+//! Puts on a finding what the base and the search for a witness say about its gap.
 
-use crate::base::finding::Finding;
-use crate::drift::{Actor, Answer, Comparison, Conversion, GoOption, Obstacle, Witness};
+use crate::base::finding::{Evidence, Finding};
+use crate::drift::{Actor, Answer, Comparison, Conversion, GoOption, Obstacle, Verdict, Witness};
 
-/// `None` if nothing sets the field, or nothing reads it. A configured pair needs no witness.
+/// `None` if the base has the gap too, if nothing sets the field, or if nothing reads it. A configured pair needs
+/// no witness.
 pub(super) fn witnessed<'a>(
     mut finding: Finding,
     comparison: &Comparison<'a>,
     option: &GoOption<'a>,
     conversion: Option<&Conversion>,
 ) -> Option<Finding> {
-    let Some(witness) = comparison.witness(option, conversion) else { return Some(finding) };
-    if witness.is_refuted() {
+    let (verdict, witness) = (comparison.verdict(option, conversion), comparison.witness(option, conversion));
+    if verdict == Verdict::Old || witness.is_some_and(Witness::is_refuted) {
         return None;
     }
-    let Witness { set, lost, read, .. } = witness;
-    finding.may_be_meant = !witness.is_proven();
+    if verdict.is_error() {
+        finding.evidence = Evidence::Change;
+    } else if witness.is_some_and(Witness::is_proven) {
+        finding.evidence = Evidence::Witness { losses: comparison.losses(conversion) };
+    }
+    let Some(Witness { set, lost, read, .. }) = witness else { return Some(finding) };
     let lost = if conversion.is_some() { finding.location.clone() } else { lost.clone() };
     let finding = with_answer(finding, set, "set", "decoded").related(lost, "lost here");
     Some(with_answer(finding, read, "read", "encoded"))

@@ -32,7 +32,7 @@ fn zoo(more_fields: &str, code: &[&str]) -> Project {
 fn a_field_is_carried_by_the_one_that_it_is_copied_to() {
     zoo("", &[TO_PROTO, TO_GO]).run("drift").exits(0).says("int64 area");
     assert_eq!(
-        zoo("\tHeated bool\n", &[TO_PROTO, TO_GO]).findings("drift"),
+        zoo("\tHeated bool\n", &[TO_PROTO, TO_GO]).findings("drift --all-gaps"),
         ["drift-missing-field Cage.Heated"]
     );
 }
@@ -40,9 +40,9 @@ fn a_field_is_carried_by_the_one_that_it_is_copied_to() {
 #[test]
 fn a_pair_that_goes_one_way_may_leave_out_all_but_namesakes() {
     let project = zoo("\tHeated bool\n", &[TO_PROTO]);
-    assert_eq!(project.findings("drift"), NONE);
+    assert_eq!(project.findings("drift --all-gaps"), NONE);
     project.edit("cage/wire.go", "Wing: c.Wing, ", "");
-    assert_eq!(project.findings("drift"), ["drift-unassigned Cage.Wing"]);
+    assert_eq!(project.findings("drift --all-gaps"), ["drift-unassigned Cage.Wing"]);
     assert_eq!(project.findings("lint"), NONE);
 }
 
@@ -91,12 +91,12 @@ fn against_reports_only_what_is_new_though_files_move() {
     project.commit();
     project.write("cage/moved.go", project.read("cage/wire.go").replace("\n\n", "\n\n\n"));
     project.remove("cage/wire.go");
-    assert_eq!(project.findings("drift").len(), 2);
+    assert_eq!(project.findings("drift --all-gaps").len(), 2);
     assert_eq!(project.findings("drift --against HEAD"), NONE);
 
     project.edit("cage/moved.go", "Keeper: c.Keeper, ", "");
     assert_eq!(project.findings("drift --against HEAD"), ["drift-unassigned Cage.Keeper"]);
-    project.run("check --against HEAD").exits(0).says("warning[drift-unassigned]");
+    project.run("check --against HEAD").exits(1).says("error[drift-unassigned]");
     project.refuses("drift --against nowhere", "no revision `nowhere`");
 }
 
@@ -118,7 +118,7 @@ fn with_many_pairs_only_those_with_findings_get_a_table() {
     }
     let all = project
         .run("drift")
-        .exits(1)
+        .exits(0)
         .says("compared 4 pairs in 5 conversions: 1 with findings")
         .says("↔ zoo.Cage");
     assert!(!all.to_string().contains("zoo.Pond"));
@@ -134,7 +134,7 @@ fn two_messages_of_one_name_are_told_apart_by_the_go_package_or_refused() {
         "[[drift]]\nstruct = \"example.com/zoo/cage.Cage\"\nmessage = \"zoo.Cage\"\n",
     );
     project.write("old/zoo.proto", HEADER.replace("zoo/pb", "zoo/old") + "message Cage {}\n");
-    assert_eq!(project.findings("drift"), NONE);
+    assert_eq!(project.findings("drift --all-gaps"), NONE);
     project.remove("cage/wire.go");
     project.refuses("drift", "`zoo.Cage` is declared in more than one file");
 }
@@ -156,47 +156,50 @@ fn rare_syntax_parses() {
                 outer: for range 3 { ; select { case v, ok := <-c: _, _ = v, ok; default: continue outer } }\n\
                 if x := (struct{ a int }{0x1p-2}); x == (struct{ a int }{}) { goto end } /* a\nb */ _ = new(1 &^ 2e+1i)\n\
                 switch f := any('\\'').(type) { case nil, map[string]int: _ = f }; _ = []int{1}[0:1:1]\nend: }\n";
-    assert_eq!(zoo("", &[TO_PROTO, code]).findings("drift"), NONE);
+    assert_eq!(zoo("", &[TO_PROTO, code]).findings("drift --all-gaps"), NONE);
 }
 
 #[test]
 fn an_exported_conversion_is_not_excused_by_a_caller_that_makes_up_for_it() {
     let caller = "func patch(c Cage, wing string) any { m := To(c); m.Wing = wing; return m }\n";
     let project = zoo("", &[&TO_PROTO.replace("Wing: c.Wing, ", ""), caller]);
-    assert_eq!(project.findings("drift"), ["drift-unassigned Cage.Wing"]);
+    assert_eq!(project.findings("drift --all-gaps"), ["drift-unassigned Cage.Wing"]);
     project.edit("cage/wire.go", "m.Wing = wing", "m.Wing = c.Wing");
-    assert_eq!(project.findings("drift"), NONE);
+    assert_eq!(project.findings("drift --all-gaps"), NONE);
 }
 
 #[test]
 fn neither_the_number_of_losses_nor_their_names_excuse_them() {
     let project = zoo("\tHeated, Lit, Wet, Dry, Old bool\n\tPasswordHash string\n", &[TO_PROTO, TO_GO]);
-    assert_eq!(project.run("drift").exits(1).stdout.matches("error[drift-missing-field]").count(), 6);
+    assert_eq!(project.run("drift").exits(0).stdout.matches("warning[drift-missing-field]").count(), 6);
 }
 
 #[test]
 fn a_function_that_takes_one_and_returns_the_other_converts_them() {
     let project = zoo("", &["func To(c Cage) *pb.Cage { return &pb.Cage{Id: c.ID} }\n"]);
-    assert_eq!(project.findings("drift"), ["drift-unassigned Cage.Keeper", "drift-unassigned Cage.Wing"]);
+    assert_eq!(
+        project.findings("drift --all-gaps"),
+        ["drift-unassigned Cage.Keeper", "drift-unassigned Cage.Wing"]
+    );
     let by_key = zoo("", &[TO_PROTO, "func Ask(c Cage) { send(&pb.Cage{Id: c.ID}) }\n"]);
-    assert_eq!(by_key.findings("drift"), NONE);
+    assert_eq!(by_key.findings("drift --all-gaps"), NONE);
 }
 
 #[test]
 fn a_receiver_shows_which_field_carries_a_name() {
     let receiver = "type Pen struct{ ID string; Size int64 }\nfunc load(m *pb.Cage) { use(Pen{ID: m.Id, Size: m.Area}) }\n";
     let project = zoo("", &[&TO_PROTO.replace(", Area: c.Size", ""), receiver]);
-    assert_eq!(project.findings("drift"), ["drift-unassigned Cage.Size"]);
+    assert_eq!(project.findings("drift --all-gaps"), ["drift-unassigned Cage.Size"]);
 }
 
 #[test]
 fn a_copy_is_crossed_only_if_the_directions_disagree_or_two_fields_trade_places() {
     let wrong = TO_PROTO.replace("Wing: c.Wing", "Wing: c.Keeper");
-    assert_eq!(zoo("", &[&wrong]).findings("drift"), NONE);
-    assert_eq!(zoo("", &[&wrong, TO_GO]).findings("drift"), ["drift-crossed Cage.Wing"]);
+    assert_eq!(zoo("", &[&wrong]).findings("drift --all-gaps"), NONE);
+    assert_eq!(zoo("", &[&wrong, TO_GO]).findings("drift --all-gaps"), ["drift-crossed Cage.Wing"]);
     let traded = wrong.replace("Keeper: c.Keeper", "Keeper: c.Wing");
     assert_eq!(
-        zoo("", &[&traded]).findings("drift"),
+        zoo("", &[&traded]).findings("drift --all-gaps"),
         ["drift-crossed Cage.Keeper", "drift-crossed Cage.Wing"]
     );
 }
@@ -209,7 +212,7 @@ func Wing(m *pb.Cage) Slot[Tag] { return Slot[Tag]{ID: m.Id, Value: Tag(m.Wing)}
 func OfKeeper(s Slot[string]) *pb.Cage { return &pb.Cage{Id: s.ID, Keeper: s.Value} }
 func OfWing(s Slot[Tag]) *pb.Cage { return &pb.Cage{Id: s.ID, Wing: string(s.Value)} }
 ";
-    assert!(!zoo("", &[code]).run("drift").stdout.contains("drift-crossed"));
+    assert!(!zoo("", &[code]).run("drift --all-gaps").stdout.contains("drift-crossed"));
 }
 
 #[test]
@@ -217,7 +220,7 @@ fn a_cast_that_cuts_a_number_shows_only_in_the_table() {
     let project =
         zoo("", &[&TO_PROTO.replace("c.Size", "int32(c.Size)"), &TO_GO.replace("m.Area", "int64(m.Area)")]);
     project.edit("pb/zoo.proto", "int64 area", "int32 area");
-    assert_eq!(project.findings("drift"), NONE);
+    assert_eq!(project.findings("drift --all-gaps"), NONE);
     project.run("drift").says("(does not fit)");
 }
 
@@ -230,7 +233,7 @@ fn generated_code_is_found_where_managed_mode_puts_it() {
         "gen/pb/zoo.pb.go",
         "package pb\n\nconst file_zoo_proto_rawDesc = \"\\n\\tzoo.proto\\x12\\x03zoo\\x22\\x06\\n\\x04Cage\"\n",
     );
-    assert_eq!(project.findings("drift"), ["drift-missing-field Cage.Heated"]);
+    assert_eq!(project.findings("drift --all-gaps"), ["drift-missing-field Cage.Heated"]);
 }
 
 #[test]
@@ -245,7 +248,7 @@ func (p *Pen) apply(m *pb.Cage) { set(&p.ID, &m.Id); set(&p.Wing, &m.Wing); set(
 func Load(m *pb.Cage) *Pen { p := &Pen{}; p.apply(m); return p }
 ";
     let project = zoo("", &[code]);
-    assert_eq!(project.findings("drift"), NONE);
+    assert_eq!(project.findings("drift --all-gaps"), NONE);
     let table = project.run("drift Pen").stdout;
     assert!(table.contains("Pen.apply") && !table.contains("  set\n"), "{table}");
 }

@@ -51,7 +51,7 @@ fn a_pair_is_found_in_the_module_cache_and_in_vendor() {
         let project = app(api, model);
         assert_eq!(project.findings("drift"), NONE);
         project.edit("main.go", ", Zone: j.Zone", "");
-        project.run("drift").exits(1).says("add `Zone: j.Zone,`");
+        project.run("drift").exits(0).says("add `Zone: j.Zone,`");
         project.write(
             "protowarden.toml",
             "[[drift]]\nstruct = \"example.com/model.Job\"\nmessage = \"jobs.Job\"\n",
@@ -72,9 +72,9 @@ fn generated_code_whose_schema_is_absent_shows_its_messages() {
 fn no_field_is_proposed_for_another_modules_schema() {
     let project = app(CACHED[0], CACHED[1]);
     project.edit(&format!("{}/job.go", CACHED[1]), "Zone string", "Zone, Note string");
-    assert_eq!(verdicts(&project), ["error Job.Note, set here, lost here, read here"]);
+    assert_eq!(verdicts(&project), ["listed Job.Note, set here, lost here, read here"]);
     let before = project.files();
-    project.run("drift --fix").exits(1).says("the schema is another module's");
+    project.run("drift --fix").exits(0).says("the schema is another module's");
     assert!(project.files() == before);
 }
 

@@ -1,4 +1,4 @@
-//! In a pair that is not configured, a loss is an error only if the field is set before it and read after it.
+//! In a pair that is not configured, a gap is listed only if the field is set before it and read after it.
 
 use insta::assert_snapshot;
 
@@ -35,26 +35,28 @@ fn program(code: &str) -> Project {
     ])
 }
 
-/// Each finding as its severity and subject, then what its related places say.
+/// Each gap as `listed` or only `counted` and its subject, then what its related places say.
 pub fn verdicts(project: &Project) -> Vec<String> {
-    let report = project.run("drift --format json").json();
+    let listed = project.run("drift --format json").exits(0).json();
+    let all = project.run("drift --all-gaps --format json").exits(0).json();
     let verdict = |found: &serde_json::Value| {
+        let is_listed: bool = listed["findings"].as_array().unwrap().contains(found);
         let related =
             found["related"].as_array().into_iter().flatten().map(|place| format!(", {}", place["message"]));
-        format!("{} {}{}", found["severity"], found["subject"], related.collect::<String>()).replace('"', "")
+        let kind: &str = if is_listed { "listed" } else { "counted" };
+        format!("{kind} {}{}", found["subject"], related.collect::<String>()).replace('"', "")
     };
-    assert!(report["errors"].is_null(), "{report}");
-    report["findings"].as_array().unwrap().iter().map(verdict).collect()
+    all["findings"].as_array().unwrap().iter().map(verdict).collect()
 }
 
 fn verdict(code: &[&str]) -> String {
     verdicts(&program(&code.concat())).join("; ")
 }
 
-const SEEN: &str = "error Job.Note, set here, lost here, read here";
+const SEEN: &str = "listed Job.Note, set here, lost here, read here";
 
 #[test]
-fn an_error_shows_where_the_field_is_set_lost_and_read() {
+fn a_witness_shows_where_the_field_is_set_lost_and_read() {
     let project = program(&[SEND, RECEIVE].concat());
     assert_snapshot!(project.run("drift"));
     let sarif = project.run("drift --format sarif").json();
@@ -117,12 +119,12 @@ fn decoding_sets_a_field_and_encoding_reads_it() {
     let load =
         "func f(text []byte) { var all struct{ Job Job }; json.Unmarshal(text, &all); encode(all.Job) }\n";
     let save = "func g(m *pb.Job) { json.Marshal([]Job{decode(m)}) }\n";
-    assert_eq!(verdict(&[load, RECEIVE]), "error Job.Note, decoded here, lost here, read here");
-    assert_eq!(verdict(&[SEND, save]), "error Job.Note, set here, lost here, encoded here");
-    assert_eq!(verdict(&[load, save]), "warning Job.Note, decoded here, lost here, encoded here");
+    assert_eq!(verdict(&[load, RECEIVE]), "listed Job.Note, decoded here, lost here, read here");
+    assert_eq!(verdict(&[SEND, save]), "listed Job.Note, set here, lost here, encoded here");
+    assert_eq!(verdict(&[load, save]), "counted Job.Note, decoded here, lost here, encoded here");
 
     let elsewhere = "func h() { json.Marshal(Job{Note: \"n\"}) }\n";
-    assert_eq!(verdict(&[load, elsewhere, RECEIVE]), "warning Job.Note, lost here, read here");
+    assert_eq!(verdict(&[load, elsewhere, RECEIVE]), "counted Job.Note, lost here, read here");
 
     let project = program(&[SEND, save].concat());
     project.edit("wire.go", "Note            string", "Note string `json:\"-\"`");
@@ -130,7 +132,7 @@ fn decoding_sets_a_field_and_encoding_reads_it() {
 }
 
 #[test]
-fn a_trail_that_ends_or_a_field_that_is_filled_again_gives_a_warning_that_no_command_cures() {
+fn a_trail_that_ends_or_a_field_that_is_filled_again_is_no_witness() {
     let lost =
         "func f(m *pb.Job, handle func(Job)) { handle(decode(m)) }\nfunc show(j Job) { println(j.Note) }\n";
     let refilled =
@@ -144,7 +146,7 @@ func prepare(j *Job) { j.label() }\nfunc (j *Job) label() { j.Note = lookUp() }\
     ] {
         let project = program(&[SEND, code].concat());
         let (before, run) =
-            (project.files(), project.run("drift --fix").exits(0).says("warning[").says(label));
+            (project.files(), project.run("drift --all-gaps --fix").exits(0).says("warning[").says(label));
         assert!(!run.stdout.contains("run `protowarden fix") && project.files() == before, "{run}");
     }
 }
@@ -154,12 +156,12 @@ fn the_other_end_of_an_rpc_sets_and_reads() {
     let client = program("func f(c pb.QueueClient) { c.Put(ctx, encode(Job{Zone: \"z\"})) }\n");
     client.edit("wire.go", ", Zone: j.Zone", "");
     client.edit("wire.go", "func decode", "// func decode");
-    assert_eq!(verdicts(&client), ["error Job.Zone, set here, lost here, read at the other end of this"]);
+    assert_eq!(verdicts(&client), ["listed Job.Zone, set here, lost here, read at the other end of this"]);
 
     let server = program("func (server) Put(_ any, m *pb.Job) { println(decode(m).Zone) }\n");
     server.edit("wire.go", ", Zone: m.Zone", "");
     server.edit("wire.go", "func encode", "// func encode");
-    assert_eq!(verdicts(&server), ["error Job.Zone, set at the other end of this, lost here, read here"]);
+    assert_eq!(verdicts(&server), ["listed Job.Zone, set at the other end of this, lost here, read here"]);
 }
 
 #[test]
@@ -171,7 +173,7 @@ func (server) Add(_ any, m *pb.Offer) { println(decode(m.Job).Note) }\n",
     let rest = "message Found { Job job = 1; }\nmessage Offer { Job job = 1; }
 service Store { rpc Get(Job) returns (Found); rpc Add(Offer) returns (Job); }\n";
     project.write("pb/jobs.proto", [SCHEMA, rest].concat());
-    project.run("drift").exits(0).says("the message was not seen to be converted back");
+    project.run("drift --all-gaps").exits(0).says("the message was not seen to be converted back");
     project.edit("main.go", "*pb.Offer", "*pb.Found");
     assert_eq!(verdicts(&project), [SEEN]);
 }
@@ -179,7 +181,7 @@ service Store { rpc Get(Job) returns (Found); rpc Add(Offer) returns (Job); }\n"
 #[test]
 fn two_types_that_only_overlap_get_a_warning_unless_a_function_converts_them() {
     let in_passing = "func f() { send(nil, Job{Note: \"n\"}) }\nfunc send(c pb.QueueClient, j Job) { c.Put(ctx, &pb.Job{Id: j.ID, Owner: j.Owner, Zone: j.Zone}) }\n";
-    for (sender, verdict) in [(in_passing, SEEN.replace("error", "warning")), (SEND, SEEN.to_owned())] {
+    for (sender, verdict) in [(in_passing, SEEN.replace("listed", "counted")), (SEND, SEEN.to_owned())] {
         let project = program(&[sender, RECEIVE].concat());
         assert_eq!(verdicts(&project), [SEEN]);
         project.edit("pb/jobs.proto", "zone = 3;", "zone = 3; bool urgent = 4;");
@@ -200,7 +202,7 @@ fn a_field_that_both_directions_leave_out_is_followed_past_both() {
     let project = program(&[SEND, RECEIVE].concat().replace("Note", "Zone"));
     project.edit("wire.go", ", Zone: j.Zone", "");
     project.edit("wire.go", ", Zone: m.Zone", "");
-    assert_eq!(verdicts(&project), ["error Job.Zone, set here, lost here, read here"; 2]);
+    assert_eq!(verdicts(&project), ["listed Job.Zone, set here, lost here, read here"; 2]);
 }
 
 #[test]
@@ -210,7 +212,7 @@ fn the_users_of_a_library_set_and_read() {
     let library = CONVERSIONS.replace("main", "job").replace("encode", "Encode").replace("decode", "Decode");
     project.write("job/job.go", &library);
     let by_users =
-        "error Job.Note, set by other modules, through this, lost here, read by other modules, through this";
+        "listed Job.Note, set by other modules, through this, lost here, read by other modules, through this";
     assert_eq!(verdicts(&project), [by_users]);
     project.remove("job/job.go");
     project.write("internal/job/job.go", &library);
@@ -222,13 +224,13 @@ fn an_update_or_a_value_of_its_own_is_a_warning_that_says_so() {
     let receive = RECEIVE.replace("Note", "Zone");
     let project = program(&[&SEND.replace("Note", "Zone"), receive.as_str()].concat());
     project.edit("wire.go", "Zone: m.Zone", "Zone: \"home\"");
-    let run = project.run("drift").exits(0).says("warning[").says("it gets another value here");
+    let run = project.run("drift --all-gaps").exits(0).says("warning[").says("it gets another value here");
     assert!(!run.stdout.contains("add `"), "{run}");
 
     let update = "func (s server) Put(_ any, m *pb.Job) { update(s.job, m); println(s.job.Zone) }
 func update(j *Job, m *pb.Job) { j.ID = m.Id; j.Owner = m.Owner }\ntype server struct{ job *Job }\n";
     program(&[&SEND.replace("Note", "Zone"), update].concat())
-        .run("drift")
+        .run("drift --all-gaps")
         .exits(0)
         .says("it keeps the value that it had");
 }
@@ -238,7 +240,7 @@ fn a_comparison_with_the_same_field_is_no_witness() {
     let receive = |test: &str| {
         format!("func (server) Put(old Job, m *pb.Job) {{ println(decode(m).Note != {test}) }}\n")
     };
-    assert_eq!(verdict(&[SEND, &receive("old.Note")]), "warning Job.Note, set here, lost here");
+    assert_eq!(verdict(&[SEND, &receive("old.Note")]), "counted Job.Note, set here, lost here");
     assert_eq!(verdict(&[SEND, &receive("old.ID")]), SEEN);
 }
 
@@ -246,7 +248,7 @@ fn a_comparison_with_the_same_field_is_no_witness() {
 fn an_unexported_field_that_one_direction_leaves_out_is_a_warning() {
     let project = program(&[SEND, RECEIVE].concat().replace("Note", "zone"));
     project.write("wire.go", CONVERSIONS.replace(", Zone: j.Zone", "").replace(", Zone", ", zone"));
-    assert_eq!(verdicts(&project), ["warning Job.zone, set here, lost here, read here"]);
+    assert_eq!(verdicts(&project), ["counted Job.zone, set here, lost here, read here"]);
 }
 
 #[test]
@@ -256,7 +258,7 @@ fn a_second_message_that_is_made_of_other_members_is_not_crossed() {
     );
     project.edit("wire.go", "Note            string", "ParentID, ParentZone string");
     project.write("use.go", "package main\n\nfunc g() { f(nil, Job{ID: \"a\", Zone: \"z\"}) }\n");
-    assert!(!project.run("drift").stdout.contains("drift-crossed"));
+    assert!(!project.run("drift --all-gaps").stdout.contains("drift-crossed"));
     project.edit("main.go", "c.Put(ctx, &pb.Job{Id: j.ID, Owner: j.Owner, Zone: j.Zone}); ", "");
-    project.run("drift").says("drift-crossed");
+    project.run("drift --all-gaps").says("drift-crossed");
 }

@@ -153,7 +153,7 @@ fn a_pair_without_an_entry_is_cured_only_on_request() {
     let before = project.files();
     project.run("fix --no-verify").exits(0);
     assert!(before == project.files());
-    project.run("drift").exits(1).says("or run `protowarden fix --discovered`");
+    project.run("drift").exits(0).says("or run `protowarden fix --discovered`");
     project.run("fix --no-verify --discovered").exits(0);
     project.run("drift").exits(0);
 }
