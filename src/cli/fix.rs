@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::Context;
 use super::editing::Writing;
 use super::options::Reporting;
+use crate::base::change::Change;
 use crate::base::{names, paths};
 use crate::engine::{Diagnostic, Outcome, Plan, Policy, Run};
 use crate::report::{Format, Report};
@@ -29,12 +30,15 @@ pub fn run(args: &Args, context: &Context) -> Result<Report> {
     if !outcome.problems.is_empty() {
         return Ok(outcome.into());
     }
-    let Plan { change, notes } = args.writing.editing(context).fix(&policy, &schema, &outcome)?;
+    let plan: Plan = match args.writing.editing(context, &policy).fix(&schema, &outcome) {
+        Ok(plan) => plan,
+        // The findings may say what to do instead.
+        Err(refusal) => return Ok(Report { problems: vec![refusal], ..outcome.into() }),
+    };
+    let change: &Change = plan.change();
     let is_unchanged: bool = change.files().is_empty();
-    let after =
-        || lint(args, context, &context.workspace.under(&change), &policy).map(|(_, outcome)| outcome);
+    let after = || lint(args, context, &context.workspace.under(change), &policy).map(|(_, outcome)| outcome);
     let remaining: Option<Outcome> = (!is_unchanged).then(after).transpose()?;
-    args.writing.show_or_write(&change, context, format)?;
 
     if args.writing.diff {
         let mut closing: Vec<String> =
@@ -43,14 +47,13 @@ pub fn run(args: &Args, context: &Context) -> Result<Report> {
         closing.extend(remaining.iter().map(|Diagnostic { rule, finding, .. }| {
             format!("would remain: {}: {} [{}]", finding.location, finding.message, rule.id)
         }));
-        closing.extend(notes);
-        return Ok(Report { is_silent: format == Format::Human, closing, ..outcome.into() });
+        let report = Report { is_silent: format == Format::Human, closing, ..outcome.into() };
+        return args.writing.show_or_write(plan, context, format, report);
     }
     let mut report = Report::from(remaining.unwrap_or(outcome));
     report.closing.extend(change.files().iter().map(|file| format!("fixed {}", paths::shown(&file.path))));
     report.closing.extend(is_unchanged.then(|| "there is nothing that `fix` can change".to_owned()));
-    report.closing.extend(notes);
-    Ok(report)
+    args.writing.show_or_write(plan, context, format, report)
 }
 
 fn lint(args: &Args, context: &Context, workspace: &Workspace, policy: &Policy) -> Result<(Schema, Outcome)> {

@@ -67,9 +67,9 @@ enum Command {
     Fix(fix::Args),
     /// Remove deprecated fields, enum values or RPCs, and reserve their numbers and names
     Retire(retire::Args),
-    /// Rename a field, an enum value or a message in the schema and in Go, and regenerate
+    /// Rename a declaration in the schema and in Go. It regenerates, and so runs the plugins
     Rename(rename::Args),
-    /// List the Go that uses a field, an enum value, a message or an RPC
+    /// List the Go that uses a declaration, and the places that go by its name
     Uses(uses::Args),
     /// Find changes that break peers built from an earlier revision
     Breaking(breaking::Args),
@@ -127,7 +127,7 @@ fn run(Cli { command, global }: Cli) -> Result<Verdict> {
         Command::Check(args) => reporting(args.reporting.format, &|context| check::run(&args, context)),
         Command::Diff(args) => diff::run(&args, Context::new(&global)),
         Command::Format(args) => format::run(&args, &Context::new(&global)?),
-        Command::Rename(args) => rename::run(&args, &Context::new(&global)?).map(clean),
+        Command::Rename(args) => reporting(Format::Human, &|context| rename::run(&args, context)),
         Command::Uses(args) => uses::run(&args, &Context::new(&global)?),
         Command::Init(args) => init::run(&args, &Context::new(&global)?).map(clean),
         Command::Protoc(command) => protoc::run(&command, &Context::new(&global)?).map(clean),

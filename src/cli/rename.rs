@@ -6,12 +6,13 @@ use super::Context;
 use super::editing::Writing;
 use crate::base::paths;
 use crate::edit::rename::Renaming;
-use crate::engine::Plan;
-use crate::report::{Format, terminal};
+use crate::engine::{Flags, Plan, Policy};
+use crate::report::{Format, Report};
+use crate::schema::Schema;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A field, enum value, message or enum, as in `Message.field`
+    /// A field, oneof, message, enum, enum value, service or RPC, as in `Message.field`
     subject: String,
     /// Its new name, without the message or package
     name: String,
@@ -19,17 +20,18 @@ pub struct Args {
     writing: Writing,
 }
 
-pub fn run(Args { subject, name, writing }: &Args, context: &Context) -> Result<()> {
-    let schema = context.schema()?.complete()?;
+pub fn run(Args { subject, name, writing }: &Args, context: &Context) -> Result<Report> {
+    let schema: Schema = context.schema()?.complete()?;
+    let policy = Policy::new(&context.workspace, &Flags { allow: &[], deny: &[], deny_rest_types: false })?;
     let renaming = Renaming::new(&schema, subject, name)?;
-    let Plan { change, notes } = writing.editing(context).rename(&schema, &renaming)?;
-    writing.show_or_write(&change, context, Format::Human)?;
+    let plan: Plan = writing.editing(context, &policy).rename(&schema, &renaming)?;
 
-    let verb = if writing.diff { "would rename" } else { "renamed" };
-    let mut lines: Vec<String> = vec![format!("{verb} {} `{}` to `{name}`", renaming.element, renaming.old)];
+    let verb: &str = if writing.diff { "would rename" } else { "renamed" };
+    let mut closing: Vec<String> =
+        vec![format!("{verb} {} `{}` to `{name}`", renaming.element, renaming.old)];
     if !writing.diff {
-        lines.extend(change.files().iter().map(|file| format!("changed {}", paths::shown(&file.path))));
+        closing
+            .extend(plan.change().files().iter().map(|file| format!("changed {}", paths::shown(&file.path))));
     }
-    terminal::note(&[lines, notes].concat().join("\n"));
-    Ok(())
+    writing.show_or_write(plan, context, Format::Human, Report { closing, ..Report::default() })
 }

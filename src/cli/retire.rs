@@ -6,7 +6,7 @@ use super::Context;
 use super::editing::Writing;
 use crate::base::{names, paths};
 use crate::edit::{retire, subject};
-use crate::engine::{Plan, Remains};
+use crate::engine::{Flags, Plan, Policy, Remains};
 use crate::report::{Format, Report, terminal};
 use crate::schema::Declaration;
 
@@ -32,19 +32,20 @@ pub fn run(args: &Args, context: &Context) -> Result<Report> {
         terminal::note("there is nothing left to retire");
         return Ok(Report::default());
     }
-    let (editing, is_diff) = (args.writing.editing(context), args.writing.diff);
-    let (Plan { change, notes }, remains) = if args.go {
+    let policy = Policy::new(&context.workspace, &Flags { allow: &[], deny: &[], deny_rest_types: false })?;
+    let (editing, is_diff) = (args.writing.editing(context, &policy), args.writing.diff);
+    let (plan, remains): (Plan, Remains) = if args.go {
         editing.retire_with_go(&schema, &retirees)?
     } else {
         editing.retire(&schema, &retirees)?
     };
-    args.writing.show_or_write(&change, context, args.format)?;
 
     let verb = if is_diff { "would retire" } else { "retired" };
     let mut lines: Vec<String> =
         retirees.iter().map(|retiree| format!("{verb} {}", described(retiree))).collect();
     if args.go && !is_diff {
-        lines.extend(change.files().iter().map(|file| format!("changed {}", paths::shown(&file.path))));
+        lines
+            .extend(plan.change().files().iter().map(|file| format!("changed {}", paths::shown(&file.path))));
     }
     let Remains { uses, errors, breaks_build } = remains;
     let left: Vec<String> = uses
@@ -52,17 +53,19 @@ pub fn run(args: &Args, context: &Context) -> Result<Report> {
         .map(|found| format!("  {found}"))
         .chain(errors.iter().map(|error| format!("  {error}")))
         .collect();
-    let next: Option<&str> = next_step(args.go, !left.is_empty()).filter(|_| !is_diff);
+    let next: Option<&str> = if is_diff { None } else { next_step(args.go, !left.is_empty()) };
     lines.extend(
         (!left.is_empty()).then(|| format!("\nstill used by {} of Go:", names::counted(left.len(), "line"))),
     );
-    lines.extend(left.into_iter().chain(notes).chain(next.map(|step| format!("\nnext, {step}"))));
+    lines.extend(left.into_iter().chain(next.map(|step| format!("\nnext, {step}"))));
+    let mut report: Report = args.writing.show_or_write(plan, context, args.format, Report::default())?;
     if args.format == Format::Human && !is_diff {
         terminal::out(&(lines.join("\n") + "\n"))?;
     } else {
         terminal::note(&lines.join("\n"));
     }
-    Ok(Report { is_unfinished: args.go && breaks_build, ..Report::default() })
+    report.is_unfinished |= args.go && breaks_build;
+    Ok(report)
 }
 
 fn described(retiree: &Declaration<'_>) -> String {

@@ -1,18 +1,19 @@
-//! `uses`: who sets and reads a declaration, and whether it can go.
+//! `uses`: who sets and reads a declaration, and what goes by its name.
 
 use anyhow::Result;
 use serde::Serialize;
 
 use super::Context;
+use crate::base::source::Location;
 use crate::base::{names, paths};
+use crate::edit::by_name::{self, NameUse};
 use crate::edit::subject;
-use crate::edit::uses::{self, Certainty, Found, Kind, Target, Use};
+use crate::edit::uses::{self, Certainty, Found, Target, Use};
 use crate::report::{self, Verdict, terminal};
-use crate::schema::Element;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A field, enum value, message, enum or RPC, as in `Message.field`
+    /// A field, oneof, message, enum, enum value, service or RPC, as in `Message.field`
     subject: String,
     /// How to print the uses
     #[arg(long, value_enum, default_value_t)]
@@ -30,70 +31,83 @@ enum Format {
 struct Document<'a> {
     version: u32,
     subject: String,
-    uses: Vec<JsonUse<'a>>,
+    uses: Vec<Row<'a>>,
 }
 
 #[derive(Serialize)]
-struct JsonUse<'a> {
-    kind: Kind,
+struct Row<'a> {
+    kind: String,
     path: String,
     line: usize,
     column: usize,
-    certainty: Certainty,
+    certainty: &'static str,
     code: &'a str,
+    /// How it goes by the name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<String>,
+    /// The line for people, after the kind.
+    #[serde(skip)]
+    text: String,
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Verdict> {
+    let Context { workspace, toolchain } = context;
     let schema = context.schema()?.complete()?;
     let targets: Vec<Target<'_>> = subject::named(&schema, &args.subject, &uses::KINDS)?;
-    let Found { uses, problems, .. } = uses::find(&context.workspace, &context.toolchain, &schema, &targets)?;
+    let Found { mut uses, mut problems, .. } = uses::find(workspace, toolchain, &schema, &targets)?;
+    let mut named: Vec<NameUse> = by_name::in_schema(&schema, &targets[0]);
+    if problems.is_empty() {
+        match by_name::in_go(workspace, toolchain, &schema, &targets) {
+            Ok(in_go) => named.extend(in_go),
+            Err(problem) => problems.push(problem),
+        }
+    }
+    uses.retain(|found| named.iter().all(|other| other.location != found.location));
+
+    let rows: Vec<Row<'_>> = uses.iter().map(Row::of_use).chain(named.iter().map(Row::of_name)).collect();
+    let subject: String = subject::full_name(&targets[0]).to_string();
     terminal::out(&match args.format {
         Format::Human => {
-            let width: usize = uses.iter().map(|found| found.kind.to_string().len()).max().unwrap_or(0);
-            uses.iter().map(|found| format!("{:width$}  {found}\n", found.kind)).collect()
+            let width: usize = rows.iter().map(|row| row.kind.len()).max().unwrap_or(0);
+            rows.iter().map(|row| format!("{:width$}  {}\n", row.kind, row.text)).collect()
         }
         Format::Json => {
-            let subject: String = subject::full_name(&targets[0]).to_string();
-            let document = Document { version: 1, subject, uses: uses.iter().map(JsonUse::from).collect() };
-            serde_json::to_string_pretty(&document)? + "\n"
+            serde_json::to_string_pretty(&Document { version: 1, subject: subject.clone(), uses: rows })?
+                + "\n"
         }
     })?;
     if !problems.is_empty() {
         problems.iter().for_each(report::print_error);
         return Ok(Verdict::CouldNotRun);
     }
-    terminal::note(&summary(&targets[0], &uses));
+    let by_name: String =
+        if named.is_empty() { String::new() } else { format!(", and {} by name", named.len()) };
+    terminal::note(&format!(
+        "{} `{subject}` has {} in Go, {} of them in tests{by_name}",
+        targets[0].element,
+        names::counted(uses.len(), "use"),
+        uses.iter().filter(|found| found.is_in_test()).count(),
+    ));
     Ok(Verdict::Clean)
 }
 
-impl<'a> From<&'a Use> for JsonUse<'a> {
-    fn from(found: &'a Use) -> Self {
-        let ((line, column), path) = (found.location.start(), paths::shown(found.location.path()));
-        Self { kind: found.kind, path, line, column, certainty: found.certainty, code: found.code() }
+impl<'a> Row<'a> {
+    fn of_use(found: &'a Use) -> Self {
+        let certainty: &str = match found.certainty {
+            Certainty::Resolved => "resolved",
+            Certainty::ThroughInterface => "through-interface",
+            Certainty::NameOnly => "name-only",
+        };
+        Self::new(&found.location, found.kind.to_string(), certainty, found.to_string())
     }
-}
 
-fn summary(target: &Target<'_>, uses: &[Use]) -> String {
-    let in_code: Vec<&Use> = uses.iter().filter(|found| !found.is_in_test()).collect();
-    let has = |kind: Kind| in_code.iter().any(|found| found.kind == kind);
-    let counts = format!(
-        "{} `{}` has {} in Go, {} of them in tests",
-        target.element,
-        subject::full_name(target),
-        names::counted(uses.len(), "use"),
-        uses.len() - in_code.len()
-    );
-    let unneeded = match target.element {
-        Element::Field if !has(Kind::Read) => "reads",
-        Element::Field if !has(Kind::Write) => "sets",
-        Element::Rpc if !has(Kind::Call) => "calls",
-        Element::EnumValue if in_code.is_empty() => "names",
-        _ => return counts,
-    };
-    let step = if target.options.is_deprecated() { "" } else { "deprecate it, release that, and " };
-    format!(
-        "{counts}\nno Go of this checkout {unneeded} it outside tests. If no other program does, \
-         {step}run `protowarden retire --go {}`",
-        subject::full_name(target)
-    )
+    fn of_name(found: &'a NameUse) -> Self {
+        let row = Self::new(&found.location, "name".to_owned(), "by-name", found.to_string());
+        Self { reason: Some(found.way.to_string()), ..row }
+    }
+
+    fn new(location: &'a Location, kind: String, certainty: &'static str, text: String) -> Self {
+        let ((line, column), path) = (location.start(), paths::shown(location.path()));
+        Self { kind, path, line, column, certainty, code: uses::code_at(location), reason: None, text }
+    }
 }

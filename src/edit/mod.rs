@@ -1,6 +1,7 @@
 //! Changes to the files that people write: `fix` only adds, `retire` removes and reserves, and `rename`
 //! keeps every number.
 
+pub mod by_name;
 pub mod cure;
 pub mod fix;
 pub mod format;
@@ -9,7 +10,6 @@ pub mod numbering;
 pub mod peers;
 mod proto;
 mod reach;
-mod references;
 pub mod rename;
 pub mod retire;
 pub mod subject;

@@ -42,6 +42,6 @@ impl Reach {
     }
 }
 
-fn is_from_plugin(source: &Source) -> bool {
+pub fn is_from_plugin(source: &Source) -> bool {
     Header::parse(&source.text).is_some_and(|header| header.is_from_plugin(&source.path))
 }

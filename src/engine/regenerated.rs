@@ -1,10 +1,13 @@
 //! Edits to the schema, with the code that the plugins make of it afterwards.
 
+use std::collections::BTreeMap;
+
 use anyhow::{Result, bail};
+use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::base::change::Change;
 use crate::base::paths;
-use crate::generate::{self, Compiler, Purpose};
+use crate::generate::{self, Compiler, Plan, Purpose};
 use crate::schema::{ProtoFile, Schema};
 use crate::targets::Targets;
 use crate::toolchain::Toolchain;
@@ -12,8 +15,8 @@ use crate::workspace::Workspace;
 
 pub struct Regenerated {
     pub change: Change,
-    /// A line for each edited file whose generated code is left behind.
-    pub notes: Vec<String>,
+    /// A line for each output of the edited files that could not be regenerated.
+    pub stale_outputs: Vec<String>,
 }
 
 impl Regenerated {
@@ -31,19 +34,44 @@ impl Regenerated {
             Purpose::Write,
             toolchain,
         )?;
-        if let Some(refusal) = plan.refusal {
+        if let Some(refusal) = plan.refusal.clone() {
             bail!(refusal);
         }
-        let is_edited = |file: &&ProtoFile| schema_edits.files().iter().any(|edit| edit.path == file.path());
-        let notes: Vec<String> = schema
-            .files()
-            .filter(is_edited)
-            .filter_map(ProtoFile::go_code)
-            .filter(|code| plan.change.files().iter().all(|output| output.path != code.path))
-            .map(|code| {
-                format!("{} cannot be regenerated here: run your own generator", paths::shown(&code.path))
-            })
-            .collect();
-        Ok(Self { change: schema_edits.into_iter().chain(plan.change).collect(), notes })
+        let stale_outputs: Vec<String> = stale_outputs(workspace, schema, &schema_edits, &plan);
+        Ok(Self { change: schema_edits.into_iter().chain(plan.change).collect(), stale_outputs })
     }
+}
+
+fn stale_outputs(workspace: &Workspace, schema: &Schema, schema_edits: &Change, plan: &Plan) -> Vec<String> {
+    let has = |change: &Change, path: &Utf8Path| change.files().iter().any(|file| file.path == path);
+    let index = workspace.generated();
+    let is_from_edited_source = |output: &Utf8Path| {
+        let source = index.file(output).and_then(|output| index.source_of(output));
+        source.is_some_and(|source| has(schema_edits, &source.path))
+    };
+    let mut reasons: BTreeMap<Utf8PathBuf, &str> = BTreeMap::new();
+    let edited = schema.files().filter(|file| has(schema_edits, file.path()));
+    for code in edited.filter_map(ProtoFile::go_code).filter(|code| !has(&plan.change, &code.path)) {
+        reasons.insert(code.path.clone(), "no target writes it");
+    }
+    let left_alone = plan.left_alone.iter().map(|file| (&file.path, &file.reason));
+    for (path, reason) in left_alone.chain(plan.stuck.iter().map(|file| (&file.path, &file.reason))) {
+        if is_from_edited_source(path) {
+            reasons.insert(path.clone(), reason);
+        }
+    }
+    let files = reasons.iter().map(|(path, reason)| (paths::shown(path), *reason));
+    let mut outputs: Vec<(String, &str)> = files.collect();
+    if !schema_edits.files().is_empty() {
+        outputs.extend(plan.unchecked_plugins.iter().map(|plugin| {
+            (
+                format!("the output of `{}` in {}", plugin.name, paths::shown(&plugin.out)),
+                plugin.reason.as_str(),
+            )
+        }));
+    }
+    let line = |(output, reason): &(String, &str)| {
+        format!("{output} cannot be regenerated here, so run your own generator: {reason}")
+    };
+    outputs.iter().map(line).collect()
 }

@@ -48,9 +48,25 @@ impl Sandbox {
             sandbox.copy("go.work.sum", &project.sum_files())?;
             return Ok(Self { work: sandbox.write("go.work", movable(work))?.into_string(), ..sandbox });
         }
-        let sandbox = Self::new(folder, "mod")?;
+        Self::with_own_go_mod(project)
+    }
+
+    /// The project's module, with a copy of its `go.mod` to which Go may add what is missing.
+    pub fn with_own_go_mod(project: &Modules) -> Result<Self> {
+        let sandbox = Self::new(Some(project.main.folder()), "mod")?;
         sandbox.copy("go.sum", &project.sum_files())?;
-        let modfile = sandbox.copy("go.mod", std::slice::from_ref(&project.main.path))?;
+        let modfile: Utf8PathBuf = sandbox.copy("go.mod", std::slice::from_ref(&project.main.path))?;
+        // Go takes no copy of a `go.mod` in a workspace, so the other members become replacements.
+        let others = project
+            .members()
+            .skip(1)
+            .filter(|member| !project.main.replacements.iter().any(|it| it.path == member.module));
+        let replacements: String = others
+            .map(|member| {
+                format!("replace {} => {}\n", quoted(&member.module), quoted(member.folder().as_str()))
+            })
+            .collect();
+        sandbox.write("go.mod", fs::read_to_string(&modfile)? + &replacements)?;
         Ok(Self { modfile: Some(modfile), ..sandbox })
     }
 
@@ -60,7 +76,8 @@ impl Sandbox {
         let is_cache_writable = go_setting("GOFLAGS").is_some_and(|flags| flags.contains("-modcacherw"));
         let writable = if is_cache_writable { " -modcacherw" } else { "" };
         let mut command = Command::new("go");
-        command.args(arguments).current_dir(&self.folder);
+        // Go takes `PWD` for its folder if that leads there, and would then see other paths than ours.
+        command.args(arguments).current_dir(&self.folder).env("PWD", &self.folder);
         command.env("GOFLAGS", format!("-mod={}{tags}{writable}", self.mode)).env("GOWORK", &self.work);
         // Go's own temporary files then go with ours, however it ends.
         command.env("GOTMPDIR", self.scratch.path()).envs([("GO111MODULE", "on"), ("CGO_ENABLED", "0")]);

@@ -7,6 +7,8 @@ mod download;
 pub mod git;
 mod go;
 mod go_build;
+mod go_listing;
+mod go_overlay;
 mod go_program;
 mod go_sandbox;
 mod platform;
@@ -14,7 +16,7 @@ mod protoc;
 mod version;
 
 pub use cache::Cache;
-pub use go_build::GoError;
+pub use go_listing::GoError;
 pub use go_program::GoProgram;
 pub use platform::Platform;
 pub use protoc::ProtocPin;

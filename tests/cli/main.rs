@@ -3,6 +3,7 @@
 
 mod after;
 mod breaking;
+mod by_name;
 mod configuration;
 mod contracts;
 mod diff;

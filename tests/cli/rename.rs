@@ -28,8 +28,9 @@ fn each_kind_of_subject_is_renamed_in_the_schema_and_in_go() {
 fn a_test_far_from_the_schema_follows_and_what_is_in_doubt_is_listed() {
     let project = shop();
     project.edit("pb/shop.proto", "string get_owner = 4;", "");
-    let run = project.run("rename --no-verify Order.owner customer").exits(0);
-    run.says("not renamed: app.go:12: type owned").says("other.Load().Owner");
+    project.refuses("rename --no-verify Order.owner customer", "app.go:12: type owned");
+    let run = project.run("rename --no-verify --force Order.owner customer").exits(0);
+    run.says("app.go:12: type owned").says("not renamed: app.go:21").says("other.Load().Owner");
     assert!(project.read("far/far_test.go").contains("app.Latest(nil).Customer"));
     assert!(project.read("app.go").contains("order.Customer = pet{Owner: \"a\"}.Owner"));
 }

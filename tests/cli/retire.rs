@@ -124,14 +124,15 @@ fn a_field_that_the_schema_still_uses_is_refused() {
     for proto in [
         "message M { optional group Old = 1 [deprecated = true] {} optional Old other = 2; }".to_owned(),
         format!(
-            "message M {{ {old} }} extend google.protobuf.FileOptions {{ optional M m = 5000; }} option (m) = {{ old: 'x' }};"
-        ),
-        format!(
             "message M {{ {old} }} service S {{ rpc Get(M) returns (M) {{ option (google.api.http).get = '/{{old}}'; }} }}"
         ),
     ] {
         project(&proto).refuses("retire M.old", "it is still used here");
     }
+    let in_option = format!(
+        "message M {{ {old} }} extend google.protobuf.FileOptions {{ optional M m = 5000; }} option (m) = {{ old: 'x' }};"
+    );
+    project(&in_option).refuses("retire M.old", "an option may name it");
 }
 
 #[test]

@@ -6,11 +6,12 @@ use anyhow::{Result, bail};
 
 use super::renaming::Renaming;
 use crate::base::fix::{Patch, TextEdit};
+use crate::edit::by_name::NameUse;
 use crate::edit::go::EditedFiles;
 use crate::edit::subject;
 use crate::edit::uses::{Target, Use};
-use crate::golang::{GoCode, go_identifiers};
-use crate::schema::{Declaration, FullName, ProtoFile, Schema};
+use crate::golang::{GoCode, go_identifiers, go_members, go_name};
+use crate::schema::{Declaration, Element, FullName, ProtoFile, Schema};
 
 /// For each declaration, its old Go names with the new ones.
 type Spellings = BTreeMap<FullName, HashMap<String, String>>;
@@ -60,14 +61,25 @@ impl<'a> GoNames<'a> {
         self.spellings.get(found.target).is_some_and(|own| own.values().any(|new| new == name))
     }
 
-    pub fn in_go(&self, uses: &[&Use]) -> Result<EditedFiles> {
+    /// Respells `uses`, and makes the edits of `strings` too.
+    pub fn in_go(&self, uses: &[&Use], strings: Vec<Patch>) -> Result<EditedFiles> {
         let patch = |found: &&Use| {
             let edit = TextEdit::new(found.location.span.clone(), self.new_name(found)?);
             Some(Patch::new(&found.location.source, vec![edit]))
         };
         let mut files = EditedFiles::default();
-        files.apply(&uses.iter().filter_map(patch).collect::<Vec<Patch>>())?;
+        files.apply(&uses.iter().filter_map(patch).chain(strings).collect::<Vec<Patch>>())?;
         Ok(files)
+    }
+}
+
+impl Renaming<'_> {
+    /// The new name at those of `references` that are in Go's strings.
+    pub fn in_go_strings(&self, references: &[NameUse]) -> Vec<Patch> {
+        let in_go = references.iter().map(|it| &it.location).filter(|it| it.path().extension() == Some("go"));
+        in_go
+            .map(|it| Patch::new(&it.source, vec![TextEdit::new(it.span.clone(), self.new.last())]))
+            .collect()
     }
 }
 
@@ -81,16 +93,17 @@ fn spellings(target: &Declaration<'_>, renamed: &ProtoFile) -> Spellings {
     for ((owner, old), (_, new)) in go_identifiers(target.file).into_iter().zip(go_identifiers(renamed)) {
         add(&owner, old, new);
     }
-    if let Some(((message, _), after)) = subject::field_of(target).zip(renamed.message(target.owner)) {
-        let (old, new) = (
-            GoCode::of(target.file).fields(target.file, message),
-            GoCode::of(renamed).fields(renamed, after),
-        );
-        for (field, (old, new)) in message.fields.iter().zip(old.fields.iter().zip(&new.fields)) {
-            for ((old, _), (new, _)) in old.names().into_iter().zip(new.names()) {
-                add(&field.full_name, old, new);
-            }
+    let members =
+        |file: &ProtoFile| file.message(target.owner).map(|it| go_members(file, &GoCode::of(file), it));
+    if matches!(target.element, Element::Field | Element::Oneof)
+        && let Some((old, new)) = members(target.file).zip(members(renamed))
+    {
+        for ((owner, old, _), (_, new, _)) in old.into_iter().zip(new) {
+            add(&owner, old, new);
         }
+    }
+    for (old, new) in target.file.methods().zip(renamed.methods()) {
+        add(&old.name, go_name(old.name.last()), go_name(new.name.last()));
     }
     all
 }

@@ -1,4 +1,4 @@
-//! Gives a field, an enum value, a message or an enum another name, wherever that is written.
+//! Gives a declaration of the schema another name, wherever that is written.
 
 mod configuration;
 mod go;

@@ -3,14 +3,12 @@
 use crate::base::names::{self, folded};
 use crate::base::problem::Problem;
 use crate::base::source::Location;
-use crate::edit::subject;
+use crate::edit::{subject, uses};
 use crate::schema::{Declaration, Element, FullName, ProtoFile, Scalar, Schema};
-
-const KINDS: [Element; 4] = [Element::Field, Element::EnumValue, Element::Message, Element::Enum];
 
 pub struct Renaming<'a> {
     /// Several where files repeat the full name.
-    pub(super) targets: Vec<Declaration<'a>>,
+    pub targets: Vec<Declaration<'a>>,
     pub element: Element,
     pub old: FullName,
     pub new: FullName,
@@ -18,7 +16,7 @@ pub struct Renaming<'a> {
 
 impl<'a> Renaming<'a> {
     pub fn new(schema: &'a Schema, subject: &str, name: &str) -> Result<Self, Problem> {
-        let targets: Vec<Declaration<'a>> = subject::named(schema, subject, &KINDS)?;
+        let targets: Vec<Declaration<'a>> = subject::named(schema, subject, &uses::KINDS)?;
         let first: Declaration<'a> = targets[0];
         let (old, new) = (subject::full_name(&first), FullName::inside(first.owner, name));
         let refusal = |cause: &str| {
@@ -60,7 +58,9 @@ impl<'a> Renaming<'a> {
                 "JSON spells an enum value by its name, so old programs cannot read this one in JSON"
             }
             Element::Message => "an `Any` holds a message's name, so old programs cannot unpack this one",
-            Element::Field => "field masks, the text format and `encoding/json` go by the field's new name",
+            Element::Field => {
+                "field masks and the text format go by the field's name, also in other programs"
+            }
             _ => return None,
         };
         Some(format!("note: {effect}"))

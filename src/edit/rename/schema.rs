@@ -6,25 +6,23 @@ use super::renaming::{Renaming, is_type};
 use crate::base::change::Change;
 use crate::base::problem::Problem;
 use crate::base::source::{Location, Span};
+use crate::edit::by_name::NameUse;
 use crate::edit::proto::Editor;
-use crate::edit::{references, subject};
+use crate::edit::subject;
 use crate::kubernetes;
 use crate::schema::{Declaration, Field, ProtoFile, Schema, TypeRef, json_name};
 
 impl Renaming<'_> {
-    pub fn in_schema(&self, schema: &Schema) -> Result<Change> {
-        let references = references::to(schema, &self.targets[0]);
-        if let Some(unsure) = references.iter().find(|reference| !reference.is_resolved) {
-            bail!(
-                self.refusal("an option may name it here", unsure.file.at(&unsure.span))
-                    .help("rename it by hand")
-            );
-        }
+    /// `references` are the other places that get the new name.
+    pub fn in_schema(&self, schema: &Schema, references: &[NameUse]) -> Result<Change> {
         let edited = |file: &ProtoFile| {
             let declared: Vec<&Declaration<'_>> =
                 self.targets.iter().filter(|it| it.file.path() == file.path()).collect();
-            let referred =
-                references.iter().filter(|it| it.file.path() == file.path()).map(|it| it.span.clone());
+            let referred = references
+                .iter()
+                .map(|it| &it.location)
+                .filter(|it| it.path() == file.path())
+                .map(|it| it.span.clone());
             let typed = file.types().chain(&file.option_names).filter_map(|ty| self.in_type(file, ty));
             let spans: Vec<Span> =
                 declared.iter().flat_map(|it| in_declaration(it)).chain(referred).chain(typed).collect();

@@ -8,7 +8,8 @@ use anyhow::Result;
 
 use self::removal::Gone;
 pub use self::removal::plan;
-use super::{references, subject};
+use super::by_name::{self, NameUse};
+use super::subject;
 use crate::base::problem::Problem;
 use crate::base::source::Location;
 use crate::kubernetes::{self, is_rest};
@@ -103,9 +104,15 @@ fn objection(retiree: &Declaration<'_>) -> Option<(&'static str, &'static str)> 
     })
 }
 
+/// The options, in what stays, that may name one of `retirees`.
+pub fn named_in_options(schema: &Schema, retirees: &[Declaration<'_>]) -> Vec<NameUse> {
+    let all = retirees.iter().flat_map(|retiree| by_name::in_schema(schema, retiree));
+    all.filter(|found| stays(&found.location, retirees)).collect()
+}
+
 /// A place, in what stays, after which protoc or a plugin would fail without `retiree`.
 fn first_reference(schema: &Schema, retiree: &Declaration<'_>, all: &[Declaration<'_>]) -> Option<Location> {
-    let named = references::to(schema, retiree).into_iter().map(|reference| (reference.file, reference.span));
+    let named = by_name::in_schema(schema, retiree).into_iter().filter(|found| found.way.is_followed());
     // A group declares a message, which other fields may have as their type.
     let group =
         subject::field_of(retiree).filter(|(_, field)| field.is_group).map(|(_, field)| &field.ty.name);
@@ -113,9 +120,11 @@ fn first_reference(schema: &Schema, retiree: &Declaration<'_>, all: &[Declaratio
         let types = schema.files().flat_map(|file| file.types().map(move |ty| (file, ty)));
         types.filter(move |(_, ty)| ty.name == *group || ty.name.within(group.as_str()).is_some())
     });
-    let mut places = named.chain(typed.map(|(file, ty)| (file, ty.span.clone())));
-    let (file, span) = places.find(|(file, span)| {
-        !Gone::new(all.iter().filter(|other| ptr::eq(other.file, *file))).contains(span.start)
-    })?;
-    Some(file.at(&span))
+    let mut places = named.map(|found| found.location).chain(typed.map(|(file, ty)| file.at(&ty.span)));
+    places.find(|place| stays(place, all))
+}
+
+fn stays(place: &Location, retirees: &[Declaration<'_>]) -> bool {
+    !Gone::new(retirees.iter().filter(|retiree| retiree.file.path() == place.path()))
+        .contains(place.span.start)
 }

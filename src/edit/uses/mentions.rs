@@ -4,12 +4,9 @@ use super::sought::Sought;
 use super::{Certainty, Kind, Use};
 use crate::base::source::Span;
 use crate::edit::go::{Ancestry, tree};
-use crate::golang::go_name;
-use crate::golang::syntax::{Declaration, Expr, ExprKind, Function, Node, Operator, StmtKind};
-use crate::golang::typed::{
-    Access, Callable, GoType, Member, PackageFile, Program, Selection, TypeName, Typing,
-};
-use crate::schema::{Element, Method};
+use crate::golang::syntax::{Declaration, Expr, ExprKind, Function, Node, Operator, Parameter, StmtKind};
+use crate::golang::typed::{Access, Callable, GoType, Member, PackageFile, Program, Selection, Typing};
+use crate::schema::{Element, Message};
 
 pub fn in_file<'p>(program: &'p Program<'p>, file: &'p PackageFile, sought: &Sought<'_>) -> Vec<Use> {
     let mut search = Search { program, file, sought, typing: Typing::default(), uses: Vec::new() };
@@ -54,14 +51,22 @@ impl<'p> Search<'p, '_> {
             match &expr.kind {
                 ExprKind::Name => self.name(at, expr),
                 ExprKind::Selector { operand, name } => self.selector(at, expr, operand, name),
-                ExprKind::InterfaceType(members) => {
-                    for name in members.iter().flat_map(|member| &member.names) {
-                        self.by_name(at, name, Certainty::ThroughInterface);
-                    }
-                }
+                ExprKind::InterfaceType(members) => members.iter().for_each(|it| self.in_interface(at, it)),
                 _ => {}
             }
         });
+    }
+
+    fn in_interface(&mut self, at: &Ancestry<'p>, member: &Parameter) {
+        for name in &member.names {
+            self.by_name(at, name, Certainty::ThroughInterface);
+            for (target, rpc) in self.sought.methods.get(self.text(name)).into_iter().flatten() {
+                let signature: GoType = self.program.written(self.file, &member.ty);
+                if let Some(certainty) = rpc.is_in_interface(self.program, None, &signature) {
+                    self.add(*target, Kind::Type, name, certainty);
+                }
+            }
+        }
     }
 
     fn name(&mut self, at: &Ancestry<'p>, name: &Expr) {
@@ -103,7 +108,24 @@ impl<'p> Search<'p, '_> {
         {
             Some(package) => self.identifier(at, &package, name),
             None if self.typing.type_of(operand).is_unknown() => self.by_name(at, name, Certainty::NameOnly),
-            None => {}
+            None => self.oneof_accessor(at, operand, name),
+        }
+    }
+
+    /// `WhichPayment`, `HasPayment` or `ClearPayment`, where the generated code is not at hand.
+    fn oneof_accessor(&mut self, at: &Ancestry<'p>, operand: &Expr, name: &Span) {
+        let ty = self.program.name_of(self.typing.type_of(operand));
+        if let Some((_, message)) = ty.and_then(|ty| self.program.generated.message(&ty)) {
+            self.oneof(at, name, message);
+        }
+    }
+
+    fn oneof(&mut self, at: &Ancestry<'p>, name: &Span, message: &Message) {
+        for &(target, access) in self.sought.members.get(self.text(name)).into_iter().flatten() {
+            let is_own = self.sought.member_of(message, self.sought.targets[target].name) == Some(target);
+            if is_own && self.sought.is(target, Element::Oneof) {
+                self.add(target, kind_of(access, at), name, Certainty::Resolved);
+            }
         }
     }
 
@@ -124,7 +146,7 @@ impl<'p> Search<'p, '_> {
     fn member(&mut self, at: &Ancestry<'p>, name: &Span, selection: &Selection<'p>) {
         match &selection.member {
             Member::Message(member) => {
-                if let Some(target) = self.sought.target_of(member.field) {
+                if let Some(target) = self.sought.member_of(member.message, member.field.name()) {
                     self.add(target, kind_of(member.access, at), name, Certainty::Resolved);
                 }
             }
@@ -134,19 +156,34 @@ impl<'p> Search<'p, '_> {
                     self.identifier(at, &embedded.package, name);
                 }
             }
-            Member::InterfaceMethod | Member::Method(_) => {
-                for &(target, method) in self.sought.methods.get(self.text(name)).into_iter().flatten() {
-                    if self.is_stub(target, method, selection.owner.as_ref())
-                        || self.serves(method, &selection.ty)
-                    {
-                        self.add(target, Kind::Call, name, Certainty::Resolved);
-                    }
-                }
-                if matches!(selection.member, Member::InterfaceMethod) {
-                    self.by_name(at, name, Certainty::ThroughInterface);
-                }
-            }
+            Member::Oneof(message) => self.oneof(at, name, message),
+            Member::InterfaceMethod | Member::Method(_) => self.method(at, name, selection),
             _ => {}
+        }
+    }
+
+    fn method(
+        &mut self,
+        at: &Ancestry<'p>,
+        name: &Span,
+        Selection { owner, member, ty, .. }: &Selection<'p>,
+    ) {
+        for (target, rpc) in self.sought.methods.get(self.text(name)).into_iter().flatten() {
+            let certainty: Option<Certainty> = match (owner, member) {
+                (Some(owner), _) if self.sought.is_home(*target, &owner.package) && rpc.has_stub(owner) => {
+                    Some(Certainty::Resolved)
+                }
+                (_, Member::Method(method)) => rpc.is_method(self.program, *method),
+                _ => rpc.is_in_interface(self.program, owner.as_ref(), ty),
+            };
+            certainty.into_iter().for_each(|certainty| self.add(*target, Kind::Call, name, certainty));
+        }
+        match owner.as_ref().and_then(|owner| self.program.generated.message(owner)) {
+            Some((_, message)) => self.oneof(at, name, message),
+            None if matches!(member, Member::InterfaceMethod) => {
+                self.by_name(at, name, Certainty::ThroughInterface)
+            }
+            None => {}
         }
     }
 
@@ -159,54 +196,23 @@ impl<'p> Search<'p, '_> {
             }
         }
         if certainty == Certainty::NameOnly {
-            for &(target, _) in sought.methods.get(text).into_iter().flatten() {
-                self.add(target, Kind::Call, name, certainty);
+            for (target, _) in sought.methods.get(text).into_iter().flatten() {
+                self.add(*target, Kind::Call, name, certainty);
             }
         }
     }
 
     fn implementation(&mut self, function: &'p Function) {
-        let methods =
-            self.sought.methods.get(self.text(&function.name)).filter(|_| function.receiver.is_some());
-        for &(target, method) in methods.into_iter().flatten() {
-            if self.serves(method, &self.program.signature(Callable { file: self.file, function })) {
-                self.add(target, Kind::Implement, &function.name, Certainty::Resolved);
+        for (target, rpc) in self.sought.methods.get(self.text(&function.name)).into_iter().flatten() {
+            if let Some(certainty) = rpc.is_method(self.program, Callable { file: self.file, function }) {
+                self.add(*target, Kind::Implement, &function.name, certainty);
             }
         }
-    }
-
-    /// Whether `owner` is the generated client or server of the method's service.
-    fn is_stub(&self, target: usize, method: &Method, owner: Option<&TypeName>) -> bool {
-        let service: String = go_name(method.name.parent().rsplit('.').next().unwrap_or_default());
-        owner.is_some_and(|owner| {
-            self.sought.is_home(target, &owner.package)
-                && matches!(owner.name.strip_prefix(&service), Some("Client" | "Server"))
-        })
-    }
-
-    /// Whether a function takes the method's request, or its stream.
-    fn serves(&self, method: &Method, function: &GoType) -> bool {
-        let GoType::Function(function) = function else { return false };
-        function.parameters.iter().any(|parameter| self.carries(method, parameter))
-    }
-
-    fn carries(&self, method: &Method, ty: &GoType) -> bool {
-        let (Some(name), GoType::Named(written, arguments)) = (self.program.name_of(ty), ty.pointee()) else {
-            return false;
-        };
-        let request = &method.request.ty.name;
-        // The request may be from a file that is not at hand, as `google.protobuf.Empty` is.
-        let is_request = match self.program.generated.message(&name) {
-            Some((_, message)) => message.name == *request,
-            None => *name.name == *request.last(),
-        };
-        let is_stream = written.name.contains(&format!("_{}Server", go_name(method.name.last())));
-        is_request || is_stream || arguments.iter().any(|argument| self.carries(method, argument))
     }
 }
 
 fn kind_of(access: Access, at: &Ancestry<'_>) -> Kind {
-    let is_addressed = at.expr(1).and_then(tree::addressed).is_some();
+    let is_addressed = at.expr(at.parts_taken() + 1).and_then(tree::addressed).is_some();
     let is_given = at.keyed_element().is_some() || at.is_assigned_within() || is_addressed;
     if is_given || matches!(access, Access::Set | Access::Clear) { Kind::Write } else { Kind::Read }
 }

@@ -1,5 +1,6 @@
-//! Finds the Go that uses a field, an enum value, a message or an RPC, by what the checker takes each name for.
+//! Finds the Go that uses a declaration of the schema, by what the checker takes each name for.
 
+mod handlers;
 mod mentions;
 mod sought;
 
@@ -10,9 +11,11 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde::Serialize;
 
 use self::sought::Sought;
+pub use self::sought::{go_accessors, go_spellings};
 use super::reach::Reach;
 use crate::base::names;
 use crate::base::source::Location;
+use crate::golang;
 use crate::schema::{Declaration, Element, Schema};
 use crate::toolchain::Toolchain;
 use crate::workspace::{GoTree, Tests, Workspace};
@@ -20,8 +23,15 @@ use crate::workspace::{GoTree, Tests, Workspace};
 /// A declaration of one of [`KINDS`]. Any other has no use.
 pub type Target<'a> = Declaration<'a>;
 
-pub const KINDS: [Element; 5] =
-    [Element::Field, Element::EnumValue, Element::Message, Element::Enum, Element::Rpc];
+pub const KINDS: [Element; 7] = [
+    Element::Field,
+    Element::Oneof,
+    Element::EnumValue,
+    Element::Message,
+    Element::Enum,
+    Element::Service,
+    Element::Rpc,
+];
 
 #[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -35,13 +45,12 @@ pub enum Kind {
 }
 
 /// How it is known that a name stands for the declaration.
-#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd, Serialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
 pub enum Certainty {
     Resolved,
     /// A method of an interface, which the message may be meant to satisfy.
     ThroughInterface,
-    /// Only the name matches: the type of the value that has it could not be told.
+    /// Only the name matches: the type of the value that has it, or the service of a handler, could not be told.
     NameOnly,
 }
 
@@ -74,7 +83,7 @@ pub fn find(
     let mut found = Found::default();
     let Some(first) = targets.first() else { return Ok(found) };
     let tree = GoTree::new(workspace, first.file.path(), toolchain, Tests::Included)?;
-    let sought = Sought::new(targets, &tree)?;
+    let sought = Sought::new(workspace, schema, targets, &tree)?;
     let program = tree.program(schema);
     let mut files = Vec::new();
     for file in Reach::of(&tree, sought.packages(), &|text| sought.is_spelled_in(text)).files {
@@ -128,18 +137,16 @@ impl Use {
         (self.location.path(), self.location.span.start, self.target)
     }
 
-    /// Of the uses through an interface, the one in the interface's own declaration.
-    pub fn declares_method(&self) -> bool {
-        !self.location.source.before(self.location.span.start).ends_with('.')
-    }
-
     pub fn is_in_test(&self) -> bool {
-        self.location.path().as_str().ends_with("_test.go")
+        golang::is_test(self.location.path())
     }
 
-    /// Its line of code.
     pub fn code(&self) -> &str {
-        let source = &self.location.source;
-        source.slice(&source.lines_around(&self.location.span)).trim()
+        code_at(&self.location)
     }
+}
+
+/// The line of code that `location` is in.
+pub fn code_at(location: &Location) -> &str {
+    location.source.slice(&location.source.lines_around(&location.span)).trim()
 }

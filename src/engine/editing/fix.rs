@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use anyhow::Result;
 use camino::Utf8PathBuf;
 
+use super::questions::{Answered, Proposal};
 use super::{Editing, Plan};
 use crate::base::allow::Allow;
 use crate::base::change::Change;
@@ -22,46 +23,51 @@ use crate::schema::{FullName, Schema};
 use crate::toolchain::GoError;
 use crate::workspace::{GoTree, Tests};
 
-/// A change that Go has yet to check.
+/// A change that has yet to be questioned.
 struct Attempt {
-    plan: Plan,
+    change: Change,
+    stale_outputs: Vec<String>,
     /// Where it edits Go, and for which field. The edits for one field stand or fall together.
     edits: Vec<(Subject, Location)>,
 }
 
 impl Editing<'_> {
     /// The change that cures `outcome`, without the cures that Go finds fault with.
-    pub fn fix(&self, policy: &Policy, schema: &Schema, outcome: &Outcome) -> Result<Plan> {
+    pub fn fix(&self, schema: &Schema, outcome: &Outcome) -> Result<Plan> {
         let mut withheld: BTreeMap<Subject, GoError> = BTreeMap::new();
         let users: Vec<Utf8PathBuf> = self.users_of_lost_fields(schema)?;
         loop {
-            let Attempt { mut plan, edits } = self.attempt(policy, schema, outcome, &withheld)?;
-            let verified = self.verify(&plan.change, &users)?;
-            let blamed: Vec<(Subject, GoError)> = self.blamed(&verified.errors, &edits, &plan.change);
+            let Attempt { change, stale_outputs, edits } = self.attempt(schema, outcome, &withheld)?;
+            // `fix` takes no name away.
+            let answered: Answered = self.question(Proposal {
+                change,
+                users: &users,
+                by_name: &[],
+                stale_outputs: &stale_outputs,
+            })?;
+            let blamed: Vec<(Subject, GoError)> = self.blamed(&answered.go.errors, &edits, answered.change());
             if !blamed.is_empty() {
                 withheld.extend(blamed.into_iter().rev());
                 continue;
             }
-            if let Some(error) = verified.errors.first() {
-                let note = format!("nothing is changed, as Go would report: {error}");
-                return Ok(Plan { notes: vec![note], ..Plan::default() });
+            let mut plan: Plan = answered.approve()?;
+            if !stale_outputs.is_empty() {
+                plan.unfinished.push("then run `protowarden fix` again, for the Go that needs it".to_owned());
             }
-            let note = |(subject, error)| {
+            plan.notes.extend(withheld.iter().map(|(subject, error)| {
                 format!("the cure for `{subject}` is withheld, as Go would report: {error}")
-            };
-            plan.notes.extend(withheld.iter().map(note).chain(verified.notes));
+            }));
             return Ok(plan);
         }
     }
 
     fn attempt(
         &self,
-        policy: &Policy,
         schema: &Schema,
         outcome: &Outcome,
         withheld: &BTreeMap<Subject, GoError>,
     ) -> Result<Attempt> {
-        let Self { workspace, toolchain, .. } = *self;
+        let Self { workspace, toolchain, policy, .. } = *self;
         let has_code = |finding: &Finding| finding.fixes.iter().any(|fix| matches!(fix, Fix::Code { .. }));
         let is_withheld = |finding: &Finding| has_code(finding) && withheld.contains_key(&finding.subject);
         let cures: Vec<&Finding> =
@@ -92,14 +98,8 @@ impl Editing<'_> {
             edits.extend(closed.into_iter().map(|gap| (Subject::from(&gap.field), gap.location)));
         }
 
-        let mut notes: Vec<String> = regenerated.notes;
-        if !notes.is_empty() {
-            notes.push("then run `protowarden fix` again, for the Go that needs it".to_owned());
-        }
-        Ok(Attempt {
-            plan: Plan { change: regenerated.change.into_iter().chain(go.changes()).collect(), notes },
-            edits,
-        })
+        let change: Change = regenerated.change.into_iter().chain(go.changes()).collect();
+        Ok(Attempt { change, stale_outputs: regenerated.stale_outputs, edits })
     }
 
     /// The Go that regenerating may break, as it names a field that was removed or renamed by hand.

@@ -2,18 +2,26 @@
 
 use anyhow::{Result, bail};
 
+use super::questions::{Answered, Proposal};
 use super::{Editing, Plan};
 use crate::base::change::Change;
 use crate::base::problem::Problem;
+use crate::edit::by_name::{self, NameUse, Way};
+use crate::edit::go::EditedFiles;
 use crate::edit::rename::{GoNames, Renaming};
-use crate::edit::uses::{self, Certainty, Found, Use};
+use crate::edit::uses::{self, Certainty, Found, Kind, Use};
 use crate::engine::regenerated::Regenerated;
 use crate::schema::Schema;
 
 impl Editing<'_> {
     pub fn rename(&self, schema: &Schema, renaming: &Renaming<'_>) -> Result<Plan> {
         let Self { workspace, toolchain, .. } = *self;
-        let schema_edits: Change = renaming.in_schema(schema)?;
+        let mut named: Vec<NameUse> = by_name::in_schema(schema, &renaming.targets[0]);
+        named.extend(by_name::in_go(workspace, toolchain, schema, &renaming.targets)?);
+        let (followed, mut by_name): (Vec<NameUse>, Vec<NameUse>) =
+            named.into_iter().partition(|found| found.way.is_followed());
+
+        let schema_edits: Change = renaming.in_schema(schema, &followed)?;
         renaming.require_same_meaning(schema, &workspace.under(&schema_edits).schema().complete()?)?;
         let configuration = renaming.in_configuration(workspace, toolchain, schema)?;
         let regenerated = Regenerated::after(workspace, toolchain, schema, schema_edits)?;
@@ -26,17 +34,23 @@ impl Editing<'_> {
             .iter()
             .filter(|found| names.changes(found))
             .partition(|found| found.certainty == Certainty::Resolved);
+        // A server that embeds its `Unimplemented` type builds without a handler, so Go would not object.
+        let handlers = doubtful.iter().filter(|found| found.kind == Kind::Implement);
+        by_name.extend(
+            handlers.map(|found| NameUse { location: found.location.clone(), way: Way::SharedHandler }),
+        );
         let resolved: usize = certain.len();
         loop {
+            let go: EditedFiles = names.in_go(&certain, renaming.in_go_strings(&followed))?;
             let edits = regenerated.change.clone().into_iter().chain(configuration.clone());
-            let change: Change = edits.chain(names.in_go(&certain)?.changes()).collect();
-            // Until the project's own generator has run, no edited package builds.
-            let verifies = self.verifies && regenerated.notes.is_empty();
-            let verified = Self { verifies, ..*self }.verify(&change, &searched)?;
+            let change: Change = edits.chain(go.changes()).collect();
+            let stale_outputs: &[String] = &regenerated.stale_outputs;
+            let answered: Answered =
+                self.question(Proposal { change, users: &searched, by_name: &by_name, stale_outputs })?;
             // Go knows the types that the checker could not tell.
             let is_confirmed = |found: &mut &Use| {
                 let name: &str = found.location.source.slice(&found.location.span);
-                let mut errors = verified.errors.iter().filter(|error| error.message.contains(name));
+                let mut errors = answered.go.errors.iter().filter(|error| error.message.contains(name));
                 found.certainty == Certainty::NameOnly
                     && errors.any(|error| error.is_at(found.location.path(), found.location.line()))
             };
@@ -45,23 +59,15 @@ impl Editing<'_> {
                 certain.extend(confirmed);
                 continue;
             }
-            if !verified.errors.is_empty() {
-                let errors: String = verified.errors.iter().map(|error| format!("\n  {error}")).collect();
-                let help = "change these lines first, or pass --no-verify and change them afterwards";
-                bail!(Problem::new(format!("nothing is renamed, as Go would report:{errors}")).help(help));
-            }
-            self.require_same_uses(&change, &renamed, &names, resolved)?;
-
+            let mut plan: Plan = answered.approve()?;
+            self.require_same_uses(plan.change(), &renamed, &names, resolved)?;
             // Where all of it builds, a name that Go did not object to is another type's.
-            let is_checked = verifies && verified.notes.is_empty();
-            doubtful.retain(|found| match found.certainty {
-                Certainty::ThroughInterface => found.declares_method(),
-                _ => !is_checked,
-            });
-            let left = doubtful.iter().map(|found| format!("not renamed: {found}"));
-            let notes =
-                left.chain(renaming.warning()).chain(regenerated.notes).chain(verified.notes).collect();
-            return Ok(Plan { change, notes });
+            if !self.verifies {
+                let unsettled = doubtful.iter().filter(|found| found.certainty == Certainty::NameOnly);
+                plan.notes.extend(unsettled.map(|found| format!("not renamed: {found}")));
+            }
+            plan.notes.extend(renaming.warning());
+            return Ok(plan);
         }
     }
 

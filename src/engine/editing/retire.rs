@@ -3,16 +3,19 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 
+use super::questions::{Answered, Proposal};
 use super::{Editing, Plan};
 use crate::base::change::Change;
 use crate::base::paths;
+use crate::edit::by_name::{self, NameUse};
 use crate::edit::go::EditedFiles;
 use crate::edit::peers::{Migration, Users};
 use crate::edit::uses::{self, Certainty, Found, Kind, Use};
 use crate::edit::{retire, subject};
 use crate::engine::regenerated::Regenerated;
+use crate::golang;
 use crate::schema::{Declaration, Schema};
 use crate::toolchain::GoError;
 use crate::workspace::Tests;
@@ -31,41 +34,49 @@ pub struct Remains {
 impl Editing<'_> {
     /// Edits the `.proto` files alone.
     pub fn retire(&self, schema: &Schema, retirees: &[Declaration<'_>]) -> Result<(Plan, Remains)> {
+        let mut plan: Plan =
+            self.question_schema_alone(retire::plan(retirees)?, &retire::named_in_options(schema, retirees))?;
         let Found { uses, problems, .. } = uses::find(self.workspace, self.toolchain, schema, retirees)?;
-        let notes: Vec<String> =
-            problems.iter().map(|problem| format!("not searched: {problem:#}")).collect();
-        Ok((Plan { change: retire::plan(retirees)?, notes }, Remains::new(uses, Vec::new())))
+        plan.notes.extend(problems.iter().map(|problem| format!("not searched: {problem:#}")));
+        Ok((plan, Remains::new(uses, Vec::new())))
     }
 
-    /// A file in which the edits bring an error of their own is left as it is.
+    /// A test may go on naming what is retired. One in which the edits bring an error is left as it is.
     pub fn retire_with_go(&self, schema: &Schema, retirees: &[Declaration<'_>]) -> Result<(Plan, Remains)> {
         let Self { workspace, toolchain, .. } = *self;
         let go: EditedFiles = self.without_fields(schema, retirees)?;
-        let regenerated = Regenerated::after(workspace, toolchain, schema, retire::plan(retirees)?)?;
+        let Regenerated { change: regenerated, stale_outputs } =
+            Regenerated::after(workspace, toolchain, schema, retire::plan(retirees)?)?;
+        let mut by_name: Vec<NameUse> = retire::named_in_options(schema, retirees);
+        by_name.extend(by_name::in_go(workspace, toolchain, schema, retirees)?);
         let mut withheld: BTreeMap<Utf8PathBuf, GoError> = BTreeMap::new();
         loop {
             let edits: Change = go.changes().filter(|file| !withheld.contains_key(&file.path)).collect();
             let found: Found =
                 uses::find(&workspace.under(&edits), toolchain, schema, retirees)?.complete()?;
-            let change: Change = regenerated.change.clone().into_iter().chain(edits.clone()).collect();
-            let verified = self.verify(&change, &found.searched)?;
-            let remains = Remains::new(found.uses, verified.errors);
+            let mut answered: Answered = self.question(Proposal {
+                change: regenerated.clone().into_iter().chain(edits.clone()).collect(),
+                users: &found.searched,
+                by_name: &by_name,
+                stale_outputs: &stale_outputs,
+            })?;
+            let is_in_test = |error: &mut GoError| error.path().is_some_and(golang::is_test);
+            let remains = Remains::new(found.uses, answered.go.errors.extract_if(.., is_in_test).collect());
             let in_edited_file = |error: &GoError| {
-                let (path, _) = error.place.as_ref()?;
-                edits.files().iter().any(|file| file.path == *path).then(|| (path.clone(), error.clone()))
+                let path: &Utf8Path = error.path()?;
+                edits.files().iter().any(|file| file.path == path).then(|| (path.to_owned(), error.clone()))
             };
+            let mut plan: Plan = answered.approve()?;
             let blamed: Vec<(Utf8PathBuf, GoError)> =
                 remains.errors.iter().rev().filter_map(in_edited_file).collect();
             if blamed.is_empty() {
-                let note = |(path, error): (&Utf8PathBuf, &GoError)| {
+                plan.notes.extend(withheld.iter().map(|(path, error)| {
                     format!(
                         "{} is left as it is, as after the edit Go would report: {error}",
                         paths::shown(path)
                     )
-                };
-                let notes =
-                    withheld.iter().map(note).chain(regenerated.notes).chain(verified.notes).collect();
-                return Ok((Plan { change, notes }, remains));
+                }));
+                return Ok((plan, remains));
             }
             withheld.extend(blamed);
         }

@@ -1,6 +1,6 @@
-//! Asks Go which errors a change would bring.
+//! Asks Go whether the checkout builds with a change laid over it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
@@ -13,59 +13,58 @@ use crate::toolchain::GoError;
 
 #[derive(Default)]
 pub struct Verified {
-    /// In packages that build without the change.
+    /// Those that the change brings.
     pub errors: Vec<GoError>,
-    /// What could not be checked, and why.
-    pub notes: Vec<String>,
+    /// Those that Go reports without the change too. They keep it from checking the change.
+    pub older_errors: Vec<GoError>,
+    /// The commands that give a module the requirements that it was checked with.
+    pub next_steps: Vec<String>,
 }
 
 impl Editing<'_> {
-    /// Checks the packages that `change` edits, and those of `users`, with their tests.
+    /// Compiles the Go files that `change` writes, and `users`, in their packages and with their tests.
     pub(super) fn verify(&self, change: &Change, users: &[Utf8PathBuf]) -> Result<Verified> {
         let mut verified = Verified::default();
-        for (go_mod, folders) in self.folders_by_module(change, users) {
-            let folders: Vec<&Utf8Path> = folders.into_iter().collect();
+        for (go_mod, files) in self.files_by_module(change, users) {
+            let files: Vec<&Utf8Path> = files.into_iter().collect();
+            let Some(go_mod) = go_mod else {
+                let outside = files.iter().map(|path| GoError::in_file(path, "this file is in no Go module"));
+                verified.older_errors.extend(outside);
+                continue;
+            };
+            let folders: HashSet<&Utf8Path> = files.iter().map(|path| paths::folder_of(path)).collect();
             let count: String = names::counted(folders.len(), "package");
             self.toolchain
                 .progress
                 .step(&format!("building {count} to check the edit (--no-verify skips this)"));
-            let Some(after) = self.toolchain.go_build(&go_mod, &folders, change)? else {
-                verified.notes.push("the edit was not checked, as `go` is not on the PATH".to_owned());
-                break;
-            };
+            let after = self.toolchain.go_build(&go_mod, &files, change)?;
+            let step = |command: &String| format!("next, run `{command}` beside {}", paths::shown(&go_mod));
+            verified.next_steps.extend(after.commands.iter().map(step));
             if after.errors.is_empty() {
                 continue;
             }
-            let before = self.toolchain.go_build(&go_mod, &folders, &Change::default())?.unwrap_or_default();
-            let (new, other): (Vec<GoError>, Vec<GoError>) =
-                after.errors.into_iter().partition(|error| before.built.contains(&error.package));
+            // An edit moves lines, so an error is known again by its file and its text.
+            let before = self.toolchain.go_build(&go_mod, &files, &Change::default())?;
+            let known: HashSet<(Option<&Utf8Path>, &String)> =
+                before.errors.iter().map(|error| (error.path(), &error.message)).collect();
+            let (older, new): (Vec<GoError>, Vec<GoError>) =
+                after.errors.into_iter().partition(|error| known.contains(&(error.path(), &error.message)));
             verified.errors.extend(new);
-            verified.notes.extend(other.first().map(|error| match before.errors.first() {
-                Some(old) => {
-                    format!("not all of the edit was checked, as the code did not build before it: {old}")
-                }
-                // As when the new code imports a package that `vendor/` or `go.sum` lacks.
-                None => format!("not all of the edit was checked, as Go now needs more: {error}"),
-            }));
+            verified.older_errors.extend(older);
         }
-        // A file is compiled with its tests and without.
-        verified.errors.sort_by_cached_key(|error| (error.place.clone(), error.message.clone()));
-        verified.errors.dedup_by_key(|error| error.to_string());
         Ok(verified)
     }
 
-    fn folders_by_module<'c>(
+    /// By the path of their `go.mod`.
+    fn files_by_module<'c>(
         &self,
         change: &'c Change,
         users: &'c [Utf8PathBuf],
-    ) -> BTreeMap<Utf8PathBuf, BTreeSet<&'c Utf8Path>> {
+    ) -> BTreeMap<Option<Utf8PathBuf>, BTreeSet<&'c Utf8Path>> {
         let written = change.files().iter().filter(|file| file.new.is_some()).map(|file| &file.path);
-        let code = written.chain(users).filter(|path| self.verifies && path.extension() == Some("go"));
-        let mut by_module: BTreeMap<Utf8PathBuf, BTreeSet<&Utf8Path>> = BTreeMap::new();
-        for path in code {
-            if let Some(go_mod) = GoMod::nearest(&self.workspace.files, path) {
-                by_module.entry(go_mod).or_default().insert(paths::folder_of(path));
-            }
+        let mut by_module: BTreeMap<Option<Utf8PathBuf>, BTreeSet<&Utf8Path>> = BTreeMap::new();
+        for path in written.chain(users).filter(|path| path.extension() == Some("go")) {
+            by_module.entry(GoMod::nearest(&self.workspace.files, path)).or_default().insert(path);
         }
         by_module
     }

@@ -103,6 +103,15 @@ impl<'a> Program<'a> {
         }
     }
 
+    /// The declaration of a package's variable or constant.
+    pub fn value(&self, name: &TypeName) -> Option<(&PackageFile, &ValueSpec)> {
+        if let Item::Value(file, spec) = self.item(&name.package, &name.name)? {
+            Some((file, spec))
+        } else {
+            None
+        }
+    }
+
     /// The types of a package, to offer in place of one that it lacks.
     pub fn type_names(&self, package: &str) -> Vec<&str> {
         let names = self.package(package).into_iter().flat_map(|package| package.entries.keys());

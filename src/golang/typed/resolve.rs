@@ -68,6 +68,11 @@ impl Program<'_> {
         declared
     }
 
+    /// The type that `expr` is, outside any function of `file`.
+    pub fn written(&self, file: &PackageFile, expr: &Expr) -> GoType {
+        TypeScope { program: self, file, local: &[] }.type_of(expr)
+    }
+
     /// The type of a function, without its receiver.
     pub fn signature(&self, callable: Callable<'_>) -> GoType {
         let Callable { file, function } = callable;

@@ -165,7 +165,8 @@ type waiting interface{ GetWait() *metav1.Duration }
 ",
     );
     project.run("lint --fix").exits(0);
-    let run = project.run(RETIRE).exits(1);
+    project.refuses(RETIRE, "type waiting interface");
+    let run = project.run(&format!("{RETIRE} --force")).exits(1);
     assert_snapshot!(run.stdout + &project.read("app.go"));
 }
 

@@ -1,0 +1,120 @@
+//! The Go code to search, in units that are each checked by themselves.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use anyhow::Result;
+use camino::Utf8Path;
+use rayon::prelude::*;
+
+use crate::base::source::{Source, Span};
+use crate::edit::go::tree;
+use crate::edit::reach::{Reach, is_from_plugin};
+use crate::golang::syntax::{Declaration, GoFile, Node, ValueSpec};
+use crate::golang::typed::{Callable, GoType, Locator, PackageFile, Program, TypeName, Typing};
+use crate::workspace::GoTree;
+
+#[derive(Clone, Copy)]
+pub enum Unit<'p> {
+    Function(Callable<'p>),
+    /// One line of a package's `var` or `const`.
+    Values(&'p PackageFile, &'p ValueSpec),
+}
+
+pub struct Checkout<'p> {
+    pub program: &'p Program<'p>,
+    /// The units that can name a generated type, each with the named types that its expressions are made of.
+    pub typed_units: Vec<(Unit<'p>, HashSet<TypeName>)>,
+    /// Also those of packages that import no generated code, as middleware seldom does.
+    sources: Vec<Arc<Source>>,
+}
+
+impl<'p> Checkout<'p> {
+    pub fn read(
+        tree: &GoTree<'_>,
+        program: &'p Program<'p>,
+        generated_packages: Vec<String>,
+    ) -> Result<Self> {
+        let files: Vec<GoFile> =
+            Reach::of(tree, generated_packages, &|_| true).files.into_iter().collect::<Result<_>>()?;
+        let files: Vec<&'p PackageFile> = files.into_iter().map(|file| program.adopt(file)).collect();
+        let with_types =
+            |unit: Unit<'p>| (unit, unit.check(program).types().flat_map(named_types).cloned().collect());
+        let typed_units = files.into_iter().flat_map(Unit::all_in).map(with_types).collect();
+        let mut sources: Vec<Arc<Source>> =
+            tree.files().into_par_iter().map(|path| tree.read(path)).collect::<Result<_>>()?;
+        sources.retain(|source| !is_from_plugin(source));
+        Ok(Self { program, typed_units, sources })
+    }
+
+    pub fn files_with(&self, text: &str) -> Result<Vec<&'p PackageFile>> {
+        let sources: Vec<&Arc<Source>> =
+            self.sources.par_iter().filter(|source| source.text.contains(text)).collect();
+        let adopted = |source: &Arc<Source>| match self.program.file(&source.path) {
+            Some(file) => Ok(file),
+            None => Ok(self.program.adopt(GoFile::parse(Arc::clone(source))?)),
+        };
+        sources.into_iter().map(adopted).collect()
+    }
+
+    pub fn units_with(&self, text: &str) -> Result<Vec<Unit<'p>>> {
+        let units = self.files_with(text)?.into_iter().flat_map(Unit::all_in);
+        Ok(units.filter(|unit| unit.text().contains(text)).collect())
+    }
+}
+
+impl<'p> Unit<'p> {
+    fn all_in(file: &'p PackageFile) -> impl Iterator<Item = Self> {
+        let values = file.syntax.declarations.iter().filter_map(move |declaration| match declaration {
+            Declaration::Value(spec) => Some(Self::Values(file, spec)),
+            Declaration::Type(_) => None,
+        });
+        values.chain(
+            file.syntax.functions.iter().map(move |function| Self::Function(Callable { file, function })),
+        )
+    }
+
+    pub fn file(self) -> &'p PackageFile {
+        let (Self::Function(Callable { file, .. }) | Self::Values(file, _)) = self;
+        file
+    }
+
+    pub fn text(self) -> &'p str {
+        self.file().syntax.text(self.span())
+    }
+
+    /// What tells it from any other.
+    pub fn place(self) -> (&'p Utf8Path, usize) {
+        (&self.file().syntax.source.path, self.span().start)
+    }
+
+    pub fn roots(self) -> Vec<Node<'p>> {
+        match self {
+            Self::Function(Callable { file, function }) => tree::of_function(&file.syntax, function),
+            Self::Values(_, spec) => spec.values.iter().map(Node::Expr).collect(),
+        }
+    }
+
+    pub fn check(self, program: &'p Program<'p>) -> Typing<'p> {
+        match self {
+            Self::Function(callable) => program.check(callable),
+            Self::Values(file, spec) => program.check_values(file, spec),
+        }
+    }
+
+    fn span(self) -> &'p Span {
+        match self {
+            Self::Function(callable) => &callable.function.span,
+            Self::Values(_, spec) => &spec.span,
+        }
+    }
+}
+
+/// `Page` and `Job`, of `[]Page[*Job]`.
+fn named_types(ty: &GoType) -> Vec<&TypeName> {
+    match ty {
+        GoType::Named(name, arguments) => arguments.iter().flat_map(named_types).chain([name]).collect(),
+        GoType::Pointer(inner) | GoType::List(inner) | GoType::Map(_, inner) => named_types(inner),
+        _ => Vec::new(),
+    }
+}

@@ -1,0 +1,59 @@
+//! Strings with the full name of a type, a service or an RPC. Such a name means one thing wherever it stands.
+
+use anyhow::Result;
+
+use super::Search;
+use super::strings::content_of;
+use crate::base::source::Span;
+use crate::edit::by_name::spelling::words_in;
+use crate::edit::by_name::{NameUse, Way};
+use crate::edit::go::tree;
+use crate::golang::syntax::Node;
+use crate::schema::{Declaration, Element, FullName};
+
+pub fn in_strings(search: &Search<'_>) -> Result<Vec<NameUse>> {
+    let target: &Declaration<'_> = search.target;
+    let mut found: Vec<NameUse> = Vec::new();
+    let lead: &str = match target.element {
+        Element::Rpc => "/",
+        Element::Service | Element::Message | Element::Enum if !target.owner.is_empty() => ".",
+        Element::Service => "/",
+        _ => return Ok(found),
+    };
+    for file in search.checkout.files_with(&format!("{lead}{}", target.name))? {
+        tree::each_node(&file.syntax, &mut |node| {
+            let Node::Expr(expr) = node else { return };
+            let Some(content) = content_of(&file.syntax, expr) else { return };
+            let text: &str = file.syntax.text(&content);
+            for Span { start, end } in words_in(text, target.name) {
+                let location = file.syntax.at(&(content.start + start..content.start + end));
+                found.extend(way(target, &text[..start], &text[end..]).map(|way| NameUse { location, way }));
+            }
+        });
+    }
+    Ok(found)
+}
+
+/// What the name is between `before` and `after`.
+fn way(target: &Declaration<'_>, before: &str, after: &str) -> Option<Way> {
+    // What stands in front of a full name: nothing, or the start of a path or of a type's URL.
+    let start_before = |separator: char| {
+        let scope: String =
+            if target.owner.is_empty() { String::new() } else { format!("{}{separator}", target.owner) };
+        before.strip_suffix(&scope).filter(|start| start.is_empty() || start.ends_with(['/', '"']))
+    };
+    match target.element {
+        Element::Rpc if start_before('/').is_some() => Some(Way::Reference),
+        // As in `strings.HasSuffix(info.FullMethod, "/Place")`.
+        Element::Rpc => {
+            let service = FullName::new(target.owner);
+            let start: &str = before.strip_suffix('/')?;
+            (after.is_empty() && (start.is_empty() || start.ends_with(service.last()))).then_some(Way::Text)
+        }
+        Element::Service => {
+            let is_whole: bool = after.is_empty() || after.starts_with(['/', '"']);
+            start_before('.').and_then(|_| is_whole.then_some(Way::Reference))
+        }
+        _ => start_before('.').map(|_| Way::Text),
+    }
+}
