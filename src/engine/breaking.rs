@@ -138,6 +138,7 @@ fn compare_files(
     let mut history = History::between(&old, &new);
     if matches!(category, Category::Wire | Category::WireJson) {
         history.follow_moved_files(&old);
+        history.follow_renamed_types(&old, &new);
     }
     let rules = FAMILY.rules_in(category, Version::V2).into_par_iter();
     with_own_rules(rules.map(|rule| (rule, run(rule, &history))).collect(), &history, policy)

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::link::Schema;
-use super::model::{Method, Side};
+use super::model::{Field, Method, ProtoFile, Service, Side};
 use super::options::{Entries, Value};
 
 pub const HTTP: &str = "[google.api.http]";
@@ -20,6 +20,19 @@ pub struct Route {
     response_body: FieldPath,
 }
 
+/// How a field of the request or of the response appears over HTTP.
+#[derive(Clone, Copy, Eq, PartialEq)]
+pub enum Appearance {
+    /// As a key of JSON, or as a query parameter.
+    Named,
+    /// As a part of the path, or as the whole body.
+    ValueOnly,
+    Absent,
+}
+
+/// The routes of a service, in the order in which they are declared.
+pub struct Router<'a>(Vec<(&'a Method, Route)>);
+
 struct Segment {
     /// A word, `*` or `**`.
     pattern: String,
@@ -33,6 +46,22 @@ struct FieldPath {
     written: String,
     /// Empty unless each of its messages is at hand.
     numbers: Vec<i32>,
+}
+
+impl<'a> Router<'a> {
+    /// An option that is no route is left out, as nothing can serve it.
+    pub fn of(file: &ProtoFile, service: &'a Service) -> Self {
+        let routes = |method: &'a Method| {
+            let routes = Route::all_in(&file.meaning(&method.options), None).into_iter().flatten();
+            routes.map(move |route| (method, route))
+        };
+        Self(service.methods.iter().flat_map(routes).collect())
+    }
+
+    /// Those that match every request to `route`. grpc-gateway gives it to the last.
+    pub fn matching(&self, route: &Route) -> impl Iterator<Item = &(&'a Method, Route)> {
+        self.0.iter().filter(|(_, own)| own.matches_all_of(route))
+    }
 }
 
 impl Route {
@@ -85,20 +114,46 @@ impl Route {
         };
         let is_read_alike =
             |new: &FieldPath, old: &FieldPath| old.written.is_empty() || new.is(old) || is_gone(old);
-        let is_alike = |(new, old): (&Segment, &Segment)| {
-            let is_wider = new.pattern == "**" || (new.pattern == "*" && old.pattern != "**");
-            (new.pattern == old.pattern || is_wider) && is_read_alike(&new.field, &old.field)
-        };
-        // A last `**` also takes the segments that follow it.
-        let rest = self.segments.last().filter(|last| last.pattern == "**");
-        let further = old.segments.iter().skip(self.segments.len()).map_while(|_| rest);
-        let segments: Vec<&Segment> = self.segments.iter().chain(further).collect();
-        (self.method == old.method || self.method == "*")
+        self.matches_all_of(old)
             && self.action == old.action
-            && segments.len() == old.segments.len()
-            && segments.into_iter().zip(&old.segments).all(is_alike)
+            && self.beside(old).all(|(new, old)| is_read_alike(&new.field, &old.field))
             && self.body.is(&old.body)
             && self.response_body.is(&old.response_body)
+    }
+
+    fn matches_all_of(&self, other: &Self) -> bool {
+        let is_as_wide = |(own, other): (&Segment, &Segment)| {
+            own.pattern == other.pattern
+                || own.pattern == "**"
+                || (own.pattern == "*" && other.pattern != "**")
+        };
+        // `/jobs/{id}` takes `/jobs/7:cancel`, with `7:cancel` as the id.
+        let takes_any_action: bool =
+            self.action.is_empty() && self.segments.last().is_some_and(|last| last.pattern.starts_with('*'));
+        (self.method == other.method || self.method == "*")
+            && (self.action == other.action || takes_any_action)
+            && self.segments.len() <= other.segments.len()
+            && self.beside(other).count() == other.segments.len()
+            && self.beside(other).all(is_as_wide)
+    }
+
+    /// Each segment with that of `other` in its place. A last `**` also takes those that follow it.
+    fn beside<'r>(&'r self, other: &'r Self) -> impl Iterator<Item = (&'r Segment, &'r Segment)> {
+        let rest: Option<&Segment> = self.segments.last().filter(|last| last.pattern == "**");
+        self.segments.iter().chain(rest.into_iter().cycle()).zip(&other.segments)
+    }
+
+    /// For a field directly in the request or the response.
+    pub fn appearance(&self, side: Side, field: &Field) -> Appearance {
+        let is_it = |path: &FieldPath| path.written == field.name();
+        match side {
+            Side::Request if is_it(&self.body) || self.segments.iter().any(|it| is_it(&it.field)) => {
+                Appearance::ValueOnly
+            }
+            Side::Response if is_it(&self.response_body) => Appearance::ValueOnly,
+            Side::Response if !matches!(self.response_body.written.as_str(), "" | "*") => Appearance::Absent,
+            _ => Appearance::Named,
+        }
     }
 }
 

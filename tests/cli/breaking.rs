@@ -1,6 +1,7 @@
 mod base;
 mod contract;
 mod levels;
+mod renames;
 
 use insta::assert_snapshot;
 

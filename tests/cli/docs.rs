@@ -61,7 +61,7 @@ const FAMILIES: [(&str, &str, &str); 2] = [
 
 `breaking --level wire`, `wire-json`, `package` and `file` run the rules of WIRE, WIRE_JSON, PACKAGE and
 FILE. `--level buf` runs those that `buf.yaml` selects, else FILE. Each is an error. Every level also runs
-[five rules that buf lacks](../review.md#breaking). See [Moving from buf](../buf.md).
+[rules that buf lacks](../review.md#breaking). See [Moving from buf](../buf.md).
 ",
     ),
 ];

@@ -85,7 +85,10 @@ fn as_encoded(cardinality: Cardinality) -> Cardinality {
 fn other_type(history: &History<'_>, is_alike: fn(Scalar, Scalar) -> bool) -> Vec<Finding> {
     let changed = history.fields.iter().filter(|(old, new)| match (old.kind, new.kind) {
         (Kind::Scalar(before), Kind::Scalar(after)) => before != after && !is_alike(before, after),
-        (before, after) => before != after || !new.keeps_named_type_of(old),
+        (before, after) => {
+            before != after
+                || !(new.keeps_named_type_of(old) || history.is_renamed(&old.type_name, &new.type_name))
+        }
     });
     changed.map(|(old, new)| new.change_of_type(old).label(MISREAD).help(ADD_A_FIELD)).collect()
 }

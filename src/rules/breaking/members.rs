@@ -1,6 +1,6 @@
 //! The rules that keep the fields of a message and the values of an enum, or else reserve them.
 
-use super::{BREAKS_CODE, DEPRECATE, rule};
+use super::{BREAKS_CODE, DEPRECATE, NUMBERS_DIFFER, rule};
 use crate::base::finding::Finding;
 use crate::base::names;
 use crate::base::source::Span;
@@ -104,12 +104,17 @@ struct Deleted<'a> {
     file: &'a ProtoFile,
     name_span: &'a Span,
     reserved: Option<&'a Reserved>,
+    /// The number that its name has now, if it has only moved.
+    moved_to: Option<i32>,
 }
 
 fn fields<'a>(history: &History<'a>) -> impl Iterator<Item = Deleted<'a>> {
     history.deleted_fields().map(|(field, new)| {
         let (number, names, reserved) = (field.number, vec![field.name()], new.reserved());
+        let namesake =
+            new.fields.iter().find(|it| it.name() == field.name() && it.type_name == field.type_name);
         Deleted {
+            moved_to: namesake.map(|it| it.number),
             noun: "field",
             number,
             names,
@@ -125,14 +130,24 @@ fn values<'a>(history: &History<'a>) -> impl Iterator<Item = Deleted<'a>> {
     history.deleted_values().map(|(number, values, new)| {
         let Enum { name: owner, name_span, reserved, .. } = new.declared;
         let names = values.iter().map(|value| value.name.as_str()).collect();
-        Deleted { noun: "value", number, names, owner, file: new.file, name_span, reserved: Some(reserved) }
+        let namesake = new.declared.values.iter().find(|it| values.iter().any(|old| old.name == it.name));
+        Deleted {
+            moved_to: namesake.map(|it| it.number),
+            noun: "value",
+            number,
+            names,
+            owner,
+            file: new.file,
+            name_span,
+            reserved: Some(reserved),
+        }
     })
 }
 
 impl Deleted<'_> {
     fn breaking_code(mut self) -> Finding {
         self.names.truncate(1);
-        self.finding("").label(BREAKS_CODE).help(DEPRECATE)
+        self.as_moved().unwrap_or_else(|| self.deleted("").label(BREAKS_CODE).help(DEPRECATE))
     }
 
     fn leaving_name_free(self) -> Option<Finding> {
@@ -147,15 +162,32 @@ impl Deleted<'_> {
     }
 
     fn unreserved(&self, what: &str, reservation: &str) -> Finding {
-        self.finding(&format!(", and its {what} is not reserved"))
-            .label(format!("a later {} could take the {what}", self.noun))
-            .help(format!("add `reserved {reservation};`"))
+        self.as_moved().unwrap_or_else(|| {
+            self.deleted(&format!(", and its {what} is not reserved"))
+                .label(format!("a later {} could take the {what}", self.noun))
+                .help(format!("add `reserved {reservation};`"))
+        })
     }
 
-    fn finding(&self, remark: &str) -> Finding {
+    /// To buf it is deleted, but reserving its number would only hide that its value is lost.
+    fn as_moved(&self) -> Option<Finding> {
         let Self { noun, number, owner, .. } = self;
-        let names = names::quoted(&self.names);
-        let message = format!("{noun} {number} {names} was deleted from `{}`{remark}", owner.last());
-        Finding::new(&owner.join(self.names[0]), self.file.at(self.name_span), message)
+        let message: String = format!(
+            "{noun} `{}` of `{}` moved from {number} to {}",
+            self.names[0],
+            owner.last(),
+            self.moved_to?
+        );
+        Some(self.finding(message).label(NUMBERS_DIFFER).help(format!("move it back to {number}")))
+    }
+
+    fn deleted(&self, remark: &str) -> Finding {
+        let Self { noun, number, owner, .. } = self;
+        let names: String = names::quoted(&self.names);
+        self.finding(format!("{noun} {number} {names} was deleted from `{}`{remark}", owner.last()))
+    }
+
+    fn finding(&self, message: String) -> Finding {
+        Finding::new(&self.owner.join(self.names[0]), self.file.at(self.name_span), message)
     }
 }

@@ -44,6 +44,7 @@ pub struct Check {
 const ADD_A_FIELD: &str = "restore it, add a new field under a new number, and deprecate this one";
 const BREAKS_CODE: &str = "code that uses it may no longer compile";
 const DEPRECATE: &str = "restore it, and mark it as deprecated";
+pub const NUMBERS_DIFFER: &str = "old and new programs do not know each other's number";
 
 const fn rule(
     id: &'static str,

@@ -128,7 +128,8 @@ fn level(method: &Method) -> &str {
 fn other_type(history: &History<'_>, side: Side) -> Vec<Finding> {
     changes(history, side, |old, new| {
         let (before, after) = (&old.ty.name, &new.ty.name);
-        (before != after).then(|| format!("changed its {side} from `{before}` to `{after}`"))
+        let is_other: bool = before != after && !history.is_renamed(before, after);
+        is_other.then(|| format!("changed its {side} from `{before}` to `{after}`"))
     })
 }
 

@@ -1,21 +1,31 @@
-use super::Reported;
+use rustc_hash::FxHashMap;
+
+use super::{Reported, http_names};
 use crate::base::finding::{Finding, Severity};
 use crate::base::names;
+use crate::base::source::Span;
 use crate::rules::{Check, Rule};
+use crate::schema::FullName;
 use crate::schema::history::{History, WireMethod};
-use crate::schema::routes::HTTP;
+use crate::schema::routes::{HTTP, Route, Router};
 
 pub static RULE: Rule = Rule {
     id: "http-route-changed",
-    severity: Severity::Warning,
-    summary: "An RPC no longer serves one of its `google.api.http` routes.",
+    severity: Severity::Error,
+    summary: "A `google.api.http` route is gone, is taken over, or has another JSON or query name.",
     text: r#"## Why
 
-HTTP clients know the method, the path and what goes into the body. If one of those changes, or a part of the
-path fills another field than one that is still there, their requests fail or are misread.
+HTTP clients know the method, the path, and the names in the query and the body. Their requests fail or are
+misread if:
 
-A further route is safe, and so are a wider pattern, a renamed field, and any change to a deprecated RPC.
-An option that changed and is no route is reported as not compared.
+- the RPC no longer has the route, or a part of the path fills another field than one that is still there;
+- a later RPC of the service gets a route that matches all of its requests, as grpc-gateway tries the last first;
+- a field or an enum value that the route sends or takes, at any depth, is renamed. A gateway takes a field under
+  its own name and its JSON name, and answers with the JSON name.
+
+A further route is safe. So are a wider pattern, a new name for a field that only fills the path or is the whole
+body, and any change to what was deprecated. Routes of two services are not compared with each other, as their
+order is not in the schema. An option that has become no route is reported as not compared.
 
 ## Example
 
@@ -26,15 +36,52 @@ An option that changed and is no route is reported as not compared.
 
 ## Cure
 
-Keep the old route under `additional_bindings`.
+Keep the old route under `additional_bindings`. Declare a wide route above the narrow ones. Keep a field's name, or
+add a new field and deprecate the old one. If no client depends on it, say so in an allow comment.
 "#,
     check: Check::Contract(check),
 };
 
-fn check(history: &History<'_>, _: &Reported<'_>) -> Vec<Finding> {
-    let has_options = |(old, _): &&(&WireMethod<'_>, _)| !old.declared.options.0.is_empty();
-    let live = history.methods.iter().filter(has_options).filter(|(old, _)| !old.is_deprecated());
-    live.flat_map(|(old, new)| lost_routes(old, new)).collect()
+fn check(history: &History<'_>, reported: &Reported<'_>) -> Vec<Finding> {
+    let mut live: Vec<(&WireMethod<'_>, &WireMethod<'_>)> = history.methods.clone();
+    live.retain(|(old, _)| !old.declared.options.0.is_empty() && !old.is_deprecated());
+    let mut findings: Vec<Finding> = live.iter().flat_map(|(old, new)| lost_routes(old, new)).collect();
+    findings.extend(taken_routes(&live));
+    findings.extend(http_names::changed(history, &live, reported));
+    findings
+}
+
+/// The routes that their RPCs still have, and whose requests now go to another.
+fn taken_routes(methods: &[(&WireMethod<'_>, &WireMethod<'_>)]) -> Vec<Finding> {
+    let mut routers: FxHashMap<(&str, &FullName), [Router<'_>; 2]> = FxHashMap::default();
+    let mut findings: Vec<Finding> = Vec::new();
+    for (old, new) in methods.iter().filter(|(old, new)| old.file.source.text != new.file.source.text) {
+        let [before, after] = routers
+            .entry((old.file.path().as_str(), &old.service.name))
+            .or_insert_with(|| [old, new].map(|it| Router::of(it.file, it.service)));
+        let name: &FullName = &old.declared.name;
+        for route in old.routes().iter().flatten() {
+            let was_served: bool = before.matching(route).last().is_some_and(|(rpc, _)| rpc.name == *name);
+            let is_kept: bool = after.matching(route).any(|(rpc, _)| rpc.name == *name);
+            let Some((taker, wider)) = after.matching(route).last() else { continue };
+            if was_served && is_kept && taker.name != *name {
+                let taker = WireMethod { declared: taker, ..**new };
+                findings.push(takeover(&taker, wider, name.last(), route));
+            }
+        }
+    }
+    findings
+}
+
+fn takeover(taker: &WireMethod<'_>, wider: &Route, loser: &str, lost: &Route) -> Finding {
+    taker
+        .finding(&span_of_routes(taker), &format!("takes over `{lost}` from `{loser}`"))
+        .label(format!("grpc-gateway tries `{wider}` first, as it is declared later"))
+        .help(format!("declare it above `{loser}`, or give it another path"))
+}
+
+fn span_of_routes(rpc: &WireMethod<'_>) -> Span {
+    rpc.file.span_of(&rpc.declared.options, &[HTTP], None).unwrap_or(rpc.declared.name_span.clone())
 }
 
 fn lost_routes(old: &WireMethod<'_>, new: &WireMethod<'_>) -> Vec<Finding> {
@@ -42,11 +89,12 @@ fn lost_routes(old: &WireMethod<'_>, new: &WireMethod<'_>) -> Vec<Finding> {
     if before.get(HTTP).is_none() || before.at(&[HTTP]) == after.at(&[HTTP]) {
         return Vec::new();
     }
-    let span =
-        new.file.span_of(&new.declared.options, &[HTTP], None).unwrap_or(new.declared.name_span.clone());
+    let span: Span = span_of_routes(new);
     let (before, after) = match (old.routes(), new.routes()) {
         (Ok(before), Ok(after)) => (before, after),
-        (Err(unknown), _) | (_, Err(unknown)) => {
+        // What was no route had no client.
+        (Err(_), Ok(_)) => return Vec::new(),
+        (_, Err(unknown)) => {
             let finding = new.finding(&span, &format!("has routes that were not compared: `{unknown}`"));
             return vec![
                 finding.label("not compared, so old requests may fail").help("compare the two by hand"),

@@ -1,5 +1,7 @@
 //! Changes that break old programs, and that buf has no rule for. They run at every level of `breaking`.
 
+mod any_type_renamed;
+mod http_names;
 mod http_route_changed;
 mod renumbered;
 mod rpc_removed;
@@ -16,6 +18,7 @@ pub static RULES: &[&Rule] = &[
     &renumbered::ENUM_VALUE,
     &rpc_removed::RULE,
     &http_route_changed::RULE,
+    &any_type_renamed::RULE,
     &validation_tightened::RULE,
 ];
 

@@ -5,7 +5,7 @@ use crate::schema::history::{History, WireMethod};
 
 pub static RULE: Rule = Rule {
     id: "rpc-removed",
-    severity: Severity::Warning,
+    severity: Severity::Error,
     summary: "An RPC that was not deprecated is gone.",
     text: r#"## Why
 
@@ -23,6 +23,9 @@ The encoding of every message holds, so buf's wire rules pass. But old clients s
 ## Cure
 
 Keep it for a release with `option deprecated = true;`, on the RPC, its service or its file. Then remove it.
+
+If no client calls it, say so in an allow comment above its service or, if that is gone, its `package`. Where
+the whole file is gone, pass `--allow rpc-removed`.
 "#,
     check: Check::Contract(check),
 };

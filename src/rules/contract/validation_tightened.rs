@@ -18,9 +18,13 @@ A request that an old client has always sent now fails. That includes a new fiel
 clients do not know it.
 
 The rules of protovalidate and of protoc-gen-validate are compared by what they accept, so a looser rule is
-safe, and so is a move from one to the other. Where it can, the finding gives a value that was valid.
+safe. Where it can, the finding gives a value that was valid. A rule whose text stays also tightens if:
 
-That goes for patterns too. A changed CEL expression, a pattern that is too large to search, and a rule that
+- it has `defined_only`, and the enum loses a value;
+- it has `required`, and the field loses its presence, so that zero counts as not set;
+- it moves to the other validator, and that reads its format more strictly, as protovalidate does `uri` and `email`.
+
+Patterns are compared by what they accept too. A changed CEL expression, a pattern that is too large to search, and a rule that
 protowarden does not know, are reported as not compared.
 
 ## Example
@@ -40,9 +44,12 @@ Keep the old rule until no client sends such values. If none ever did, say so in
 fn check(history: &History<'_>, reported: &Reported<'_>) -> Vec<Finding> {
     let in_message = |(old, new): &(&WireMessage<'_>, &WireMessage<'_>)| {
         let (Some(before), Some(after)) = (old.declared, new.declared) else { return Vec::new() };
-        let is_edited =
-            || old.file.source.slice(&before.statement) != new.file.source.slice(&after.statement);
-        if new.file.custom_options.is_empty() || (old.file.syntax == new.file.syntax && !is_edited()) {
+        // An enum in another file decides what `defined_only` takes.
+        let has_enum_rules =
+            || new.fields.iter().any(|it| it.element_enum.is_some() && !it.declared.options.0.is_empty());
+        if new.file.custom_options.is_empty()
+            || (old.file.source.text == new.file.source.text && !has_enum_rules())
+        {
             return Vec::new();
         }
         let finding = |noun: &str, name: &FullName, span: &Span, statement: &Span, tightening| {

@@ -4,6 +4,7 @@ mod defaults;
 mod deletions;
 mod pairing;
 mod ranges;
+mod renames;
 mod wire;
 
 use std::cell::LazyCell;
@@ -16,7 +17,7 @@ pub use self::pairing::pairs;
 pub use self::ranges::{lost_ranges, lost_reservations};
 pub use self::wire::{Cardinality, Kind, Role, WireField, WireMessage};
 use super::routes::Route;
-use super::{Enum, EnumValue, Method, NamedFile, ProtoFile, Scalar, Schema, Service};
+use super::{Enum, EnumValue, FullName, Method, NamedFile, ProtoFile, Scalar, Schema, Service};
 use crate::base::finding::Finding;
 use crate::base::source::Span;
 
@@ -48,6 +49,9 @@ pub struct History<'a> {
     pub methods: Pairs<'a, WireMethod<'a>>,
     /// The RPCs that have left their service, or that no file of the new schema has.
     pub removed_methods: Vec<&'a WireMethod<'a>>,
+    /// Empty until [`Self::follow_renamed_types`].
+    pub renamed_messages: Pairs<'a, WireMessage<'a>>,
+    renames: FxHashSet<(&'a FullName, &'a FullName)>,
 }
 
 pub struct WireEnum<'a> {
@@ -115,6 +119,8 @@ impl<'a> History<'a> {
         let services = pairs(&old.services, &new.services, |wire| (wire.declared.name.as_str(), wire.file));
         Self {
             removed_methods: removed_methods(old, new, &services),
+            renamed_messages: Vec::new(),
+            renames: FxHashSet::default(),
             files,
             deleted_files,
             new_files: &new.files,

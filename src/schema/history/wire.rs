@@ -68,6 +68,8 @@ pub struct WireField<'a> {
     pub kind: Kind,
     pub type_name: Cow<'a, FullName>,
     pub enumeration: Option<&'a Enum>,
+    /// The same, or for a map that of its values.
+    pub element_enum: Option<&'a Enum>,
     pub oneof: Option<&'a str>,
 }
 
@@ -163,8 +165,18 @@ impl<'a> WireField<'a> {
         };
         let (number, type_name, enumeration) =
             (declared.number, Cow::Borrowed(&declared.ty.name), schema.enum_of(&declared.ty));
-        let field =
-            Self { file, declared, role, number, cardinality, kind, type_name, enumeration, oneof: None };
+        let field = Self {
+            file,
+            declared,
+            role,
+            number,
+            cardinality,
+            kind,
+            type_name,
+            enumeration,
+            element_enum: enumeration,
+            oneof: None,
+        };
         match (role, &declared.map_key) {
             (_, None) => field,
             (Role::MapKey, Some(key)) => Self {
@@ -220,7 +232,11 @@ impl<'a> WireField<'a> {
     }
 
     pub fn validation(&self, owner: &WireMessage<'_>) -> Rules {
-        Rules::of_field(self.file, owner.declared, self.declared, self.can_be_unset())
+        let mut rules: Rules = Rules::of_field(self.file, owner.declared, self.declared, self.can_be_unset());
+        if let Some(declared) = self.element_enum {
+            rules.define(declared);
+        }
+        rules
     }
 
     /// Whether a reader refuses a string that is not UTF-8.

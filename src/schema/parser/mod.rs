@@ -119,10 +119,15 @@ impl Parser<'_> {
         let keyword = self.cursor.advance();
         self.cursor.expect("=")?;
         let (name, span) = self.cursor.spanned(Cursor::text)?;
-        match (keyword, name.as_str(), name.parse()) {
-            ("syntax", "proto2", _) => Ok(Syntax::Proto2),
-            ("syntax", "proto3", _) => Ok(Syntax::Proto3),
-            ("edition", _, year) => Ok(Syntax::Editions(year.unwrap_or(u16::MAX))),
+        match (keyword, name.as_str()) {
+            ("syntax", "proto2") => Ok(Syntax::Proto2),
+            ("syntax", "proto3") => Ok(Syntax::Proto3),
+            ("edition", "2023") => Ok(Syntax::Editions(2023)),
+            ("edition", "2024") => Ok(Syntax::Editions(2024)),
+            // An edition sets the defaults that every rule goes by.
+            ("edition", _) => {
+                Err(self.cursor.error(span, "this protowarden knows the editions \"2023\" and \"2024\""))
+            }
             _ => Err(self.cursor.error(span, "the syntax is \"proto2\" or \"proto3\"")),
         }
     }

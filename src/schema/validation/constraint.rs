@@ -154,6 +154,7 @@ impl Test {
             (Self::Size(unit, one), Self::Size(same, other)) if unit == same => {
                 other.contains(one.start()) && other.contains(one.end())
             }
+            (Self::Among(one), Self::Among(other)) => one.iter().all(|number| other.contains(number)),
             (Self::Near(one), Self::Near(other)) => one <= other,
             (Self::Cel(one), Self::Cel(other)) => is_same_cel(one, other),
             (Self::Choice { fields, is_required }, Self::Choice { fields: others, is_required: must }) => {

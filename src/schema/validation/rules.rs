@@ -3,14 +3,22 @@
 use super::constraint::{Constraint, Test};
 use super::scale::{Datum, Found, Scale};
 use super::texts::{Search, UTF8};
-use crate::schema::model::{Field, Message, Oneof, ProtoFile};
+use crate::schema::model::{Enum, Field, Message, Oneof, ProtoFile};
 use crate::schema::options::{Entries, Value};
 
 pub const PROTOVALIDATE_FIELD: &str = "[buf.validate.field]";
 pub const PROTOVALIDATE_MESSAGE: &str = "[buf.validate.message]";
 
+#[derive(Clone, Copy, Eq, PartialEq)]
+pub enum Validator {
+    Protovalidate,
+    ProtocGenValidate,
+}
+
 #[derive(Default, PartialEq)]
 pub struct Rules {
+    /// Whose rules a field has.
+    pub(super) validators: Vec<Validator>,
     /// `None` if there are no rules for one type, such as those under `int32`.
     pub scale: Option<Scale>,
     /// Whether a text may be other than UTF-8.
@@ -34,7 +42,15 @@ impl Rules {
             return Self { skips_contents: true, ..rules };
         }
         let meaning = file.meaning(&field.options);
-        meaning.all(PROTOVALIDATE_FIELD).chain(meaning.all("[validate.rules]")).for_each(|it| rules.add(it));
+        for (validator, option) in [
+            (Validator::Protovalidate, PROTOVALIDATE_FIELD),
+            (Validator::ProtocGenValidate, "[validate.rules]"),
+        ] {
+            for stated in meaning.all(option) {
+                rules.validators.push(validator);
+                rules.add(stated);
+            }
+        }
         // Of the fields that a message must choose among, the others are zero.
         let is_chosen = |it: &Constraint| matches!(&it.test, Test::Choice { fields, .. } if fields.iter().any(|name| name == field.name()));
         rules.skips_zero |= !has_presence
@@ -67,6 +83,19 @@ impl Rules {
 
     pub fn nothing() -> Self {
         Self { has_presence: true, ..Self::default() }
+    }
+
+    /// Spells out `defined_only` as the numbers of `declared`, which is the type of the field or of its elements.
+    pub fn define(&mut self, declared: &Enum) {
+        for constraint in &mut self.constraints {
+            if matches!(&constraint.test, Test::Flag(flag) if flag == "defined_only") {
+                constraint.test =
+                    Test::Among(declared.values.iter().map(|value| value.number.into()).collect());
+            }
+        }
+        for (_, part) in &mut self.parts {
+            part.define(declared);
+        }
     }
 
     fn add(&mut self, rules: &Value) {
@@ -116,7 +145,7 @@ impl Rules {
             match key.as_str() {
                 "example" | "strict" => {}
                 "items" | "keys" | "values" => {
-                    let mut part = Self::default();
+                    let mut part = Self { validators: self.validators.clone(), ..Self::default() };
                     part.add(value);
                     self.parts.push((key.clone(), part));
                 }

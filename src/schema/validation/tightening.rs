@@ -4,7 +4,21 @@ use std::mem::discriminant;
 
 use super::constraint::{Constraint, Test};
 use super::rules::Rules;
-use super::scale::{Found, Scale};
+use super::rules::Validator::{self, ProtocGenValidate, Protovalidate};
+use super::scale::{Datum, Found, Scale};
+
+/// The formats that the two validators read differently: the stricter one, and a text that only it refuses.
+const STRICTER: [(&str, Validator, &str); 9] = [
+    ("email", Protovalidate, "Jo <jo@example.com>"),
+    ("hostname", Protovalidate, "node.1"),
+    ("address", Protovalidate, "node.1"),
+    ("uri", Protovalidate, "https://example.com/a|b"),
+    ("uri_ref", Protovalidate, "/a|b"),
+    ("ipv4", Protovalidate, "::ffff:10.0.0.1"),
+    ("address", ProtocGenValidate, "fe80::1%en0"),
+    ("ip", ProtocGenValidate, "fe80::1%en0"),
+    ("ipv6", ProtocGenValidate, "fe80::1%en0"),
+];
 
 #[derive(Debug, PartialEq)]
 pub enum Tightening {
@@ -47,6 +61,7 @@ impl Rules {
         }
         let mut found: Vec<Tightening> = Vec::from_iter(self.of_zero(old, scale));
         found.extend(self.constraints.iter().filter_map(|it| self.of_constraint(it, old, scale)));
+        found.extend(self.of_validator(old));
         if old.skips_contents && !self.skips_contents {
             found.push(Tightening::Refuses { rule: "the rules of its type".to_owned(), witness: None });
         }
@@ -76,9 +91,40 @@ impl Rules {
         {
             return Some(found);
         }
-        let refusing = self.constraints.iter().find(|it| it.test.accepts(&zero) == Some(false))?;
-        (old.accepts(&zero) == Some(true) && self.accepts(&zero) == Some(false))
-            .then(|| Tightening::Refuses { rule: refusing.written.clone(), witness: Some(scale.show(&zero)) })
+        if old.accepts(&zero) != Some(true) || self.accepts(&zero) != Some(false) {
+            return None;
+        }
+        // Without presence, `required` refuses zero.
+        let refusing = self.constraints.iter().find(|it| it.test.accepts(&zero) == Some(false));
+        let rule: String = refusing.map_or("required", |it| &it.written).to_owned();
+        Some(Tightening::Refuses {
+            rule,
+            witness: Some(if self.scale.or(old.scale).is_some() {
+                scale.show(&zero)
+            } else {
+                "its zero value".to_owned()
+            }),
+        })
+    }
+
+    /// A format that both revisions name, and that a stricter validator now checks.
+    fn of_validator(&self, old: &Self) -> Option<Tightening> {
+        let is_new = |validator: &Validator| {
+            self.validators.contains(validator) && !old.validators.contains(validator)
+        };
+        STRICTER.iter().filter(|(_, validator, _)| is_new(validator)).find_map(
+            |&(format, validator, text)| {
+                let is_format = |it: &&Constraint| it.key == format && it.written.starts_with("string");
+                let kept: &Constraint =
+                    old.constraints.iter().find(is_format).and(self.constraints.iter().find(is_format))?;
+                let text = Datum::Text(text.into());
+                let by: &str =
+                    if validator == Protovalidate { "protovalidate" } else { "protoc-gen-validate" };
+                let witness: Option<String> =
+                    (old.accepts(&text) != Some(false)).then(|| Scale::Text.show(&text));
+                Some(Tightening::Refuses { rule: format!("{} of {by}", kept.written), witness })
+            },
+        )
     }
 
     fn of_constraint(&self, new: &Constraint, old: &Self, scale: Scale) -> Option<Tightening> {

@@ -11,7 +11,17 @@ const CHANGES: &str = "
     message M { bool a = 1; bool b = 2; } | message M { bool b = 1; bool a = 2; } | field-renumbered p.M.b, field-renumbered p.M.a
     message M { bool a = 1; } | message M { bool c = 1; bool a = 2; } | field-renumbered p.M.a
     message M { bool a = 1; bool b = 2; } | message M { reserved 1; bool a = 2; } | field-renumbered p.M.a
-    message M { bool a = 1; } | message M { reserved 1; bool a = 2; } |
+    message M { bool a = 1; } | message M { reserved 1; bool a = 2; } | field-renumbered p.M.a
+    message M { bool a = 1; } | message M { reserved 1; string a = 2; } |
+    message M { bool a = 1 [deprecated = true]; } | message M { reserved 1; bool a = 2; } |
+    message M { bool isOn = 1; } | message M { bool is_new = 1; bool is_on = 2; } | field-renumbered p.M.is_on
+    enum Gear { LOW = 0; HIGH = 1; } | enum Gear { GEAR_LOW = 0; GEAR_HIGH = 1; GEAR_VERY_HIGH = 2; } |
+    enum Gear { Low = 0; High = 1; } | enum Gear { GEAR_NONE = 0; GEAR_LOW = 1; GEAR_HIGH = 2; } | enum-value-renumbered p.Gear.GEAR_LOW, enum-value-renumbered p.Gear.GEAR_HIGH
+    enum E { OLD_ON = 0; OLD_OFF = 1; } | enum E { NEW_OFF = 0; NEW_ON = 1; } | enum-value-renumbered p.E.NEW_OFF, enum-value-renumbered p.E.NEW_ON
+    enum E { Z = 0; FAST = 1; } | enum E { Z = 0; QUICK = 1; VERY_FAST = 2; } |
+    enum E { Z = 0; A = 1; } | enum E { Z = 0; reserved 1; A = 2; } | enum-value-renumbered p.E.A
+    message M { optional int32 a = 1 [(buf.validate.field).required = true]; } | message M { int32 a = 1 [(buf.validate.field).required = true]; } | validation-tightened p.M.a
+    message M { int32 a = 1 [(buf.validate.field).required = true]; } | message M { optional int32 a = 1 [(buf.validate.field).required = true]; } |
     message M { bool a = 1; } | message M { bool c = 1 [deprecated = true]; bool a = 2; } |
     message M { bool a = 1; } | message M { bool c = 1; string a = 2; } |
     message M { bool a = 1; string b = 2; } | message M { string b = 1; bool a = 2; } | field-wire-compatible-type p.M.b, field-wire-compatible-type p.M.a
@@ -65,6 +75,11 @@ const RULES: &str = r#"
     string | B.required = true | B.string.min_len = 1 |
     string | B.string.uuid = true | B.string.uuid = true, B.required = true |
     string | P.string = {email: true, ignore_empty: true} | B.string.email = true | a message without it was valid
+    string | P.string.uri = true | B.string.uri = true | of protovalidate
+    string | B.string.uri = true | P.string.uri = true |
+    string | P.string.uuid = true | B.string.uuid = true |
+    string | B.string.ip = true | P.string.ip = true | "fe80::1%en0" was valid
+    repeated string | P.repeated.items.string.hostname = true | B.repeated.items.string.hostname = true | "node.1" was valid
     string | B.string.ipv4 = true | B.string.address = true |
     string | B.string.ip = true | B.string.ipv4 = true | ipv4: true
     string | B.string.prefix = "ab" | B.string = {prefix: "a", contains: "b", min_len: 2} |
@@ -162,7 +177,7 @@ const ROUTES: &str = r#"
 
 fn with_route(fields: &str, route: &str) -> String {
     format!(
-        "message M {{ {fields} }}\nservice S {{\n  rpc R(M) returns (M) {{ option (google.api.http){route}; }}\n}}"
+        "message M {{ {fields} }}\nservice S {{\n  rpc R(M) returns (google.protobuf.Empty) {{ option (google.api.http){route}; }}\n}}"
     )
 }
 
@@ -177,13 +192,119 @@ fn routes_are_compared_by_the_requests_that_they_take() {
             usize::from(!lost.is_empty()),
             "{after}: {run}"
         );
-        run.exits(0).says(lost);
+        run.exits(i32::from(!lost.is_empty())).says(lost);
     }
     let renamed =
         changed(&with_route("string a = 1;", ".get = '/{a}'"), &with_route("string c = 1;", ".get = '/{c}'"));
     assert_eq!(rules(&renamed, "wire"), [""; 0]);
     renamed.write("api/a.proto", proto(&with_route("reserved 1; string name = 2;", ".get = '/{name}'")));
     assert_eq!(rules(&renamed, "wire"), [""; 0]);
+}
+
+/// Two routes in the order of their RPCs, and whether the second takes over the first.
+const RIVALS: &str = "
+    get: '/v1/recent' | get: '/v1/{a}' | yes
+    get: '/v1/{a}' | get: '/v1/recent' |
+    get: '/v1/{a}' | get: '/v1/{b}' | yes
+    get: '/v1/recent' | post: '/v1/{a}' |
+    get: '/v1/x/{a}' | get: '/v1/{a=**}' | yes
+    get: '/v1/x/{a}' | get: '/v1/{a}' |
+    get: '/v1' | get: '/v1/{a}' |
+    post: '/v1/{a}:stop' | post: '/v1/{a}' | yes
+    post: '/v1/{a}' | post: '/v1/{a}:stop' |
+";
+
+#[test]
+fn a_later_route_that_matches_all_of_an_old_one_takes_it_over() {
+    let rpc = |name: &str, route: &str| {
+        format!("rpc {name}(M) returns (M) {{ option (google.api.http) = {{{route}}}; }}")
+    };
+    let service = |rpcs: &[&str]| {
+        format!("message M {{ string a = 1; string b = 2; }} service S {{ {} }}", rpcs.concat())
+    };
+    for [old, new, is_taken] in rows(RIVALS) {
+        let (old, new) = (rpc("Old", old), rpc("New", new));
+        let project = changed(&service(&[&old]), &service(&[&old, &new]));
+        let expected = if is_taken.is_empty() { "" } else { "http-route-changed p.S.New" };
+        assert_eq!(project.findings("breaking --against HEAD").concat(), expected, "{new}");
+        project.write("api/a.proto", proto(&service(&[&new, &old])));
+        assert_eq!(rules(&project, "wire"), [""; 0], "{new}");
+    }
+}
+
+const LIBRARY: &str = "
+message Ask { string shelf_id = 1; Book book = 2; int32 page_size = 3; Order order = 4; }
+message Book { string title = 1; map<string, Tag> tags = 2; string isbn = 3 [deprecated = true]; }
+message Tag { string label = 1; }
+enum Order { NEWEST = 0; }
+message Reply { Page page = 1; string trace = 2; }
+message Page { int32 row_count = 1; Mood mood = 2; }
+enum Mood { CALM = 0; }
+message Inner { string secret = 1; }
+service S {
+  rpc Put(Ask) returns (Reply) { option (google.api.http) = {put: '/v1/{shelf_id}' body: 'book' response_body: 'page'}; }
+  rpc Plain(Inner) returns (Inner);
+}";
+
+/// A text of the schema, what replaces it, and the subject of the finding.
+const NAMES: &str = "
+    title | heading | p.Book.heading
+    label | text | p.Tag.text
+    title = 1 | heading = 1 [json_name = 'title'] |
+    page_size = 3 | limit = 3 [json_name = 'pageSize'] | p.Ask.limit
+    row_count = 1 | rows = 1 [json_name = 'rowCount'] |
+    row_count = 1 | row_count = 1 [json_name = 'rows'] | p.Page.row_count
+    NEWEST | ORDER_NEWEST | p.Order.ORDER_NEWEST
+    NEWEST = 0; | option allow_alias = true; LATEST = 0; NEWEST = 0; |
+    CALM = 0; | option allow_alias = true; QUIET = 0; CALM = 0; | p.Mood.QUIET
+    shelf_id | shelf |
+    book | volume |
+    trace | span |
+    isbn | old_isbn |
+    secret | key |
+    Tag | Label |
+";
+
+#[test]
+fn names_count_where_a_route_shows_them() {
+    for [from, to, subject] in rows(NAMES) {
+        let found = changed(LIBRARY, &LIBRARY.replace(from, to)).findings("breaking --against HEAD");
+        assert_eq!(found.concat().trim_start_matches("http-route-changed "), subject, "{to}");
+    }
+}
+
+#[test]
+fn a_field_that_moved_is_not_told_to_reserve_its_number() {
+    let run =
+        changed("message M { bool a = 5; }", "message M { bool a = 2; }").run("breaking --against HEAD");
+    let run =
+        run.exits(1).says("field `a` of `M` moved from 5 to 2").says("move it back to 5").says("1 error");
+    assert!(!run.stdout.contains("add `reserved"));
+}
+
+#[test]
+fn defined_only_tightens_when_an_enum_of_another_file_loses_a_value() {
+    let fields = "E one = 1 [(buf.validate.field).enum.defined_only = true]; E free = 2;
+        map<string, E> many = 3 [(validate.rules).map.values.enum.defined_only = true];";
+    let project = Project::new(&[
+        ("a.proto", &proto(&format!("import 'e.proto'; message M {{ {fields} }}"))),
+        ("e.proto", &proto("enum E { Z = 0; A = 1; }")),
+    ]);
+    project.commit();
+    project.edit("e.proto", "A = 1;", "A = 1; B = 2;");
+    assert_eq!(rules(&project, "wire"), [""; 0]);
+    project.edit("e.proto", "A = 1;", "reserved 1;");
+    assert_eq!(
+        project.findings("breaking --against HEAD"),
+        ["validation-tightened p.M.one", "validation-tightened p.M.many"]
+    );
+    project.run("breaking --against HEAD").says("1 was valid");
+}
+
+#[test]
+fn an_unknown_edition_is_refused() {
+    let project = Project::new(&[("a.proto", "edition = '2027';\nmessage M {}\n")]);
+    project.refuses("lint", "knows the editions \"2023\" and \"2024\"");
 }
 
 #[test]

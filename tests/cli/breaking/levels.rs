@@ -71,12 +71,12 @@ fn a_file_that_no_longer_parses_is_not_called_deleted() {
 }
 
 #[test]
-fn the_default_level_warns_of_a_deleted_rpc_and_the_configuration_can_raise_it() {
+fn the_default_level_fails_a_deleted_rpc_and_the_configuration_can_raise_it() {
     let project = changed("message M {}\nservice S { rpc R(M) returns (M); }", "message M {}\nservice S {}");
-    let at_wire = project.run("breaking --against HEAD").exits(0);
+    let at_wire = project.run("breaking --against HEAD").exits(1);
     project.write("protowarden.toml", "[breaking]\nlevel = \"package\"\n");
     assert_snapshot!(format!("{at_wire}\n{}", project.run("check --against HEAD").exits(1)));
-    project.run("breaking --against HEAD --level wire").exits(0);
+    project.run("breaking --against HEAD --level wire").says("[rpc-removed]");
 }
 
 #[test]
