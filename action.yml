@@ -1,13 +1,13 @@
 name: protowarden
-description: Checks generated code, Kubernetes REST types, drift and wire compatibility, annotates the pull request, and sums up what it does to the contract
+description: Fails a pull request that loses a value, breaks a client or leaves generated code stale, and sums up what it does to the contract
 branding:
   icon: shield
   color: blue
 
 inputs:
   against:
-    description: The commit or ref on origin to look for breaking changes since. Empty skips that step.
-    default: ${{ github.event.pull_request.base.sha }}
+    description: The branch, tag or commit on origin to judge the change against. Empty skips that.
+    default: ${{ github.base_ref || github.event.merge_group.base_sha }}
   only-new:
     description: With `against`, leave out the findings that it has too
     default: "true"
@@ -50,20 +50,39 @@ runs:
         PROTOWARDEN_CACHE: ${{ runner.temp }}/protowarden-cache
       run: |
         read -r -a words <<<"$ARGS"
-        if [[ -n $AGAINST ]]; then
-          if ! git rev-parse --verify --quiet --end-of-options "$AGAINST^{commit}" >/dev/null; then
-            # In a full clone, a depth would cut off the history that later steps rely on.
-            options=(--no-tags)
-            [[ $(git rev-parse --is-shallow-repository) == false ]] || options+=(--depth=1)
-            git fetch "${options[@]}" --end-of-options origin "$AGAINST"
-            AGAINST=FETCH_HEAD
-          fi
-          level=()
-          [[ $ARGS =~ --level[=\ ]+([a-z-]+) ]] && level=("--level=${BASH_REMATCH[1]}")
-          # GitHub drops a summary of over 1 MiB. `check` reports whatever keeps `diff` from running.
-          protowarden diff "--against=$AGAINST" --format markdown "${level[@]}" 2>/dev/null |
-            head -c 1000000 >>"${GITHUB_STEP_SUMMARY:-/dev/null}" || true
-          words+=("--against=$AGAINST")
-          [[ $ONLY_NEW != true || $ARGS == *--only-new* ]] || words+=(--only-new)
+        [[ -n $AGAINST ]] || exec protowarden check --format github "${words[@]}"
+
+        has() { git rev-parse --verify --quiet --end-of-options "$1^{commit}" >/dev/null; }
+        # In a full clone, a depth would cut off the history that later steps rely on.
+        shallow=$(git rev-parse --is-shallow-repository)
+        fetch=(git fetch --no-tags --no-recurse-submodules)
+        [[ $shallow == false ]] || fetch+=(--depth=100)
+        branch=${AGAINST#origin/}
+        if [[ $shallow == false ]] && has "refs/remotes/origin/$branch"; then
+          AGAINST=origin/$branch
+        elif git ls-remote --exit-code origin "refs/heads/$branch" >/dev/null; then
+          "${fetch[@]}" origin "+refs/heads/$branch:refs/remotes/origin/$branch"
+          AGAINST=origin/$branch
+          # The commit at which HEAD left the branch shows only with HEAD's history too. `check` says if it does not.
+          [[ $shallow == false ]] || "${fetch[@]}" origin "$(git rev-parse HEAD)" || true
+        elif ! has "$AGAINST"; then
+          "${fetch[@]}" --end-of-options origin "$AGAINST"
+          AGAINST=FETCH_HEAD
         fi
-        protowarden check --format github "${words[@]}"
+        # Likewise for the old side of each submodule.
+        base=$(git merge-base --end-of-options "$AGAINST" HEAD || git rev-parse --verify --end-of-options "$AGAINST")
+        # shellcheck disable=SC2016
+        BASE=$base git submodule --quiet foreach 'old=$(git -C "$toplevel" rev-parse --verify --quiet "$BASE:$sm_path") &&
+          { git cat-file -e "$old" || git fetch --no-tags origin "$old"; } || true' || true
+
+        words+=("--against=$AGAINST")
+        [[ $ONLY_NEW != true || $ARGS == *--only-new* ]] || words+=(--only-new)
+        status=0
+        protowarden check --format github "${words[@]}" || status=$?
+
+        level=()
+        [[ $ARGS =~ --level[=\ ]+([a-z-]+) ]] && level=("--level=${BASH_REMATCH[1]}")
+        # GitHub drops a summary of over 1 MiB. `check` has reported whatever keeps `diff` from running.
+        protowarden diff "--against=$AGAINST" --format markdown "${level[@]}" 2>/dev/null |
+          head -c 500000 >>"${GITHUB_STEP_SUMMARY:-/dev/null}" || true
+        exit "$status"

@@ -53,8 +53,11 @@ fn identity(Diagnostic { rule, finding, .. }: &Diagnostic) -> Identity {
 
 /// A file that was stale or unformatted may be so in further ways.
 fn is_worse(old: &Finding, new: &Finding) -> bool {
-    let is_about_file: bool = matches!(new.subject, Subject::File(_));
-    (is_about_file && old.message != new.message) || !changed_lines(new).is_subset(&changed_lines(old))
+    match (&new.diff, &new.subject) {
+        (Some(_), _) => !changed_lines(new).is_subset(&changed_lines(old)),
+        (None, Subject::File(_)) => old.message != new.message,
+        (None, _) => false,
+    }
 }
 
 fn changed_lines(finding: &Finding) -> HashSet<&str> {

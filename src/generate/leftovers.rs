@@ -87,7 +87,7 @@ impl Leftovers<'_> {
             plan.stuck.extend(staleness::unlike_their_structs(workspace).into_iter().map(
                 |(path, location, what)| Stuck {
                     path,
-                    wrong: Wrong::Stale(what, Some(location)),
+                    wrong: Wrong::UnlikeStruct(what, location),
                     reason: staleness::FROM_STRUCTS.to_owned(),
                 },
             ));
@@ -139,9 +139,9 @@ impl Leftovers<'_> {
         let known =
             catalogue::all().iter().find(|known| known.writes_go() && known.header == file.header.generator);
         let schema = index.source_of(file)?.parsed.as_ref()?;
-        let difference =
-            staleness::difference(&file.text(), known.map_or(Trigger::Files, |it| it.writes_for), schema);
-        difference.map(|what| Wrong::Stale(what, None))
+        let differences: Vec<String> =
+            staleness::differences(&file.text(), known.map_or(Trigger::Files, |it| it.writes_for), schema);
+        (!differences.is_empty()).then_some(Wrong::Stale(differences))
     }
 
     /// The base's generated Go files that are gone for no reason that shows, and that this run does not write.

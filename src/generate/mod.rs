@@ -42,6 +42,7 @@ use self::ledger::Ledger;
 use self::pass::Pass;
 pub use self::plan::{Orphan, Plan, Stuck, UncheckedPlugin, Wrong};
 use self::plugins::Runners;
+pub use self::staleness::first_difference;
 use self::steps::Steps;
 use crate::base::problem::Problem;
 use crate::targets::Targets;

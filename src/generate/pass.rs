@@ -166,8 +166,8 @@ fn set_aside<'o>(
                 plan.left_alone.push(Unmanaged { path, reason })
             }
             Some(Withheld { reason, staleness, .. }) => {
-                let stale = staleness.filter(|_| !output.is_lost()).map(|what| Wrong::Stale(what, None));
-                let wrong = stale.unwrap_or_else(|| Wrong::Differs(output.file.into()));
+                let staleness: Option<String> = if output.is_lost() { None } else { staleness };
+                let wrong: Wrong = Wrong::Differs(output.file.into(), staleness);
                 plan.stuck.push(Stuck { path, wrong, reason });
             }
         }

@@ -52,10 +52,12 @@ pub struct Stuck {
 }
 
 pub enum Wrong {
-    /// What it lacks of its schema, and where that is declared if the schema is in Go.
-    Stale(String, Option<Location>),
-    /// It is missing, or not what its recipe gives.
-    Differs(FileChange),
+    /// Each thing in which it differs from its schema, as a clause. There is at least one.
+    Stale(Vec<String>),
+    /// The same for one thing, where the schema is a Go struct.
+    UnlikeStruct(String, Location),
+    /// It is missing, or not what its recipe gives. The clause says what shows it to be stale, if anything does.
+    Differs(FileChange, Option<String>),
     /// The base's recipes gave the base's copy, and now nothing checks it.
     NoLongerChecked,
 }

@@ -139,10 +139,9 @@ impl<'o> Case<'o> {
         if execution.committed(&output.file.path).is_some_and(gives) {
             return Some(Self { output, old, staleness: None, is_proven: true, as_it_was: None });
         }
-        let shown = output
-            .source
-            .filter(|_| output.is_go())
-            .and_then(|source| staleness::difference(&old, output.plugin.writes_for, &source.file));
+        let shown = output.source.filter(|_| output.is_go()).and_then(|source| {
+            staleness::differences(&old, output.plugin.writes_for, &source.file).into_iter().next()
+        });
         // Only a compiler can compare custom options.
         let has_other_options = !output.plugin.sets_options()
             && matches!(output.descriptor_change, DescriptorChange::Some { is_in_custom_options: true, .. });

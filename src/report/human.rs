@@ -25,7 +25,7 @@ pub fn finding(Diagnostic { rule, severity, finding }: &Diagnostic) -> String {
     let elsewhere = finding.related.iter().filter(|(place, _)| *place != finding.location);
     let group = elsewhere
         .fold(group, |group, (place, message)| with_source(group, place, AnnotationKind::Context, message));
-    format!("{}\n{}\n", render(group, &finding.help), finding.diff.as_deref().map(diff).unwrap_or_default())
+    format!("{}\n{}\n", render(group, &finding.help), diff(&super::diff::start(finding)))
 }
 
 pub fn error(error: &Error) -> String {

@@ -5,6 +5,7 @@ use camino::Utf8Path;
 use serde::Serialize;
 
 use super::content::{ErrorParts, Report};
+use super::diff;
 use crate::base::finding::Severity;
 use crate::base::paths;
 use crate::base::source::Location;
@@ -28,7 +29,7 @@ struct JsonFinding<'a> {
     #[serde(flatten)]
     place: JsonLocation,
     #[serde(skip_serializing_if = "Option::is_none")]
-    diff: Option<&'a str>,
+    diff: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     related: Vec<JsonRelated<'a>>,
 }
@@ -67,7 +68,7 @@ pub fn render(report: &Report, working_folder: &Utf8Path) -> Result<String> {
         message: &finding.message,
         help: &finding.help,
         place: place(&finding.location),
-        diff: finding.diff.as_deref(),
+        diff: diff::whole(finding),
         related: finding
             .related
             .iter()

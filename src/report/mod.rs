@@ -2,6 +2,7 @@
 //! Findings go to stdout, and everything else to stderr.
 
 mod content;
+mod diff;
 mod github;
 mod human;
 mod json;
@@ -10,6 +11,7 @@ pub mod review;
 mod sarif;
 pub mod table;
 pub mod terminal;
+mod text;
 
 use anyhow::{Error, Result};
 use camino::Utf8PathBuf;
@@ -65,7 +67,9 @@ impl Report {
             Format::Sarif => sarif::render(&self, &folders.repository)?,
         })?;
         // GitHub reads commands from stderr too, where nothing is escaped. It has the errors already.
-        if format != Format::Github {
+        if format == Format::Github {
+            github::add_to_job_summary(&self, &folders.repository)?;
+        } else {
             for problem in &self.problems {
                 print_error(problem);
             }

@@ -24,6 +24,14 @@ fn annotations_are_escaped_and_give_paths_from_the_repository_root() {
 }
 
 #[test]
+fn the_job_summary_has_each_finding_with_its_place_and_rule() {
+    let project = project().env("GITHUB_STEP_SUMMARY", "summary.md");
+    project.write("summary.md", "An earlier command's text.\n\n");
+    project.run("lint --format github").exits(2);
+    assert_snapshot!(project.read("summary.md"));
+}
+
+#[test]
 fn sarif_has_rule_help_and_escaped_addresses() {
     let mut log = project().run("lint --format sarif").exits(2).json();
     let driver = &mut log["runs"][0]["tool"]["driver"];

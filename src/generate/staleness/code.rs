@@ -7,13 +7,18 @@ use crate::golang::go_type;
 use crate::schema::{FullName, Message, Method, ProtoFile, Setting};
 use crate::workspace::catalogue::Trigger;
 
-pub fn difference(code: &Handled<'_>, writes_for: Trigger, schema: &ProtoFile) -> Option<String> {
+pub fn differences(code: &Handled<'_>, writes_for: Trigger, schema: &ProtoFile) -> Vec<String> {
     let handled = handled_rpcs(code, schema);
-    lacking_rpc(&handled, writes_for, schema)
-        .or_else(|| removed_rpc(code, writes_for, schema))
-        .or_else(|| lacking_route(code, &handled).filter(|_| writes_for == Trigger::HttpRules))
-        .or_else(|| schema.messages.iter().find_map(|message| other_fields(code, schema, message)))
-        .or_else(|| lacking_message(code, schema).filter(|_| writes_for == Trigger::Messages))
+    let mut found: Vec<String> = lacking_rpcs(&handled, writes_for, schema);
+    found.extend(removed_rpcs(code, writes_for, schema));
+    if writes_for == Trigger::HttpRules {
+        found.extend(lacking_routes(code, &handled));
+    }
+    found.extend(schema.messages.iter().flat_map(|message| other_fields(code, schema, message)));
+    if writes_for == Trigger::Messages {
+        found.extend(lacking_messages(code, schema));
+    }
+    found
 }
 
 fn handled_rpcs<'a>(code: &Handled<'_>, schema: &'a ProtoFile) -> Vec<&'a Method> {
@@ -27,7 +32,7 @@ fn handled_rpcs<'a>(code: &Handled<'_>, schema: &'a ProtoFile) -> Vec<&'a Method
 
 /// A plugin that we do not know may pick RPCs by their options and their streams, so there an RPC
 /// is due only if one of its kind is handled.
-fn lacking_rpc(handled: &[&Method], writes_for: Trigger, schema: &ProtoFile) -> Option<String> {
+fn lacking_rpcs(handled: &[&Method], writes_for: Trigger, schema: &ProtoFile) -> Vec<String> {
     let names: HashSet<&FullName> = handled.iter().map(|method| &method.name).collect();
     let kinds: HashSet<Kind<'_>> = handled.iter().map(|method| Kind::of(method)).collect();
     let is_due = |method: &&Method| match writes_for {
@@ -35,8 +40,8 @@ fn lacking_rpc(handled: &[&Method], writes_for: Trigger, schema: &ProtoFile) -> 
         Trigger::HttpRules => !handled.is_empty() && http_rules(method).next().is_some(),
         Trigger::Files | Trigger::Messages => kinds.contains(&Kind::of(method)),
     };
-    let lacking = schema.methods().filter(is_due).find(|method| !names.contains(&method.name))?;
-    Some(format!("it lacks the RPC `{}`", lacking.name))
+    let lacking = schema.methods().filter(is_due).filter(|method| !names.contains(&method.name));
+    lacking.map(|method| format!("it lacks the RPC `{}`", method.name)).collect()
 }
 
 #[derive(Eq, Hash, PartialEq)]
@@ -56,7 +61,7 @@ impl<'a> Kind<'a> {
 }
 
 /// Only a plugin that we know is sure to hold no service of another file.
-fn removed_rpc(code: &Handled<'_>, writes_for: Trigger, schema: &ProtoFile) -> Option<String> {
+fn removed_rpcs(code: &Handled<'_>, writes_for: Trigger, schema: &ProtoFile) -> Vec<String> {
     let is_removed = |(service, method): &(&str, &str)| match schema
         .services
         .iter()
@@ -65,19 +70,19 @@ fn removed_rpc(code: &Handled<'_>, writes_for: Trigger, schema: &ProtoFile) -> O
         Some(known) => known.methods.iter().all(|other| other.name.last() != *method),
         None => writes_for == Trigger::Services,
     };
-    let (service, method) = code.rpc_paths().filter(is_removed).min()?;
-    Some(format!("it still has the RPC `{service}.{method}`"))
+    let removed: BTreeSet<(&str, &str)> = code.rpc_paths().filter(is_removed).collect();
+    removed.iter().map(|(service, method)| format!("it still has the RPC `{service}.{method}`")).collect()
 }
 
 /// Every release of a gateway keeps the fixed parts of a route as strings.
-fn lacking_route(code: &Handled<'_>, handled: &[&Method]) -> Option<String> {
+fn lacking_routes(code: &Handled<'_>, handled: &[&Method]) -> Vec<String> {
     let is_served = |route: &&str| {
         let mut parts =
             route.split(['/', ':']).filter(|part| !part.is_empty() && !part.contains(['{', '}', '*']));
         parts.all(|part| code.strings.contains(part))
     };
-    let mut routes = handled.iter().flat_map(|method| http_rules(method)).flat_map(routes);
-    routes.find(|route| !is_served(route)).map(|route| format!("it lacks the route `{route}`"))
+    let routes = handled.iter().flat_map(|method| http_rules(method)).flat_map(routes);
+    routes.filter(|route| !is_served(route)).map(|route| format!("it lacks the route `{route}`")).collect()
 }
 
 fn http_rules(method: &Method) -> impl Iterator<Item = &Setting> {
@@ -95,28 +100,30 @@ fn routes(rule: &Setting) -> Vec<&str> {
 }
 
 /// A struct or a decoder that knows one field of a message must know all.
-fn other_fields(code: &Handled<'_>, schema: &ProtoFile, message: &Message) -> Option<String> {
+fn other_fields(code: &Handled<'_>, schema: &ProtoFile, message: &Message) -> Vec<String> {
     let name = go_type(schema, message);
     let knows_any =
         |numbers: &&BTreeSet<i32>| message.fields.iter().any(|field| numbers.contains(&field.number));
     let tagged = code.tagged.get(name.as_str()).filter(knows_any);
     let decoded = code.decoded.get(name.as_str()).filter(knows_any);
-    let lacking = message.fields.iter().find(|field| {
+    let lacking = message.fields.iter().filter(|field| {
         // The fields of a oneof have structs of their own.
         let lists = decoded.into_iter().chain(tagged.filter(|_| field.oneof.is_none()));
         lists.into_iter().any(|numbers| !numbers.contains(&field.number))
     });
-    let removed =
-        || tagged?.iter().find(|number| message.fields.iter().all(|field| field.number != **number));
-    match lacking {
-        Some(field) => Some(format!("it lacks the field `{}`", field.full_name)),
-        None => removed().map(|number| format!("it still has field {number} of `{}`", message.name)),
-    }
+    let numbers = tagged.into_iter().flatten();
+    let removed = numbers.filter(|number| message.fields.iter().all(|field| field.number != **number));
+    let lacking = lacking.map(|field| format!("it lacks the field `{}`", field.full_name));
+    lacking
+        .chain(removed.map(|number| format!("it still has field {number} of `{}`", message.name)))
+        .collect()
 }
 
-fn lacking_message(code: &Handled<'_>, schema: &ProtoFile) -> Option<String> {
+fn lacking_messages(code: &Handled<'_>, schema: &ProtoFile) -> Vec<String> {
     let is_handled = |message: &&Message| code.has_methods_of(&go_type(schema, message));
-    schema.messages.iter().find(is_handled)?;
-    let lacking = schema.messages.iter().find(|message| !is_handled(message))?;
-    Some(format!("it lacks the message `{}`", lacking.name))
+    let (handled, lacking): (Vec<&Message>, Vec<&Message>) = schema.messages.iter().partition(is_handled);
+    if handled.is_empty() {
+        return Vec::new();
+    }
+    lacking.iter().map(|message| format!("it lacks the message `{}`", message.name)).collect()
 }

@@ -5,6 +5,7 @@
 use std::collections::BTreeMap;
 
 use crate::base::source::Source;
+use crate::golang::generated::descriptor_bytes;
 use crate::schema::descriptor::{Layouts, Printed};
 use crate::schema::{self, ProtoFile};
 
@@ -16,18 +17,22 @@ struct Declared<'a> {
     types: Vec<&'a str>,
 }
 
-/// `None` also for a descriptor that is cut short, as by a merge conflict.
-pub fn difference(descriptor: &[u8], schema: &ProtoFile) -> Option<String> {
-    let printed = Printed::of(descriptor, &Layouts::default()).ok()?;
-    let embedded = schema::parse(&Source::new(printed.name, printed.text)).ok()?;
-    let (old, new) = (declared(&embedded), declared(schema));
-    let added_or_changed = new.iter().find_map(|(name, now)| match old.get(name) {
+/// `None` for a descriptor that is cut short, as by a merge conflict.
+pub fn embedded_in(go_code: &str) -> Option<ProtoFile> {
+    let printed = Printed::of(&descriptor_bytes(go_code)?, &Layouts::default()).ok()?;
+    schema::parse(&Source::new(printed.name, printed.text)).ok()
+}
+
+pub fn differences(embedded: &ProtoFile, schema: &ProtoFile) -> Vec<String> {
+    let (old, new) = (declared(embedded), declared(schema));
+    let added_or_changed = new.iter().filter_map(|(name, now)| match old.get(name) {
         None => Some(format!("it lacks the {} `{name}`", now.kind)),
         Some(then) => (!is_same(then, now)).then(|| format!("it has the {} `{name}` as it was", now.kind)),
     });
-    let removed = || old.iter().find(|(name, _)| !new.contains_key(*name));
+    let removed = old.iter().filter(|(name, _)| !new.contains_key(*name));
     added_or_changed
-        .or_else(|| removed().map(|(name, then)| format!("it still has the {} `{name}`", then.kind)))
+        .chain(removed.map(|(name, then)| format!("it still has the {} `{name}`", then.kind)))
+        .collect()
 }
 
 /// A descriptor names each type in full, and a schema may leave out the start.

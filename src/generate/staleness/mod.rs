@@ -5,13 +5,22 @@ mod descriptor;
 mod go_structs;
 
 pub use self::go_structs::{FROM_STRUCTS, unlike_their_structs};
-use crate::golang::generated::{Handled, descriptor_bytes};
+use crate::golang::generated::Handled;
 use crate::schema::ProtoFile;
 use crate::workspace::catalogue::Trigger;
 
-/// The first difference, as a clause such as "it lacks the field `shop.Cart.id`".
+/// Each as a clause such as "it lacks the field `shop.Cart.id`".
 /// `writes_for` is what the file's plugin is known to write code for.
-pub fn difference(go_code: &str, writes_for: Trigger, schema: &ProtoFile) -> Option<String> {
-    let in_descriptor = descriptor_bytes(go_code).and_then(|bytes| descriptor::difference(&bytes, schema));
-    in_descriptor.or_else(|| code::difference(&Handled::by(go_code), writes_for, schema))
+pub fn differences(go_code: &str, writes_for: Trigger, schema: &ProtoFile) -> Vec<String> {
+    match descriptor::embedded_in(go_code).map(|embedded| descriptor::differences(&embedded, schema)) {
+        Some(found) if !found.is_empty() => found,
+        _ => code::differences(&Handled::by(go_code), writes_for, schema),
+    }
+}
+
+/// The first such clause for a file beside the one that its plugin gives now, if both embed a descriptor.
+pub fn first_difference(old_code: &str, new_code: &str) -> Option<String> {
+    descriptor::differences(&descriptor::embedded_in(old_code)?, &descriptor::embedded_in(new_code)?)
+        .into_iter()
+        .next()
 }

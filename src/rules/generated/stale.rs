@@ -4,8 +4,7 @@ use crate::base::change::FileChange;
 use crate::base::finding::{Finding, Severity, Subject};
 use crate::base::paths;
 use crate::base::source::{Location, Source};
-use crate::generate::{Plan, Stuck, Wrong};
-use crate::golang::is_descriptor_line;
+use crate::generate::{Plan, Stuck, Wrong, first_difference};
 use crate::rules::{Check, Rule};
 
 pub static RULE: Rule = Rule {
@@ -25,7 +24,8 @@ A `generated.proto` of Kubernetes' go-to-protobuf is compared with its Go struct
 
 A field was added to `api.proto`, and `api.pb.go` was not regenerated. The same finding appears
 after a hand edit, an unresolved merge conflict, or a new plugin version in `go.mod`, and for a file
-that was checked at the base and no longer is.
+that was checked at the base and no longer is. A report shows the first 20 lines of the diff, and `--format json` has
+them all.
 
 ## Cure
 
@@ -35,9 +35,6 @@ to have made it. For any other, run the project's own generator, or state what t
 "#,
     check: Check::Generated(check),
 };
-
-/// The longest run of descriptor lines that a diff still shows.
-const DESCRIPTOR_LINES: usize = 4;
 
 fn check(plan: &Plan) -> Vec<Finding> {
     let written = plan.change.files().par_iter().filter(|file| file.new.is_some()).map(finding);
@@ -52,12 +49,23 @@ fn stuck(Stuck { path, wrong, reason }: &Stuck) -> Finding {
     let (shown, own_generator) = (paths::shown(path), "run the project's own generator");
     let or_else = "or state its steps in protowarden.toml";
     match wrong {
-        Wrong::Stale(what, location @ Some(_)) => at(location.clone(), format!("{shown} is stale: {what}"))
-            .label("the wire does not carry the struct as it is")
-            .help(format!("{reason}: {own_generator}")),
-        Wrong::Stale(what, None) => at(None, format!("{shown} is stale: {what}"))
-            .help(format!("{reason}\n{own_generator}, {or_else}")),
-        Wrong::Differs(change) => finding(change).help(format!(
+        Wrong::UnlikeStruct(what, location) => {
+            at(Some(location.clone()), format!("{shown} is stale: {what}"))
+                .label("the wire does not carry the struct as it is")
+                .help(format!("{reason}: {own_generator}"))
+        }
+        // With no recipe there is no new file, so the differences stand in for its diff.
+        Wrong::Stale(differences) => Finding {
+            diff: Some(differences.iter().map(|what| format!("- {what}\n")).collect()),
+            ..at(None, format!("{shown} is stale: {}", differences.first().map_or("", String::as_str)))
+                .help(format!("{reason}\n{own_generator}, {or_else}"))
+        },
+        Wrong::Differs(change, Some(what)) => Finding {
+            diff: Some(change.diff()),
+            ..at(None, format!("{shown} is stale: {what}"))
+                .help(format!("{reason}\n{own_generator}, {or_else}"))
+        },
+        Wrong::Differs(change, None) => finding(change).help(format!(
             "{reason}\n{own_generator}, {or_else}; `protowarden generate --force` replaces the file"
         )),
         Wrong::NoLongerChecked => {
@@ -77,13 +85,18 @@ fn finding(file: &FileChange) -> Finding {
         _ if file.old.is_none() => format!("{path} is missing"),
         _ if old.conflict().is_some() => format!("{path} has an unresolved merge conflict"),
         Some(versions) => format!("{path} differs only in a tool version: {versions}"),
-        None => format!("{path} is not what its schema gives"),
+        None => match first_difference(
+            &old.text,
+            &String::from_utf8_lossy(file.new.as_deref().unwrap_or_default()),
+        ) {
+            Some(what) => format!("{path} is stale: {what}"),
+            None => format!("{path} is not what its schema gives"),
+        },
     };
     let same = old.text.bytes().zip(file.new.iter().flatten()).take_while(|(old, new)| old == *new).count();
-    let first_difference = old.line_start(old.line_of(same));
-    let finding =
-        Finding::new(Subject::File(file.path.clone()), old.at(first_difference..first_difference), message);
-    Finding { diff: Some(folded(&diff)), ..finding.help("run `protowarden generate` and commit the result") }
+    let start: usize = old.line_start(old.line_of(same));
+    let finding = Finding::new(Subject::File(file.path.clone()), old.at(start..start), message);
+    Finding { diff: Some(diff), ..finding.help("run `protowarden generate` and commit the result") }
 }
 
 /// `protoc v5.29.3 → v6.33.0`, if the diff changes nothing but such lines of the header.
@@ -98,21 +111,6 @@ fn version_changes(diff: &str) -> Option<String> {
     let changes =
         old.iter().zip(&new).map(|((tool, old), (_, new))| format!("{tool} {} → {}", old.trim(), new.trim()));
     (!old.is_empty() && old.len() == new.len()).then(|| changes.collect::<Vec<_>>().join(", "))
-}
-
-/// One changed byte can shift a whole embedded descriptor, which nobody reads.
-fn folded(diff: &str) -> String {
-    let is_descriptor = |line: &str| line.get(1..).is_some_and(is_descriptor_line);
-    let lines: Vec<&str> = diff.split_inclusive('\n').collect();
-    let runs = lines.chunk_by(|one, next| is_descriptor(one) && is_descriptor(next));
-    runs.map(|run| {
-        let count = |sign: char| run.iter().filter(|line| line.starts_with(sign)).count();
-        match run.len() {
-            ..=DESCRIPTOR_LINES => run.concat(),
-            length => format!(" \t… {length} lines of descriptor bytes (+{} -{})\n", count('+'), count('-')),
-        }
-    })
-    .collect()
 }
 
 #[cfg(test)]
@@ -132,11 +130,5 @@ mod tests {
             "/a.pb.go differs only in a tool version: protoc v5.29.3 → v6.33.0"
         );
         assert_eq!(stale(old, &format!("{new}var b int\n")).message, "/a.pb.go is not what its schema gives");
-    }
-
-    #[test]
-    fn long_runs_of_descriptor_bytes_are_folded() {
-        let diff = stale(&"\t0x0a, 0x01,\n".repeat(30), &"\t0x0a, 0x02,\n".repeat(31)).diff.unwrap();
-        assert_eq!(diff.lines().skip(3).collect::<Vec<_>>(), [" \t… 61 lines of descriptor bytes (+31 -30)"]);
     }
 }

@@ -9,14 +9,17 @@ fn ours(path: &str) -> String {
 }
 
 #[test]
-fn the_action_fetches_the_base_and_keeps_the_depth_of_the_clone() {
+fn the_action_finds_where_the_branch_began_and_fetches_no_more_than_it_needs() {
     let origin = Project::new(&[
         ("a.proto", "message A { optional int32 size = 1; }"),
         ("protowarden.toml", "generate = []"),
     ]);
     origin.commit();
+    origin.program("sh", "-c 'for _ in $(seq 101); do git -c user.name=test -c user.email=test@example.invalid commit --quiet --allow-empty --message more; done'").exits(0);
+    origin.git("branch topic").exits(0);
+    origin.edit("a.proto", "= 1;", "= 1; optional int32 later = 2;");
     origin.commit();
-    origin.git("switch --create topic").exits(0);
+    origin.git("switch topic").exits(0);
     origin.edit("a.proto", "int32", "string");
     origin.commit();
     let action = ours("action.yml");
@@ -31,8 +34,14 @@ fn the_action_fetches_the_base_and_keeps_the_depth_of_the_clone() {
         let clone = clone.env("PATH", path).env("AGAINST", "main").env("ARGS", "--level wire-json");
         let clone = clone.env("ONLY_NEW", "true").env("GITHUB_STEP_SUMMARY", "summary.md");
         let run = clone.command("bash").args(["-eo", "pipefail", "-c", step]).output().unwrap();
-        clone.finished(run).exits(1).says("title=field-wire-json-compatible-type");
-        assert!(clone.read("summary.md").contains("**error** `field-wire-json-compatible-type`"));
+        clone.finished(run).exits(1).says("title=field-wire-json-compatible-type").says("\n1 error");
+        let summary = clone.read("summary.md");
+        let (findings, changes) = summary.split_once("## Contract").unwrap();
+        assert!(
+            [findings, changes]
+                .iter()
+                .all(|part| part.contains("**error** `field-wire-json-compatible-type`"))
+        );
         assert_eq!(clone.git("rev-parse --is-shallow-repository").stdout, is_shallow);
     }
 }
