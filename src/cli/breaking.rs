@@ -24,7 +24,8 @@ pub fn run(args: &Args, context: &Context) -> Result<Report> {
     let policy = args.reporting.policy(context)?;
     let mut run = context.run(&policy);
     let base: Base = args.against.open_or_default(context)?;
-    if !compare(context, &mut run, &base, args.level)? {
+    let level: Level = args.level.or(context.workspace.config.breaking.level).unwrap_or_default();
+    if !compare(context, &mut run, &base, level)? {
         bail!(
             Problem::new(format!("`{}` has no .proto file to compare with", base.name))
                 .help("name a revision that has the schema")
@@ -34,8 +35,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Report> {
 }
 
 /// Returns whether the base has a schema to compare with.
-pub fn compare(context: &Context, run: &mut Run<'_>, base: &Base, level: Option<Level>) -> Result<bool> {
-    let level = level.unwrap_or(context.workspace.config.breaking.level);
+pub fn compare(context: &Context, run: &mut Run<'_>, base: &Base, level: Level) -> Result<bool> {
     let (mut old, mut new) = context.workspace.snapshots_since(&base.workspace, &base.name, level);
     context.require_files(&new.schema)?;
     let count = old.schema.own_files().len();

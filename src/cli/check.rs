@@ -16,7 +16,7 @@ pub struct Args {
     /// Leave out the findings that the base has too
     #[arg(long, requires = "against")]
     only_new: bool,
-    /// What must stay compatible [default: `[breaking] level`, else wire]
+    /// What must stay compatible [default: `[breaking] level`, else wire and what buf.yaml states]
     #[arg(long, value_enum, requires = "against")]
     level: Option<Level>,
     /// What turns .proto files into descriptors
@@ -29,7 +29,8 @@ pub struct Args {
 /// A step that cannot run does not keep the others from reporting.
 pub fn run(args: &Args, context: &Context) -> Result<Report> {
     let policy = args.reporting.policy_with(context, true)?;
-    let mut schema = context.schema()?;
+    let is_in_submodule: bool = !context.workspace.sources_in_submodules().is_empty();
+    let mut schema = if is_in_submodule { context.schema_if_any()? } else { context.schema()? };
     let mut run = context.run(&policy);
     let base: Option<Base> = run.attempt(args.against.open(context)).flatten();
     let checked = generate::check(context, &mut run, base.as_ref(), args.compiler);
@@ -52,9 +53,12 @@ pub fn run(args: &Args, context: &Context) -> Result<Report> {
 }
 
 fn compare(args: &Args, context: &Context, run: &mut Run<'_>, schema: &Schema, base: &Base) {
-    let has_schema = breaking::compare(context, run, base, args.level);
+    let level: Level = args.level.or(context.workspace.config.breaking.level).unwrap_or(Level::Stated);
+    let has_schema = breaking::compare(context, run, base, level);
     if run.attempt(has_schema) == Some(false) {
         terminal::note(&format!("{} has no .proto file, so nothing can have broken", base.name));
     }
+    run.stated_style(schema, base);
+    run.new_rpcs(schema, base);
     run.drift_of_change(schema, base);
 }

@@ -12,7 +12,7 @@ use crate::workspace::config::breaking::Level;
 pub struct Args {
     #[command(flatten)]
     against: Against,
-    /// Which rules say that a change is breaking [default: `[breaking] level`, else wire]
+    /// Which rules say that a change is breaking [default: `[breaking] level`, else as in `check`]
     #[arg(long, value_enum)]
     level: Option<Level>,
     /// How to print the changes
@@ -33,7 +33,7 @@ pub fn run(args: &Args, context: Result<Context>) -> Result<Verdict> {
 fn changes(args: &Args, context: &Context) -> Result<String> {
     let Context { workspace, toolchain } = context;
     let policy = Policy::new(workspace, &Flags { allow: &[], deny: &[], deny_rest_types: false })?;
-    let level = args.level.unwrap_or(workspace.config.breaking.level);
+    let level = args.level.or(workspace.config.breaking.level).unwrap_or(Level::Stated);
     let base: Base = args.against.open_or_default(context)?;
     let review = Reviewer { workspace, toolchain, policy: &policy, level }.since(&base)?;
     let inventory = workspace.inventory().complete()?;

@@ -8,14 +8,14 @@ use camino::Utf8Path;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::selection::Family;
+use super::selection::{Family, Selected};
 use super::{Policy, Run, rules_for};
-use crate::base::finding::Finding;
+use crate::base::finding::{Finding, Subject};
 use crate::rules::contract::Reported;
 use crate::rules::{Category, Check, Rule, breaking};
 use crate::schema::history::{History, Revision};
 use crate::schema::{NamedFile, ProtoFile, Schema};
-use crate::workspace::buf::{Module, Version};
+use crate::workspace::buf::{BufModules, Module, Version};
 use crate::workspace::config::breaking::Level;
 use crate::workspace::revision::Snapshot;
 
@@ -53,27 +53,63 @@ impl Run<'_> {
     pub fn breaking(&mut self, old: &mut Snapshot, new: &mut Snapshot, level: Level) -> Result<bool> {
         self.allows.read(new.schema.own_files());
         let verdicts = match level {
-            Level::Wire => self.compare_checkouts(old, new, Category::Wire),
-            Level::WireJson => self.compare_checkouts(old, new, Category::WireJson),
-            Level::Package => self.compare_checkouts(old, new, Category::Package),
-            Level::File => self.compare_checkouts(old, new, Category::File),
+            Level::Wire => self.compare_checkouts(old, new, Category::Wire, Verdicts::new()),
+            Level::WireJson => self.compare_checkouts(old, new, Category::WireJson, Verdicts::new()),
+            Level::Package => self.compare_checkouts(old, new, Category::Package, Verdicts::new()),
+            Level::File => self.compare_checkouts(old, new, Category::File, Verdicts::new()),
             Level::Buf => self.compare_as_buf(old, new)?,
+            Level::Stated => self.compare_as_stated(old, new)?,
         };
-        let is_whole = old.schema.problems.is_empty() && new.schema.problems.is_empty();
+        let is_whole =
+            old.schema.problems.is_empty() && new.schema.problems.is_empty() && old.unread.is_none();
         let is_unbroken = is_whole && verdicts.iter().all(|(_, findings)| findings.is_empty());
         for (rule, findings) in verdicts {
             self.record(rule, findings);
             self.complete_if(rule, is_whole);
         }
         self.outcome.problems.extend(new.schema.problems.drain(..).chain(old.schema.problems.drain(..)));
+        self.outcome.problems.extend(old.unread.take());
         Ok(is_unbroken)
     }
 
-    fn compare_checkouts(&self, old: &Snapshot, new: &Snapshot, category: Category) -> Verdicts {
+    fn compare_checkouts(
+        &self,
+        old: &Snapshot,
+        new: &Snapshot,
+        category: Category,
+        known: Verdicts,
+    ) -> Verdicts {
         let schemas = Sides { old: &old.schema, new: &new.schema };
         let files =
             Sides { old: comparable(schemas).collect(), new: new.schema.own_files().iter().collect() };
-        compare_files(schemas, files, category, self.policy)
+        compare_files(schemas, files, category, known, self.policy)
+    }
+
+    /// The rules that each module lists, and then those of the wire level that it makes no exception from.
+    fn compare_as_stated(&mut self, old: &mut Snapshot, new: &mut Snapshot) -> Result<Verdicts> {
+        // A `buf.yaml` that was broken at the base states nothing, so that the change may mend it.
+        let modules = Sides { new: take(&mut new.modules).complete()?, old: take(&mut old.modules) };
+        let schemas = Sides { old: &old.schema, new: &new.schema };
+        let mut stated = Verdicts::new();
+        for (module, files) in paired_modules(&modules, schemas) {
+            if module.breaking.is_stated() {
+                self.note_on_plugins(module);
+                stated.extend(compare_module(module, schemas, files, |verdicts, _| verdicts)?);
+            }
+        }
+        let mut verdicts: Verdicts = self.compare_checkouts(old, new, Category::Wire, stated);
+        // A finding about what was deleted may be in an old file.
+        let files = new.schema.own_files().iter().chain(old.schema.own_files());
+        for (module, files) in modules.new.share_out(files) {
+            let selected: Selected<'_> = FAMILY.select(module, &module.breaking)?;
+            for (rule, findings) in &mut verdicts {
+                findings.retain(|finding| {
+                    let file = files.iter().find(|named| named.file.path() == finding.location.path());
+                    !file.is_some_and(|&named| selected.excuses(rule, named))
+                });
+            }
+        }
+        Ok(verdicts)
     }
 
     /// Each old module is compared with what it has become, under the rules that the new one selects. The
@@ -91,44 +127,53 @@ impl Run<'_> {
         old_problems.iter().for_each(|problem| self.note(format!("not compared: {problem:#}")));
 
         let schemas = Sides { old: &old.schema, new: &new.schema };
-        let mut new_shares = modules.new.share_out(new.schema.own_files());
-        for (module, _) in &new_shares {
+        for module in &modules.new.modules {
             FAMILY.select(module, &module.breaking)?;
             self.note_on_plugins(module);
         }
-        let old_shares = modules.old.share_out(comparable(schemas));
+        let paired: Vec<(&Module, Sides<Vec<NamedFile<'_>>>)> = paired_modules(&modules, schemas);
         let held: FxHashSet<&Utf8Path> =
-            old_shares.iter().flat_map(|(_, it)| it).map(|it| it.file.path()).collect();
+            paired.iter().flat_map(|(_, files)| &files.old).map(|it| it.file.path()).collect();
         let is_outside = |file: &&ProtoFile| !held.contains(file.path());
         let outside: Vec<&ProtoFile> = comparable(schemas).filter(is_outside).collect();
         let mut verdicts = Verdicts::new();
         if !outside.is_empty() {
             let files =
                 Sides { old: outside, new: new.schema.own_files().iter().filter(is_outside).collect() };
-            verdicts = compare_files(schemas, files, Category::Wire, self.policy);
+            verdicts = compare_files(schemas, files, Category::Wire, verdicts, self.policy);
         }
-        for ((old_module, old_files), successor) in
-            old_shares.into_iter().zip(modules.old.successors_in(&modules.new))
-        {
-            let (module, new_files) = match successor.and_then(|index| new_shares.get_mut(index)) {
-                Some((module, files)) => (*module, take(files)),
-                None => (old_module, Vec::new()),
-            };
-            verdicts.extend(compare_module(
-                module,
-                schemas,
-                Sides { old: old_files, new: new_files },
-                self.policy,
-            )?);
+        for (module, files) in paired {
+            let finish =
+                |verdicts: Verdicts, history: &History<'_>| with_own_rules(verdicts, history, self.policy);
+            verdicts.extend(compare_module(module, schemas, files, finish)?);
         }
         Ok(verdicts)
     }
 }
 
+/// For each old module, what it has become, and its files then and now.
+fn paired_modules<'a>(
+    modules: &'a Sides<BufModules>,
+    schemas: Sides<&'a Schema>,
+) -> Vec<(&'a Module, Sides<Vec<NamedFile<'a>>>)> {
+    let mut new_shares = modules.new.share_out(schemas.new.own_files());
+    let old_shares = modules.old.share_out(comparable(schemas));
+    let pair =
+        |((old_module, old), successor): ((&'a Module, Vec<NamedFile<'a>>), Option<usize>)| match successor
+            .and_then(|index| new_shares.get_mut(index))
+        {
+            Some((module, files)) => (*module, Sides { old, new: take(files) }),
+            None => (old_module, Sides { old, new: Vec::new() }),
+        };
+    old_shares.into_iter().zip(modules.old.successors_in(&modules.new)).map(pair).collect()
+}
+
+/// Adds to the verdicts that are `known`, and says nothing more of their subjects.
 fn compare_files(
     schemas: Sides<&Schema>,
     files: Sides<Vec<&ProtoFile>>,
     category: Category,
+    mut known: Verdicts,
     policy: &Policy,
 ) -> Verdicts {
     let (old, new) = rayon::join(
@@ -141,14 +186,20 @@ fn compare_files(
         history.follow_renamed_types(&old, &new);
     }
     let rules = FAMILY.rules_in(category, Version::V2).into_par_iter();
-    with_own_rules(rules.map(|rule| (rule, run(rule, &history))).collect(), &history, policy)
+    let mut verdicts: Verdicts = rules.map(|rule| (rule, run(rule, &history))).collect();
+    let reported: FxHashSet<&Subject> = subjects(&known, policy);
+    for (_, findings) in &mut verdicts {
+        findings.retain(|finding| !reported.contains(&finding.subject));
+    }
+    known.extend(verdicts);
+    with_own_rules(known, &history, policy)
 }
 
 fn compare_module(
     module: &Module,
     schemas: Sides<&Schema>,
     files: Sides<Vec<NamedFile<'_>>>,
-    policy: &Policy,
+    finish: impl FnOnce(Verdicts, &History<'_>) -> Verdicts,
 ) -> Result<Verdicts> {
     let selected = FAMILY.select(module, &module.breaking)?;
     let all_files = [files.old.as_slice(), &files.new].concat();
@@ -163,22 +214,23 @@ fn compare_module(
         }
         run(rule, &without(history.clone(), &all_files, &|file| selected.ignores_for(rule, file)))
     };
-    Ok(with_own_rules(
-        selected.rules.par_iter().map(|&rule| (rule, findings_of(rule))).collect(),
-        &history,
-        policy,
-    ))
+    Ok(finish(selected.rules.par_iter().map(|&rule| (rule, findings_of(rule))).collect(), &history))
 }
 
 /// Adds what buf has no rule for to the `verdicts` of its rules.
 fn with_own_rules(mut verdicts: Verdicts, history: &History<'_>, policy: &Policy) -> Verdicts {
-    let shown = verdicts.iter().filter(|(rule, _)| policy.is_on(rule)).flat_map(|(_, findings)| findings);
-    let reported = Reported(shown.map(|finding| &finding.subject).collect());
+    let reported = Reported(subjects(&verdicts, policy));
     let rules = rules_for(|check| if let Check::Contract(check) = check { Some(check) } else { None });
     let own: Verdicts =
         rules.into_par_iter().map(|(rule, check)| (rule, check(history, &reported))).collect();
     verdicts.extend(own);
     verdicts
+}
+
+/// Of the findings that will be shown.
+fn subjects<'a>(verdicts: &'a Verdicts, policy: &Policy) -> FxHashSet<&'a Subject> {
+    let shown = verdicts.iter().filter(|(rule, _)| policy.is_on(rule)).flat_map(|(_, findings)| findings);
+    shown.map(|finding| &finding.subject).collect()
 }
 
 /// An old and a new file can have one path and two import names, so files are told apart by identity.

@@ -11,11 +11,13 @@ mod editing;
 mod files;
 mod generated;
 mod go;
+mod go_names;
 mod outcome;
 mod policy;
 mod regenerated;
 mod review;
 mod selection;
+mod servers;
 mod style;
 
 use std::collections::HashSet;
@@ -61,7 +63,7 @@ impl<'a> Run<'a> {
             workspace,
             toolchain,
             policy,
-            has_style: workspace.config.lint.style,
+            has_style: workspace.config.lint.style == Some(true),
             outcome: Outcome::default(),
             completed: HashSet::new(),
             allows: Allows::default(),

@@ -5,11 +5,11 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 
-use super::{Diagnostic, Policy, Run};
+use super::{Diagnostic, Policy, Run, go_names};
 use crate::base::finding::{Finding, Severity, Subject};
 use crate::edit::uses::{self, Use};
 use crate::rules::Check;
-use crate::schema::diff::{Difference, Kind, differences};
+use crate::schema::diff::{Difference, Kind, Traced, differences};
 use crate::schema::{Declaration, Element, FullName, Schema};
 use crate::toolchain::Toolchain;
 use crate::workspace::config::breaking::Level;
@@ -63,7 +63,11 @@ impl Reviewer<'_> {
     ) -> Result<()> {
         let mut run = Run::new(self.workspace, self.toolchain, self.policy);
         // Our buf.yaml says nothing of another module.
-        let level = if update.is_some() && self.level == Level::Buf { Level::Wire } else { self.level };
+        let level = if update.is_some() && matches!(self.level, Level::Buf | Level::Stated) {
+            Level::Wire
+        } else {
+            self.level
+        };
         run.breaking(&mut old, &mut new, level)?;
         let outcome = run.finish(None);
         if let Some(problem) = outcome.problems.into_iter().next() {
@@ -71,7 +75,11 @@ impl Reviewer<'_> {
         }
         review.notes.extend(outcome.notes);
 
-        let (found, touched): (Vec<_>, Vec<_>) = differences(&old.schema, &new.schema).into_iter().unzip();
+        let mut traced: Vec<Traced<'_>> = differences(&old.schema, &new.schema);
+        if !self.workspace.inventory().go_mods.is_empty() {
+            go_names::add_to(&mut traced, &old.schema, &new.schema);
+        }
+        let (found, touched): (Vec<_>, Vec<_>) = traced.into_iter().unzip();
         let entry =
             |difference| Entry { difference, update: update.clone(), breaks: Vec::new(), uses: Vec::new() };
         let mut entries: Vec<Entry> = found.into_iter().map(entry).collect();

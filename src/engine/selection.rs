@@ -22,6 +22,7 @@ pub struct Family {
 
 pub struct Selected<'a> {
     pub rules: Vec<&'static Rule>,
+    excepted: Vec<&'static Rule>,
     selection: &'a Selection,
     ignored_by_rule: Vec<(&'static str, &'a [String])>,
 }
@@ -50,7 +51,7 @@ impl Family {
         for (name, paths) in &selection.ignored_by_rule {
             ignored_by_rule.extend(self.expand(name, module)?.iter().map(|rule| (rule.id, paths.as_slice())));
         }
-        Ok(Selected { rules, selection, ignored_by_rule })
+        Ok(Selected { rules, excepted, selection, ignored_by_rule })
     }
 
     fn expand(
@@ -94,6 +95,13 @@ impl Selected<'_> {
         let is_unstable = || Stability::of(&named.file.package) == Some(Stability::Unstable);
         is_among(named, &self.selection.ignored)
             || (self.selection.ignores_unstable_packages && is_unstable())
+    }
+
+    /// Whether anything in the section keeps `rule` from the file.
+    pub fn excuses(&self, rule: &Rule, named: NamedFile<'_>) -> bool {
+        self.ignores(named)
+            || self.ignores_for(rule, named)
+            || self.excepted.iter().any(|it| it.id == rule.id)
     }
 
     /// Whether `ignore_only` keeps `rule` from the file.

@@ -4,14 +4,15 @@ use anyhow::Result;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::Run;
 use super::selection::{Family, Selected};
+use super::{Baseline, Run};
 use crate::base::finding::Finding;
 use crate::base::names;
 use crate::base::problem::Problem;
 use crate::rules::style::{self, Ignores, Scope};
 use crate::rules::{Category, Check, Rule};
 use crate::schema::{NamedFile, Schema};
+use crate::workspace::Base;
 use crate::workspace::buf::Module;
 
 pub(super) static FAMILY: Family = Family {
@@ -43,6 +44,37 @@ impl Run<'_> {
         let left_out = schema.files().filter(|file| modules.holder(file.path()).is_none()).count();
         if left_out > 0 && is_whole {
             self.report_left_out(left_out, schema);
+        }
+    }
+
+    /// Holds what is new to the rules that a `buf.yaml` lists, unless `protowarden.toml` has a word on style.
+    pub fn stated_style(&mut self, schema: &Schema, base: &Base) {
+        if self.workspace.config.lint.style.is_some() {
+            return;
+        }
+        let mut today: Run<'_> = Run::new(self.workspace, self.toolchain, self.policy);
+        today.style_where_stated(schema);
+        if !today.outcome.diagnostics.is_empty() {
+            let mut earlier: Run<'_> = Run::new(&base.workspace, self.toolchain, self.policy);
+            earlier.allows.read(base.schema().files());
+            earlier.style_where_stated(base.schema());
+            Baseline::of(earlier.settle().diagnostics).drop_from(&mut today.outcome.diagnostics);
+        }
+        self.outcome.diagnostics.append(&mut today.outcome.diagnostics);
+        self.outcome.problems.append(&mut today.outcome.problems);
+        for note in today.outcome.notes {
+            self.note(note);
+        }
+    }
+
+    fn style_where_stated(&mut self, schema: &Schema) {
+        let Some(modules) = self.attempt(self.workspace.buf_modules().complete()) else { return };
+        for (module, named_files) in modules.share_out(schema.files()) {
+            if module.lint.is_stated() {
+                let checked =
+                    self.style_of(module, &Scope { schema, named_files, options: &module.style }, false);
+                self.attempt(checked);
+            }
         }
     }
 

@@ -57,6 +57,8 @@ pub enum Check {
     Breaking(breaking::Check),
     /// Two revisions, and what buf's rules said of them.
     Contract(contract::Check),
+    /// A Go server of a service that has gained an RPC.
+    Server(contract::ServerCheck),
     /// What silenced nothing once the other rules had run.
     Unused(fn(&unused_allow::Unused) -> Finding),
 }

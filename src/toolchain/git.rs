@@ -147,6 +147,11 @@ impl Revision {
         Ok(lines(&listing).map(str::to_owned).collect())
     }
 
+    /// The commit that this one records for the submodule `entry`, seen from the submodule's folder.
+    pub fn of_submodule(&self, entry: &Entry) -> Self {
+        Self { folder: self.folder.join(&entry.name), offline: self.offline, commit: entry.object.clone() }
+    }
+
     /// The latest commit, up to this one, that changed `path`.
     pub fn last_to_change(&self, path: &Utf8Path) -> Result<String> {
         let arguments = ["--literal-pathspecs", "rev-list", "-1", &self.commit, "--", path.as_str()];

@@ -13,13 +13,18 @@ use crate::base::files::{Files, Layer};
 use crate::base::paths;
 use crate::toolchain::git::{Entry, EntryKind, Revision};
 
-/// Git has no old side of a link, of an ignored file or of one in a submodule, so there the disk shows.
+/// Git has no old side of a link or of an ignored file, so there the disk shows. So it does in a submodule
+/// whose schema is as it was.
 pub struct Commit {
     revision: Revision,
     /// Sorted by name.
     entries: Vec<Entry>,
     /// The listed files of the work tree that the commit lacks.
     added: FxHashSet<String>,
+    /// The old side of the submodules whose schema has changed.
+    submodules: Vec<Commit>,
+    /// The submodules with a schema whose clones lack the commit that this one records.
+    pub unread_submodules: Vec<Revision>,
     changed_go: OnceLock<Option<HashSet<String>>>,
     /// What git gave, by name. `None` where the clone lacks it.
     fetched: Mutex<FxHashMap<String, Option<Vec<u8>>>>,
@@ -36,12 +41,47 @@ impl Commit {
             revision,
             entries,
             added: FxHashSet::default(),
+            submodules: Vec::new(),
+            unread_submodules: Vec::new(),
             changed_go: OnceLock::new(),
             fetched: Mutex::default(),
         };
-        let names = now.files().filter_map(|path| commit.name_of(path));
+        let names = now.files().chain(now.in_submodules()).filter_map(|path| commit.name_of(path));
         commit.added = names.filter(|name| commit.entry(name).is_none()).map(str::to_owned).collect();
+        commit.open_submodules(now);
         commit
+    }
+
+    fn open_submodules(&mut self, now: &Inventory) {
+        for entry in self.entries.iter().filter(|entry| entry.kind == EntryKind::LinkOrSubmodule) {
+            let revision: Revision = self.revision.of_submodule(entry);
+            if !now.in_submodules().iter().any(|path| path.starts_with(&revision.folder)) {
+                continue;
+            }
+            if revision.changed("proto").is_ok_and(|changed| changed.is_empty()) {
+                continue;
+            }
+            match revision.list() {
+                Ok(entries) => self.submodules.push(Self::new(revision, entries, now)),
+                Err(_) => self.unread_submodules.push(revision),
+            }
+        }
+    }
+
+    /// The `.proto` files that its submodules had. `now` lists the work tree.
+    pub fn in_submodules(&self, now: &Inventory) -> Vec<Utf8PathBuf> {
+        let was_there = |path: &&Utf8PathBuf| {
+            self.name_of(path).is_some_and(|name| self.is_in_submodule(name)) && self.has(path).is_none()
+        };
+        let changed = self.submodules.iter().flat_map(|submodule| {
+            let protos = submodule.entries.iter().filter(|entry| entry.name.ends_with(".proto"));
+            protos.map(|entry| submodule.revision.folder.join(&entry.name))
+        });
+        now.in_submodules().iter().filter(was_there).cloned().chain(changed).collect()
+    }
+
+    fn submodule_around(&self, path: &Utf8Path) -> Option<&Self> {
+        self.submodules.iter().find(|submodule| submodule.name_of(path).is_some())
     }
 
     pub fn files(&self) -> impl Iterator<Item = &str> {
@@ -84,6 +124,9 @@ impl Commit {
 
 impl Layer for Commit {
     fn has(&self, path: &Utf8Path) -> Option<bool> {
+        if let Some(submodule) = self.submodule_around(path) {
+            return submodule.has(path);
+        }
         let name = self.name_of(path)?;
         if let Some(entry) = self.entry(name) {
             return (entry.kind == EntryKind::File).then_some(true);
@@ -94,6 +137,9 @@ impl Layer for Commit {
     }
 
     fn content(&self, path: &Utf8Path) -> Option<io::Result<Vec<u8>>> {
+        if let Some(submodule) = self.submodule_around(path) {
+            return submodule.content(path);
+        }
         if !self.has(path)? {
             return Some(Err(io::ErrorKind::NotFound.into()));
         }
@@ -106,6 +152,9 @@ impl Layer for Commit {
     }
 
     fn paths_below(&self, folder: &Utf8Path) -> Vec<Utf8PathBuf> {
+        if let Some(submodule) = self.submodule_around(folder) {
+            return submodule.paths_below(folder);
+        }
         let Some(name) = self.name_of(folder) else { return Vec::new() };
         let start = if name.is_empty() { String::new() } else { format!("{name}/") };
         let from_start = &self.entries[self.entries.partition_point(|entry| entry.name < start)..];

@@ -59,6 +59,20 @@ impl Inventory {
         inventory
     }
 
+    /// The same checkout, were `protos` those of its submodules.
+    pub(super) fn with_submodule_files(mut self, protos: Vec<Utf8PathBuf>) -> Self {
+        self.borrowed_protos.retain(|path| self.in_submodules.binary_search(path).is_err());
+        self.borrowed_protos = paths::sorted(self.borrowed_protos.iter().chain(&protos));
+        self.in_submodules = protos;
+        self.in_submodules.sort_unstable();
+        self
+    }
+
+    /// The `.proto` files of its submodules.
+    pub(super) fn in_submodules(&self) -> &[Utf8PathBuf] {
+        &self.in_submodules
+    }
+
     pub(super) fn files(&self) -> impl Iterator<Item = &Utf8PathBuf> {
         let lists = [&self.generated, &self.go_files, &self.go_tests, &self.go_mods, &self.data_files];
         let protos = self.all_protos().filter(|path| self.in_submodules.binary_search(path).is_err());

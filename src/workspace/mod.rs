@@ -15,6 +15,8 @@ mod patterns;
 mod preset;
 pub mod revision;
 mod schema;
+mod servers;
+mod submodules;
 mod updates;
 
 use std::sync::{Arc, OnceLock};
@@ -32,6 +34,7 @@ pub use self::go_tree::{GoTree, Tests};
 use self::inventory::Inventory;
 pub use self::patterns::Patterns;
 use self::preset::Preset;
+pub use self::servers::Server;
 use crate::base::change::Change;
 use crate::base::files::Files;
 use crate::base::paths;
@@ -60,6 +63,8 @@ pub struct Workspace {
     generated: Arc<OnceLock<Arc<Index>>>,
     /// The commit whose files these are. `None` for the work tree.
     pub revision: Option<Revision>,
+    /// Those whose old side git could not give, so that they show as they are today.
+    unread_submodules: Vec<Revision>,
     base: Arc<OnceLock<Option<Workspace>>>,
 }
 
@@ -89,6 +94,7 @@ impl Workspace {
             inventory: Arc::default(),
             generated: Arc::default(),
             revision: None,
+            unread_submodules: Vec::new(),
             base: Arc::default(),
         })
     }
@@ -106,8 +112,18 @@ impl Workspace {
         let (revision, entries) = listed??;
         let commit = Commit::new(revision.clone(), entries, self.inventory());
         let paths = commit.files().filter_map(|name| self.listed(name)).collect();
+        let mut in_submodules: Vec<Utf8PathBuf> = commit.in_submodules(self.inventory());
+        in_submodules.retain(|path| !self.exclude.covers(path));
+        let inventory: Inventory =
+            self.inventory().with_files(&self.root, paths).with_submodule_files(in_submodules);
+        let unread_submodules: Vec<Revision> = commit.unread_submodules.clone();
         let files = Files::default().with(Arc::new(commit));
-        Ok(Self { revision: Some(revision), base: Arc::default(), ..self.with_files(files, paths) })
+        Ok(Self {
+            revision: Some(revision),
+            unread_submodules,
+            base: Arc::default(),
+            ..self.with_files(files, inventory)
+        })
     }
 
     /// The same files, under the configuration that they hold themselves.
@@ -143,14 +159,16 @@ impl Workspace {
         let written = change.files().iter().filter(|file| file.new.is_some());
         let written =
             written.filter_map(|file| self.listed(file.path.strip_prefix(&self.root).ok()?.as_str()));
-        self.with_files(self.files.under(change), kept.chain(written).collect())
+        self.with_files(
+            self.files.under(change),
+            self.inventory().with_files(&self.root, kept.chain(written).collect()),
+        )
     }
 
-    fn with_files(&self, files: Files, paths: Vec<Utf8PathBuf>) -> Self {
-        let inventory = Arc::new(self.inventory().with_files(&self.root, paths));
+    fn with_files(&self, files: Files, inventory: Inventory) -> Self {
         Self {
             files,
-            inventory: Arc::new(inventory.into()),
+            inventory: Arc::new(Arc::new(inventory).into()),
             generated: Arc::default(),
             foreign_schema: Arc::default(),
             ..self.clone()

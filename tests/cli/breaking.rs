@@ -2,6 +2,9 @@ mod base;
 mod contract;
 mod levels;
 mod renames;
+mod servers;
+mod stated;
+mod submodules;
 
 use insta::assert_snapshot;
 

@@ -70,7 +70,7 @@ fn breaking_changes_come_first_with_the_go_that_they_touch() {
     let run = |format: &str| project.run(&format!("diff --against HEAD --format {format}")).exits(0);
     assert_snapshot!(run("human").stdout + "\n" + &run("markdown").stdout);
     let listed = run("json").json();
-    assert_snapshot!(serde_json::to_string_pretty(&listed["changes"][0]).unwrap());
+    assert_snapshot!(serde_json::to_string_pretty(&listed["changes"][2]).unwrap());
 }
 
 #[test]
@@ -121,6 +121,36 @@ fn each_finding_goes_with_the_change_that_caused_it() {
     let gone =
         "removed shop.Shop rpc-removed, removed shop.State, removed api/shop.proto, removed shop.Order";
     assert_eq!(changes(&project, "").join(", "), gone);
+}
+
+#[test]
+fn a_changed_go_name_is_shown_with_the_go_that_it_breaks() {
+    let project = shop();
+    project.edit("api/shop.proto", "hint = 3", "hint = 3 [(gogoproto.customname) = 'Tip']");
+    project.run("diff --against HEAD").exits(0).says("Go name: Hint → Tip").says("main.go:7");
+
+    let project = shop();
+    project.write(
+        "paid.go",
+        "package main\n\nimport \"example.com/shop/api\"\n\nvar paid = api.State_STATE_PAID\n",
+    );
+    project.edit(
+        "api/shop.proto",
+        "package shop;",
+        "package shop; option (gogoproto.goproto_enum_prefix_all) = false;",
+    );
+    project
+        .run("diff --against HEAD")
+        .exits(0)
+        .says("Go name: State_STATE_PAID → STATE_PAID")
+        .says("paid.go:5");
+    project.write("api/shop.proto", SHOP.replace("enum State", "enum Stage"));
+    project
+        .run("diff --against HEAD")
+        .exits(0)
+        .says("Go name: State → Stage")
+        .says("paid.go:5")
+        .says("1 change");
 }
 
 #[test]

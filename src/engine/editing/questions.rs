@@ -15,6 +15,7 @@ use crate::edit::by_name::NameUse;
 use crate::engine::{Diagnostic, Run};
 use crate::rules::Check;
 use crate::workspace::Workspace;
+use crate::workspace::config::breaking::Level;
 
 /// An edit that has yet to pass the questions.
 pub struct Proposal<'a> {
@@ -75,8 +76,8 @@ impl Editing<'_> {
         if change.files().iter().all(|file| file.path.extension() != Some("proto")) {
             return Ok(Vec::new());
         }
-        let (after, level): (Workspace, _) =
-            (self.workspace.under(change), self.workspace.config.breaking.level);
+        let after: Workspace = self.workspace.under(change);
+        let level: Level = self.workspace.config.breaking.level.unwrap_or(Level::Stated);
         let (mut old, mut new) = after.snapshots_since(self.workspace, "the start", level);
         let mut run = Run::new(&after, self.toolchain, self.policy);
         run.breaking(&mut old, &mut new, level)?;

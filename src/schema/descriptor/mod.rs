@@ -26,8 +26,8 @@ pub struct Printed {
 }
 
 impl Printed {
-    /// Standard options, HTTP routes and validation rules are always known. Other custom options are known
-    /// if `declared` has their extensions.
+    /// Standard options, HTTP routes, validation rules and gogo's options are always known. Other custom
+    /// options are known if `declared` has their extensions.
     pub fn of(descriptor: &[u8], declared: &Layouts) -> Result<Self> {
         let mut decoder = Decoder { declared, has_met_unknown: false };
         let file = decoder.message("File", descriptor, 0).filter(|file| !file.plain("name").is_empty());

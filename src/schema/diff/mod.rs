@@ -72,7 +72,7 @@ pub fn differences<'a>(old: &'a Schema, new: &'a Schema) -> Vec<Traced<'a>> {
 }
 
 /// The files of `one` that `other` does not have letter for letter.
-fn edited<'a>(one: &'a Schema, other: &Schema) -> Vec<&'a ProtoFile> {
+pub fn edited<'a>(one: &'a Schema, other: &Schema) -> Vec<&'a ProtoFile> {
     let texts: FxHashMap<&str, &str> =
         other.own_files().iter().map(|file| (file.path().as_str(), file.source.text.as_str())).collect();
     one.own_files()

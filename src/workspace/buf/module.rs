@@ -41,6 +41,13 @@ pub struct Selection {
     pub is_disabled: bool,
 }
 
+impl Selection {
+    /// Whether it names its rules, and does not leave them to buf's default.
+    pub fn is_stated(&self) -> bool {
+        !self.used.is_empty()
+    }
+}
+
 /// A rule or a category, as buf spells it.
 #[derive(Debug)]
 pub struct RuleName {

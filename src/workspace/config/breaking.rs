@@ -5,7 +5,7 @@ use serde::Deserialize;
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct BreakingConfig {
-    pub level: Level,
+    pub level: Option<Level>,
 }
 
 #[derive(Clone, Copy, Debug, Default, Deserialize, Eq, PartialEq, clap::ValueEnum)]
@@ -22,4 +22,8 @@ pub enum Level {
     File,
     /// What buf.yaml selects
     Buf,
+    /// `wire`, as far as `buf.yaml` states no exception, and the rules that it lists. The default of `check`
+    #[serde(skip)]
+    #[value(skip)]
+    Stated,
 }
