@@ -12,6 +12,9 @@ pub enum Applicability {
     /// They are right for any user who asks for fixes.
     #[default]
     Always,
+    /// The edit to the schema is right, but a person must write some of the Go. So `--fix` applies it, and
+    /// `fix`, which leaves nothing half done, does not.
+    Partial,
     /// They send a value that may be meant to stay local, so the user must name its field.
     IfNamed,
 }
@@ -24,10 +27,13 @@ pub enum Fix {
         location: Location,
         text: String,
     },
-    /// An edit to code that uses the field `needs`. Only the `fix` command applies it, as that regenerates.
+    /// An edit to Go. Only the `fix` command applies it, as that regenerates.
     Code {
         patch: Patch,
-        needs: FieldName,
+        /// The field that it uses. `None` if the message is known by its generated code, which has it.
+        needs: Option<FieldName>,
+        /// The function that it adds. Of several fixes that add the same one, only the first is applied.
+        declares: Option<String>,
     },
 }
 
@@ -60,8 +66,15 @@ pub struct NewField {
     pub import: Option<&'static str>,
     /// How the finding's help goes on after "add `declaration`".
     pub advice: String,
-    /// Some conversion needs a person to carry it, so `fix` does not add it.
-    pub needs_hand: bool,
+    /// The messages to declare with it: its type, and the types within that.
+    pub messages: Vec<NewMessage>,
+}
+
+/// A message at the top level of a file. Its fields have their numbers.
+#[derive(Clone, Debug)]
+pub struct NewMessage {
+    pub name: String,
+    pub fields: Vec<NewField>,
 }
 
 impl NewField {

@@ -14,9 +14,9 @@ use crate::workspace::Workspace;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Also cure the pairs that `drift` finds without a `[[drift]]` entry
-    #[arg(long)]
-    discovered: bool,
+    /// Struct fields to carry through the schema and every conversion, as in `Options.MaxSize`. With none, it
+    /// cures what `lint` finds
+    subjects: Vec<String>,
     #[command(flatten)]
     writing: Writing,
     #[command(flatten)]
@@ -24,25 +24,36 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Report> {
-    let (policy, format) = (args.reporting.policy(context)?, args.reporting.format);
-    let (schema, outcome) = lint(args, context, &context.workspace, &policy)?;
+    let policy: Policy = args.reporting.policy(context)?;
+    if args.subjects.is_empty() { cure(args, context, &policy) } else { carry(args, context, &policy) }
+}
+
+fn carry(Args { subjects, writing, reporting }: &Args, context: &Context, policy: &Policy) -> Result<Report> {
+    let schema: Schema = context.workspace.schema().complete()?;
+    let plan: Plan = writing.editing(context, policy).carry(&schema, subjects)?;
+    let report = Report { closing: summary(plan.change(), writing), ..Report::default() };
+    writing.show_or_write(plan, context, reporting.format, report)
+}
+
+fn cure(args: &Args, context: &Context, policy: &Policy) -> Result<Report> {
+    let format: Format = args.reporting.format;
+    let (schema, outcome) = lint(context, &context.workspace, policy)?;
     // A run that fails changes nothing.
     if !outcome.problems.is_empty() {
         return Ok(outcome.into());
     }
-    let plan: Plan = match args.writing.editing(context, &policy).fix(&schema, &outcome) {
+    let plan: Plan = match args.writing.editing(context, policy).fix(&schema, &outcome) {
         Ok(plan) => plan,
         // The findings may say what to do instead.
         Err(refusal) => return Ok(Report { problems: vec![refusal], ..outcome.into() }),
     };
     let change: &Change = plan.change();
     let is_unchanged: bool = change.files().is_empty();
-    let after = || lint(args, context, &context.workspace.under(change), &policy).map(|(_, outcome)| outcome);
+    let after = || lint(context, &context.workspace.under(change), policy).map(|(_, outcome)| outcome);
     let remaining: Option<Outcome> = (!is_unchanged).then(after).transpose()?;
+    let mut closing: Vec<String> = summary(change, &args.writing);
 
     if args.writing.diff {
-        let mut closing: Vec<String> =
-            vec![format!("fix would change {}", names::counted(change.files().len(), "file"))];
         let remaining = &remaining.as_ref().unwrap_or(&outcome).diagnostics;
         closing.extend(remaining.iter().map(|Diagnostic { rule, finding, .. }| {
             format!("would remain: {}: {} [{}]", finding.location, finding.message, rule.id)
@@ -51,19 +62,23 @@ pub fn run(args: &Args, context: &Context) -> Result<Report> {
         return args.writing.show_or_write(plan, context, format, report);
     }
     let mut report = Report::from(remaining.unwrap_or(outcome));
-    report.closing.extend(change.files().iter().map(|file| format!("fixed {}", paths::shown(&file.path))));
-    report.closing.extend(is_unchanged.then(|| "there is nothing that `fix` can change".to_owned()));
+    report.closing.extend(closing);
     args.writing.show_or_write(plan, context, format, report)
 }
 
-fn lint(args: &Args, context: &Context, workspace: &Workspace, policy: &Policy) -> Result<(Schema, Outcome)> {
+fn summary(change: &Change, writing: &Writing) -> Vec<String> {
+    match change.files() {
+        files if writing.diff => vec![format!("fix would change {}", names::counted(files.len(), "file"))],
+        [] => vec!["there is nothing that `fix` can change".to_owned()],
+        files => files.iter().map(|file| format!("fixed {}", paths::shown(&file.path))).collect(),
+    }
+}
+
+fn lint(context: &Context, workspace: &Workspace, policy: &Policy) -> Result<(Schema, Outcome)> {
     let mut schema: Schema = workspace.schema();
     context.require_files(&schema)?;
     let mut run = Run::new(workspace, &context.toolchain, policy);
     run.lint(&schema);
-    if args.discovered {
-        run.discovered_drift(&schema);
-    }
     let mut outcome: Outcome = run.finish(Some(&schema));
     outcome.problems.splice(0..0, schema.problems.drain(..));
     Ok((schema, outcome))

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::Context;
 use super::options::Fixing;
-use crate::base::fix::Fix;
+use crate::base::fix::{Applicability, Fix};
 use crate::base::{names, paths};
 use crate::edit::fix;
 use crate::engine::Outcome;
@@ -33,7 +33,7 @@ pub fn examine_and_fix(
         return Ok(outcome.into());
     }
 
-    let change = fix::plan(&schema, outcome.curable())?;
+    let change = fix::plan(&schema, outcome.curable(Applicability::Partial))?;
     if fixing.diff {
         report::print_diff(&change.diff(), format)?;
         terminal::note(&format!("--fix would change {}", names::counted(change.files().len(), "file")));
@@ -42,7 +42,7 @@ pub fn examine_and_fix(
     change.apply(&context.workspace.root)?;
     let mut report = Report::from(examined(true)?.1);
     report.closing.extend(change.files().iter().map(|file| format!("fixed {}", paths::shown(&file.path))));
-    let mut fixes = outcome.curable().flat_map(|finding| &finding.fixes);
+    let mut fixes = outcome.curable(Applicability::Partial).flat_map(|finding| &finding.fixes);
     if !change.files().is_empty() && fixes.any(|fix| matches!(fix, Fix::Field(_))) {
         report.closing.push("next, run `protowarden fix` to regenerate and to edit the Go".to_owned());
     }

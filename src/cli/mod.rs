@@ -63,7 +63,7 @@ enum Command {
     Lint(lint::Args),
     /// Compare each Go struct with its message and its conversions
     Drift(drift::Args),
-    /// Cure what `lint` finds, in the schema and in Go. It regenerates, and so runs the plugins
+    /// Carry a struct field through the schema and Go, or cure what `lint` finds. It regenerates, and so runs the plugins
     Fix(fix::Args),
     /// Remove deprecated fields, enum values or RPCs, and reserve their numbers and names
     Retire(retire::Args),

@@ -31,5 +31,5 @@ pub use self::answer::{Actor, Answer, Obstacle, Witness};
 pub use self::comparison::{Basis, Carrier, Comparison, GoOption, Units};
 pub use self::conversion::{Added, Conversion, Copying, Crossing, EnumFault, EnumLoss, Outcome, Verdict};
 pub use self::propose::Proposals;
-pub use self::shape::{Fit, Shape};
+pub use self::shape::{Fit, Shape, Shapes};
 pub use self::transfer::Direction;

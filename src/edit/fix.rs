@@ -1,4 +1,4 @@
-//! Applies the fixes that findings carry to the `.proto` files.
+//! Applies the fixes that findings carry to the `.proto` files, and picks out those for Go.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -7,16 +7,30 @@ use camino::Utf8Path;
 
 use super::proto::{Editor, commented};
 use crate::base::change::Change;
-use crate::base::finding::Finding;
-use crate::base::fix::{FieldFix, Fix};
+use crate::base::finding::{Finding, Subject};
+use crate::base::fix::{FieldFix, FieldName, Fix, NewField, Patch};
 use crate::schema::{Field, Message, ProtoFile, Schema};
 
-/// Whether the fixes of `finding` leave nothing for a person to do. Half a cure would only hide the fault.
-pub fn is_whole(finding: &Finding) -> bool {
-    !finding
-        .fixes
-        .iter()
-        .any(|fix| matches!(fix, Fix::Field(FieldFix { add: Some(field), .. }) if field.needs_hand))
+/// The edits to Go among the fixes of `findings`, each with its subject.
+pub fn patches<'a>(
+    findings: impl IntoIterator<Item = &'a Finding>,
+) -> impl Iterator<Item = (&'a Subject, &'a Patch)> {
+    let mut declared: BTreeSet<&str> = BTreeSet::new();
+    let fixes = findings.into_iter().flat_map(|it| it.fixes.iter().map(|fix| (&it.subject, fix)));
+    fixes.filter_map(move |(subject, fix)| match fix {
+        Fix::Code { patch, declares, .. } if declares.as_ref().is_none_or(|name| declared.insert(name)) => {
+            Some((subject, patch))
+        }
+        _ => None,
+    })
+}
+
+/// The fields that the generated code must have before the Go of `finding` can be edited.
+pub fn needed_fields(finding: &Finding) -> impl Iterator<Item = &FieldName> {
+    finding.fixes.iter().filter_map(|fix| match fix {
+        Fix::Code { needs, .. } => needs.as_ref(),
+        _ => None,
+    })
 }
 
 /// The new fields must have been numbered.
@@ -45,10 +59,15 @@ fn edited<'a>(file: &'a ProtoFile, fixes: &[&Fix]) -> Editor<'a> {
         }
     }
     let mut imports: BTreeSet<&str> = BTreeSet::new();
+    let mut declared: BTreeSet<&str> = BTreeSet::new();
     for message in &file.messages {
-        if let Some(fixes) = by_message.remove(message.name.as_str()) {
-            imports.extend(apply(&mut editor, message, fixes));
+        let Some(fixes) = by_message.remove(message.name.as_str()) else { continue };
+        let added = fixes.iter().filter_map(|fix| fix.add.as_ref()).filter(|field| field.number.is_some());
+        for new in added.flat_map(|field| &field.messages).filter(|new| declared.insert(&new.name)) {
+            editor.add_message(message, &new.name, &new.fields.iter().flat_map(lines_of).collect::<Vec<_>>());
+            imports.extend(new.fields.iter().filter_map(|field| field.import));
         }
+        imports.extend(apply(&mut editor, message, fixes));
     }
     for import in imports {
         editor.add_import(import);
@@ -67,13 +86,12 @@ fn apply(editor: &mut Editor<'_>, message: &Message, mut fixes: Vec<&FieldFix>) 
             .as_ref()
             .and_then(|supersession| Some((message.field(&supersession.field)?, &supersession.peer)));
         if let Some(field) = &fix.add {
-            let Some(declaration) = field.declaration().filter(|_| added.insert(field.number)) else {
+            if field.number.is_none() || !added.insert(field.number) {
                 continue;
-            };
-            let comment = field.comment.iter().map(|line| commented(line));
+            }
             // A peer is one more choice of the old field's oneof.
             let oneof = old.and_then(|(old, _)| old.oneof);
-            additions.entry(oneof).or_default().push(comment.chain([declaration]).collect());
+            additions.entry(oneof).or_default().push(lines_of(field));
             imports.extend(field.import);
         }
         if let Some((old, peer)) = old {
@@ -88,6 +106,10 @@ fn apply(editor: &mut Editor<'_>, message: &Message, mut fixes: Vec<&FieldFix>) 
         );
     }
     imports
+}
+
+fn lines_of(field: &NewField) -> Vec<String> {
+    field.comment.iter().map(|line| commented(line)).chain(field.declaration()).collect()
 }
 
 fn deprecate(editor: &mut Editor<'_>, field: &Field, peer: &str) {

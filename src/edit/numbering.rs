@@ -5,21 +5,26 @@ use std::collections::HashMap;
 use camino::Utf8PathBuf;
 
 use crate::base::finding::Finding;
-use crate::base::fix::{FieldFix, Fix};
+use crate::base::fix::{Applicability, FieldFix, Fix};
 use crate::base::names::folded;
 use crate::schema::Schema;
 
 /// In each message peers come first, then missing options, each kind in the order given. Those that `fix`
-/// leaves to a person come last, and so leave no gap.
+/// leaves alone come last, and so leave no gap.
 pub fn number_new_fields<'a>(schema: &Schema, findings: impl IntoIterator<Item = &'a mut Finding>) {
-    let mut by_message: HashMap<(Utf8PathBuf, String), Vec<(&mut FieldFix, &mut String)>> = HashMap::new();
-    for Finding { fixes, help, .. } in findings {
+    let mut by_message: HashMap<(Utf8PathBuf, String), Vec<(&mut FieldFix, &mut String, Applicability)>> =
+        HashMap::new();
+    for Finding { fixes, help, applicability, .. } in findings {
         let addition = fixes.iter_mut().find_map(|fix| match fix {
             Fix::Field(fix) if fix.add.is_some() => Some(fix),
             _ => None,
         });
         if let Some(fix) = addition {
-            by_message.entry((fix.file.clone(), fix.message.clone())).or_default().push((fix, help));
+            by_message.entry((fix.file.clone(), fix.message.clone())).or_default().push((
+                fix,
+                help,
+                *applicability,
+            ));
         }
     }
     if by_message.is_empty() {
@@ -28,13 +33,11 @@ pub fn number_new_fields<'a>(schema: &Schema, findings: impl IntoIterator<Item =
     for (file, message) in schema.messages() {
         let key = (file.path().to_owned(), message.name.to_string());
         let Some(mut additions) = by_message.remove(&key) else { continue };
-        additions.sort_by_key(|(fix, _)| {
-            (fix.supersede.is_none(), fix.add.as_ref().map(|field| field.needs_hand))
-        });
+        additions.sort_by_key(|(fix, _, applicability)| (fix.supersede.is_none(), *applicability));
         let mut fresh = message.fresh_numbers();
         // Two structs may lack the same field of one message.
         let mut by_name: HashMap<String, Option<i32>> = HashMap::new();
-        for (fix, help) in additions {
+        for (fix, help, _) in additions {
             let Some(field) = &mut fix.add else { continue };
             field.number = *by_name.entry(folded(&field.name)).or_insert_with(|| fresh.next());
             *help = match field.declaration() {

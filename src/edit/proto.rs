@@ -76,6 +76,15 @@ impl<'a> Editor<'a> {
         }
     }
 
+    /// Declares the message `name` at the top level, below the one that is or holds `user`.
+    pub fn add_message(&mut self, user: &Message, name: &str, lines: &[String]) {
+        let around = self.file.messages.iter().filter(|it| it.statement.contains(&user.statement.start));
+        let outermost: &Message = around.min_by_key(|it| it.statement.start).unwrap_or(user);
+        let (at, newline) = (self.with_comments(&outermost.statement).end, self.newline);
+        let body: String = lines.iter().flat_map(|line| [self.indent_unit(), line, newline]).collect();
+        self.replace(at..at, format!("{newline}{newline}message {name} {{{newline}{body}}}"));
+    }
+
     pub fn set_option(&mut self, field: &Field, name: &str, value: &str) {
         let after = |span: &Span| span.end..span.end;
         match (field.options.get(name), field.options.0.last()) {

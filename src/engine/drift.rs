@@ -54,13 +54,6 @@ impl<'a> Run<'a> {
         self.report(examined, None);
     }
 
-    /// The pairs that the code shows and that are not configured.
-    pub fn discovered_drift(&mut self, schema: &Schema) {
-        let mut examined = self.examine(schema, Pairs::Witnessed, false);
-        examined.retain(|pair| pair.comparison.is_discovered());
-        self.report(examined, None);
-    }
-
     /// The whole of the command `drift`.
     pub fn finish_drift<'s>(self, schema: &'s Schema, query: DriftQuery<'_>) -> (Vec<Compared<'s>>, Outcome)
     where

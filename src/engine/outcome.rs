@@ -44,9 +44,9 @@ impl Outcome {
         self
     }
 
-    /// The findings whose fixes may be applied.
-    pub fn curable(&self) -> impl Iterator<Item = &Finding> {
+    /// The findings whose fixes are at least as sure as `least_sure`.
+    pub fn curable(&self, least_sure: Applicability) -> impl Iterator<Item = &Finding> {
         let findings = self.diagnostics.iter().map(|diagnostic| &diagnostic.finding);
-        findings.filter(|finding| finding.applicability == Applicability::Always)
+        findings.filter(move |finding| finding.applicability <= least_sure)
     }
 }

@@ -1,10 +1,12 @@
 mod crossing;
 mod cures;
 mod layout;
+mod named;
 mod peers;
 mod plugins;
 mod programs;
 mod safety;
+mod undoing;
 mod verify;
 
 use insta::assert_snapshot;

@@ -1,8 +1,14 @@
 //! Cures a struct field that its message lacks: a new field, and its copy in each conversion.
 
-use super::{Planner, Wire, applicability, carry, command_for};
+use super::carry::carry_by;
+use super::field::Planner;
+use super::types::StructMember;
+use super::ways::Ways;
+use super::wire::Wire;
+use super::{applicability, command_for, nested};
 use crate::base::finding::Finding;
-use crate::base::fix::{FieldFix, Fix, NewField};
+use crate::base::fix::{Applicability, FieldFix, Fix, NewField};
+use crate::base::names;
 use crate::drift::{Comparison, GoOption};
 use crate::golang::typed::Program;
 
@@ -15,51 +21,80 @@ pub fn add_fields<'a>(
     if missing.is_empty() {
         return Vec::new();
     }
-    let mut planner = Planner::new(comparison, program);
+    let ways = Ways::new(comparison, program);
+    let mut planner = Planner::new(&ways);
     let (mut findings, mut wires): (Vec<Finding>, Vec<(&GoOption<'_>, Wire)>) = (Vec::new(), Vec::new());
-    let mut additions: Vec<(Finding, NewField)> = Vec::new();
+    let mut additions: Vec<(Finding, NewField, bool)> = Vec::new();
     for (option, mut finding) in missing {
         finding.applicability = applicability(comparison);
-        if !comparison.is_schema_ours {
-            findings.push(finding.help(
-                "the schema is another module's: send the option in another way, or ask for a field there",
-            ));
-            continue;
-        }
-        if let Some(field) = planner.renamed_field(option) {
-            findings.push(finding.help(format!(
-                "its field, number {}, is now called `{}`: undo that and run `protowarden rename`, which edits the Go too",
-                field.number,
-                field.name()
-            )));
-            continue;
-        }
-        match planner.new_field(option) {
-            Some((field, wire)) => {
-                additions.push((finding, field));
+        match field_for(&ways, &mut planner, option) {
+            Ok((mut field, wire)) => {
+                if !field.messages.is_empty() {
+                    let names: String = names::quoted(field.messages.iter().map(|message| &message.name));
+                    field.advice = format!("\nwith the new {names}");
+                }
+                additions.push((finding, field, true));
                 wires.push((option, wire));
             }
-            None => findings.push(finding.help(format!(
-                "add a field that can hold `{}`, or name the option under `rename` or `ignore` in protowarden.toml",
-                option.go.written_type()
-            ))),
+            Err(help) => findings.push(finding.help(help)),
         }
     }
     for conversion in comparison.conversions.iter().filter(|conversion| conversion.is_whole) {
-        for ((finding, field), cure) in
-            additions.iter_mut().zip(carry(comparison, program, conversion, &wires))
-        {
+        let cures = additions.iter_mut().zip(carry_by(&ways, conversion, &wires));
+        for ((finding, field, is_carried), cure) in cures {
             field.advice += &format!("\nthen at {}, add{}", conversion.site.location, cure.lines);
-            field.needs_hand |= cure.fix.is_none();
-            finding.fixes.extend(cure.fix);
+            *is_carried &= cure.fixes.is_ok();
+            finding.fixes.extend(cure.fixes.into_iter().flatten());
         }
     }
-    findings.extend(additions.into_iter().map(|(finding, mut field)| {
-        if let Some(command) = command_for(comparison, finding.subject.name()).filter(|_| !field.needs_hand) {
-            field.advice.insert_str(0, &format!(", or run `{command}`"));
+    findings.extend(additions.into_iter().map(|(mut finding, mut field, is_carried)| {
+        if is_carried {
+            field.advice.insert_str(0, &format!(", or run `{}`", command_for(comparison, &finding)));
+        } else {
+            finding.applicability = finding.applicability.max(Applicability::Partial);
         }
-        let (file, message) = (comparison.file.path().to_owned(), comparison.message.name.to_string());
-        finding.with_fix(Fix::Field(FieldFix { file, message, add: Some(field), supersede: None }))
+        finding.with_fix(addition(comparison, field))
     }));
     findings
+}
+
+/// The new field for `option`, with the messages that it needs. The error says what to do instead.
+pub(super) fn field_for(
+    ways: &Ways<'_>,
+    planner: &mut Planner<'_, '_>,
+    option: &GoOption<'_>,
+) -> Result<(NewField, Wire), String> {
+    let (Comparison { file, message, is_schema_ours, .. }, member) =
+        (ways.comparison, StructMember::of(option));
+    if !is_schema_ours {
+        return Err(
+            "the schema is another module's: send the value in another way, or ask for a field there"
+                .to_owned(),
+        );
+    }
+    // It had a field when the code was generated.
+    let number: Option<i32> = ways.program.generated.code(file).number_of(file, message, &option.go.name);
+    if let Some(field) = message.fields.iter().find(|field| Some(field.number) == number) {
+        return Err(format!(
+            "its field, number {}, is now called `{}`: undo that and run `protowarden rename`, which edits the Go too",
+            field.number,
+            field.name()
+        ));
+    }
+    let planned = planner.new_field(member).and_then(|(field, wire)| {
+        Ok((NewField { messages: nested::messages(ways, member, &wire)?, ..field }, wire))
+    });
+    planned.map_err(|reason| {
+        let entry: &str = if ways.comparison.is_discovered() {
+            ""
+        } else {
+            "\nor name it under `rename` or `ignore` in protowarden.toml"
+        };
+        format!("add a field by hand, as {reason}{entry}")
+    })
+}
+
+pub(super) fn addition(comparison: &Comparison<'_>, field: NewField) -> Fix {
+    let (file, message) = (comparison.file.path().to_owned(), comparison.message.name.to_string());
+    Fix::Field(FieldFix { file, message, add: Some(field), supersede: None })
 }

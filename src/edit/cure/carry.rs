@@ -2,20 +2,25 @@
 
 use std::collections::HashSet;
 
-use super::field::{Element, Wire};
-use super::helpers::Helper;
+use super::form::Form;
+use super::helpers::getter_of;
+use super::nested::{self, Function};
 use super::setting::{Earlier, Setting};
+use super::source::{self, MessageValue};
 use super::style::{Style, set_members};
-use super::values::{Converter, Presence, TARGET, Value};
+use super::types::StructMember;
+use super::values::{Converter, Value};
+use super::ways::{Passage, Way, Ways};
+use super::wire::{Element, Wire};
 use super::{Cure, index_of};
-use crate::base::paths;
 use crate::base::source::Span;
 use crate::drift::{Comparison, Conversion, Copying, Direction, GoOption, Shape};
 use crate::edit::go::{Anchor, Body, Draft, Edit, Local};
 use crate::edit::peers::Container;
 use crate::golang::syntax::{ExprKind, StmtKind};
 use crate::golang::typed::{Access, GoType, Program};
-use crate::golang::{Api, GoField};
+
+const NO_PLACE: &str = "the conversion has no one place for it";
 
 /// One cure for each of `wanted`: an option and its field.
 pub fn carry(
@@ -27,36 +32,41 @@ pub fn carry(
     if wanted.is_empty() {
         return Vec::new();
     }
-    let cures = Body::around(program, &conversion.site.location).map(|body| {
-        let site = Site::new(&body, comparison, conversion);
-        wanted
-            .iter()
-            .map(|(option, wire)| Cure::new(comparison, &wire.name, site.carry(option, wire)))
-            .collect()
-    });
-    cures.unwrap_or_else(|| {
-        wanted.iter().map(|_| Cure { lines: " a copy of it".to_owned(), fix: None }).collect()
-    })
+    carry_by(&Ways::new(comparison, program), conversion, wanted)
+}
+
+pub(super) fn carry_by(
+    ways: &Ways<'_>,
+    conversion: &Conversion,
+    wanted: &[(&GoOption<'_>, Wire)],
+) -> Vec<Cure> {
+    let site: Option<Site<'_, '_>> = ways.body(conversion).map(|body| Site::new(ways, body, conversion));
+    let cure = |(option, wire): &(&GoOption<'_>, Wire)| {
+        let site = site.as_ref().ok_or("its function could not be read")?;
+        let (edit, functions) = site.carry(option, wire)?;
+        Ok(Cure::new(ways.comparison, &wire.name, edit, functions))
+    };
+    wanted.iter().map(|wanted| cure(wanted).unwrap_or_else(Cure::by_hand)).collect()
 }
 
 pub(super) struct Site<'b, 'f> {
     body: &'b Body<'f>,
-    comparison: &'b Comparison<'b>,
+    ways: &'b Ways<'f>,
     conversion: &'b Conversion,
     style: Style<'f>,
-    has_getters: bool,
-    /// Whether the message is a pointer that only getters read, which take nil.
-    may_be_nil: bool,
+    /// How the code writes the value that it converts. Empty if that has no name.
+    source: &'b str,
+    /// The same, if it converts to the struct.
+    message: MessageValue<'b>,
     set_members: HashSet<&'f str>,
     /// The copies, in the order of the struct.
     by_option: Vec<&'b Copying>,
 }
 
 impl<'b, 'f> Site<'b, 'f> {
-    pub fn new(body: &'b Body<'f>, comparison: &'b Comparison<'b>, conversion: &'b Conversion) -> Self {
-        let (site, copies) = (&conversion.site, &conversion.copies);
+    pub fn new(ways: &'b Ways<'f>, body: &'b Body<'f>, conversion: &'b Conversion) -> Self {
         let style = Style::of(body, conversion);
-        let source: &str = site.source.as_deref().unwrap_or_default();
+        let source: &str = source::name_of(body, ways.comparison, conversion).unwrap_or_default();
         let (mut has_getters, mut has_fields, mut is_pointer) = (false, false, false);
         body.walk(&mut |at| {
             if let Some(ExprKind::Selector { operand, name }) = at.expr(0).map(|expr| &expr.kind)
@@ -68,68 +78,109 @@ impl<'b, 'f> Site<'b, 'f> {
                 is_pointer |= matches!(body.underlying(operand), GoType::Pointer(_));
             }
         });
-        let mut by_option: Vec<&Copying> = copies.iter().collect();
+        let mut by_option: Vec<&Copying> = conversion.copies.iter().collect();
         by_option.sort_by_key(|copy| copy.option);
         Self {
             body,
-            comparison,
+            ways,
             conversion,
             style,
-            has_getters: has_getters || !has_fields,
-            may_be_nil: is_pointer && !has_fields,
+            source,
+            message: MessageValue {
+                name: source,
+                has_getters: has_getters || !has_fields,
+                may_be_nil: is_pointer && !has_fields,
+            },
             set_members: set_members(body, conversion),
             by_option,
         }
     }
 
-    fn carry(&self, option: &GoOption<'_>, wire: &Wire) -> Edit {
-        let index: usize = index_of(self.comparison, option);
+    /// The copy, and the new functions that it calls. The error is why there is none, to follow "as".
+    fn carry(&self, option: &GoOption<'_>, wire: &Wire) -> Result<(Edit, Vec<Function>), String> {
+        let index: usize = index_of(self.ways.comparison, option);
         // The copy of the option before it in the struct, else the last one.
         let copies = &self.conversion.copies;
         let earlier: Option<&Copying> =
             self.by_option[..self.by_option.partition_point(|copy| copy.option <= index)].last().copied();
         let neighbour: Option<&Span> = earlier.or(copies.last()).map(|copy| &copy.statement);
-        let mut draft = Draft::new(self.body, self.style.anchor(self.body, neighbour));
-        if earlier.is_some_and(|copy| copy.option == index) {
-            draft.doubt("the old field is set, and `peer-unset` has the cure");
+        let has_copy: bool = earlier.is_some_and(|copy| copy.option == index);
+        if has_copy && option.superseded.is_empty() {
+            return Err("the copy that it has is not always made".to_owned());
+        }
+        if has_copy && !self.ways.reading(self.conversion, index).is_plain {
+            return Err("the old field does not get the value as it is".to_owned());
         }
         if let Some(obstacle) = self.obstacle(option) {
-            draft.doubt(obstacle);
+            return Err(obstacle.to_owned());
         }
+        let (form, functions) = self.form(option, wire)?;
+        let mut draft = Draft::new(self.body, self.style.anchor(self.body, copies, neighbour));
         if self.conversion.direction == Direction::ToGo {
-            let value: Value = self.received(&mut draft, option, wire);
-            if !option.promoted_from.is_empty() && matches!(self.style, Style::Literal { .. }) {
-                draft.doubt("it belongs in the literal of an embedded struct");
-            }
+            let value: Value = self.received(&mut draft, option, wire, form.as_ref())?;
             self.set(&mut draft, neighbour, &option.go.name, value, &self.is_set(option, wire));
-            return draft.finish();
+            return Ok((draft.finish(), functions));
         }
-        let is_new = earlier.is_none_or(|copy| copy.option != index);
-        for wire in self.superseded(option).iter().filter(|_| is_new).chain([wire]) {
-            let value: Value = self.sent(&mut draft, option, wire);
+        let older: Vec<Wire> = if has_copy { Vec::new() } else { self.superseded(option) };
+        for (wire, form) in older.iter().map(|old| (old, None)).chain([(wire, form.as_ref())]) {
+            let value: Value = self.sent(&mut draft, option, wire, form)?;
             self.set(&mut draft, neighbour, self.member(wire), value, &self.is_set(option, wire));
         }
-        draft.finish()
+        Ok((draft.finish(), functions))
+    }
+
+    /// How to convert `option` here, unless the types tell, and the new functions that this takes.
+    pub fn form(&self, option: &GoOption<'_>, wire: &Wire) -> Result<(Option<Form>, Vec<Function>), String> {
+        let index: Option<usize> = Some(index_of(self.ways.comparison, option));
+        let passage =
+            Passage { conversion: self.conversion, member: StructMember::of(option), wire, option: index };
+        Ok(match self.ways.choose(self.body, passage)? {
+            Way::Plain => (None, Vec::new()),
+            Way::Form(form) => (Some(form), Vec::new()),
+            Way::NewFunction(name) => (
+                Some(nested::call(self.body, passage, &name)?),
+                nested::functions(self.ways, self.body, passage, name)?,
+            ),
+        })
     }
 
     fn obstacle(&self, option: &GoOption<'_>) -> Option<&'static str> {
-        let (owner, written) = (GoType::named(self.comparison.go.clone()), option.go.written_type());
+        let go = &self.ways.comparison.go;
+        let owner = GoType::named(go.clone());
         let is_pointer = |embedded: &String| {
             self.body
                 .program
                 .select(&owner, embedded)
                 .is_none_or(|selection| matches!(selection.ty, GoType::Pointer(_)))
         };
+        let is_outer_literal: bool = match (&self.style, option.promoted_from.last()) {
+            (Style::Literal { place, .. }, Some(embedded))
+                if self.conversion.direction == Direction::ToGo =>
+            {
+                let built = place.expr(0).and_then(|literal| self.body.typing.type_of(literal).name());
+                built.is_none_or(|name| *name.name != **embedded)
+            }
+            _ => false,
+        };
         if option.promoted_from.iter().any(is_pointer) {
             Some("it is in an embedded pointer, which may be nil")
-        } else if written.contains("uintptr") {
-            Some("an address means nothing to another program")
-        } else if written.trim_start_matches('*').strip_prefix('[').is_some_and(|rest| !rest.starts_with(']'))
-        {
-            Some("an array needs a check of the length that arrives")
+        } else if is_outer_literal {
+            Some("it belongs in the literal of an embedded struct")
+        } else if self.selector(option).is_none() {
+            Some("it is not exported")
         } else {
             None
         }
+    }
+
+    /// How the conversion names `option`. Another package can read a field that is not exported by its getter.
+    fn selector(&self, option: &GoOption<'_>) -> Option<String> {
+        let (go, name) = (&self.ways.comparison.go, &*option.go.name);
+        if option.go.is_exported() || go.package == self.body.home.package {
+            return Some(name.to_owned());
+        }
+        let getter = getter_of(self.body.program, go, name)?;
+        (self.conversion.direction == Direction::ToProto).then(|| format!("{getter}()"))
     }
 
     /// The name by which the conversion sets the field.
@@ -147,111 +198,73 @@ impl<'b, 'f> Site<'b, 'f> {
 
     /// The REST-type fields that old clients and servers still use for `option`.
     fn superseded(&self, option: &GoOption<'_>) -> Vec<Wire> {
-        let wires =
-            option.superseded.iter().filter_map(|field| Wire::of(self.comparison, self.body.program, field));
+        let wires = option
+            .superseded
+            .iter()
+            .filter_map(|field| Wire::of(self.ways.comparison, self.body.program, field));
         wires.filter(|wire| matches!(wire.element, Element::Rest(_))).collect()
     }
 
-    fn converter<'a, 'd>(
-        &'a self,
-        draft: &'a mut Draft<'d, 'f>,
-        option: &'a GoOption<'a>,
-        wire: &Wire,
-    ) -> Converter<'a, 'd, 'f> {
-        let is_beside =
-            paths::folder_of(option.go.location.path()) == paths::folder_of(&self.body.file.source.path);
-        let one: &GoType = match &option.go.ty {
-            GoType::List(element) | GoType::Map(_, element) if wire.container != Container::None => element,
-            whole => whole,
-        };
-        let needs_helper = matches!(wire.element, Element::Enum | Element::Message);
-        let helper = needs_helper
-            .then(|| Helper::find(self.body, self.comparison, self.conversion, one, wire))
-            .flatten();
-        Converter {
-            draft,
-            option,
-            own_package: is_beside.then_some(&*self.comparison.go.package),
-            helper,
-            presence: None,
-        }
-    }
-
-    /// How the code writes the value that it converts.
-    fn source(&self, draft: &mut Draft<'_, 'f>) -> &'b str {
-        let source: Option<&str> = self.conversion.site.source.as_deref();
-        let root: &str = source.and_then(|text| text.split(['.', '[']).next()).unwrap_or_default();
+    /// The value that is converted, if it can be named where the copy goes.
+    fn visible_source(&self, draft: &Draft<'_, 'f>) -> Result<&'b str, String> {
         let here: usize = match &self.style {
             Style::Literal { .. } => self.conversion.site.location.span.start,
-            Style::Statements { .. } => draft.anchor.as_ref().map_or(0, |anchor| anchor.statement.span.end),
+            Style::Statements { .. } => draft.anchor.as_ref().ok_or(NO_PLACE)?.statement.span.end,
         };
-        let locals = &self.body.locals;
-        if source.is_none() || (locals.called(root).next().is_some() && locals.visible(root, here).is_none())
-        {
-            draft.doubt("the value that is converted has no name here");
+        let (root, locals) = (source::root_of(self.source), &self.body.locals);
+        let is_hidden: bool = locals.called(root).next().is_some() && locals.visible(root, here).is_none();
+        if root.is_empty() || is_hidden {
+            return Err("the value that is converted has no name here".to_owned());
         }
-        source.unwrap_or("from")
+        Ok(self.source)
     }
 
-    fn sent(&self, draft: &mut Draft<'_, 'f>, option: &GoOption<'_>, wire: &Wire) -> Value {
-        let from = format!("{}.{}", self.source(draft), option.go.name);
-        let has_setters = matches!(self.style, Style::Statements { has_setters: true, .. });
+    fn sent(
+        &self,
+        draft: &mut Draft<'_, 'f>,
+        option: &GoOption<'_>,
+        wire: &Wire,
+        form: Option<&Form>,
+    ) -> Result<Value, String> {
+        let (from, member) = (
+            format!("{}.{}", self.visible_source(draft)?, self.selector(option).unwrap_or_default()),
+            StructMember::of(option),
+        );
         let mut wire: Wire = wire.clone();
-        wire.go.is_pointer &= !has_setters;
-        let value: Option<Value> = self.converter(draft, option, &wire).sent(&from, &wire);
-        value.unwrap_or_else(|| unconverted(draft, &from))
+        wire.go.is_pointer &= !matches!(self.style, Style::Statements { has_setters: true, .. });
+        let value: Option<Value> = Converter { draft, member, wire: &wire, form, presence: None }.sent(&from);
+        value.ok_or_else(|| member.unconverted())
     }
 
-    pub fn received(&self, draft: &mut Draft<'_, 'f>, option: &GoOption<'_>, wire: &Wire) -> Value {
-        let (source, superseded) = (self.source(draft), self.superseded(option));
-        let sources: Vec<(String, &Wire)> = [wire]
-            .into_iter()
-            .chain(&superseded)
-            .map(|wire| (self.read(source, option, wire), wire))
-            .collect();
-        let presence: Option<Presence> = self.presence(source, wire);
-        let value: Option<Value> =
-            Converter { presence, ..self.converter(draft, option, wire) }.received(&sources);
-        value.unwrap_or_else(|| unconverted(draft, &self.read(source, option, wire)))
-    }
-
-    /// The opaque API hides the field's pointer, and a nil message has none.
-    fn presence(&self, source: &str, wire: &Wire) -> Option<Presence> {
-        let GoField { name, getter, accessor, .. } = &wire.go;
-        let test: String = match wire.api {
-            Api::Hybrid | Api::Opaque => format!("{source}.Has{accessor}()"),
-            Api::Open | Api::Gogo => {
-                self.may_be_nil.then(|| format!("{source} != nil && {source}.{name} != nil"))?
-            }
-        };
-        Some(Presence { test, value: format!("{source}.{}()", getter.as_ref()?) })
-    }
-
-    /// A getter turns nil into zero, so it is for an option that is no pointer, and for no other.
-    fn read(&self, source: &str, option: &GoOption<'_>, wire: &Wire) -> String {
-        let is_getter =
-            if wire.go.is_pointer { !matches!(option.go.ty, GoType::Pointer(_)) } else { self.has_getters };
-        match wire.go.getter.as_ref().filter(|_| is_getter) {
-            Some(getter) => format!("{source}.{getter}()"),
-            None => format!("{source}.{}", wire.go.name),
-        }
+    pub fn received(
+        &self,
+        draft: &mut Draft<'_, 'f>,
+        option: &GoOption<'_>,
+        wire: &Wire,
+        form: Option<&Form>,
+    ) -> Result<Value, String> {
+        self.visible_source(draft)?;
+        self.message.received(draft, StructMember::of(option), wire, form, &self.superseded(option))
     }
 
     /// The condition under which a conversion that merges takes the value.
     fn is_set(&self, option: &GoOption<'_>, wire: &Wire) -> String {
-        let source: &str = self.conversion.site.source.as_deref().unwrap_or("from");
+        let source: &str = self.source;
         let (value, is_pointer) = match self.conversion.direction {
-            Direction::ToProto => {
-                (format!("{source}.{}", option.go.name), matches!(option.go.ty, GoType::Pointer(_)))
-            }
+            Direction::ToProto => (
+                format!("{source}.{}", self.selector(option).unwrap_or_default()),
+                matches!(option.go.ty, GoType::Pointer(_)),
+            ),
             Direction::ToGo if wire.go.is_pointer => {
                 return self
-                    .presence(source, wire)
+                    .message
+                    .presence(wire)
                     .map_or_else(|| format!("{source}.{} != nil", wire.go.name), |it| it.test);
             }
-            Direction::ToGo => {
-                (self.read(source, option, wire), !matches!(wire.element, Element::Scalar(_) | Element::Enum))
-            }
+            Direction::ToGo => (
+                self.message.read(StructMember::of(option), wire),
+                !matches!(wire.element, Element::Scalar(_) | Element::Enum),
+            ),
         };
         match option.shape {
             _ if wire.container != Container::None => format!("len({value}) > 0"),
@@ -288,10 +301,7 @@ impl<'b, 'f> Site<'b, 'f> {
                 let value: String = in_expression(draft, member, value);
                 match holder.or(elements.last()).filter(|element| element.key.is_some()) {
                     Some(element) => draft.add_element(element, member, &value),
-                    None => {
-                        draft.doubt("the literal has no keys");
-                        draft.explain(format!("{member}: {value},"));
-                    }
+                    None => draft.doubt("the literal has no keys"),
                 }
             }
             Style::Statements { variable, has_setters, is_merge, .. } => {
@@ -299,7 +309,7 @@ impl<'b, 'f> Site<'b, 'f> {
                     |anchor: &Anchor<'_>| matches!(anchor.statement.kind, StmtKind::Return(_));
                 if self.conversion.site.variable.is_none() || draft.anchor.as_ref().is_none_or(ends_function)
                 {
-                    draft.doubt("the conversion has no one place for it");
+                    draft.doubt(NO_PLACE);
                 }
                 let is_new = |local: &Local<'f>| self.body.is_made_here(local) || self.body.is_result(local);
                 let start: usize = draft.anchor.as_ref().map_or(0, |anchor| anchor.statement.span.end);
@@ -318,17 +328,9 @@ impl<'b, 'f> Site<'b, 'f> {
 
 /// `value` as one expression, by way of a variable if it takes statements.
 pub(super) fn in_expression(draft: &mut Draft<'_, '_>, member: &str, value: Value) -> String {
-    match value {
-        Value::Expression(value) => value,
-        Value::Statements { ty, code } => {
-            let name: String = draft.variable(&[member, &format!("{member}Value")]);
-            draft.prepare_always(format!("var {name} {ty}\n{}", code.replace(TARGET, &name)));
-            name
-        }
+    let (code, value) = value.into_parts(draft, member);
+    if let Some(code) = code {
+        draft.prepare_always(code);
     }
-}
-
-fn unconverted(draft: &mut Draft<'_, '_>, from: &str) -> Value {
-    draft.doubt("the two types do not tell how to convert the value");
-    Value::Expression(format!("/* convert */ {from}"))
+    value
 }

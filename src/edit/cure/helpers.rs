@@ -1,95 +1,178 @@
-//! The project's own functions that turn a value into an enum or a message, and back.
+//! The project's own functions that turn a value into an enum or a message, and back, by their signatures.
 
-use super::field::{Element, Wire};
-use crate::drift::{Comparison, Conversion, Copying, Direction};
-use crate::edit::go::{Body, Step};
+use std::sync::Arc;
+
+use super::form::{Form, Level, Piece, Template};
+use super::types::{self, StructMember};
+use super::wire::{Element, Wire};
+use crate::drift::Direction;
+use crate::edit::go::{Body, tree};
 use crate::edit::peers::Container;
-use crate::golang::syntax::{Expr, ExprKind, Node};
-use crate::golang::typed::{Callable, GoType};
+use crate::golang::syntax::{ExprKind, Operator, StmtKind};
+use crate::golang::typed::{Basic, Callable, GoType, Program, TypeName};
 
-/// A call with a gap for the value: `encodeLevel(` and `)`.
-pub struct Helper {
-    before: String,
-    after: String,
+/// A function of one value, or a method of none.
+pub struct Helper<'p> {
+    callable: Callable<'p>,
+    taken: GoType,
+    pub given: GoType,
+    is_fallible: bool,
+    /// The type of its receiver, if the value is its parameter.
+    owner: Option<TypeName>,
 }
 
-impl Helper {
-    /// One that converts between the Go type `ty` and one value of `wire`, as `conversion` does.
-    pub fn find(
-        body: &Body<'_>,
-        comparison: &Comparison<'_>,
-        conversion: &Conversion,
-        ty: &GoType,
-        wire: &Wire,
-    ) -> Option<Self> {
-        let is_alike = |copy: &&Copying| {
-            comparison.options.get(copy.option).is_some_and(|other| {
-                let is_single = other.field.is_some_and(|field| {
-                    field.ty.name == wire.type_name && Container::of(field) == Container::None
-                });
-                is_single && is_same(&other.go.ty, ty)
-            })
+impl<'p> Helper<'p> {
+    /// Those in `packages` that take or give the named type `own`, or lists or maps of it.
+    pub fn all_for(program: &'p Program<'p>, own: &TypeName, packages: &[Arc<str>]) -> Vec<Self> {
+        // Asking for its name reads a package.
+        let packages: Vec<&Arc<str>> =
+            packages.iter().filter(|package| program.package_name(package).is_some()).collect();
+        let files = program.files().filter(|file| packages.contains(&&file.package));
+        let callables = files
+            .flat_map(|file| file.syntax.functions.iter().map(move |function| Callable { file, function }));
+        let spells_name = |Callable { file, function }: &Callable<'_>| {
+            let end: usize = function.body.as_ref().map_or(function.span.end, |body| body.start);
+            file.syntax.text(&(function.span.start..end)).contains(&*own.name)
         };
-        let mut siblings = conversion.copies.iter().filter(is_alike);
-        siblings
-            .find_map(|copy| Self::as_in(body, copy))
-            .or_else(|| Self::by_signature(body, conversion.direction, ty, wire))
+        let helpers = callables.filter(spells_name).filter_map(|callable| Self::of(program, callable));
+        helpers.filter(|it| it.taken.core_name() == Some(own) || it.given.core_name() == Some(own)).collect()
     }
 
-    pub fn around(&self, value: &str) -> String {
-        format!("{}{value}{}", self.before, self.after)
-    }
-
-    /// `f(from.Member)` or `from.Member.f()`
-    fn as_in(body: &Body<'_>, copy: &Copying) -> Option<Self> {
-        let call: &Expr = body.ancestry_of(&copy.value).expr(0)?;
-        let ExprKind::Call { callee, arguments, is_spread: false } = &call.kind else { return None };
-        let given: &Expr = match &arguments[..] {
-            [] => body.receiver_of(call)?,
-            [only] => only,
+    fn of(program: &Program<'_>, callable: Callable<'p>) -> Option<Self> {
+        let GoType::Function(signature) = program.signature(callable) else { return None };
+        let receiver: Option<GoType> = callable.function.receiver.as_ref().and_then(|receiver| {
+            let name: String = callable.name();
+            let ty = GoType::named(TypeName::new(&*callable.file.package, name.split_once('.')?.0));
+            Some(if matches!(receiver.ty.kind, ExprKind::Unary { .. }) { ty.pointer() } else { ty })
+        });
+        let (taken, owner) = match (&signature.parameters[..], receiver) {
+            ([], Some(receiver)) => (receiver, None),
+            ([taken], receiver) if !signature.is_variadic => {
+                (taken.clone(), receiver.and_then(|ty| ty.name().cloned()))
+            }
             _ => return None,
         };
-        let is_member = matches!(body.place_of(given)?.steps.last(), Some(Step::Member(_)))
-            && !matches!(given.kind, ExprKind::Unary { .. });
-        let is_free = arguments.is_empty()
-            || body.locals.within(Node::Expr(callee)).iter().all(|local| local.statement.is_none());
-        let (before, after) =
-            (body.text(&(call.span.start..given.span.start)), body.text(&(given.span.end..call.span.end)));
-        (is_member && is_free && !before.contains('\n'))
-            .then(|| Self { before: before.to_owned(), after: after.to_owned() })
+        let (given, is_fallible) = match &signature.results[..] {
+            [given] => (given.clone(), false),
+            [given, GoType::Basic(Basic::Error)] => (given.clone(), true),
+            _ => return None,
+        };
+        Some(Self { callable, taken, given, is_fallible, owner })
     }
 
-    /// The one function of the conversion's package that takes the one type and gives the other.
-    fn by_signature(body: &Body<'_>, direction: Direction, ty: &GoType, wire: &Wire) -> Option<Self> {
-        let is_wire = |other: &GoType| {
-            matches!(other, GoType::Pointer(_)) == (wire.element == Element::Message)
-                && other.name().is_some_and(|name| {
-                    body.program.generated.go_names(wire.type_name.as_str()).contains(name)
-                })
+    /// Whether it converts in `direction` between the Go type `own` and the type of `wire`.
+    pub fn converts(&self, direction: Direction, own: &TypeName, wire: &Wire) -> bool {
+        let (go, theirs) = direction.sides(&self.given, &self.taken);
+        go.core_name() == Some(own) && theirs.core_name().is_some_and(|name| wire.go_names.contains(name))
+    }
+
+    /// The forms in which `body` can call one of `helpers` for `member`. One for a whole list or map goes
+    /// before one for an element.
+    pub fn forms(
+        helpers: &[Self],
+        body: &Body<'_>,
+        direction: Direction,
+        member: StructMember<'_>,
+        wire: &Wire,
+    ) -> Vec<Form> {
+        let element: Option<GoType> = types::element_of(body.program, &member.go.ty);
+        let levels = [(Some(&member.go.ty), wire.container), (element.as_ref(), Container::None)];
+        let at_level = |(ty, container): (Option<&GoType>, Container)| -> Vec<Form> {
+            let form = |helper: &Self| helper.form(body, direction, (ty?, container), wire);
+            helpers.iter().filter_map(form).filter(|form| form.is_at_hand(body)).collect()
         };
-        let files = body.program.files().filter(|file| file.package == body.home.package);
-        let functions = files
-            .flat_map(|file| file.syntax.functions.iter().map(move |function| Callable { file, function }));
-        let mut fitting = functions.filter(|callable| {
-            let GoType::Function(signature) = body.program.signature(*callable) else { return false };
-            let ([taken], [given]) = (&signature.parameters[..], &signature.results[..]) else {
-                return false;
-            };
-            let (own, theirs) = direction.sides(given, taken);
-            callable.function.receiver.is_none() && is_same(own, ty) && is_wire(theirs)
-        });
-        let name: String = fitting.next().filter(|_| fitting.next().is_none())?.name();
-        body.locals
-            .called(&name)
-            .next()
-            .is_none()
-            .then(|| Self { before: format!("{name}("), after: ")".to_owned() })
+        levels.into_iter().map(at_level).find(|forms| !forms.is_empty()).unwrap_or_default()
+    }
+
+    fn form(
+        &self,
+        body: &Body<'_>,
+        direction: Direction,
+        (ty, container): (&GoType, Container),
+        wire: &Wire,
+    ) -> Option<Form> {
+        let program: &Program<'_> = body.program;
+        let (own, theirs) = direction.sides(&self.given, &self.taken);
+        let one: &GoType = match (theirs, container) {
+            (GoType::List(one), Container::List) | (GoType::Map(_, one), Container::Map(_)) => one,
+            (one, Container::None) => one,
+            _ => return None,
+        };
+        let is_pointer = |ty: &GoType| matches!(ty, GoType::Pointer(_));
+        let is_wire = is_pointer(one) == (wire.element == Element::Message)
+            && one.name().is_some_and(|name| wire.go_names.contains(name));
+        if !is_wire || types::identity(program, own.pointee())? != types::identity(program, ty.pointee())? {
+            return None;
+        }
+        // Where the member is a pointer and the function wants none, the form is for what it points to.
+        let lacks_pointer: bool = is_pointer(own) && !is_pointer(ty);
+        let level = Level::of(program, if lacks_pointer { ty } else { own }, container)?;
+        let mut value: Template =
+            self.call(if lacks_pointer && direction == Direction::ToProto { "&$" } else { "$" });
+        let mut takes_nil: bool = takes_nil(self.callable);
+        if lacks_pointer && direction == Direction::ToGo {
+            // Such a function may give nil for a value that it does not know.
+            if self.is_fallible || !gives_nil_only_for_nil(self.callable) {
+                return None;
+            }
+            value.0.insert(0, Piece::Text("*".to_owned()));
+            takes_nil = false;
+        }
+        let form = Form::new(level, value, &self.callable.file.package);
+        Some(Form { is_fallible: self.is_fallible, takes_nil, ..form })
+    }
+
+    fn call(&self, argument: &str) -> Template {
+        let Callable { file, function } = self.callable;
+        let name: &str = file.syntax.text(&function.name);
+        match (&self.owner, &function.receiver) {
+            (Some(owner), _) => Template::call(
+                vec![Piece::Parameter(owner.clone()), Piece::Text(format!(".{name}"))],
+                argument,
+            ),
+            (None, Some(_)) => Template(vec![Piece::Value, Piece::Text(format!(".{name}()"))]),
+            (None, None) => Template::call(vec![Piece::Name(TypeName::new(&*file.package, name))], argument),
+        }
     }
 }
 
-/// Of named types, and pointers to them.
-fn is_same(one: &GoType, other: &GoType) -> bool {
-    one.name().is_some()
-        && one.name() == other.name()
-        && matches!(one, GoType::Pointer(_)) == matches!(other, GoType::Pointer(_))
+/// The exported method of `owner` that only returns its field `name`.
+pub fn getter_of(program: &Program<'_>, owner: &TypeName, name: &str) -> Option<String> {
+    let files = program.files().filter(|file| file.package == owner.package);
+    let mut methods =
+        files.flat_map(|file| file.syntax.functions.iter().map(move |function| Callable { file, function }));
+    methods.find_map(|method| {
+        let (file, function) = (&method.file.syntax, method.function);
+        let own: String = method.name().strip_prefix(&format!("{}.", owner.name))?.to_owned();
+        let receiver: &str = file.text(function.receiver.as_ref()?.names.first()?);
+        let [only] = &file.body(function)?.statements[..] else { return None };
+        let is_getter = file.text(&only.span) == format!("return {receiver}.{name}")
+            && function.signature.parameters.is_empty();
+        (is_getter && own.starts_with(char::is_uppercase)).then_some(own)
+    })
+}
+
+/// Whether the function starts with `if value == nil { return … }`, for its one parameter or its receiver.
+pub fn takes_nil(Callable { file, function }: Callable<'_>) -> bool {
+    let file = &file.syntax;
+    let first = file.body(function).and_then(|body| tree::arms(body.statements.first()?).first());
+    let name = match (&function.signature.parameters[..], &function.receiver) {
+        ([group], _) | ([], Some(group)) if let [name] = &group.names[..] => file.text(name),
+        _ => return false,
+    };
+    first.is_some_and(|arm| {
+        let is_test = matches!(tree::sides(&arm.condition), Some((left, Operator::Equal, right))
+            if file.text(&left.span) == name && file.text(&right.span) == "nil");
+        is_test && tree::leaves(&arm.body)
+    })
+}
+
+/// Whether, after any test for nil, the function has one `return`, which gives an address.
+fn gives_nil_only_for_nil(callable: Callable<'_>) -> bool {
+    let Some(body) = callable.file.syntax.body(callable.function) else { return false };
+    let rest = &body.statements[usize::from(takes_nil(callable))..];
+    let Some((last, earlier)) = rest.split_last() else { return false };
+    let is_address = matches!(&last.kind, StmtKind::Return(values) if values.iter().all(|it| tree::addressed(it).is_some()));
+    is_address
+        && !earlier.iter().any(|statement| callable.file.syntax.text(&statement.span).contains("return"))
 }

@@ -1,51 +1,79 @@
-//! The cures of drift findings: a new field, the Go that carries it, and a crossed read put right.
+//! The cures of drift: a new field, the Go that carries it, and a crossed read put right.
+//!
+//! `reading` turns the copies that a pair has into `form`s, and `ways` picks the one for a new copy that undoes
+//! the other direction. `values` writes the conversion, and `carry` puts it among its neighbours.
 
 mod addition;
 mod carry;
 mod field;
+mod form;
 mod helpers;
+mod named;
+mod nested;
+mod reading;
 mod setting;
+mod source;
 mod style;
+mod types;
 mod uncross;
 mod values;
+mod ways;
+mod wire;
 
 pub use self::addition::add_fields;
 pub use self::carry::carry;
-pub use self::field::{Planner, Wire, field_shape};
+pub use self::field::field_shape;
+pub use self::named::{Carriage, Request};
+use self::nested::Function;
 pub use self::uncross::uncross;
+pub use self::wire::Wire;
 use super::go::{Edit, layout};
 use crate::base::finding::Finding;
-use crate::base::fix::{Applicability, FieldName, Fix};
+use crate::base::fix::{Applicability, FieldName, Fix, Patch};
+use crate::base::names;
 use crate::drift::{Comparison, GoOption};
 
 /// What to write in one conversion.
 pub struct Cure {
-    /// The lines, to follow a verb: "add …".
-    pub lines: String,
-    /// `None` if a person must write them.
-    pub fix: Option<Fix>,
+    /// The lines, to follow a verb: "add …". They are code only if it compiles.
+    lines: String,
+    /// The error is why a person must write it, to follow "as".
+    fixes: Result<Vec<Fix>, String>,
 }
 
 impl Cure {
-    fn new(comparison: &Comparison<'_>, field: &str, Edit { patch, lines }: Edit) -> Self {
-        let needs = FieldName {
+    fn new(comparison: &Comparison<'_>, field: &str, edit: Edit, functions: Vec<Function>) -> Self {
+        let copy: Patch = match edit.patch {
+            Ok(patch) => patch,
+            Err(reason) => return Self::by_hand(reason),
+        };
+        let needs: Option<FieldName> = comparison.is_schema_ours.then(|| FieldName {
             file: comparison.file.path().to_owned(),
             message: comparison.message.name.to_string(),
             name: field.to_owned(),
+        });
+        let lines: String = match &functions[..] {
+            [] => layout::quoted(&edit.lines),
+            all => format!(" a copy by way of the new {}", names::quoted(all.iter().map(|it| &it.name.name))),
         };
-        Self { lines: layout::quoted(&lines), fix: patch.ok().map(|patch| Fix::Code { patch, needs }) }
+        let declarations = functions.into_iter().map(|it| (it.patch, Some(it.name.to_string())));
+        let fix = |(patch, declares)| Fix::Code { patch, needs: needs.clone(), declares };
+        Self { lines, fixes: Ok([(copy, None)].into_iter().chain(declarations).map(fix).collect()) }
+    }
+
+    fn by_hand(reason: String) -> Self {
+        Self { lines: format!(" a copy by hand, as {reason}"), fixes: Err(reason) }
     }
 
     /// `finding`, with this as its help and its fix.
     pub fn attach(self, mut finding: Finding, verb: &str, comparison: &Comparison<'_>) -> Finding {
         finding.help = format!("{verb}{}", self.lines);
-        if let Some(command) = command_for(comparison, finding.subject.name()).filter(|_| self.fix.is_some())
-        {
+        if self.fixes.is_ok() {
             let joint = if self.lines.contains('\n') { "\n" } else { ", " };
-            finding.help += &format!("{joint}or run `{command}`");
+            finding.help += &format!("{joint}or run `{}`", command_for(comparison, &finding));
         }
         finding.applicability = applicability(comparison);
-        finding.fixes.extend(self.fix);
+        finding.fixes.extend(self.fixes.into_iter().flatten());
         finding
     }
 }
@@ -55,10 +83,12 @@ fn applicability(comparison: &Comparison<'_>) -> Applicability {
     if comparison.is_discovered() { Applicability::IfNamed } else { Applicability::Always }
 }
 
-/// The command that applies the cures of `option`, if one does.
-pub fn command_for(comparison: &Comparison<'_>, option: &str) -> Option<&'static str> {
-    let command = if comparison.is_discovered() { "protowarden fix --discovered" } else { "protowarden fix" };
-    Some(command).filter(|_| !comparison.is_discovered() || comparison.has_proven_loss(option))
+/// The command that applies the cures of `finding`.
+fn command_for(comparison: &Comparison<'_>, finding: &Finding) -> String {
+    match applicability(comparison) {
+        Applicability::IfNamed => format!("protowarden fix {}", finding.subject),
+        _ => "protowarden fix".to_owned(),
+    }
 }
 
 /// Where `option` is among the options of `comparison`.

@@ -28,6 +28,7 @@ impl Setting<'_> {
         let Self { variable, member, has_setter, earlier } = *self;
         match value {
             Value::Expression(value) => self.if_set(self.statement(&value)),
+            Value::Prepared { code, value } => self.if_set(format!("{code}\n{}", self.statement(&value))),
             // A setter would turn nil into zero, so it goes behind the code's own test.
             Value::Statements { code, .. }
                 if only_assigns(&code) && has_setter && earlier == Earlier::Replaced =>
@@ -40,13 +41,9 @@ impl Setting<'_> {
             Value::Statements { code, .. } if earlier == Earlier::Zero && !has_setter => {
                 code.replace(TARGET, &format!("{variable}.{member}"))
             }
-            Value::Statements { ty, code } => {
-                let name: String = draft.variable(&[member, &format!("{member}Value")]);
-                self.if_set(format!(
-                    "var {name} {ty}\n{}\n{}",
-                    code.replace(TARGET, &name),
-                    self.statement(&name)
-                ))
+            value @ Value::Statements { .. } => {
+                let (code, name) = value.into_parts(draft, member);
+                self.if_set(format!("{}\n{}", code.unwrap_or_default(), self.statement(&name)))
             }
         }
     }

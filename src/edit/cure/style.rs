@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 
 use crate::base::source::Span;
-use crate::drift::Conversion;
+use crate::drift::{Conversion, Copying};
 use crate::edit::go::{Ancestry, Anchor, Body, Called, tree};
-use crate::golang::syntax::{self, Expr, ExprKind, Node};
+use crate::golang::syntax::{self, Expr, ExprKind, Node, Stmt, StmtKind};
 use crate::golang::typed::Access;
 
 pub enum Style<'f> {
@@ -50,15 +50,60 @@ impl<'f> Style<'f> {
         }
     }
 
-    /// The statement that a new copy goes in or after, given the copy that it is to follow.
-    pub fn anchor(&self, body: &Body<'f>, neighbour: Option<&Span>) -> Option<Anchor<'f>> {
-        match self {
-            Style::Literal { place, .. } => place.anchor(body),
-            Style::Statements { block, .. } => {
-                anchors_around(body, neighbour?).into_iter().find(|anchor| Some(anchor.scope) == *block)
+    /// The statement that a new copy goes in or after, given the copy that it is to follow. If the function
+    /// may be done before that one, it is the last copy that is always reached.
+    pub fn anchor(
+        &self,
+        body: &Body<'f>,
+        copies: &[Copying],
+        neighbour: Option<&Span>,
+    ) -> Option<Anchor<'f>> {
+        let block: Option<&Span> = match self {
+            Style::Literal { place, .. } => return place.anchor(body),
+            Style::Statements { block, .. } => *block,
+        };
+        let in_block =
+            |span: &Span| anchors_around(body, span).into_iter().find(|it| Some(it.scope) == block);
+        let wanted: Anchor<'f> = in_block(neighbour?)?;
+        let start: usize = copies.first()?.statement.start;
+        let passed = wanted.siblings.iter().take_while(|it| it.span.start <= wanted.statement.span.start);
+        match passed.filter(|it| it.span.end > start).find(|it| may_end_well(body, &wanted, it)) {
+            Some(exit) => {
+                in_block(&copies.iter().rfind(|copy| copy.statement.end <= exit.span.start)?.statement)
             }
+            None => Some(wanted),
         }
     }
+}
+
+/// Whether `statement` may leave the block of `anchor` other than with an error.
+fn may_end_well(body: &Body<'_>, anchor: &Anchor<'_>, statement: &Stmt) -> bool {
+    let (signature, _) = anchor.function;
+    let gives_error = signature.results.last().is_some_and(|last| body.text(&last.ty.span) == "error");
+    let mut may_end = false;
+    Ancestry::walk(&[Node::Stmt(statement)], &mut |at| {
+        let Some(inner) = at.stmt(0) else { return };
+        let is_within = |is_kind: fn(&StmtKind) -> bool| at.statements().any(|outer| is_kind(&outer.kind));
+        let is_in_loop = || is_within(|kind| matches!(kind, StmtKind::For(_) | StmtKind::Range(_)));
+        may_end |= at.closure().is_none()
+            && match (&inner.kind, body.text(&inner.span)) {
+                (StmtKind::Return(values), _) => {
+                    let is_failure = |last: &Expr| body.text(&last.span) != "nil";
+                    !(gives_error
+                        && values.len() == tree::parameter_names(&signature.results).count()
+                        && values.last().is_some_and(is_failure))
+                }
+                (StmtKind::Jump, "fallthrough") => false,
+                (StmtKind::Jump, "break") => {
+                    !is_in_loop()
+                        && !is_within(|kind| matches!(kind, StmtKind::Switch(_) | StmtKind::Select(_)))
+                }
+                (StmtKind::Jump, "continue") => !is_in_loop(),
+                (StmtKind::Jump, _) => true,
+                _ => false,
+            };
+    });
+    may_end
 }
 
 /// The statements in blocks that hold `span`, the innermost first.

@@ -1,7 +1,8 @@
 //! Makes a crossed copy read its own counterpart, where that is the one evident cure.
 
 use super::carry::{Site, in_expression};
-use super::field::Wire;
+use super::ways::Ways;
+use super::wire::Wire;
 use super::{Cure, index_of};
 use crate::base::names::folded;
 use crate::base::source::Span;
@@ -19,41 +20,32 @@ pub fn uncross(
     (option, field): (&GoOption<'_>, &Field),
     crossing: &Crossing,
 ) -> Cure {
-    let index: usize = index_of(comparison, option);
-    let edit = Body::around(program, &crossing.statement).and_then(|body| {
-        let body: &Body<'_> = &body;
-        let crossed = Crossed {
-            body,
-            comparison,
-            conversion,
-            index,
-            option,
-            crossing,
-            read: wrong_read(body, crossing),
-        };
+    let (ways, index) = (Ways::new(comparison, program), index_of(comparison, option));
+    let edit: Option<Edit> = Body::around(program, &crossing.statement).and_then(|body| {
+        let (ways, body, read) = (&ways, &body, wrong_read(&body, crossing));
+        let crossed = Crossed { ways, body, comparison, conversion, index, option, crossing, read };
         crossed.renamed().or_else(|| crossed.rewritten(field))
     });
-    let mut edit: Edit = edit.unwrap_or_else(|| {
+    let Some(mut edit) = edit else {
         let own: String = if conversion.direction == Direction::ToGo {
             go_name(field.name())
         } else {
             option.go.name.to_string()
         };
-        Edit {
-            patch: Err("it has no one evident cure".to_owned()),
-            lines: vec![format!("{own} /* in the place of {} */", crossing.member)],
-        }
-    });
+        let lines = format!(" a copy from `{own}` in the place of `{}`", crossing.member);
+        return Cure { lines, fixes: Err("it has no one evident cure".to_owned()) };
+    };
     if let (Direction::ToGo, Some(old)) = (conversion.direction, option.superseded.first()) {
         let (peer, old) = (format!("{}()", go_name(field.name())), format!("{}()", go_name(old.name())));
         if !(edit.lines.concat().contains(&peer) && edit.lines.concat().contains(&old)) {
             edit.lines.push(format!("// Prefer Get{peer}, and fall back to Get{old}."));
         }
     }
-    Cure::new(comparison, field.name(), edit)
+    Cure::new(comparison, field.name(), edit, Vec::new())
 }
 
 struct Crossed<'b, 'f> {
+    ways: &'b Ways<'f>,
     body: &'b Body<'f>,
     comparison: &'b Comparison<'b>,
     conversion: &'b Conversion,
@@ -207,18 +199,16 @@ impl<'f> Crossed<'_, 'f> {
             .locals
             .named_by(place.expr(0)?)
             .is_some_and(|local| local.mentions_as(Role::Read).count() > 1);
-        if self.conversion.direction != Direction::ToGo {
+        if self.conversion.direction != Direction::ToGo || !is_shared {
             return None;
         }
         let mut draft = Draft::new(self.body, place.anchor(self.body));
-        if !is_shared {
-            draft.doubt("it has no one evident cure");
-        }
-        let value = Site::new(self.body, self.comparison, self.conversion).received(
-            &mut draft,
-            self.option,
-            &Wire::of(self.comparison, self.body.program, field)?,
+        let (site, wire) = (
+            Site::new(self.ways, self.body, self.conversion),
+            Wire::of(self.comparison, self.body.program, field)?,
         );
+        let (form, _) = site.form(self.option, &wire).ok().filter(|(_, functions)| functions.is_empty())?;
+        let value = site.received(&mut draft, self.option, &wire, form.as_ref()).ok()?;
         let value: String = in_expression(&mut draft, &self.option.go.name, value);
         draft.explain(self.shown(&copy.statement, &[(copy.value.clone(), value.clone())]));
         draft.edit(copy.value.clone(), value);

@@ -1,14 +1,13 @@
-//! The Go that turns an option's value into its field's, and back.
+//! The Go that turns a member's value into its field's, and back.
 
-use std::sync::Arc;
-
-use super::field::{Element, Wire};
-use super::helpers::Helper;
-use crate::drift::{Direction, GoOption, Shape};
-use crate::edit::go::Draft;
+use super::form::{Form, Level};
+use super::types::{self, StructMember};
+use super::wire::{Element, Wire};
+use crate::drift::{Direction, Shape};
 use crate::edit::go::layout::block;
+use crate::edit::go::{Draft, Failure};
 use crate::edit::peers::{Container, DURATION_PACKAGE, TIMESTAMP_PACKAGE};
-use crate::golang::typed::{Basic, GoType, TypeName};
+use crate::golang::typed::{GoType, Program};
 use crate::golang::{Api, go_name, go_scalar};
 use crate::kubernetes::Replacement;
 
@@ -19,6 +18,11 @@ const GOGO_PROTO_PACKAGE: &str = "github.com/gogo/protobuf/proto";
 /// How a target gets its value.
 pub(super) enum Value {
     Expression(String),
+    /// An expression that needs `code` to run first.
+    Prepared {
+        code: String,
+        value: String,
+    },
     /// Statements, in which [`TARGET`] stands for a target of the type `ty` that starts out as zero.
     Statements {
         ty: String,
@@ -31,11 +35,10 @@ pub(super) const TARGET: &str = "$target";
 
 pub(super) struct Converter<'a, 'b, 'f> {
     pub draft: &'a mut Draft<'b, 'f>,
-    pub option: &'a GoOption<'a>,
-    /// The import path of the package that the code is in, if that is the struct's.
-    pub own_package: Option<&'a str>,
-    /// For one value of an enum or a message.
-    pub helper: Option<Helper>,
+    pub member: StructMember<'a>,
+    pub wire: &'a Wire,
+    /// `None` if the two types tell how to convert.
+    pub form: Option<&'a Form>,
     /// Where the field's own pointer cannot be read.
     pub presence: Option<Presence>,
 }
@@ -46,168 +49,303 @@ pub(super) struct Presence {
     pub value: String,
 }
 
-impl Converter<'_, '_, '_> {
-    /// `from` is the option's value.
-    pub fn sent(&mut self, from: &str, wire: &Wire) -> Option<Value> {
-        let GoOption { go, shape, .. } = self.option;
-        if wire.container != Container::None {
-            return self.each(from, wire, Direction::ToProto);
+/// One value on its way: the conditions under which there is one, and the statements that make it.
+#[derive(Default)]
+struct Computed {
+    tests: Vec<String>,
+    steps: Vec<String>,
+    value: String,
+    /// It is in a loop, so its variables need no name of their own in the block.
+    is_in_loop: bool,
+}
+
+impl Value {
+    /// The statements to run first, and then one expression. `member` names a variable, if it takes one.
+    pub fn into_parts(self, draft: &mut Draft<'_, '_>, member: &str) -> (Option<String>, String) {
+        match self {
+            Self::Expression(value) => (None, value),
+            Self::Prepared { code, value } => (Some(code), value),
+            Self::Statements { ty, code } => {
+                let name: String = draft.variable(&[member, &format!("{member}Value")]);
+                (Some(format!("var {name} {ty}\n{}", code.replace(TARGET, &name))), name)
+            }
         }
-        if let Some(value) = self.helper.as_ref().map(|helper| helper.around(from)) {
-            let value: String = if wire.go.is_pointer { format!("{value}.Enum()") } else { value };
-            let GoType::Pointer(_) = go.ty else { return Some(Value::Expression(value)) };
-            let ty = format!("{}{}", if wire.go.is_pointer { "*" } else { "" }, self.wire_type(wire)?);
-            return Some(Value::Statements {
-                ty,
-                code: block(&format!("if {from} != nil"), &format!("{TARGET} = {value}")),
-            });
-        }
-        let is_same = self.is_same(go.ty.pointee(), wire.element);
-        let GoType::Pointer(_) = go.ty else {
-            let value: String = self.encoded(from, &go.ty, shape, wire.element)?;
-            return Some(Value::Expression(self.boxed(value, wire)));
-        };
-        if is_same && wire.go.is_pointer {
-            return Some(Value::Expression(from.to_owned()));
-        }
-        let pointee: String =
-            if matches!(shape, Shape::Kubernetes(_)) { from.to_owned() } else { format!("*{from}") };
-        let value: String = self.encoded(&pointee, go.ty.pointee(), shape, wire.element)?;
-        let code: String =
-            block(&format!("if {from} != nil"), &format!("{TARGET} = {}", self.boxed(value, wire)));
-        let ty = format!("{}{}", if wire.go.is_pointer { "*" } else { "" }, self.wire_type(wire)?);
-        Some(Value::Statements { ty, code })
+    }
+}
+
+impl Computed {
+    fn of(value: &str) -> Self {
+        Self { value: value.to_owned(), ..Self::default() }
     }
 
-    /// `sources` are the field's value and then that of the field which it supersedes, each as its
+    /// All of it, ending in the statement that `set` makes of the value.
+    fn code(&self, set: impl Fn(&str) -> String) -> String {
+        let code: String = [&self.steps[..], &[set(&self.value)]].concat().join("\n");
+        if self.tests.is_empty() { code } else { block(&format!("if {}", self.tests.join(" && ")), &code) }
+    }
+
+    fn test(&mut self, test: String) {
+        if !self.tests.iter().any(|earlier| earlier.ends_with(&test)) {
+            let needs_brackets = test.contains("||") && !self.tests.is_empty();
+            self.tests.push(if needs_brackets { format!("({test})") } else { test });
+        }
+    }
+}
+
+impl<'a, 'f> Converter<'a, '_, 'f> {
+    /// `from` is the member's value.
+    pub fn sent(&mut self, from: &str) -> Option<Value> {
+        if self.takes_elements() {
+            return self.each(from, Direction::ToProto);
+        }
+        let sent: Computed = self.one_sent(Computed::of(from), &self.member.go.ty, self.whole_form())?;
+        self.value(sent, Self::wire_type)
+    }
+
+    /// `from` is the field's value, and `older` are those of the fields that it supersedes, each as its
     /// getter or as the struct's field gives it.
-    pub fn received(&mut self, sources: &[(String, &Wire)]) -> Option<Value> {
-        let GoOption { go, shape, .. } = self.option;
-        let (from, wire) = sources.first()?;
-        if wire.container != Container::None {
-            return self.each(from, wire, Direction::ToGo);
+    pub fn received(&mut self, from: &str, older: &[(String, &'a Wire)]) -> Option<Value> {
+        let ty: &GoType = &self.member.go.ty;
+        if self.takes_elements() {
+            return self.each(from, Direction::ToGo);
         }
-        let is_pointer = matches!(go.ty, GoType::Pointer(_));
-        match wire.element {
-            Element::Enum if !is_pointer => {
-                return Some(Value::Expression(self.helper.as_ref()?.around(from)));
-            }
-            // An older sender leaves it out, and the helper may not take nil.
-            Element::Message => {
-                let name: String = self.draft.temporary(&["sent", "message"]);
-                let setting = format!("{TARGET} = {}", self.helper.as_ref()?.around(&name));
-                let code: String = block(&format!("if {name} := {from}; {name} != nil"), &setting);
-                return Some(Value::Statements { ty: self.go_type(&go.ty)?, code });
-            }
-            _ => {}
+        if older.is_empty() || !self.wire.element.is_message() {
+            let received: Computed = self.one_received(Computed::of(from), ty, self.whole_form(), false)?;
+            return self.value(received, |converter| types::written(converter.draft, ty));
         }
-        if let Element::Scalar(_) = wire.element {
-            return match (is_pointer, wire.go.is_pointer) {
-                (false, _) => self.decoded(from, &go.ty, shape, wire.element).map(Value::Expression),
-                (true, true) => match self.presence.take() {
-                    None if self.is_same(go.ty.pointee(), wire.element) => {
-                        Some(Value::Expression(from.clone()))
-                    }
-                    presence => {
-                        let Presence { test, value } = presence.unwrap_or(Presence {
-                            test: format!("{from} != nil"),
-                            value: format!("*{from}"),
-                        });
-                        let value: String = self.decoded(&value, go.ty.pointee(), shape, wire.element)?;
-                        Some(Value::Statements {
-                            code: block(&format!("if {test}"), &self.setting(&value)),
-                            ty: self.go_type(&go.ty)?,
-                        })
-                    }
-                },
-                // Nothing tells nil from zero.
-                (true, false) => None,
-            };
-        }
-        // An unset duration is zero, but an unset timestamp is 1970.
-        let is_duration = matches!(
-            wire.element,
-            Element::WellKnown(Replacement::Duration) | Element::Rest(Replacement::Duration)
-        );
-        if is_duration && !is_pointer && sources.len() == 1 {
-            return self.decoded(from, &go.ty, shape, wire.element).map(Value::Expression);
-        }
-        let name: String = self.draft.temporary(&[if is_duration { "d" } else { "t" }, "sent"]);
         let mut branches: Vec<String> = Vec::new();
-        for (from, wire) in sources {
-            let value: String = self.decoded(&name, go.ty.pointee(), shape, wire.element)?;
-            branches.push(block(&format!("if {name} := {from}; {name} != nil"), &self.setting(&value)));
+        for (from, wire) in [(from.to_owned(), self.wire)].iter().chain(older) {
+            let received: Computed = self.one_received_by(wire, from)?;
+            branches.push(received.code(|value| format!("{TARGET} = {value}")));
         }
-        Some(Value::Statements { ty: self.go_type(&go.ty)?, code: branches.join(" else ") })
+        Some(Value::Statements { ty: types::written(self.draft, ty)?, code: branches.join(" else ") })
     }
 
-    fn setting(&mut self, value: &str) -> String {
-        if !matches!(self.option.go.ty, GoType::Pointer(_)) {
-            format!("{TARGET} = {value}")
-        } else if value.ends_with('}') {
-            format!("{TARGET} = &{value}")
+    /// A form is for the peer, and not for the fields that it supersedes.
+    fn one_received_by(&mut self, wire: &Wire, from: &str) -> Option<Computed> {
+        let (form, whole) =
+            if wire.name == self.wire.name { (self.form, self.whole_form()) } else { (None, None) };
+        let mut converter = Converter { draft: self.draft, member: self.member, wire, form, presence: None };
+        converter.one_received(Computed::of(from), &self.member.go.ty, whole, true)
+    }
+
+    fn program(&self) -> &'f Program<'f> {
+        self.draft.body.program
+    }
+
+    /// The form, if it converts all of the member.
+    fn whole_form(&self) -> Option<&'a Form> {
+        let level: Level = self.wire.level(self.program(), self.member.go)?;
+        self.form.filter(|form| form.level == level)
+    }
+
+    /// The form, if it converts one value of the type `ty`.
+    fn form_for(&self, ty: &GoType) -> Option<&'a Form> {
+        let level: Level = Level::of(self.program(), ty, Container::None)?;
+        self.form.filter(|form| form.level == level)
+    }
+
+    fn takes_elements(&self) -> bool {
+        self.wire.container != Container::None && self.whole_form().is_none()
+    }
+
+    fn value(&mut self, one: Computed, ty: impl FnOnce(&mut Self) -> Option<String>) -> Option<Value> {
+        Some(match (&one.tests[..], &one.steps[..]) {
+            ([], []) => Value::Expression(one.value),
+            ([], steps) => Value::Prepared { code: steps.join("\n"), value: one.value },
+            _ => Value::Statements { ty: ty(self)?, code: one.code(|value| format!("{TARGET} = {value}")) },
+        })
+    }
+
+    /// `one` has the type `ty`, and `form` is for that type.
+    fn one_sent(&mut self, mut one: Computed, ty: &GoType, form: Option<&Form>) -> Option<Computed> {
+        let shape: &Shape = self.member.single_shape();
+        match (form, ty) {
+            (Some(form), _) => {
+                if matches!(ty, GoType::Pointer(_)) && !form.takes_nil {
+                    one.test(format!("{} != nil", one.value));
+                }
+                self.apply(form, &mut one, Direction::ToProto)?;
+            }
+            (None, _) if self.is_as_field(ty) => return Some(one),
+            (None, GoType::Pointer(target)) => {
+                one.test(format!("{} != nil", one.value));
+                if self.form.is_some() || !matches!(shape, Shape::Kubernetes(_)) {
+                    one.value.insert(0, '*');
+                }
+                return self.one_sent(one, target, self.form_for(target));
+            }
+            (None, _) => one.value = self.encoded(&one.value, ty, shape)?,
+        }
+        one.value = self.boxed(one.value);
+        Some(one)
+    }
+
+    /// `form` is for the type `ty`. `has_fallback` says that an absent message must be told from an empty one.
+    fn one_received(
+        &mut self,
+        mut one: Computed,
+        ty: &GoType,
+        form: Option<&Form>,
+        has_fallback: bool,
+    ) -> Option<Computed> {
+        let (wire, is_pointer) = (self.wire, matches!(ty, GoType::Pointer(_)));
+        if form.is_none() && self.presence.is_none() && !has_fallback && self.is_as_field(ty) {
+            return Some(one);
+        }
+        let is_addressed: bool = is_pointer && form.is_none();
+        let form: Option<&Form> = form.or_else(|| self.form_for(ty.pointee()));
+        let is_single: bool = wire.container == Container::None;
+        if wire.element.is_message() && (is_single || one.is_in_loop) {
+            // An older sender leaves it out. An unset duration is zero, but an unset timestamp is 1970.
+            let takes_nil: bool = match form {
+                Some(form) => form.takes_nil,
+                None if one.is_in_loop => matches!(wire.element, Element::WellKnown(_)),
+                None => wire.element == Element::WellKnown(Replacement::Duration),
+            };
+            if is_addressed || has_fallback || !takes_nil {
+                self.test_message(&mut one);
+            }
+        } else if is_pointer && wire.go.is_pointer {
+            let own = || Presence { test: format!("{} != nil", one.value), value: format!("*{}", one.value) };
+            let Presence { test, value } = self.presence.take().unwrap_or_else(own);
+            one.test(test);
+            one.value = value;
+        } else if is_addressed {
+            // Nothing tells nil from zero.
+            return None;
+        }
+        match form {
+            Some(form) => self.apply(form, &mut one, Direction::ToGo)?,
+            None => one.value = self.decoded(&one.value, ty.pointee(), self.member.single_shape())?,
+        }
+        if is_addressed {
+            self.take_address(&mut one);
+        }
+        Some(one)
+    }
+
+    fn test_message(&mut self, one: &mut Computed) {
+        if one.is_in_loop {
+            return one.test(format!("{} != nil", one.value));
+        }
+        let name: String = self.draft.temporary(match self.wire.element {
+            Element::WellKnown(Replacement::Duration) | Element::Rest(Replacement::Duration) => {
+                &["d", "sent"]
+            }
+            Element::WellKnown(_) | Element::Rest(_) => &["t", "sent"],
+            _ => &["sent", "message"],
+        });
+        one.test(format!("{name} := {}; {name} != nil", one.value));
+        one.value = name;
+    }
+
+    fn apply(&mut self, form: &Form, one: &mut Computed, direction: Direction) -> Option<()> {
+        let is_text = matches!(self.wire.go_scalar(), Some("string" | "[]byte"));
+        match &form.guard {
+            Some(guard) => {
+                let test: String = guard.around(self.draft, &one.value)?;
+                one.test(test);
+            }
+            // An older sender leaves it empty, which is no error.
+            None if form.is_fallible && direction == Direction::ToGo && is_text && !one.is_in_loop => {
+                one.test(format!("len({}) > 0", one.value));
+            }
+            None => {}
+        }
+        one.value = form.value.around(self.draft, &one.value)?;
+        if form.is_fallible {
+            let (name, error) = (self.variable(one), self.draft.error_variable("convertErr"));
+            let step = format!("convert {}", self.wire.name);
+            let failure = Failure { variable: &error, step, is_bad_input: direction == Direction::ToGo };
+            let handling: String = block(&format!("if {error} != nil"), &self.draft.on_error(&failure));
+            one.steps.extend([format!("{name}, {error} := {}", one.value), handling]);
+            one.value = name;
+        }
+        if form.is_addressed {
+            self.take_address(one);
+        }
+        Some(())
+    }
+
+    fn take_address(&mut self, one: &mut Computed) {
+        let is_variable: bool = !one.steps.is_empty();
+        if !is_variable && !one.value.ends_with('}') {
+            let name: String = self.variable(one);
+            one.steps.push(format!("{name} := {}", one.value));
+            one.value = name;
+        }
+        one.value.insert(0, '&');
+    }
+
+    fn variable(&mut self, one: &Computed) -> String {
+        let member: &str = &self.member.go.name;
+        if one.is_in_loop || !one.tests.is_empty() {
+            self.draft.temporary(&["value"])
         } else {
-            let name: String = self.draft.temporary(&["value"]);
-            format!("{name} := {value}\n{TARGET} = &{name}")
+            self.draft.variable(&[member, &format!("{member}Value")])
         }
     }
 
     /// A list or a map.
-    fn each(&mut self, from: &str, wire: &Wire, direction: Direction) -> Option<Value> {
-        let GoOption { go, shape, .. } = self.option;
-        let (Shape::List(shape) | Shape::Map(_, shape)) = shape else { return None };
-        let (key, element): (Option<&GoType>, &GoType) = match &go.ty {
-            GoType::List(element) if go.written_type().starts_with("[]") => (None, element),
-            GoType::Map(key, element) => (Some(key), element),
+    fn each(&mut self, from: &str, direction: Direction) -> Option<Value> {
+        let (own, wire) = (&self.member.go.ty, self.wire);
+        if self.member.has_array() || types::is_named_array(self.program(), own) {
+            return None;
+        }
+        let (key, element) = match (self.program().underlying(own), wire.container) {
+            (GoType::List(element), Container::List) => (None, element),
+            (GoType::Map(key, element), Container::Map(_)) => (Some(key), element),
             _ => return None,
         };
-        let (go_key, wire_key): (Option<String>, Option<&str>) = match (key, wire.container) {
-            (None, Container::List) => (None, None),
-            (Some(key), Container::Map(wire_key)) => (Some(self.go_type(key)?), Some(wire_key)),
-            _ => return None,
-        };
-        if go_key.as_deref() == wire_key && self.is_same(element, wire.element) {
+        if let (Shape::Map(key, _), Some(theirs)) = (self.member.shape, wire.key())
+            && !can_cast(key, theirs)
+        {
+            return None;
+        }
+        let has_same_keys: bool = key.as_deref().and_then(types::unnamed).as_deref() == wire.key();
+        if has_same_keys && self.form.is_none() && self.is_as_field(&element) {
             return Some(Value::Expression(from.to_owned()));
         }
-        if matches!(element, GoType::Pointer(_)) && self.helper.is_none() {
+        // A list cannot hold what a nil element stands for.
+        if matches!(*element, GoType::Pointer(_)) && self.form.is_none() {
             return None;
         }
         let item: String = self.draft.temporary(&["item", "element"]);
-        let (value, element_type, key_type) = match direction {
+        let (one, form) = (Computed { is_in_loop: true, ..Computed::of(&item) }, self.form_for(&element));
+        let (one, element_type, key_type): (Computed, String, Option<String>) = match direction {
             Direction::ToProto => {
-                (self.encoded(&item, element, shape, wire.element)?, self.wire_type(wire)?, wire_key)
+                (self.one_sent(one, &element, form)?, self.element_type()?, wire.key().map(str::to_owned))
             }
             Direction::ToGo => (
-                self.decoded(&item, element, shape, wire.element)?,
-                self.go_type(element)?,
-                go_key.as_deref(),
+                self.one_received(one, &element, form, false)?,
+                types::written(self.draft, &element)?,
+                if let Some(key) = &key { Some(types::written(self.draft, key)?) } else { None },
             ),
         };
         let Some(key_type) = key_type else {
-            let code: String = block(
-                &format!("for _, {item} := range {from}"),
-                &format!("{TARGET} = append({TARGET}, {value})"),
-            );
+            let each: String = one.code(|value| format!("{TARGET} = append({TARGET}, {value})"));
+            let code: String = block(&format!("for _, {item} := range {from}"), &each);
             return Some(Value::Statements { ty: format!("[]{element_type}"), code });
         };
         let (key, ty) = (self.draft.temporary(&["key", "k"]), format!("map[{key_type}]{element_type}"));
-        let index: String =
-            if go_key.as_deref() == wire_key { key.clone() } else { format!("{key_type}({key})") };
-        let each: String =
-            block(&format!("for {key}, {item} := range {from}"), &format!("{TARGET}[{index}] = {value}"));
+        let index: String = if has_same_keys { key.clone() } else { format!("{key_type}({key})") };
+        let each: String = one.code(|value| format!("{TARGET}[{index}] = {value}"));
+        let each: String = block(&format!("for {key}, {item} := range {from}"), &each);
         let code: String =
             block(&format!("if len({from}) > 0"), &format!("{TARGET} = make({ty}, len({from}))\n{each}"));
         Some(Value::Statements { ty, code })
     }
 
-    fn encoded(&mut self, value: &str, ty: &GoType, shape: &Shape, element: Element) -> Option<String> {
-        match element {
-            Element::Scalar(_) if self.is_same(ty, element) => Some(value.to_owned()),
+    fn encoded(&mut self, value: &str, ty: &GoType, shape: &Shape) -> Option<String> {
+        match self.wire.element {
+            _ if self.form.is_some() => None,
+            _ if self.is_same(ty) => Some(value.to_owned()),
             Element::Scalar(scalar) if matches!(shape, Shape::Kubernetes(Replacement::String)) => {
                 (go_scalar(scalar) == "string").then(|| format!("{value}.String()"))
             }
             Element::Scalar(scalar) => {
-                can_cast(shape, element).then(|| format!("{}({value})", go_scalar(scalar)))
+                self.can_cast(ty, shape).then(|| format!("{}({value})", go_scalar(scalar)))
             }
             Element::WellKnown(form) => {
                 let plain: String = self.plain(value, ty, shape, form)?;
@@ -217,8 +355,7 @@ impl Converter<'_, '_, '_> {
                 let (plain, member) = (self.plain(value, ty, shape, form)?, member_of(form));
                 Some(format!("&{}{{{member}: {plain}}}", self.draft.qualified(META_PACKAGE, member)))
             }
-            Element::Enum | Element::Message => Some(self.helper.as_ref()?.around(value)),
-            Element::Other => None,
+            Element::Enum | Element::Message | Element::Other => None,
         }
     }
 
@@ -237,37 +374,40 @@ impl Converter<'_, '_, '_> {
         }
     }
 
-    fn decoded(&mut self, value: &str, ty: &GoType, shape: &Shape, element: Element) -> Option<String> {
-        let (form, plain) = match element {
-            Element::Scalar(_) if self.is_same(ty, element) => return Some(value.to_owned()),
-            Element::Scalar(_) if can_cast(shape, element) => {
-                return Some(format!("{}({value})", self.go_type(ty)?));
+    fn decoded(&mut self, value: &str, ty: &GoType, shape: &Shape) -> Option<String> {
+        let (form, plain) = match self.wire.element {
+            _ if self.form.is_some() => return None,
+            _ if self.is_same(ty) => return Some(value.to_owned()),
+            Element::Scalar(_) if self.can_cast(ty, shape) => {
+                return Some(format!("{}({value})", types::written(self.draft, ty)?));
             }
             Element::WellKnown(form) => (form, format!("{value}.As{}()", member_of(form))),
             Element::Rest(form) => (form, format!("{value}.{}", member_of(form))),
-            Element::Enum | Element::Message => return Some(self.helper.as_ref()?.around(value)),
-            Element::Scalar(_) | Element::Other => return None,
+            Element::Scalar(_) | Element::Enum | Element::Message | Element::Other => return None,
         };
         let (name, member) = (ty.name()?, member_of(form));
         match shape {
             Shape::Kubernetes(own) if *own == form && *name.package == *META_PACKAGE => {
-                Some(format!("{}{{{member}: {plain}}}", self.go_type(ty)?))
+                Some(format!("{}{{{member}: {plain}}}", types::written(self.draft, ty)?))
             }
             _ if name.is("time", member) => Some(plain),
             Shape::Duration if form == Replacement::Duration => {
-                Some(format!("{}({plain})", self.go_type(ty)?))
+                Some(format!("{}({plain})", types::written(self.draft, ty)?))
             }
             _ => None,
         }
     }
 
-    /// A scalar as the field holds it: `proto.Int32(value)` if that is a pointer.
-    fn boxed(&mut self, value: String, wire: &Wire) -> String {
-        let (Element::Scalar(scalar), true) = (wire.element, wire.go.is_pointer) else { return value };
-        let function: String = go_name(go_scalar(scalar));
+    /// A value as the field holds it: `proto.Int32(value)` if that is a pointer.
+    fn boxed(&mut self, value: String) -> String {
+        let function: String = match self.wire.go_scalar() {
+            _ if !self.wire.go.is_pointer => return value,
+            Some(scalar) => go_name(scalar),
+            None => return format!("{value}.Enum()"),
+        };
         // gogo's and golang/protobuf's packages of that name have the same functions.
         let imported = self.draft.package_called("proto").filter(|path| path.ends_with("protobuf/proto"));
-        let package: &str = imported.as_deref().unwrap_or(if wire.api == Api::Gogo {
+        let package: &str = imported.as_deref().unwrap_or(if self.wire.api == Api::Gogo {
             GOGO_PROTO_PACKAGE
         } else {
             PROTO_PACKAGE
@@ -275,59 +415,63 @@ impl Converter<'_, '_, '_> {
         format!("{}({value})", self.draft.qualified(package, &function))
     }
 
-    fn is_same(&self, ty: &GoType, element: Element) -> bool {
-        matches!(element, Element::Scalar(scalar) if unnamed_type(ty).as_deref() == Some(go_scalar(scalar)))
+    /// Whether `ty` is the scalar or the enum of the field.
+    fn is_same(&self, ty: &GoType) -> bool {
+        match (self.wire.element, self.program().unaliased(ty)) {
+            (Element::Scalar(scalar), ty) => {
+                types::unnamed(&ty).as_deref() == Some(go_scalar(scalar)) && !self.member.has_array()
+            }
+            (Element::Enum, GoType::Named(name, _)) => self.wire.go_names.contains(&name),
+            _ => false,
+        }
     }
 
-    fn wire_type(&mut self, wire: &Wire) -> Option<String> {
-        match wire.element {
-            Element::Scalar(scalar) => Some(go_scalar(scalar).to_owned()),
-            Element::WellKnown(Replacement::Duration) => {
-                Some(format!("*{}", self.draft.qualified(DURATION_PACKAGE, "Duration")))
-            }
-            Element::WellKnown(_) => {
-                Some(format!("*{}", self.draft.qualified(TIMESTAMP_PACKAGE, "Timestamp")))
-            }
-            Element::Rest(form) => Some(format!("*{}", self.draft.qualified(META_PACKAGE, member_of(form)))),
+    /// Whether the message's struct holds one value as a `ty`.
+    fn is_as_field(&self, ty: &GoType) -> bool {
+        let GoType::Pointer(target) = ty else { return self.is_same(ty) && !self.wire.go.is_pointer };
+        let is_message = self.wire.element.is_message()
+            && self.program().name_of(target).is_some_and(|name| self.wire.go_names.contains(&name));
+        is_message || (self.wire.go.is_pointer && self.is_same(target))
+    }
+
+    /// A cast to an array panics on too few bytes.
+    fn can_cast(&self, ty: &GoType, shape: &Shape) -> bool {
+        let is_many = self.wire.container == Container::None
+            && matches!(self.member.shape, Shape::List(_) | Shape::Map(..));
+        self.wire.go_scalar().is_some_and(|theirs| can_cast(shape, theirs))
+            && !is_many
+            && !self.member.has_array()
+            && !types::is_named_array(self.program(), ty)
+    }
+
+    /// The Go type of the whole field.
+    fn wire_type(&mut self) -> Option<String> {
+        let element: String = self.element_type()?;
+        Some(match self.wire.container {
+            Container::None if self.wire.go.is_pointer => format!("*{element}"),
+            Container::None => element,
+            Container::List => format!("[]{element}"),
+            Container::Map(key) => format!("map[{key}]{element}"),
+        })
+    }
+
+    fn element_type(&mut self) -> Option<String> {
+        let name: String = match self.wire.element {
+            Element::Scalar(scalar) => go_scalar(scalar).to_owned(),
+            Element::WellKnown(Replacement::Duration) => self.draft.qualified(DURATION_PACKAGE, "Duration"),
+            Element::WellKnown(_) => self.draft.qualified(TIMESTAMP_PACKAGE, "Timestamp"),
+            Element::Rest(form) => self.draft.qualified(META_PACKAGE, member_of(form)),
             Element::Enum | Element::Message => {
-                let (file, names) = (
-                    self.draft.body.file,
-                    self.draft.body.program.generated.go_names(wire.type_name.as_str()),
-                );
-                let home: &Arc<str> = &self.draft.body.home.package;
-                let is_at_hand = |name: &&TypeName| {
-                    name.package == *home || file.imports.iter().any(|it| *it.path == *name.package)
-                };
-                let name: &TypeName = names.iter().find(is_at_hand).or(names.first())?;
-                let written = if name.package == *home {
-                    name.name.to_string()
-                } else {
-                    self.draft.qualified(&name.package, &name.name)
-                };
-                Some(format!("{}{written}", if wire.element == Element::Message { "*" } else { "" }))
+                types::written_name(self.draft, self.wire.go_name(self.draft.body)?)?
             }
-            Element::Other => None,
-        }
-    }
-
-    /// `ty` as this file writes it.
-    fn go_type(&mut self, ty: &GoType) -> Option<String> {
-        match ty {
-            GoType::Pointer(target) => Some(format!("*{}", self.go_type(target)?)),
-            GoType::Named(name, _) if self.own_package == Some(&*name.package) => Some(name.name.to_string()),
-            GoType::Named(name, arguments) => {
-                let is_reachable = arguments.is_empty() && name.name.starts_with(char::is_uppercase);
-                is_reachable.then(|| self.draft.qualified(&name.package, &name.name))
-            }
-            _ => unnamed_type(ty),
-        }
+            Element::Other => return None,
+        };
+        Some(if self.wire.element.is_message() { format!("*{name}") } else { name })
     }
 }
 
 /// Whether a conversion such as `int32(x)` keeps what the value means. A duration's unit is not known.
-fn can_cast(shape: &Shape, element: Element) -> bool {
-    let Element::Scalar(scalar) = element else { return false };
-    let wire: &str = go_scalar(scalar);
+fn can_cast(shape: &Shape, wire: &str) -> bool {
     match shape {
         Shape::Bool => wire == "bool",
         Shape::Integer { .. } => wire.contains("int"),
@@ -335,21 +479,6 @@ fn can_cast(shape: &Shape, element: Element) -> bool {
         Shape::Text { .. } | Shape::Bytes => wire == "string" || wire == "[]byte",
         _ => false,
     }
-}
-
-/// A basic type, or `[]byte`.
-fn unnamed_type(ty: &GoType) -> Option<String> {
-    Some(match ty {
-        GoType::Basic(Basic::Bool) => "bool".to_owned(),
-        GoType::Basic(Basic::String) => "string".to_owned(),
-        GoType::Basic(Basic::Float { bits }) => format!("float{bits}"),
-        GoType::Basic(Basic::Integer { bits, is_signed }) => {
-            let size: String = bits.map(|bits| bits.to_string()).unwrap_or_default();
-            format!("{}{size}", if *is_signed { "int" } else { "uint" })
-        }
-        GoType::List(element) if unnamed_type(element)? == "uint8" => "[]byte".to_owned(),
-        _ => return None,
-    })
 }
 
 fn package_of(form: Replacement) -> &'static str {

@@ -10,7 +10,7 @@ use super::{Editing, Plan};
 use crate::base::allow::Allow;
 use crate::base::change::Change;
 use crate::base::finding::{Finding, Subject};
-use crate::base::fix::{Fix, Patch};
+use crate::base::fix::{Applicability, Fix, Patch};
 use crate::base::source::{Location, Source};
 use crate::edit::fix;
 use crate::edit::go::{EditedFiles, function_at};
@@ -71,19 +71,14 @@ impl Editing<'_> {
         let has_code = |finding: &Finding| finding.fixes.iter().any(|fix| matches!(fix, Fix::Code { .. }));
         let is_withheld = |finding: &Finding| has_code(finding) && withheld.contains_key(&finding.subject);
         let cures: Vec<&Finding> =
-            outcome.curable().filter(|finding| fix::is_whole(finding) && !is_withheld(finding)).collect();
+            outcome.curable(Applicability::Always).filter(|finding| !is_withheld(finding)).collect();
         let regenerated =
             Regenerated::after(workspace, toolchain, schema, fix::plan(schema, cures.iter().copied())?)?;
         let edited: Schema = workspace.under(&regenerated.change).schema().complete()?;
         let code = GeneratedCode::of(&edited);
 
-        let mut patches: Vec<(&Subject, &Patch)> = Vec::new();
-        for finding in cures {
-            patches.extend(finding.fixes.iter().filter_map(|fix| match fix {
-                Fix::Code { patch, needs } if code.has(needs) => Some((&finding.subject, patch)),
-                _ => None,
-            }));
-        }
+        let is_ready = |finding: &&Finding| fix::needed_fields(finding).all(|field| code.has(field));
+        let patches: Vec<(&Subject, &Patch)> = fix::patches(cures.into_iter().filter(is_ready)).collect();
         let mut go = EditedFiles::default();
         go.apply(patches.iter().map(|(_, patch)| *patch))?;
         let mut edits: Vec<(Subject, Location)> =

@@ -1,6 +1,7 @@
 //! Plans the commands that edit a schema, its generated code and Go as one change: `fix`, `retire` and `rename`.
 //! Each makes a proposal, and only `questions.rs` can turn that into a [`Plan`].
 
+mod carry;
 mod fix;
 mod questions;
 mod rename;

@@ -115,7 +115,7 @@ impl Uses<'_> {
             name: name.to_owned(),
             number: None,
             advice,
-            needs_hand: false,
+            messages: Vec::new(),
             comment,
             import: well_known::file_of(replacement.type_name()),
         };

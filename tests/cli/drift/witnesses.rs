@@ -147,7 +147,7 @@ func prepare(j *Job) { j.label() }\nfunc (j *Job) label() { j.Note = lookUp() }\
         let project = program(&[SEND, code].concat());
         let (before, run) =
             (project.files(), project.run("drift --all-gaps --fix").exits(0).says("warning[").says(label));
-        assert!(!run.stdout.contains("run `protowarden fix") && project.files() == before, "{run}");
+        assert!(project.files() == before, "{run}");
     }
 }
 

@@ -126,7 +126,7 @@ fn what_needs_a_person_stays_a_finding() {
         LITERALS,
     );
     let before = project.files();
-    project.run("fix --no-verify").exits(1).says("add `Wait: /* convert */ o.Wait,`");
+    project.run("fix --no-verify").exits(1).says("no other field shows how to convert a `time.Duration`");
     assert!(before == project.files());
 }
 
@@ -140,22 +140,6 @@ fn two_options_never_get_one_name() {
     assert!(
         cured(&project).contains("WaitTime: m.GetWaitTime().AsDuration(), WaitDuration: m.GetWaitDuration()")
     );
-}
-
-#[test]
-fn a_pair_without_an_entry_is_cured_only_on_request() {
-    let project = project(
-        "Name string\nSize int32\nLoud bool",
-        "string name = 1;\nint32 size = 2;\nbool loud = 3;",
-        LITERALS,
-    );
-    project.write("protowarden.toml", "generate = []");
-    let before = project.files();
-    project.run("fix --no-verify").exits(0);
-    assert!(before == project.files());
-    project.run("drift").exits(0).says("or run `protowarden fix --discovered`");
-    project.run("fix --no-verify --discovered").exits(0);
-    project.run("drift").exits(0);
 }
 
 #[test]

@@ -1,0 +1,339 @@
+//! Carries the struct fields that a user names: through the schema and every conversion, or not at all.
+
+use std::collections::BTreeSet;
+
+use super::addition::{addition, field_for};
+use super::carry::carry_by;
+use super::field::Planner;
+use super::uncross::uncross;
+use super::ways::Ways;
+use super::wire::Wire;
+use super::{Cure, index_of};
+use crate::base::allow::Allow;
+use crate::base::finding::Finding;
+use crate::base::fix::Fix;
+use crate::base::names::{self, fold_alike};
+use crate::base::problem::Problem;
+use crate::base::source::Location;
+use crate::drift::{Carrier, Comparison, Conversion, Direction, Fit, GoOption, Outcome};
+use crate::edit::subject;
+use crate::golang::typed::{Program, TypeName};
+use crate::schema::{FullName, Schema};
+
+/// The subjects of one run, and what each pair so far would take to carry them.
+pub struct Request<'r> {
+    schema: &'r Schema,
+    subjects: Vec<Named<'r>>,
+    routes: Vec<Route>,
+    /// Each field of each pair, as `Struct.Field`.
+    known: BTreeSet<String>,
+}
+
+/// `Owner.Field`, where the owner is a struct or its message.
+struct Named<'r> {
+    owner: &'r str,
+    field: &'r str,
+}
+
+/// One struct field on its way through one pair.
+struct Route {
+    go: TypeName,
+    message: FullName,
+    /// It names the field, and gathers the fixes.
+    finding: Finding,
+    /// The subjects that name it by its struct, as indices.
+    by_struct: Vec<usize>,
+    /// And those that name it by the message.
+    by_message: Vec<usize>,
+    is_configured: bool,
+    has_field: bool,
+    /// The error is why no conversion can be mended.
+    gaps: Result<Vec<Gap>, String>,
+    notes: Vec<String>,
+}
+
+/// A conversion that lacks the copy.
+struct Gap {
+    site: Location,
+    function: String,
+    /// It leaves out nothing else, so an allow comment on it is about this field.
+    is_alone: bool,
+    cure: Cure,
+}
+
+/// The copies that are written, each by its conversion and its struct field. Two structs that embed a third
+/// share its conversions.
+type Mended = BTreeSet<(String, usize, String)>;
+
+/// What carries the subjects.
+#[derive(Default)]
+pub struct Carriage {
+    /// One for each field and pair, with all its fixes.
+    pub findings: Vec<Finding>,
+    /// If there is any, nothing may be written.
+    pub obstacles: Vec<(Location, String)>,
+    pub notes: Vec<String>,
+}
+
+impl<'r> Request<'r> {
+    pub fn new(schema: &'r Schema, subjects: &'r [String]) -> Result<Self, Problem> {
+        let named = |subject: &'r String| match subject.rsplit_once('.') {
+            Some((owner, field)) if !owner.is_empty() && !field.is_empty() => Ok(Named { owner, field }),
+            _ => Err(Problem::new(format!("`{subject}` does not name a field of a struct"))
+                .help("write the struct, a dot and the field, as in `Options.MaxSize`")),
+        };
+        let subjects: Vec<Named<'r>> = subjects.iter().map(named).collect::<Result<_, _>>()?;
+        Ok(Self { schema, subjects, routes: Vec::new(), known: BTreeSet::new() })
+    }
+
+    pub fn examine(&mut self, comparison: &Comparison<'_>, program: &Program<'_>) {
+        self.known.extend(comparison.options.iter().map(|option| comparison.subject(option).to_string()));
+        let ways = Ways::new(comparison, program);
+        let mut planner: Option<Planner<'_, '_>> = None;
+        for option in &comparison.options {
+            let naming = |is_owner: &dyn Fn(&str) -> bool| -> Vec<usize> {
+                let names = |Named { owner, field }: &Named<'_>| {
+                    is_owner(owner) && is_called(comparison, option, field)
+                };
+                self.subjects.iter().enumerate().filter(|(_, it)| names(it)).map(|(index, _)| index).collect()
+            };
+            let by_struct: Vec<usize> = naming(&|owner| {
+                is_struct_called(&comparison.go, owner)
+                    || option.promoted_from.iter().any(|name| name == owner)
+            });
+            let by_message: Vec<usize> = naming(&|owner| subject::is_called(&comparison.message.name, owner));
+            if by_struct.is_empty() && by_message.is_empty() {
+                continue;
+            }
+            let mut finding =
+                Finding::new(comparison.subject(option), option.go.location.clone(), String::new());
+            let planner: &mut Planner<'_, '_> = planner.get_or_insert_with(|| Planner::new(&ways));
+            let wire: Result<Wire, String> = self.wire(&ways, planner, option, &mut finding.fixes);
+            self.routes.push(Route {
+                go: comparison.go.clone(),
+                message: comparison.message.name.clone(),
+                finding,
+                by_struct,
+                by_message,
+                is_configured: !comparison.is_discovered(),
+                has_field: option.field.is_some(),
+                notes: notes(comparison, option),
+                gaps: wire.map(|wire| gaps(&ways, option, &wire)),
+            });
+        }
+    }
+
+    /// The field of `option`. If it is new, its fix goes into `fixes`.
+    fn wire(
+        &self,
+        ways: &Ways<'_>,
+        planner: &mut Planner<'_, '_>,
+        option: &GoOption<'_>,
+        fixes: &mut Vec<Fix>,
+    ) -> Result<Wire, String> {
+        let comparison: &Comparison<'_> = ways.comparison;
+        let message: &FullName = &comparison.message.name;
+        if comparison.is_ignored(&option.go.name) {
+            return Err("protowarden.toml lists it under `ignore`".to_owned());
+        }
+        if !comparison.conversions.iter().any(|conversion| conversion.is_whole) {
+            return Err(format!("no function converts the whole of a `{message}`"));
+        }
+        if let Some(wire) = ways.wire(index_of(comparison, option)) {
+            return Ok(wire.clone());
+        }
+        if option.carrier == Carrier::Shared {
+            return Err(format!("it has no field of its own in `{message}`, and goes into another"));
+        }
+        let (field, wire) = field_for(ways, planner, option)?;
+        // A configured pair has `rename` to say so, and an error for each field that carries nothing.
+        let spare =
+            comparison.unused_fields().filter(|it| !matches!(option.shape.fit(it, self.schema), Fit::No(_)));
+        let spare: String = names::quoted(spare.map(|field| field.name()));
+        if comparison.is_discovered() && !spare.is_empty() {
+            return Err(format!(
+                "nothing uses {spare} of `{message}`, which may be meant for it; if not, add `{} {}` there by hand",
+                field.shape, field.name
+            ));
+        }
+        fixes.push(addition(comparison, field));
+        Ok(wire)
+    }
+
+    pub fn finish(self, allows: &[Allow]) -> Result<Carriage, Problem> {
+        let mut carriage = Carriage::default();
+        let mut chosen: BTreeSet<usize> = BTreeSet::new();
+        for subject in 0..self.subjects.len() {
+            chosen.extend(self.routes_of(subject, &mut carriage.notes)?);
+        }
+        let mut mended = Mended::new();
+        for (_, route) in self.routes.into_iter().enumerate().filter(|(index, _)| chosen.contains(index)) {
+            carriage.add(route, allows, &mut mended);
+        }
+        Ok(carriage)
+    }
+
+    /// The pairs in which to carry a subject. Sending a value in one more message is a decision, so
+    /// a message gets a field only if the configuration or the subject leaves no doubt.
+    fn routes_of(&self, subject: usize, notes: &mut Vec<String>) -> Result<Vec<usize>, Problem> {
+        let Named { owner, field } = self.subjects[subject];
+        let select = |among: &[usize], is_wanted: &dyn Fn(&Route) -> bool| -> Vec<usize> {
+            among.iter().copied().filter(|index| is_wanted(&self.routes[*index])).collect()
+        };
+        let all: Vec<usize> = (0..self.routes.len()).collect();
+        let by_struct: Vec<usize> = select(&all, &|route| route.by_struct.contains(&subject));
+        let structs: BTreeSet<&TypeName> = by_struct.iter().map(|index| &self.routes[*index].go).collect();
+        if structs.len() > 1 && structs.iter().any(|go| is_struct_called(go, owner)) {
+            let message = format!("`{owner}.{field}` could be a field of any of {}", names::quoted(structs));
+            return Err(Problem::new(message).help("give as much of the import path as tells them apart"));
+        }
+        let named: Vec<usize> = if by_struct.is_empty() {
+            select(&all, &|route| route.by_message.contains(&subject))
+        } else {
+            by_struct
+        };
+        let choices: [Vec<usize>; 2] = [
+            select(&named, &|route| route.has_field || route.is_configured),
+            select(&named, &|route| route.by_message.contains(&subject)),
+        ];
+        let commands = |routes: &[usize]| {
+            names::quoted(
+                routes
+                    .iter()
+                    .map(|index| format!("protowarden fix .{}.{field}", self.routes[*index].message)),
+            )
+        };
+        let chosen: Vec<usize> = match choices.into_iter().find(|routes| !routes.is_empty()) {
+            Some(chosen) => chosen,
+            None if named.len() == 1 => named.clone(),
+            None if named.is_empty() => {
+                let question = names::did_you_mean(&format!("{owner}.{field}"), &self.known);
+                let help = "no Go code copies fields between a struct and a message".to_owned();
+                let message =
+                    format!("no struct that is converted to or from a message has `{owner}.{field}`");
+                return Err(Problem::new(message).help(question.unwrap_or(help)));
+            }
+            None => {
+                let message =
+                    format!("`{owner}` is converted to several messages, and none has a field for `{field}`");
+                return Err(Problem::new(message).help(format!("name the message: {}", commands(&named))));
+            }
+        };
+        let others = named.iter().filter(|it| !chosen.contains(it)).map(|it| &self.routes[*it]);
+        for Route { message, .. } in others.filter(|route| route.gaps.is_ok()) {
+            notes.push(format!(
+                "`{message}` has no field for `{field}`: `protowarden fix .{message}.{field}` adds one"
+            ));
+        }
+        Ok(chosen)
+    }
+}
+
+impl Carriage {
+    fn add(&mut self, Route { mut finding, gaps, notes, .. }: Route, allows: &[Allow], mended: &mut Mended) {
+        let (subject, name) = (finding.subject.to_string(), finding.subject.name().to_owned());
+        let allowed_at = |place: &Location| -> Vec<&Allow> {
+            let is_here =
+                |allow: &&Allow| allow.location.path() == place.path() && allow.line == place.line();
+            allows
+                .iter()
+                .filter(is_here)
+                .filter(|it| ["drift-missing-field", "drift-unassigned"].contains(&it.id()))
+                .collect()
+        };
+        let mut gaps: Vec<Gap> = match gaps {
+            Ok(gaps) => gaps,
+            Err(reason) => return self.obstacles.push((finding.location, format!("`{subject}`: {reason}"))),
+        };
+        gaps.retain(|gap| {
+            let is_meant =
+                allowed_at(&gap.site).iter().any(|allow| gap.is_alone || allow.reason_names(&name));
+            if is_meant {
+                self.notes.push(format!("{} leaves `{subject}` out, as its allow comment says", gap.site));
+            }
+            !is_meant
+        });
+        if let Some(allow) = allowed_at(&finding.location).first()
+            && !gaps.is_empty()
+        {
+            let reason = format!("`{subject}`: this comment says that it is left out on purpose");
+            self.obstacles.push((allow.location.clone(), reason));
+        }
+        for Gap { site, function, cure, .. } in gaps {
+            if !mended.insert((site.path().to_string(), site.span.start, name.clone())) {
+                continue;
+            }
+            match cure.fixes {
+                Ok(fixes) => finding.fixes.extend(fixes),
+                Err(reason) => self.obstacles.push((site, format!("`{subject}` in `{function}`: {reason}"))),
+            }
+        }
+        self.findings.push(finding);
+        self.notes.extend(notes);
+    }
+}
+
+/// The conversions that do not copy `option` rightly, each with its cure.
+fn gaps(ways: &Ways<'_>, option: &GoOption<'_>, wire: &Wire) -> Vec<Gap> {
+    let (comparison, index) = (ways.comparison, index_of(ways.comparison, option));
+    let cure = |conversion: &Conversion| match (&conversion.outcomes[index], option.field) {
+        (Outcome::Copied { .. }, Some(_)) => None,
+        (Outcome::Crossed(crossing), Some(field)) => {
+            Some(uncross(comparison, ways.program, conversion, (option, field), crossing))
+        }
+        _ if !conversion.is_whole => None,
+        _ if conversion.assigned.contains(&index) => {
+            Some(Cure::by_hand("the conversion gives it another value".to_owned()))
+        }
+        (Outcome::Untraced, _) if conversion.doubtful.contains(&index) => {
+            Some(Cure::by_hand("code that could not be followed may set it".to_owned()))
+        }
+        _ => carry_by(ways, conversion, &[(option, wire.clone())]).pop(),
+    };
+    let gap = |conversion: &Conversion| {
+        let others = comparison.options.iter().zip(&conversion.outcomes).enumerate();
+        let mut left_out =
+            others.filter(|(_, (other, it))| other.field.is_some() && matches!(it, Outcome::Unassigned));
+        Some(Gap {
+            cure: cure(conversion)?,
+            site: conversion.site.location.clone(),
+            function: conversion.site.function.clone(),
+            is_alone: option.field.is_some() && left_out.all(|(other, _)| other == index),
+        })
+    };
+    comparison.conversions.iter().filter_map(gap).collect()
+}
+
+/// Names the code of the pair that is left as it is, so that no one takes more for mended than was.
+fn notes(comparison: &Comparison<'_>, option: &GoOption<'_>) -> Vec<String> {
+    let (subject, index) = (comparison.subject(option), index_of(comparison, option));
+    let note = |conversion: &Conversion| {
+        let (location, function) = (&conversion.site.location, &conversion.site.function);
+        match conversion.outcomes[index] {
+            Outcome::Copied { .. } => Some(format!("{location}: `{function}` already copies `{subject}`")),
+            Outcome::Crossed(_) => None,
+            _ if conversion.is_whole => None,
+            _ => Some(format!(
+                "{location}: `{function}` sets only a few fields, so it is left without `{subject}`"
+            )),
+        }
+    };
+    let lacks = |direction: &Direction| comparison.conversions.iter().all(|it| it.direction != *direction);
+    let absent = [Direction::ToProto, Direction::ToGo].into_iter().filter(lacks).map(|direction| {
+        let (to, from) = direction.sides(&*comparison.go.name, comparison.message.name.as_str());
+        format!("no code was seen to convert a `{from}` to a `{to}`")
+    });
+    comparison.conversions.iter().filter_map(note).chain(absent).collect()
+}
+
+/// Whether `name` is that of `go`, in full or from some dot or slash on.
+fn is_struct_called(go: &TypeName, name: &str) -> bool {
+    go.to_string().strip_suffix(name).is_some_and(|rest| rest.is_empty() || rest.ends_with(['.', '/']))
+}
+
+/// By its own name or, if no option has that, as its field is spelled.
+fn is_called(comparison: &Comparison<'_>, option: &GoOption<'_>, name: &str) -> bool {
+    let is_alike =
+        fold_alike(&option.go.name, name) || option.field.is_some_and(|it| fold_alike(it.name(), name));
+    *option.go.name == *name || (is_alike && comparison.options.iter().all(|other| *other.go.name != *name))
+}
