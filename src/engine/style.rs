@@ -54,8 +54,12 @@ impl Run<'_> {
         }
         let mut today: Run<'_> = Run::new(self.workspace, self.toolchain, self.policy);
         today.style_where_stated(schema);
-        if !today.outcome.diagnostics.is_empty() {
-            let mut earlier: Run<'_> = Run::new(&base.workspace, self.toolchain, self.policy);
+        // The base's `buf.yaml` knows where its files were. Under today's, a rule that is newly listed spares old code.
+        for workspace in [&base.workspace, self.workspace] {
+            if today.outcome.diagnostics.is_empty() {
+                break;
+            }
+            let mut earlier: Run<'_> = Run::new(workspace, self.toolchain, self.policy);
             earlier.allows.read(base.schema().files());
             earlier.style_where_stated(base.schema());
             Baseline::of(earlier.settle().diagnostics).drop_from(&mut today.outcome.diagnostics);

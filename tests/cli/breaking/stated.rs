@@ -40,3 +40,12 @@ fn a_broken_buf_yaml_stops_the_check_and_may_be_mended() {
     project.write("buf.yaml", "version: v2\nbreaking: {use: [FILE]}\n");
     project.run("check --against HEAD").exits(0);
 }
+
+#[test]
+fn a_rule_that_the_change_lists_spares_what_was_there() {
+    let project = Project::new(&[("p/a.proto", &proto(BEFORE))]);
+    project.commit();
+    project.write("buf.yaml", "version: v2\nlint: {use: [BASIC]}\n");
+    project.edit("p/a.proto", "= 2;", "= 2; int32 New = 3;");
+    assert_eq!(project.findings("check --against HEAD"), ["field-lower-snake-case p.M.New"]);
+}
