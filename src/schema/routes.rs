@@ -18,6 +18,8 @@ pub struct Route {
     action: String,
     body: FieldPath,
     response_body: FieldPath,
+    /// The numbers of the request's fields that the path does not fill. `None` unless the request is at hand.
+    beyond_path: Option<Vec<i32>>,
 }
 
 /// How a field of the request or of the response appears over HTTP.
@@ -94,10 +96,17 @@ impl Route {
         let with_action = template.rsplit_once(':').filter(|(_, action)| !action.contains(['/', '}']));
         let (path, action) = with_action.unwrap_or((template, ""));
         let in_request = |written: &str| FieldPath::new(written, rpc, Side::Request);
+        let segments: Vec<Segment> = segments(path, &in_request)?;
+        let request = rpc.and_then(|(schema, method)| schema.message_of(&method.payload(Side::Request).ty));
+        let beyond_path: Option<Vec<i32>> = request.map(|(_, message)| {
+            let numbers = message.fields.iter().map(|field| field.number);
+            numbers.filter(|&number| segments.iter().all(|it| it.field.numbers != [number])).collect()
+        });
         Some(Self {
             method: method.to_ascii_uppercase(),
             template: template.to_owned(),
-            segments: segments(path, &in_request)?,
+            segments,
+            beyond_path,
             action: action.to_owned(),
             body: in_request(rule.plain("body")),
             response_body: FieldPath::new(rule.plain("response_body"), rpc, Side::Response),
@@ -117,8 +126,20 @@ impl Route {
         self.matches_all_of(old)
             && self.action == old.action
             && self.beside(old).all(|(new, old)| is_read_alike(&new.field, &old.field))
-            && self.body.is(&old.body)
+            && (self.body.is(&old.body) || self.keeps_places_of(old))
             && self.response_body.is(&old.response_body)
+    }
+
+    /// Whether old clients still send each field where it is read. `POST /jobs/{id}:stop` may gain a body, as
+    /// long as `id` was all that its request had.
+    fn keeps_places_of(&self, old: &Self) -> bool {
+        let is_kept = |&number: &i32| self.place_in_body(number) == old.place_in_body(number);
+        old.beyond_path.as_ref().is_some_and(|numbers| numbers.iter().all(is_kept))
+    }
+
+    /// The numbers that lead to the body, which are none for `*`. `None` for a field that goes into the query.
+    fn place_in_body(&self, number: i32) -> Option<&[i32]> {
+        (self.body.written == "*" || self.body.numbers.first() == Some(&number)).then_some(&self.body.numbers)
     }
 
     fn matches_all_of(&self, other: &Self) -> bool {

@@ -23,9 +23,10 @@ misread if:
 - a field or an enum value that the route sends or takes, at any depth, is renamed. A gateway takes a field under
   its own name and its JSON name, and answers with the JSON name.
 
-A further route is safe. So are a wider pattern, a new name for a field that only fills the path or is the whole
-body, and any change to what was deprecated. Routes of two services are not compared with each other, as their
-order is not in the schema. An option that has become no route is reported as not compared.
+A further route is safe. So are a wider pattern, a body that takes no old field out of the query, a new name for a
+field that only fills the path or is the whole body, and any change to what was deprecated. Routes of two services
+are not compared with each other, as their order is not in the schema. An option that has become no route is reported
+as not compared.
 
 ## Example
 

@@ -17,7 +17,7 @@ pub use self::pairing::pairs;
 pub use self::ranges::{lost_ranges, lost_reservations};
 pub use self::wire::{Cardinality, Kind, Role, WireField, WireMessage};
 use super::routes::Route;
-use super::{Enum, EnumValue, FullName, Method, NamedFile, ProtoFile, Scalar, Schema, Service};
+use super::{Enum, EnumValue, FullName, Message, Method, NamedFile, ProtoFile, Scalar, Schema, Service};
 use crate::base::finding::Finding;
 use crate::base::source::Span;
 
@@ -236,11 +236,9 @@ fn removed_methods<'a>(
     old.methods.iter().filter(|method| !is_kept(method)).collect()
 }
 
-/// A new file of an old one's name is that file if it has most of its messages.
+/// A new file of an old one's name is that file if it has its messages.
 fn is_moved(old: &ProtoFile, new: &ProtoFile) -> bool {
-    let kept = old
-        .messages
-        .iter()
-        .filter(|message| new.messages.iter().any(|other| other.name.last() == message.name.last()));
-    2 * kept.count() > old.messages.len()
+    let is_kept =
+        |message: &Message| new.messages.iter().any(|other| other.name.last() == message.name.last());
+    !old.messages.is_empty() && old.messages.iter().all(is_kept)
 }

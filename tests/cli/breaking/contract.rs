@@ -172,6 +172,9 @@ const ROUTES: &str = r#"
     .get = "/v1/{a}/{b}" | .get = "/v1/{b}/{a}" | GET /v1/{a}/{b}
     .post = "/v1/{a}:stop" | .post = "/v1/{a}:halt" | POST /v1/{a}:stop
     = {post: "/v1" body: "*"} | = {post: "/v1" body: "a"} | POST /v1 (body: *)
+    .post = "/v1/{a}" | = {post: "/v1/{a}" body: "*"} | POST /v1/{a}
+    .post = "/v1/{a}/{b}" | = {post: "/v1/{a}/{b}" body: "*"} |
+    = {post: "/v1/{a}" body: "b"} | .post = "/v1/{a}" | POST /v1/{a} (body: b)
     .get = "/v1/{a}" | .get = "/v1/{a" | not compared
 "#;
 

@@ -1,6 +1,7 @@
 //! Types that change their names and keep their members.
 
-use super::{changed, rows, rules};
+use super::{changed, proto, rows, rules};
+use crate::support::Project;
 
 const DEPOT: &str = "
 message Box { string id = 1; Box inner = 2; Lid lid = 3; map<string, Size> sizes = 4; message Lid { bool is_on = 1; } }
@@ -51,4 +52,13 @@ fn a_message_that_may_travel_in_an_any_keeps_its_name() {
             expected
         );
     }
+}
+
+#[test]
+fn an_any_of_another_package_counts_only_for_a_message_that_nothing_else_sends() {
+    let event = "syntax = 'proto3'; package other; message Event { google.protobuf.Any payload = 1; }";
+    let project = Project::new(&[("a.proto", &proto(DEPOT)), ("other.proto", event)]);
+    project.commit();
+    project.write("a.proto", proto(&DEPOT.replace("Shelf", "Rack").replace("Note", "Memo")));
+    assert_eq!(project.findings("breaking --against HEAD"), ["any-type-renamed p.Memo"]);
 }
