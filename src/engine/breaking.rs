@@ -63,7 +63,10 @@ impl Run<'_> {
         let is_whole =
             old.schema.problems.is_empty() && new.schema.problems.is_empty() && old.unread.is_none();
         let is_unbroken = is_whole && verdicts.iter().all(|(_, findings)| findings.is_empty());
-        for (rule, findings) in verdicts {
+        for (rule, mut findings) in verdicts {
+            for finding in &mut findings {
+                self.place_deletion(rule, finding, &old.schema, &new.schema);
+            }
             self.record(rule, findings);
             self.complete_if(rule, is_whole);
         }

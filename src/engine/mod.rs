@@ -6,6 +6,7 @@ mod allows;
 mod baseline;
 mod breaking;
 pub mod catalogue;
+mod deletions;
 mod drift;
 mod editing;
 mod files;

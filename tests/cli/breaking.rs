@@ -1,5 +1,6 @@
 mod base;
 mod contract;
+mod deletions;
 mod levels;
 mod renames;
 mod servers;
