@@ -35,12 +35,10 @@ pub fn project(code: &str) -> Project {
     ])
 }
 
-/// The code below the imports, after `command` and a second run that must change nothing.
+/// The code below the imports, after `command`.
+#[track_caller]
 pub fn after(project: &Project, command: &str) -> String {
     project.run(command).exits(0);
-    let once = project.files();
-    project.run(command).exits(0);
-    assert!(once == project.files(), "a second run changed more");
     project.read("app.go").split_once("\n)\n\n").unwrap().1.to_owned()
 }
 

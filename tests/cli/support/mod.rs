@@ -1,5 +1,6 @@
 //! A project in a temporary folder, and runs of the binary in it.
 
+mod edits;
 pub mod plugin;
 pub mod server;
 
@@ -30,14 +31,20 @@ pub struct Project {
     pub root: PathBuf,
     pub cache: PathBuf,
     env: Vec<(String, String)>,
+    builds_edits: bool,
 }
 
 impl Project {
     pub fn new(files: &[(&str, &str)]) -> Self {
         let scratch = tempfile::tempdir().unwrap();
         let base = scratch.path().canonicalize().unwrap();
-        let project =
-            Self { root: base.join("my projéct"), cache: base.join("cache"), scratch, env: Vec::new() };
+        let project = Self {
+            root: base.join("my projéct"),
+            cache: base.join("cache"),
+            scratch,
+            env: Vec::new(),
+            builds_edits: std::env::var_os("BUILD_EDITS").is_some(),
+        };
         fs::create_dir(&project.root).unwrap();
         project.git("init --quiet --initial-branch=main");
         files.iter().for_each(|(path, text)| project.write(path, text));
@@ -132,7 +139,15 @@ impl Project {
             .env("PROTOWARDEN_PROTOC_MIRROR", "http://127.0.0.1:9")
             .envs([("NO_PROXY", "127.0.0.1"), ("no_proxy", "127.0.0.1")]);
         command.envs([("GIT_CONFIG_GLOBAL", "/dev/null"), ("GIT_CONFIG_NOSYSTEM", "1")]);
-        for name in ["PROTOC", "NO_COLOR", "CLICOLOR_FORCE", "GOWORK", "GIT_DIR", "GIT_INDEX_FILE"] {
+        for name in [
+            "PROTOC",
+            "NO_COLOR",
+            "CLICOLOR_FORCE",
+            "GOWORK",
+            "GIT_DIR",
+            "GIT_INDEX_FILE",
+            "GITHUB_STEP_SUMMARY",
+        ] {
             command.env_remove(name);
         }
         command.envs(self.env.clone());
@@ -143,8 +158,10 @@ impl Project {
         self.finished(self.command(program).args(shlex::split(arguments).unwrap()).output().unwrap())
     }
 
+    /// An edit also gets the checks of `edits.rs`.
+    #[track_caller]
     pub fn run(&self, arguments: &str) -> Run {
-        self.program(BINARY, arguments)
+        if edits::is_edit(arguments) { self.run_edit(arguments) } else { self.program(BINARY, arguments) }
     }
 
     /// Runs under the shell's `ulimit` flags, with the signal for a full file ignored as a full disk sends none.
