@@ -120,6 +120,20 @@ impl<'f> Ancestry<'f> {
             .find(|span| !span.contains(&offset))
     }
 
+    /// The outermost parentheses around this expression, or else itself.
+    pub fn outside_parentheses(&self) -> Self {
+        let is_parenthesis =
+            |level: &usize| self.expr(*level).is_some_and(|it| matches!(it.kind, ExprKind::Paren(_)));
+        Self(self.0[..self.0.len() - (1..).take_while(is_parenthesis).count()].to_vec())
+    }
+
+    /// Whether this is the `x` of `&x` or of `&(x)`.
+    pub fn is_addressed(&self) -> bool {
+        let mut around = (1..).map_while(|level| self.expr(level));
+        let outer: Option<&Expr> = around.find(|outer| !matches!(outer.kind, ExprKind::Paren(_)));
+        outer.and_then(tree::addressed).is_some()
+    }
+
     /// Whether a statement assigns to this, or to a part of it.
     pub fn is_assigned_within(&self) -> bool {
         self.is_target(self.parts_taken())

@@ -7,19 +7,13 @@ use crate::base::fix::TextEdit;
 use crate::base::source::Span;
 use crate::golang::syntax::{Block, Expr, ExprKind, IfArm, Operator, Stmt, StmtKind};
 
-/// `removal` takes out a whole statement. `None` if the test is in no condition, or other code needs it.
-pub fn settle<'f>(
-    body: &Body<'f>,
-    test: &Ancestry<'f>,
-    outcome: bool,
-    removal: &dyn Fn(&Span) -> TextEdit,
-) -> Option<Vec<TextEdit>> {
+/// `None` if the test is in no condition, or other code needs it.
+pub fn settle<'f>(body: &Body<'f>, test: &Ancestry<'f>, outcome: bool) -> Option<Vec<TextEdit>> {
     let known: &Expr = test.expr(0)?;
     if let Some(statement) = test.stmt(1) {
         return match &statement.kind {
             StmtKind::If { arms, otherwise } => {
-                let branches =
-                    Branches { body, test, statement, arms, otherwise: otherwise.as_ref(), removal };
+                let branches = Branches { body, test, statement, arms, otherwise: otherwise.as_ref() };
                 branches.settle(arms.iter().position(|arm| arm.condition.span == known.span)?, outcome)
             }
             StmtKind::Switch(switch) if switch.subject.is_none() && !outcome => {
@@ -29,14 +23,14 @@ pub fn settle<'f>(
                     .find(|case| matches!(&case.values[..], [only] if only.span == known.span))?;
                 let end: usize =
                     case.statements.last().map_or(known.span.end + ":".len(), |last| last.span.end);
-                Some(vec![removal(&(case.span.start..end))])
+                Some(vec![layout::removal(body.file, &(case.span.start..end))])
             }
             _ => None,
         };
     }
     match &test.expr(1)?.kind {
-        ExprKind::Paren(_) => settle(body, &test.parent(), outcome, removal),
-        ExprKind::Unary { operator: Operator::Not, .. } => settle(body, &test.parent(), !outcome, removal),
+        ExprKind::Paren(_) => settle(body, &test.parent(), outcome),
+        ExprKind::Unary { operator: Operator::Not, .. } => settle(body, &test.parent(), !outcome),
         ExprKind::Binary { first, rest } => {
             let (operator, second) =
                 rest.first().filter(|(operator, _)| matches!(operator, Operator::And | Operator::Or))?;
@@ -44,7 +38,7 @@ pub fn settle<'f>(
             let mut earlier = operands.take_while(|operand| operand.span != known.span);
             if outcome == (*operator == Operator::Or) {
                 let can_go = earlier.all(|operand| body.is_idle(operand));
-                return settle(body, &test.parent(), outcome, removal).filter(|_| can_go);
+                return settle(body, &test.parent(), outcome).filter(|_| can_go);
             }
             let before: Option<&Expr> = earlier.last();
             let span: Span =
@@ -61,7 +55,6 @@ struct Branches<'a, 'f> {
     statement: &'f Stmt,
     arms: &'f [IfArm],
     otherwise: Option<&'a Block>,
-    removal: &'a dyn Fn(&Span) -> TextEdit,
 }
 
 impl<'f> Branches<'_, 'f> {
@@ -80,7 +73,7 @@ impl<'f> Branches<'_, 'f> {
             (false, Some(before), ..) => Some(vec![cut(before.span.end..arm.span.end)]),
             (false, None, Some(next), _) => Some(vec![cut(arm.span.start..next.span.start)]),
             (false, None, None, Some(otherwise)) => self.unwrapped(otherwise),
-            (false, None, None, None) => Some(vec![(self.removal)(&self.statement.span)]),
+            (false, None, None, None) => Some(vec![layout::removal(self.body.file, &self.statement.span)]),
         }
     }
 
@@ -96,7 +89,7 @@ impl<'f> Branches<'_, 'f> {
     fn unwrapped(&self, block: &Block) -> Option<Vec<TextEdit>> {
         let (file, locals) = (self.body.file, &self.body.locals);
         let Some((first, last)) = block.statements.first().zip(block.statements.last()) else {
-            return Some(vec![(self.removal)(&self.statement.span)]);
+            return Some(vec![layout::removal(self.body.file, &self.statement.span)]);
         };
         let mut declared = locals.all().filter(|local| local.block == block.span);
         let inner: Span = layout::start_of_comments(file, first.span.start)

@@ -10,8 +10,9 @@ use rustc_hash::FxHashMap;
 use super::ancestry::Ancestry;
 use super::body::Body;
 use crate::base::source::Source;
+use crate::golang::Header;
 use crate::golang::syntax::{Expr, ExprKind, Function, GoFile};
-use crate::golang::typed::{Callable, Callee, Member, Program};
+use crate::golang::typed::{Callable, Callee, Member, PackageFile, Program};
 
 /// A call, in the function that makes it.
 pub type Call<'f> = (Rc<Body<'f>>, Ancestry<'f>);
@@ -29,7 +30,7 @@ impl<'f> Callers<'f> {
         Self { program, sources, bodies: RefCell::default(), calls: RefCell::default() }
     }
 
-    pub(super) fn body(&self, callable: Callable<'f>) -> Rc<Body<'f>> {
+    pub fn body(&self, callable: Callable<'f>) -> Rc<Body<'f>> {
         let mut bodies = self.bodies.borrow_mut();
         Rc::clone(
             bodies
@@ -43,11 +44,24 @@ impl<'f> Callers<'f> {
         self.calls.borrow_mut().entry(function).or_insert_with(|| self.search(function, name)).clone()
     }
 
+    /// All that people wrote. The search for users has reported a file that cannot be read.
+    pub fn all_bodies(&self) -> impl Iterator<Item = Body<'f>> {
+        let written =
+            (self.sources)().into_iter().flatten().filter(|source| Header::parse(&source.text).is_none());
+        written
+            .filter_map(|source| self.file_of(source))
+            .flat_map(|file| Body::all_in(self.program, file, |_| true))
+    }
+
+    fn file_of(&self, source: &Arc<Source>) -> Option<&'f PackageFile> {
+        let read = || Some(self.program.adopt(GoFile::outline(Arc::clone(source)).ok()?));
+        self.program.file(&source.path).or_else(read)
+    }
+
     fn search(&self, function: &'f Function, name: &str) -> Option<Rc<[Call<'f>]>> {
         let (mut calls, mut is_handed_on): (Vec<Call<'f>>, bool) = (Vec::new(), false);
         for source in (self.sources)()?.iter().filter(|source| source.text.contains(name)) {
-            let read = || Some(self.program.adopt(GoFile::outline(Arc::clone(source)).ok()?));
-            let file = self.program.file(&source.path).or_else(read)?;
+            let file: &PackageFile = self.file_of(source)?;
             for body in Body::all_in(self.program, file, |span| source.slice(span).contains(name)) {
                 let body: Rc<Body<'f>> = Rc::new(body);
                 body.walk(&mut |at| match at.expr(0) {

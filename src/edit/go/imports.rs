@@ -169,9 +169,9 @@ pub fn removals(before: &GoFile, after: &GoFile) -> Vec<TextEdit> {
         let members = || after.imports.iter().filter(|import| declaration.span.contains(&import.span.start));
         let freed: Vec<&Import> = members().filter(is_freed).collect();
         if !freed.is_empty() && freed.len() == members().count() {
-            edits.push(layout::removal(after, &declaration.span, |_| false));
+            edits.push(layout::removal(after, &declaration.span));
         } else {
-            edits.extend(freed.iter().map(|import| layout::removal(after, &import.span, |_| false)));
+            edits.extend(freed.iter().map(|import| layout::removal(after, &import.span)));
         }
     }
     edits

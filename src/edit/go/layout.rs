@@ -76,32 +76,29 @@ pub fn end_of_line(file: &GoFile, offset: usize) -> Option<usize> {
 }
 
 /// Removes a statement or an element with its line. The comment above it goes too, unless it also
-/// heads the code that follows and `is_about_it` does not claim it.
-pub fn removal(file: &GoFile, span: &Span, is_about_it: impl Fn(&str) -> bool) -> TextEdit {
+/// heads the code that follows.
+pub fn removal(file: &GoFile, span: &Span) -> TextEdit {
     let source: &Source = &file.source;
     let Some(end) = end_of_line(file, span.end).filter(|_| source.starts_line(span.start)) else {
         return TextEdit::new(with_separator(source, span), "");
     };
     let below: &str = source.after(source.lines_around(&(span.start..end)).end).trim();
     let heads_more = !(below.is_empty() || below.starts_with(['}', '/']));
-    let comment: Span = start_of_comments(file, span.start)..span.start;
-    let start = if heads_more && !is_about_it(source.slice(&comment)) { span.start } else { comment.start };
+    let start: usize = if heads_more { span.start } else { start_of_comments(file, span.start) };
     TextEdit::new(source.lines_around(&(start..end)), "")
 }
 
-/// As [`removal`], for code whose work other code goes on with. A comment stays unless `is_about_it`.
-pub fn removal_keeping_comments(file: &GoFile, span: &Span, is_about_it: impl Fn(&str) -> bool) -> TextEdit {
+/// As [`removal`], for code whose work other code goes on with. Its comments stay.
+pub fn removal_keeping_comments(file: &GoFile, span: &Span) -> TextEdit {
     let source: &Source = &file.source;
     let Some(end) = end_of_line(file, span.end).filter(|_| source.starts_line(span.start)) else {
         return TextEdit::new(with_separator(source, span), "");
     };
-    let above: Span = start_of_comments(file, span.start)..span.start;
-    let start: usize = if is_about_it(source.slice(&above)) { above.start } else { span.start };
     let beside: &str = source.slice(&(span.end..end)).trim_start_matches([',', ' ', '\t']);
-    if beside.is_empty() || is_about_it(beside) {
-        TextEdit::new(source.lines_around(&(start..end)), "")
+    if beside.is_empty() {
+        TextEdit::new(source.lines_around(&(span.start..end)), "")
     } else {
-        TextEdit::new(start..end - beside.len(), "")
+        TextEdit::new(span.start..end - beside.len(), "")
     }
 }
 

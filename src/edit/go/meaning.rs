@@ -158,6 +158,45 @@ impl<'f> Body<'f> {
         }
     }
 
+    /// The package and the name of the library function that `call` calls. The checker reads no library,
+    /// so a method of an unknown type is taken to be of the package that gave the value: `klog.V(1).Infof`.
+    fn library_function(&self, call: &'f Expr) -> Option<(Arc<str>, &'f str)> {
+        match self.called(call)? {
+            Called::External(package, name) => Some((package, name)),
+            Called::Unknown => {
+                let receiver: &Expr = self.receiver_of(call)?;
+                let origin: &Expr =
+                    self.locals.named_by(receiver).and_then(|local| local.value).unwrap_or(receiver);
+                Some((self.library_function(origin)?.0, tree::call(self.file, call)?.name))
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether `call` prints or formats its arguments, whatever their types.
+    pub fn formats(&self, call: &'f Expr) -> bool {
+        self.library_function(call).is_some_and(|(package, name)| library::formats(&package, name))
+    }
+
+    pub fn is_text_codec(&self, call: &'f Expr) -> bool {
+        self.library_function(call).is_some_and(|(package, name)| library::is_text_codec(&package, name))
+    }
+
+    /// Whether `call`, whose code is not at hand, may write into its argument `index` without emptying it first.
+    pub fn library_may_merge(&self, call: &'f Expr, index: usize) -> bool {
+        let Some((package, name)) = self.library_function(call) else { return true };
+        // `UnmarshalOptions` has a `Merge`, which only a literal shows to be unset.
+        let lacks_merge = |options: &Expr| match &options.bare().kind {
+            ExprKind::Composite { elements, .. } => {
+                elements.iter().all(|it| it.key.as_ref().is_some_and(|key| self.text(&key.span) != "Merge"))
+            }
+            _ => false,
+        };
+        library::may_merge(&package, name, index)
+            || ((&*package, name) == (library::PROTO, "Unmarshal")
+                && !self.receiver_of(call).is_none_or(lacks_merge))
+    }
+
     /// The `x` of `&x`, `new(x)` or `ptr.To(x)`, which are never nil.
     pub fn pointed_to(&self, expr: &'f Expr) -> Option<&'f Expr> {
         let is_boxed = self.calls(expr, "", "new") || self.calls(expr, "k8s.io/utils/ptr", "To");

@@ -115,8 +115,7 @@ impl<'s, 'f> Sharing<'s, 'f> {
             if at.is_target(0) {
                 return if is_object { self.changed(body, &at) } else { Ok(()) };
             }
-            let is_addressed = at.expr(1).and_then(tree::addressed).is_some();
-            if body.is_plain(expr) && !is_addressed && !at.is_assigned_within() {
+            if body.is_plain(expr) && !at.is_addressed() && !at.is_assigned_within() {
                 return Ok(());
             }
             let Some(parent) = at.expr(1).filter(|_| route.len() <= LONGEST_ROUTE) else {

@@ -77,7 +77,7 @@ fn without_target<'f>(body: &Body<'f>, statement: &'f Stmt, name: &Span) -> Opti
     let is_blank = |target: &Expr| target.span.contains(&name.start) || file.text(&target.span) == "_";
     let keeping =
         |values: &'f [Expr]| match acts_of(body, tree::targets(statement).iter().chain(values)).join("\n") {
-            acts if acts.is_empty() => removed(body, statement, name),
+            acts if acts.is_empty() => Some(layout::removal(file, &statement.span)),
             acts => {
                 let indent: &str = layout::indent_at(&file.source, statement.span.start);
                 let fits = file.source.starts_line(statement.span.start) || !acts.contains('\n');
@@ -106,7 +106,7 @@ fn without_target<'f>(body: &Body<'f>, statement: &'f Stmt, name: &Span) -> Opti
             if spec.names.len() > 1 || (declarations.len() > 1 && !spec.values.is_empty()) {
                 Some(TextEdit::new(name.clone(), "_"))
             } else if declarations.len() > 1 {
-                Some(layout::removal(file, &spec.span, |_| false))
+                Some(layout::removal(file, &spec.span))
             } else {
                 keeping(&spec.values)
             }
@@ -128,23 +128,16 @@ fn without_target<'f>(body: &Body<'f>, statement: &'f Stmt, name: &Span) -> Opti
                 )
             })
         }
-        StmtKind::Step(_) => removed(body, statement, name),
+        StmtKind::Step(_) => Some(layout::removal(file, &statement.span)),
         _ => None,
     }
-}
-
-fn removed(body: &Body<'_>, statement: &Stmt, name: &Span) -> Option<TextEdit> {
-    let name: &str = body.text(name);
-    Some(layout::removal(body.file, &statement.span, |comment| {
-        comment.split(|letter: char| !letter.is_alphanumeric()).any(|word| word == name)
-    }))
 }
 
 /// Takes out the branch or the loop of `statement` that an edit left empty.
 fn emptied<'f>(body: &Body<'f>, scars: &Scars, statement: &'f Stmt) -> Option<Vec<TextEdit>> {
     let file: &GoFile = body.file;
     let is_emptied = |block: &Block| block.statements.is_empty() && scars.touch(&block.span);
-    let whole = || vec![layout::removal(file, &statement.span, |_| false)];
+    let whole = || vec![layout::removal(file, &statement.span)];
     match &statement.kind {
         StmtKind::Range(range) if is_emptied(&range.body) && (range.defines || range.targets.is_empty()) => {
             // A range over a channel or a function does something.

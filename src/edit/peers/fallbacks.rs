@@ -14,9 +14,6 @@ use crate::edit::go::{Body, Called, Draft, Role, branches, layout, tidy, tree};
 use crate::golang::syntax::{Expr, IfArm, Stmt, StmtKind};
 use crate::golang::typed::Access;
 
-/// Words by which a comment shows that it is about the old field.
-const TELLING_WORDS: [&str; 6] = ["deprecated", "fall back", "fallback", "legacy", "old", "removed"];
-
 /// The outer ones come first, as they make those inside them needless.
 pub fn patches(function: &Function<'_>) -> Vec<Patch> {
     let (body, copies): (&Body<'_>, HashSet<usize>) = (&function.body, gaps::copied_reads(function));
@@ -40,13 +37,6 @@ pub fn patches(function: &Function<'_>) -> Vec<Patch> {
     patches
 }
 
-fn is_about_old_field(comment: &str) -> bool {
-    let words: Vec<String> =
-        comment.split(|letter: char| !letter.is_alphanumeric()).map(str::to_lowercase).collect();
-    let text = format!(" {} ", words.join(" "));
-    TELLING_WORDS.iter().any(|word| text.contains(&format!(" {word} ")))
-}
-
 struct Remover<'b, 'f> {
     body: &'b Body<'f>,
     uses: &'b Uses<'f>,
@@ -54,7 +44,7 @@ struct Remover<'b, 'f> {
 
 impl<'f> Remover<'_, 'f> {
     fn removal(&self, span: &Span) -> TextEdit {
-        layout::removal(self.body.file, span, is_about_old_field)
+        layout::removal(self.body.file, span)
     }
 
     fn patch(&self, edits: Vec<TextEdit>) -> Patch {
@@ -76,7 +66,7 @@ impl<'f> Remover<'_, 'f> {
         let key: Option<&Expr> = if let Action::Insert { key, .. } = write.action { Some(key) } else { None };
         let parts = || write.receiver.into_iter().chain(key).chain(write.value());
         let acts: Vec<String> = tidy::acts_of(body, parts());
-        let removal = |span: &Span| layout::removal_keeping_comments(body.file, span, is_about_old_field);
+        let removal = |span: &Span| layout::removal_keeping_comments(body.file, span);
         let mut draft = Draft::new(body, write.anchor.clone());
         if let Action::Element(element) = write.action {
             for part in body.acting_parts(&element.value) {
@@ -118,8 +108,7 @@ impl<'f> Remover<'_, 'f> {
         let through_variable =
             || presence::indirect_tests(body, read).into_iter().next().filter(|_| is_in_header);
         if let Some(Test { at, if_unset }) = presence::direct_test(body, read).or_else(through_variable) {
-            return branches::settle(body, &at, if_unset, &|span| self.removal(span))
-                .map(|edits| self.patch(edits));
+            return branches::settle(body, &at, if_unset).map(|edits| self.patch(edits));
         }
         let mut coder: Option<Coder<'_, 'f>> = self.uses.migration.encoding.as_ref().map(|encoding| Coder {
             draft: Draft::new(body, read.anchor.clone()),
@@ -246,7 +235,7 @@ impl<'f> Remover<'_, 'f> {
         };
         Some(self.patch(match only_use.filter(|only| known::means_the_same_at(body, getter, only)) {
             Some(only) => vec![
-                layout::removal_keeping_comments(body.file, &both, is_about_old_field),
+                layout::removal_keeping_comments(body.file, &both),
                 TextEdit::new(only.span.clone(), whole),
             ],
             None => vec![TextEdit::new(both, format!("{} := {whole}", body.text(&local.name)))],

@@ -16,6 +16,16 @@ pub enum Side {
     Reader,
 }
 
+impl Side {
+    /// The id of the rule that reports its gaps.
+    pub const fn rule(self) -> &'static str {
+        match self {
+            Self::Writer => "peer-unset",
+            Self::Reader => "peer-unread",
+        }
+    }
+}
+
 pub struct Gap {
     pub side: Side,
     pub field: FullName,
@@ -31,6 +41,8 @@ pub struct Gap {
     pub lines: Vec<String>,
     /// A place that, left as it is, would keep a peer that was set elsewhere from being right.
     pub(super) outdating: Option<Location>,
+    /// The old fields whose reads the edit goes by, so that it is right only if all their reads move too.
+    pub(super) sources: Vec<FullName>,
 }
 
 impl Gap {
@@ -62,6 +74,7 @@ impl Gap {
             patch: migration.doubt.map_or(patch, |doubt| Err(doubt.to_owned())),
             lines,
             outdating: None,
+            sources: Vec::new(),
         }
     }
 

@@ -1,15 +1,19 @@
 //! Finds the writers and the readers that know only an old field.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ptr;
 
 use super::gap::{Gap, Side};
+use super::migration::Form;
 use super::ownership::{self, Ownership};
 use super::uses::{Action, Function, Use, Uses};
-use super::{outdated, presence, readers, writers};
+use super::{merges, outdated, presence, readers, writers};
+use crate::base::allow::Allow;
+use crate::base::source::Location;
 use crate::edit::go::{Body, Called, Edit, tree};
 use crate::golang::syntax::{self, Expr, ExprKind, Stmt, StmtKind};
-use crate::schema::Field;
+use crate::kubernetes::Replacement;
+use crate::schema::{Field, FullName};
 
 #[derive(Clone, Copy, Eq, PartialEq)]
 pub enum Stage {
@@ -19,7 +23,12 @@ pub enum Stage {
     Retiring,
 }
 
-pub fn find<'f>(functions: &[Function<'f>], ownership: &Ownership<'f>, stage: Stage) -> Vec<Gap> {
+pub fn find<'f>(
+    functions: &[Function<'f>],
+    ownership: &Ownership<'f>,
+    stage: Stage,
+    allows: &[Allow],
+) -> Vec<Gap> {
     let mut bridges: HashSet<(Side, *const Field, *const syntax::Function)> = HashSet::new();
     for Function { body, uses } in functions.iter().filter(|_| stage == Stage::Both) {
         let bridge = |uses: &Uses<'f>| {
@@ -39,19 +48,64 @@ pub fn find<'f>(functions: &[Function<'f>], ownership: &Ownership<'f>, stage: St
             let is_bridged = |side: Side| {
                 callees.iter().any(|callee| bridges.contains(&(side, uses.migration.old, *callee)))
             };
-            if !is_bridged(Side::Writer) {
-                gaps.extend(together(writer_gaps(function, uses, ownership)));
-            }
+            let mut lone: Vec<&Use<'f>> = Vec::new();
             if !is_bridged(Side::Reader) {
-                let lone = uses.old.iter().filter(|read| {
+                lone.extend(uses.old.iter().filter(|read| {
                     !copies.contains(&read.name.start) && is_lone(&function.body, uses, read, stage)
-                });
-                gaps.extend(together(reader_gaps(&function.body, uses, lone.collect(), ownership)));
+                }));
             }
+            let mut found: Vec<Gap> = Vec::new();
+            if !is_bridged(Side::Writer) {
+                found.extend(together(writer_gaps(function, uses, ownership)));
+            }
+            let sources: Vec<FullName> = sources(function, uses, !lone.is_empty(), stage);
+            found.extend(together(reader_gaps(&function.body, uses, lone, ownership)));
+            gaps.extend(found.into_iter().map(|gap| Gap { sources: sources.clone(), ..gap }));
         }
     }
-    outdated::withhold(&mut gaps, functions);
+    for (field, call) in functions.iter().flat_map(other_encodings) {
+        for gap in gaps.iter_mut().filter(|gap| gap.field == *field) {
+            gap.patch = Err(format!("{call} may give the peer another encoding"));
+        }
+    }
+    // This reads every function, so it is done only where it can matter.
+    let has_edits: bool = gaps.iter().any(|gap| gap.patch.is_ok());
+    let merges = if has_edits { merges::find(ownership) } else { HashMap::new() };
+    outdated::withhold(&mut gaps, functions, &merges, allows);
     gaps
+}
+
+/// The old fields that `function` reads on behalf of the field of `uses`: that one, and those in the values
+/// that it is given. No read can stay where the old field is about to go, and a test follows the code.
+fn sources<'f>(function: &Function<'f>, uses: &Uses<'f>, has_reads: bool, stage: Stage) -> Vec<FullName> {
+    if stage == Stage::Retiring || function.body.is_test() {
+        return Vec::new();
+    }
+    let is_source = |other: &&Uses<'f>| {
+        (has_reads && ptr::eq(*other, uses))
+            || uses.old.iter().filter_map(Use::value).any(|value| other.reads_within(value))
+    };
+    function.uses.iter().filter(is_source).map(|other| other.migration.old.full_name.clone()).collect()
+}
+
+/// The fields whose peers `function` uses while it turns a Kubernetes value into JSON or YAML, or back.
+fn other_encodings<'f>(function: &Function<'f>) -> Vec<(&'f FullName, Location)> {
+    let body: &Body<'f> = &function.body;
+    let mut codec: Option<Location> = None;
+    body.walk(&mut |at| {
+        if let Some(call @ Expr { kind: ExprKind::Call { arguments, .. }, .. }) = at.expr(0)
+            && body.is_text_codec(call)
+            && arguments.last().is_some_and(|value| body.is_library_value(value))
+        {
+            codec.get_or_insert_with(|| body.file.at(&call.span));
+        }
+    });
+    let is_encoded = |uses: &&Uses<'f>| {
+        let form: Option<&Form> = uses.migration.encoding.as_ref().map(|encoding| &encoding.form);
+        !uses.peer.is_empty() && matches!(form, Some(Form::Rest(Replacement::Bytes | Replacement::String, _)))
+    };
+    let fields = function.uses.iter().filter(is_encoded).map(|uses| &uses.migration.old.full_name);
+    fields.filter_map(|field| Some((field, codec.clone()?))).collect()
 }
 
 /// A bridge fills one of the two fields from the other. This is the side that need not know of the peer

@@ -111,16 +111,11 @@ impl<'s> Migration<'s> {
     fn first_doubt(&self, is_gogo: bool) -> Option<&'static str> {
         let (peer, Encoding { form, peer_go, .. }) = self.peer.zip(self.encoding.as_ref())?;
         let settings = || self.old.options.0.iter().chain(&peer.options.0);
-        let comment: String =
-            kubernetes::documentation_for(self.file, peer, peer.name()).concat().to_lowercase();
         Some(match form {
             _ if peer_go.getter.is_none()
                 || settings().any(|setting| setting.name.starts_with("(gogoproto.")) =>
             {
                 "gogo's options change the field's Go code"
-            }
-            _ if comment.contains("json") || comment.contains("yaml") => {
-                "the peer's comment speaks of another encoding"
             }
             Form::Rest(Replacement::Timestamp | Replacement::Duration, _) if is_gogo => {
                 "gogo may give the peer a type of its own"

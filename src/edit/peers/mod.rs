@@ -6,6 +6,7 @@ mod fallbacks;
 mod gap;
 mod gaps;
 mod known;
+mod merges;
 mod migration;
 mod outdated;
 mod ownership;
@@ -13,6 +14,7 @@ mod presence;
 mod readers;
 mod users;
 mod uses;
+mod widening;
 mod writers;
 
 use anyhow::Result;
@@ -40,7 +42,8 @@ impl Users<'_> {
     }
 
     fn gaps_at(&self, stage: Stage) -> Result<(Vec<Gap>, Vec<Allow>)> {
-        Ok((self.examine(|functions, ownership| gaps::find(functions, ownership, stage))?, self.allows()?))
+        let allows: Vec<Allow> = self.allows()?;
+        Ok((self.examine(|functions, ownership| gaps::find(functions, ownership, stage, &allows))?, allows))
     }
 
     /// Closes the gaps that `choose` keeps, and returns those.

@@ -21,15 +21,16 @@ const CODECS: [&str; 5] = [
 ];
 
 pub struct Ownership<'f> {
-    callers: Callers<'f>,
+    pub callers: Callers<'f>,
+    pub schema: &'f Schema,
     /// The Go names of the RPCs.
     rpcs: HashSet<String>,
 }
 
 impl<'f> Ownership<'f> {
-    pub fn new(schema: &Schema, callers: Callers<'f>) -> Self {
+    pub fn new(schema: &'f Schema, callers: Callers<'f>) -> Self {
         let methods = schema.files().flat_map(ProtoFile::methods);
-        Self { callers, rpcs: methods.map(|method| go_name(method.name.last())).collect() }
+        Self { callers, schema, rpcs: methods.map(|method| go_name(method.name.last())).collect() }
     }
 
     /// A place that may change `value` after `write` has put it in a message, and before that is sent.
@@ -51,8 +52,9 @@ impl<'f> Ownership<'f> {
     }
 
     /// The call of an RPC, of a stream's `Send`, or of a codec's `Marshal`.
-    fn sends(&self, body: &Body<'f>, call: &'f Expr) -> bool {
-        self.is_rpc(body, call, "Send") || CODECS.iter().any(|codec| body.calls(call, codec, "Marshal"))
+    pub fn sends(&self, body: &Body<'f>, call: &'f Expr) -> bool {
+        ["Send", "SendAndClose"].iter().any(|name| self.is_rpc(body, call, name))
+            || CODECS.iter().any(|codec| body.calls(call, codec, "Marshal"))
     }
 
     /// The call of an RPC, or of the method `on_stream` of one's stream.

@@ -3,6 +3,7 @@
 use super::encoding::{Coder, cast};
 use super::migration::{Container, Form, Migration};
 use super::uses::{Action, Use};
+use super::widening;
 use crate::edit::go::layout::block;
 use crate::edit::go::{Body, Called, Draft, Edit, Local, Timing, tree};
 use crate::golang::GoField;
@@ -83,10 +84,17 @@ pub fn edit<'f>(body: &Body<'f>, migration: &Migration<'_>, run: &[&Use<'f>]) ->
         names: [old.name.clone(), format!("{root}_{}", old.name)],
         is_pointer,
     };
-    let plain: Option<Vec<&Expr>> = run.iter().map(|read| plain_part(body, &encoding.form, read)).collect();
-    match plain.filter(|_| encoding.container == Container::None && !is_pointer) {
-        Some(parts) => reader.plain(run, &parts),
-        None => reader.whole(run),
+    let part = |read: &&Use<'f>| match plain_part(body, &encoding.form, read) {
+        None if widening::takes_any_width(body, &encoding.form, read) => read.place.expr(0),
+        part => part,
+    };
+    let parts: Option<Vec<&Expr>> = run.iter().map(part).collect();
+    match (parts, &encoding.form) {
+        (Some(parts), _) if encoding.container == Container::None && !is_pointer => reader.plain(run, &parts),
+        (_, Form::Cast(from, to)) if encoding.form.is_wider() => reader.coder.draft.doubt(format!(
+            "it takes the value as `{from}`, which would cut the peer's; change the code to take `{to}`"
+        )),
+        _ => reader.whole(run),
     }
     Some(reader.coder.draft.finish())
 }
@@ -103,8 +111,7 @@ pub fn plain_part<'f>(body: &Body<'f>, form: &Form, read: &Use<'f>) -> Option<&'
     let part: &Expr = read.place.expr(1)?;
     let is_plain = match (&part.kind, form) {
         (ExprKind::Selector { name, .. }, _) => {
-            form.plain_member() == Some(body.text(name))
-                && read.place.expr(2).and_then(tree::addressed).is_none()
+            form.plain_member() == Some(body.text(name)) && !read.place.parent().is_addressed()
         }
         (ExprKind::Call { callee, .. }, Form::Cast(_, to)) => {
             matches!(body.called(part), Some(Called::Conversion))
@@ -181,6 +188,14 @@ impl<'f> Reader<'_, 'f> {
         for part in &parts[usize::from(defined.is_some())..] {
             self.replace(part, &name);
         }
+        let (draft, &Form::Cast(_, to)) = (&mut self.coder.draft, form) else { return };
+        for limit in
+            run.iter().filter_map(|read| widening::limit_of(draft.body, read)).collect::<Vec<&Expr>>()
+        {
+            if !matches!(limit.kind, ExprKind::Literal) {
+                draft.edit(limit.span.clone(), format!("{to}({})", draft.body.text(&limit.span)));
+            }
+        }
     }
 
     fn whole(&mut self, run: &[&Use<'f>]) {
@@ -216,10 +231,13 @@ impl<'f> Reader<'_, 'f> {
     fn preference(&mut self, name: &str) -> String {
         let (form, container) = (&self.coder.encoding.form, self.coder.encoding.container);
         let one: String = self.coder.draft.temporary(&form.peer_words());
+        if self.is_pointer && self.coder.encoding.peer_go.is_pointer {
+            return block(&format!("if {one} := {}; {one} != nil", self.peer), &format!("{name} = {one}"));
+        }
         if let (Form::Cast(from, to), true) = (form, self.is_pointer) {
-            let value: String = self.coder.draft.temporary(&["narrowed"]);
-            let body = format!("{value} := {}\n{name} = &{value}", cast(&format!("*{one}"), to, from));
-            return block(&format!("if {one} := {}; {one} != nil", self.peer), &body);
+            let value: String = self.coder.draft.temporary(&["preferred"]);
+            let body = format!("{value} := {}\n{name} = &{value}", cast(&one, to, from));
+            return block(&format!("if {one} := {}; {}", self.peer, form.is_set(&one)), &body);
         }
         if container == Container::None {
             return block(

@@ -199,11 +199,7 @@ fn action_on_value<'f>(body: &Body<'f>, place: &Ancestry<'f>) -> Option<Action<'
         {
             return None;
         }
-        return Some(if place.expr(1).and_then(tree::addressed).is_some() {
-            Action::Change
-        } else {
-            Action::Read
-        });
+        return Some(if place.is_addressed() { Action::Change } else { Action::Read });
     }
     let new: Option<&Expr> = place.stmt(depth + 1).and_then(tree::assignment).map(|(_, new)| new);
     Some(match (new, &place.expr(depth)?.kind) {

@@ -6,7 +6,7 @@ use crate::edit::peers::{Gap, Side};
 use crate::rules::{Check, Rule};
 
 pub static UNSET: Rule = Rule {
-    id: "peer-unset",
+    id: Side::Writer.rule(),
     severity: Severity::Warning,
     summary: "Go code sets a field that is being replaced, and not its peer.",
     text: r#"## Why
@@ -38,7 +38,7 @@ fn unset(gap: &Gap) -> Option<Finding> {
 }
 
 pub static UNREAD: Rule = Rule {
-    id: "peer-unread",
+    id: Side::Reader.rule(),
     severity: Severity::Warning,
     summary: "Go code reads a field that is being replaced, and never looks at its peer.",
     text: r#"## Why

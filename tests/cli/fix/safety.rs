@@ -182,6 +182,8 @@ fn widened(fields: &str, code: &str) -> Project {
     ])
 }
 
+const SIZE: &str = "int32 size = 1 [deprecated = true];\nint64 size_v2 = 2;";
+
 #[test]
 fn a_scalar_s_peer_gets_its_write_and_its_fallback_and_loses_them() {
     let project = widened(
@@ -189,7 +191,9 @@ fn a_scalar_s_peer_gets_its_write_and_its_fallback_and_loses_them() {
          string token = 3 [deprecated = true];\nbytes token_bytes = 4;\n\
          optional int32 limit = 5 [deprecated = true];\noptional int64 limit_v2 = 6;\n\
          repeated float scores = 7 [deprecated = true];\nrepeated double scores_v2 = 8;",
-        "func New(size int, token string, limit *int32, scores []float32) *pb.Job {
+        "const most = 100
+
+func New(size int, token string, limit *int32, scores []float32) *pb.Job {
 	return &pb.Job{
 		Size:   int32(size),
 		Token:  token,
@@ -198,13 +202,142 @@ fn a_scalar_s_peer_gets_its_write_and_its_fallback_and_loses_them() {
 	}
 }
 
-func Read(job *pb.Job) (int64, string, *int32, int) {
-	return int64(job.GetSize()), job.Token, job.Limit, len(job.Scores)
+func Read(job *pb.Job) (int64, string) {
+	return int64(job.GetSize()), job.Token
+}
+
+func Valid(job *pb.Job) bool {
+	return job.GetSize() > 0 && job.GetSize() <= most
 }
 ",
     );
     let both = after(&project, FIX);
     assert_snapshot!(both + &after(&project, &format!("{RETIRE} Job.size Job.token Job.limit Job.scores")));
+}
+
+#[test]
+fn a_read_that_would_cut_the_peer_stays_and_so_does_what_depends_on_it() {
+    let others = "func Wide(job *pb.Job) int64 { return int64(job.GetSize()) }\n\n\
+                  func Pass(job *pb.Job) *pb.Job { return &pb.Job{Size: job.Size} }\n";
+    for read in [
+        "return job.GetSize()",
+        "return int(job.Size)",
+        "return job.Size+1 < 5",
+        "job.Size = job.Size / 2; return nil",
+    ] {
+        let code = format!("func Narrow(job *pb.Job) any {{ {read} }}\n\n{others}");
+        let project = widened(SIZE, &code);
+        assert_eq!(after(&project, FIX), code);
+        project.run("lint").says("which would cut the peer's");
+    }
+    let allowed = "// protowarden:allow peer-unread: for old clients\nfunc Narrow(job *pb.Job) any { return job.Size }\n";
+    assert_eq!(after(&widened(SIZE, &format!("{allowed}\n{others}")), FIX).matches("SizeV2").count(), 3);
+}
+
+#[test]
+fn an_unsigned_peer_is_not_given_to_a_signed_type() {
+    let fields = "uint32 size = 1 [deprecated = true];\nuint64 size_v2 = 2;";
+    for (ty, is_edited) in [("int64", false), ("uint64", true), ("float64", true)] {
+        let code = format!("func Valid(job *pb.Job) bool {{\n\treturn {ty}(job.GetSize()) < 100\n}}\n");
+        assert_eq!(after(&widened(fields, &code), FIX).contains("SizeV2"), is_edited, "{ty}");
+    }
+}
+
+#[test]
+fn a_check_that_stays_keeps_the_code_behind_it_from_the_peer() {
+    is_left(
+        "func Valid(job *pb.Job) bool { return job.GetPod().GetName() != \"root\" }\n\n\
+         func Run(job *pb.Job) error {\n\tfmt.Println(job.GetPod().GetName())\n\treturn nil\n}\n",
+        "app.go:13 still reads the old field",
+    );
+}
+
+#[test]
+fn an_address_a_decoding_and_a_merge_are_writes() {
+    let project = |steps: &str| {
+        let code = format!(
+            "func Defaults() *pb.Job {{ return &pb.Job{{Size: 3}} }}\n\n\
+             type config struct{{ Job *pb.Job }}\n\ntype codec interface{{ Read(into any) }}\n\n\
+             func load(into any) {{\n\tvar (\n\t\ta = into\n\t\tb = a\n\t)\n\tjson.Unmarshal(nil, b)\n}}\n\n\
+             func show(value any) {{ fmt.Println(value, proto.Size(nil)) }}\n\n\
+             func Use(job *pb.Job, c codec) {{\n\t{steps}\n}}\n"
+        );
+        let project = widened(SIZE, &code);
+        project.edit(
+            "app.go",
+            "(\n",
+            "(\n\t\"encoding/json\"\n\t\"fmt\"\n\n\t\"google.golang.org/protobuf/proto\"\n\n",
+        );
+        project
+    };
+    for steps in [
+        "fmt.Sscan(\"1\", &(job.Size))",
+        "json.Unmarshal(nil, job)",
+        "json.NewDecoder(nil).Decode(&config{Job: job})",
+        "var into any = job; json.Unmarshal(nil, into)",
+        "load(job)",
+        "c.Read(job)",
+        "proto.Merge(job, &pb.Job{})",
+        "proto.UnmarshalOptions{Merge: true}.Unmarshal(nil, job)",
+        "job.ProtoReflect().Clear(nil)",
+        "fresh := &pb.Job{}; for range 2 { load(fresh) }",
+        "// protowarden:allow peer-unset: meant\n\tjob.Size = 1",
+    ] {
+        let project = project(steps);
+        assert!(!after(&project, FIX).contains("SizeV2"), "{steps}");
+        project.run("lint").says("may change the old field alone");
+    }
+    for steps in [
+        "var fresh pb.Job; load(&fresh)",
+        "proto.Merge(&pb.Job{}, job)",
+        "proto.Unmarshal(nil, job)",
+        "proto.UnmarshalOptions{DiscardUnknown: true}.Unmarshal(nil, job)",
+        "json.NewEncoder(nil).Encode(job)",
+        "show(job)",
+    ] {
+        assert!(after(&project(steps), FIX).contains("SizeV2: 3"), "{steps}");
+    }
+}
+
+#[test]
+fn only_a_function_that_is_known_by_name_is_called_twice() {
+    for (call, count) in
+        [("strings.Index(text, \" \")", 2), ("strings.IndexFunc(text, gap)", 1), ("text2.Len()", 1)]
+    {
+        let code = format!(
+            "func New(text string, text2 *strings.Reader, gap func(rune) bool) *pb.Job {{\n\treturn &pb.Job{{Size: int32({call})}}\n}}\n"
+        );
+        let project = widened(SIZE, &code);
+        project.edit("app.go", "(\n", "(\n\t\"strings\"\n\n");
+        let edited = after(&project, FIX);
+        assert!(edited.contains("SizeV2") && edited.matches(call).count() == count, "{edited}");
+    }
+}
+
+#[test]
+fn the_words_of_a_comment_decide_nothing() {
+    let retired = |words: &str| {
+        let code = format!(
+            "func New() *pb.Job {{\n\tjob := &pb.Job{{}}\n\t// {words}\n\tjob.Size = 7 // {words}\n\treturn job\n}}\n"
+        );
+        let project = widened(&format!("{SIZE} // {words}"), &code);
+        project.run(FIX).exits(0);
+        project.run(&format!("{RETIRE} Job.size")).exits(0);
+        project.read("app.go").replace(words, "WORDS")
+    };
+    assert_eq!(retired("Not for old, deprecated JSON jobs."), retired("Never zero."));
+    assert_eq!(retired("Never zero.").matches("WORDS").count(), 2);
+}
+
+#[test]
+fn a_peer_that_code_decodes_in_another_way_is_not_filled() {
+    let project = project(
+        "func New(pod *corev1.Pod) (*pb.Job, error) { return &pb.Job{Pod: pod}, nil }\n\n\
+         func Read(job *pb.Job, pod *corev1.Pod) error { return json.Unmarshal(job.PodBytes, pod) }\n",
+    );
+    project.edit("app.go", "(\n", "(\n\t\"encoding/json\"\n");
+    assert!(!after(&project, FIX).contains("PodBytes:"));
+    project.run("lint").says("may give the peer another encoding");
 }
 
 #[test]
