@@ -6,37 +6,47 @@ use std::io::{self, Write};
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 use rayon::prelude::*;
-use similar::TextDiff;
 use tempfile::TempPath;
 
+use crate::base::boundary::Boundary;
 use crate::base::interrupt::Uninterrupted;
-use crate::base::paths;
 use crate::base::problem::Problem;
+use crate::base::{patch, paths};
 
 /// Starts the name of a file that waits to be renamed into place.
 const STAGED_PREFIX: &str = ".protowarden-staged-";
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct FileChange {
     pub path: Utf8PathBuf,
-    /// `None` if the file does not exist yet.
+    /// What the change was planned from. `None` if the file does not exist yet.
     pub old: Option<Vec<u8>>,
     /// `None` deletes the file.
     pub new: Option<Vec<u8>>,
 }
 
 impl FileChange {
+    /// For a finding, with the path as messages print it.
     pub fn diff(&self) -> String {
-        let old = String::from_utf8_lossy(self.old.as_deref().unwrap_or_default());
-        let new = String::from_utf8_lossy(self.new.as_deref().unwrap_or_default());
-        let path = paths::shown(&self.path);
-        let before = if self.old.is_some() { format!("a/{path}") } else { "/dev/null".to_owned() };
-        let after = if self.new.is_some() { format!("b/{path}") } else { "/dev/null".to_owned() };
-        // Past the timeout the diff is still right, only longer than it need be.
-        let diff = TextDiff::configure()
-            .timeout(std::time::Duration::from_secs(2))
-            .diff_lines(old.as_ref(), new.as_ref());
-        diff.unified_diff().header(&before, &after).to_string()
+        let (path, old, new) = (paths::shown(&self.path), self.old.as_deref(), self.new.as_deref());
+        String::from_utf8_lossy(&patch::unified(&format!("a/{path}"), &format!("b/{path}"), old, new))
+            .into_owned()
+    }
+
+    /// Fails if someone has saved, created or deleted the file since it was read.
+    fn check_disk(&self) -> Result<(), Problem> {
+        let now: Option<Vec<u8>> = match fs::read(&self.path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => None,
+            read => Some(read.map_err(|error| unwritable(self, &error))?),
+        };
+        let event: &str = match (&self.old, &now) {
+            (old, now) if old == now => return Ok(()),
+            (None, _) => "created",
+            (_, None) => "deleted",
+            _ => "changed",
+        };
+        Err(Problem::new(format!("{} was {event} during this run", paths::shown(&self.path)))
+            .help("nothing was written; run the command again"))
     }
 }
 
@@ -46,11 +56,21 @@ pub struct Change {
     files: Vec<FileChange>,
 }
 
+/// An edit that starts from the result of the one before it is joined to that.
 impl FromIterator<FileChange> for Change {
-    fn from_iter<I: IntoIterator<Item = FileChange>>(files: I) -> Self {
+    fn from_iter<I: IntoIterator<Item = FileChange>>(edits: I) -> Self {
         let differs = |file: &FileChange| file.old != file.new;
-        let mut files: Vec<FileChange> = files.into_iter().filter(differs).collect();
-        files.sort_by(|one, other| one.path.cmp(&other.path));
+        let mut edits: Vec<FileChange> = edits.into_iter().filter(differs).collect();
+        edits.sort_by(|one, other| one.path.cmp(&other.path));
+        let mut files: Vec<FileChange> = Vec::with_capacity(edits.len());
+        for edit in edits {
+            match files.last_mut() {
+                Some(last) if *last == edit => {}
+                Some(last) if last.path == edit.path && last.new == edit.old => last.new = edit.new,
+                _ => files.push(edit),
+            }
+        }
+        files.retain(differs);
         Self { files }
     }
 }
@@ -69,15 +89,47 @@ impl Change {
         &self.files
     }
 
-    pub fn diff(&self) -> String {
-        self.files.iter().map(FileChange::diff).collect()
+    /// What `git apply` takes, in the checkout around `root`.
+    pub fn patch(&self, root: &Utf8Path) -> Result<Vec<u8>> {
+        let boundary = Boundary::around(root);
+        let of_file = |file: &FileChange| {
+            let name: String = paths::relative(&file.path, boundary.real_top());
+            patch::for_git(&name, file.old.as_deref(), file.new.as_deref())
+        };
+        Ok(self.resolved(&boundary)?.files.iter().flat_map(of_file).collect())
     }
 
-    /// Writes every file beside its destination first, so that nothing is replaced until all fit.
+    /// Writes nothing unless each file is still what the change was planned from.
     pub fn apply(&self, root: &Utf8Path) -> Result<()> {
         if self.files.is_empty() {
             return Ok(());
         }
+        self.resolved(&Boundary::around(root))?.write(root)
+    }
+
+    /// With each file once, under its real path. A link stays a link: what it points to is replaced.
+    fn resolved(&self, boundary: &Boundary) -> Result<Self, Problem> {
+        let resolved = |file: &FileChange| {
+            let path: io::Result<Utf8PathBuf> = match (&file.new, file.path.file_name()) {
+                (None, Some(name)) => boundary.resolve(paths::folder_of(&file.path)).map(|it| it.join(name)),
+                _ => boundary.resolve(&file.path),
+            };
+            let problem = |error: io::Error| unwritable(file, &error).help("no file was changed");
+            Ok(FileChange { path: path.map_err(problem)?, ..file.clone() })
+        };
+        let change: Self = self.files.iter().map(resolved).collect::<Result<_, Problem>>()?;
+        if let Some([file, _]) = change.files.array_windows().find(|[one, other]| one.path == other.path) {
+            let message =
+                format!("{} would get two edits, and one would undo the other", paths::shown(&file.path));
+            return Err(Problem::new(message).help(
+                "nothing was written; if a link leads to it, list that under `exclude` in protowarden.toml",
+            ));
+        }
+        Ok(change)
+    }
+
+    /// Writes every file beside its destination first, so that nothing is replaced until all fit.
+    fn write(&self, root: &Utf8Path) -> Result<()> {
         // Where a folder can be locked, any staged file that the holder sees is a killed run's.
         let lock = File::open(root).and_then(|folder| folder.lock().map(|()| folder));
         let _whole = Uninterrupted::begin();
@@ -106,7 +158,12 @@ impl Change {
 
     fn stage_and_rename(&self) -> Result<()> {
         let steps: Vec<Result<Step, Problem>> = self.files.par_iter().map(Step::prepare).collect();
-        Ok(self.commit(steps.into_iter().collect::<Result<_, _>>()?)?)
+        let steps: Vec<Step> = steps.into_iter().collect::<Result<_, _>>()?;
+        // As late as can be, since an editor does not wait for our lock.
+        if let Some(problem) = self.files.par_iter().find_map_first(|file| file.check_disk().err()) {
+            return Err(problem.into());
+        }
+        Ok(self.commit(steps)?)
     }
 
     /// Takes one step for each file. If any fails, undoes the others.
@@ -171,8 +228,7 @@ struct Staged {
 
 impl Staged {
     fn new(path: &Utf8Path, content: &[u8]) -> io::Result<Self> {
-        // A link stays a link: the file that it points to is the one replaced.
-        let destination = if path.is_symlink() { path.canonicalize_utf8()? } else { path.to_owned() };
+        let destination: Utf8PathBuf = path.to_owned();
         let permissions = destination.metadata().ok().map(|metadata| metadata.permissions());
         let folder = paths::folder_of(&destination);
         fs::create_dir_all(folder)?;
@@ -257,6 +313,45 @@ mod tests {
         assert!(change.files[2].diff().contains("+++ /dev/null"));
         change.apply(root).unwrap();
         assert_eq!(contents(root), ["new a", "new b", "absent"]);
+    }
+
+    #[test]
+    fn a_file_that_is_no_longer_as_planned_stops_the_whole_change() {
+        for (name, content, said) in [
+            ("a", Some("saved"), "a was changed"),
+            ("b", Some("saved"), "b was created"),
+            ("c", Some("saved"), "c was changed"),
+            ("d", None, "d was deleted"),
+        ] {
+            let folder = tempfile::tempdir().unwrap();
+            let root = Utf8Path::from_path(folder.path()).unwrap();
+            let change = change_in(root);
+            match content {
+                Some(content) => fs::write(root.join(name), content).unwrap(),
+                None => fs::remove_file(root.join(name)).unwrap(),
+            }
+            let before = (contents(root), root.read_dir().unwrap().count());
+            assert!(change.apply(root).unwrap_err().to_string().contains(said));
+            assert_eq!((contents(root), root.read_dir().unwrap().count()), before);
+        }
+    }
+
+    #[test]
+    fn two_edits_of_one_file_are_joined_or_refused() {
+        let folder = tempfile::tempdir().unwrap();
+        let root = Utf8Path::from_path(folder.path()).unwrap();
+        fs::write(root.join("a"), "1").unwrap();
+        let edit = |old: &str, new: &str| FileChange {
+            path: root.join("a"),
+            old: Some(old.into()),
+            new: Some(new.into()),
+        };
+        let rivals = Change::from_iter([edit("1", "2"), edit("1", "3")]);
+        assert!(rivals.apply(root).unwrap_err().to_string().contains("two edits"));
+        assert!(rivals.patch(root).is_err());
+        assert_eq!(contents(root)[0], "1");
+        Change::from_iter([edit("1", "2"), edit("1", "2"), edit("2", "3")]).apply(root).unwrap();
+        assert_eq!(contents(root)[0], "3");
     }
 
     #[test]

@@ -8,16 +8,18 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
 
+use super::boundary::Boundary;
 use super::change::Change;
 use super::problem::Problem;
 use super::source::Source;
 use super::{limits, paths};
 
-/// The default is the disk alone. A clone is cheap.
+/// The default is the whole disk, for files that are no project's. A clone is cheap.
 #[derive(Clone, Default)]
 pub struct Files {
     /// The topmost first.
     layers: Vec<Arc<dyn Layer>>,
+    boundary: Option<Arc<Boundary>>,
 }
 
 /// Files that stand in for others. An answer of `None` leaves the question to what lies below.
@@ -29,8 +31,14 @@ pub trait Layer: Send + Sync {
 }
 
 impl Files {
+    /// The disk, on which no link leads out of the checkout around `root`.
+    pub fn of_checkout(root: &Utf8Path) -> Self {
+        Self { layers: Vec::new(), boundary: Some(Arc::new(Boundary::around(root))) }
+    }
+
     pub fn with(&self, layer: Arc<dyn Layer>) -> Self {
-        Self { layers: [layer].into_iter().chain(self.layers.iter().cloned()).collect() }
+        let layers: Vec<Arc<dyn Layer>> = [layer].into_iter().chain(self.layers.iter().cloned()).collect();
+        Self { layers, boundary: self.boundary.clone() }
     }
 
     /// As they will be once `change` is written.
@@ -53,10 +61,16 @@ impl Files {
     /// The first `count` bytes of a file, or more.
     pub fn head(&self, path: &Utf8Path, count: usize) -> io::Result<Vec<u8>> {
         self.in_layers(path).unwrap_or_else(|| {
+            self.check_links(path)?;
             let mut head: Vec<u8> = Vec::with_capacity(count);
             File::open(path)?.take(count as u64).read_to_end(&mut head)?;
             Ok(head)
         })
+    }
+
+    /// Fails if `path` is on the other side of a link out of the checkout.
+    pub fn check_links(&self, path: &Utf8Path) -> io::Result<()> {
+        self.boundary.as_ref().map_or(Ok(()), |boundary| boundary.check(path))
     }
 
     /// `None` for a file that is as on disk.
@@ -90,7 +104,10 @@ impl Files {
     }
 
     fn read(&self, path: &Utf8Path, limit: u64) -> io::Result<Vec<u8>> {
-        let Some(bytes) = self.in_layers(path).transpose()? else { return read_from_disk(path, limit) };
+        let Some(bytes) = self.in_layers(path).transpose()? else {
+            self.check_links(path)?;
+            return read_from_disk(path, limit);
+        };
         check_size(bytes.len() as u64, limit).map(|()| bytes)
     }
 }

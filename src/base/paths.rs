@@ -29,6 +29,11 @@ pub fn folder_of(file: &Utf8Path) -> &Utf8Path {
     file.parent().unwrap_or(file)
 }
 
+/// The top of the checkout that `folder` is in. In a linked worktree or a submodule, `.git` is a file.
+pub fn repository_root(folder: &Utf8Path) -> Option<&Utf8Path> {
+    folder.ancestors().find(|folder| folder.join(".git").exists())
+}
+
 /// The way from `base` to `path` with forward slashes, or `.` when they are the same.
 pub fn relative(path: &Utf8Path, base: &Utf8Path) -> String {
     let way = pathdiff::diff_utf8_paths(path, base).unwrap_or_else(|| path.to_owned());

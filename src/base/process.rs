@@ -6,7 +6,7 @@ use std::sync::mpsc::{self, Receiver};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::{interrupt, limits};
+use super::{interrupt, limits, secrets};
 
 pub struct Finished {
     pub stdout: Vec<u8>,
@@ -99,7 +99,7 @@ fn converse(child: &mut Child, input: Vec<u8>, time: Duration) -> Result<Finishe
     if stdout.len() as u64 > limits::OUTPUT_BYTES {
         return Err(Failure::TooMuchOutput);
     }
-    let stderr = String::from_utf8_lossy(&receive(stderr)?).trim_end().to_owned();
+    let stderr = secrets::hidden(String::from_utf8_lossy(&receive(stderr)?).trim_end());
     loop {
         match child.try_wait().map_err(Failure::Io)? {
             Some(status) if status.success() => return Ok(Finished { stdout, stderr }),

@@ -34,7 +34,7 @@ impl Writing {
         mut report: Report,
     ) -> Result<Report> {
         if self.diff {
-            report::print_diff(&plan.change().diff(), format)?;
+            report::print_diff(&plan.change().patch(&context.workspace.root)?, format)?;
         } else {
             plan.change().apply(&context.workspace.root)?;
         }

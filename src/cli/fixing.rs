@@ -35,7 +35,7 @@ pub fn examine_and_fix(
 
     let change = fix::plan(&schema, outcome.curable(Applicability::Partial))?;
     if fixing.diff {
-        report::print_diff(&change.diff(), format)?;
+        report::print_diff(&change.patch(&context.workspace.root)?, format)?;
         terminal::note(&format!("--fix would change {}", names::counted(change.files().len(), "file")));
         return Ok(Report { is_silent: format == Format::Human, ..outcome.into() });
     }

@@ -40,7 +40,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Verdict> {
         plan.change.apply(&context.workspace.root)?;
     }
     if args.diff {
-        report::print_diff(&plan.change.diff(), Format::Human)?;
+        report::print_diff(&plan.change.patch(&context.workspace.root)?, Format::Human)?;
     } else {
         terminal::out(&listed(&plan.change))?;
     }

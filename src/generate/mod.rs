@@ -16,6 +16,7 @@ mod likeness;
 mod local_plugin;
 mod memo;
 mod orphans;
+mod other_source;
 mod output;
 mod pass;
 mod plan;

@@ -17,7 +17,7 @@ use super::output::{self, Output, Withheld};
 use super::plan::{Orphan, Plan, Stuck, Wrong};
 use super::proof::Prover;
 use super::verdict::{self, Judge};
-use super::{Purpose, all_or_first_error, unrun};
+use super::{Purpose, all_or_first_error, other_source, unrun};
 use crate::base::change::FileChange;
 use crate::base::problem::Problem;
 use crate::targets::{Pick, Target, Targets, Unmanaged};
@@ -88,7 +88,7 @@ impl Pass<'_> {
             plan.ignored = outputs.extract_if(.., |output| ignored.contains(&output.file.path)).count();
             drop_uncommitted(&mut outputs, &committing, &mut plan);
         }
-        plan.refusal = outputs.iter().find_map(Output::refusal);
+        plan.refusal = outputs.iter().find_map(|it| it.refusal().or_else(|| other_source::refusal(it)));
         let deletions = plan.orphans.iter().filter(|orphan| orphan.is_proven).map(Orphan::deletion);
         plan.change =
             outputs.into_iter().map(|output| FileChange::from(output.file)).chain(deletions).collect();

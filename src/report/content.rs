@@ -4,6 +4,7 @@ use anyhow::Error;
 
 use crate::base::finding::Finding;
 use crate::base::problem::Problem;
+use crate::base::secrets;
 use crate::base::source::Location;
 use crate::engine::{Diagnostic, Outcome};
 
@@ -45,7 +46,7 @@ impl<'a> From<&'a Error> for ErrorParts<'a> {
     fn from(error: &'a Error) -> Self {
         let problem = error.downcast_ref::<Problem>();
         Self {
-            message: format!("{error:#}"),
+            message: secrets::hidden(&format!("{error:#}")),
             location: problem.and_then(|problem| problem.location.as_ref()),
             help: problem.and_then(|problem| problem.help.as_deref()).unwrap_or_default(),
         }

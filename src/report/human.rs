@@ -7,7 +7,7 @@ use anyhow::Error;
 use super::content::ErrorParts;
 use crate::base::finding::Severity;
 use crate::base::source::Location;
-use crate::base::{names, paths};
+use crate::base::{names, paths, secrets};
 use crate::engine::Diagnostic;
 
 pub fn finding(Diagnostic { rule, severity, finding }: &Diagnostic) -> String {
@@ -38,7 +38,8 @@ pub fn error(error: &Error) -> String {
     if !details.is_empty() {
         group = group.element(Level::NOTE.message(details));
     }
-    render(group, help)
+    // The line that it shows may be that of a mirror's address.
+    secrets::hidden(&render(group, help))
 }
 
 pub fn summary(errors: usize, warnings: usize) -> String {

@@ -92,11 +92,15 @@ pub fn print_error(error: &Error) {
     terminal::note(&error_text(error));
 }
 
-pub fn print_diff(diff: &str, format: Format) -> Result<()> {
-    if format == Format::Human {
-        return terminal::out(&human::diff(diff));
+pub fn print_diff(patch: &[u8], format: Format) -> Result<()> {
+    let text = String::from_utf8_lossy(patch);
+    match format {
+        Format::Human if terminal::is_for_people() => terminal::out(&human::diff(&text)),
+        Format::Human => terminal::out_exactly(patch),
+        // Other formats own stdout.
+        _ => {
+            terminal::note(&text);
+            Ok(())
+        }
     }
-    // Other formats own stdout.
-    terminal::note(diff);
-    Ok(())
 }

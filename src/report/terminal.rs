@@ -1,6 +1,6 @@
 //! Writes to stdout and stderr. Colour follows the terminal and `NO_COLOR`.
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result};
@@ -8,13 +8,22 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::toolchain::Progress;
 
-/// A reader that has seen enough and closed the pipe is no error.
+/// Whether stdout is a terminal, or is to have colour all the same.
+pub fn is_for_people() -> bool {
+    io::stdout().is_terminal() || anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never
+}
+
 pub fn out(text: &str) -> Result<()> {
     let mut stdout = anstream::AutoStream::new(Vec::new(), anstream::AutoStream::choice(&io::stdout()));
     stdout.write_all(text.as_bytes())?;
     // Made ready for colour once, on Windows, and then written in one piece.
     let _ = anstream::stdout();
-    match io::stdout().write_all(&stdout.into_inner()).and_then(|()| io::stdout().flush()) {
+    out_exactly(&stdout.into_inner())
+}
+
+/// A reader that has seen enough and closed the pipe is no error.
+pub fn out_exactly(bytes: &[u8]) -> Result<()> {
+    match io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         written => written.context("cannot write to stdout"),
     }

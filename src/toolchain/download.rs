@@ -9,7 +9,7 @@ use reqwest::StatusCode;
 use reqwest::blocking::Client;
 
 use super::Progress;
-use crate::base::limits;
+use crate::base::{limits, secrets};
 
 const ATTEMPTS: u32 = 3;
 const FIRST_PAUSE: Duration = Duration::from_millis(250);
@@ -54,7 +54,7 @@ pub fn download(url: &str, stall: Duration, progress: &dyn Progress) -> Result<V
 fn fetch(client: &Client, url: &str, progress: &dyn Progress) -> Result<Vec<u8>, Failure> {
     let mut response = client.get(url).send().map_err(|error| match error.is_builder() {
         true => Failure::Final(anyhow!("it is not a valid address")),
-        false => Failure::Passing(anyhow!("{}", Error::from(error).root_cause())),
+        false => Failure::Passing(anyhow!(secrets::hidden(&Error::from(error).root_cause().to_string()))),
     })?;
     let status = response.status();
     if !status.is_success() {

@@ -8,6 +8,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 use super::Toolchain;
 use crate::base::limits;
+pub use crate::base::paths::repository_root;
 use crate::base::problem::Problem;
 use crate::base::process::{self, Failure};
 
@@ -221,11 +222,6 @@ impl Revision {
 fn lines(listing: &[u8]) -> impl Iterator<Item = &str> {
     let lines = listing.split(|&byte| byte == 0).filter(|line| !line.is_empty());
     lines.filter_map(|line| str::from_utf8(line).ok())
-}
-
-/// The top of the checkout that `folder` is in. In a linked worktree or a submodule, `.git` is a file.
-pub fn repository_root(folder: &Utf8Path) -> Option<&Utf8Path> {
-    folder.ancestors().find(|folder| folder.join(".git").exists())
 }
 
 /// What `git ls-files -z` prints in `folder`: paths from there, each ended by a NUL.

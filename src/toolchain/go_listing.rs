@@ -7,7 +7,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde::Deserialize;
 
 use super::go_overlay::Overlay;
-use crate::base::paths;
+use crate::base::{paths, secrets};
 
 /// The flag that asks for the fields of [`Listed`].
 pub const FIELDS: &str = "-json=ImportPath,Dir,IgnoredGoFiles,Module,Error";
@@ -71,6 +71,7 @@ impl Listed {
     /// The compiler's errors come as one text, with a line `path.go:LINE:COLUMN: message` for each.
     pub fn errors(&self, root: &Utf8Path, overlay: &Overlay) -> Vec<GoError> {
         let Some(ListedError { pos, err }) = &self.error else { return Vec::new() };
+        let err: String = secrets::hidden(err);
         let placed = |line: &str| {
             let (stem, rest) = line.split_once(".go:")?;
             let (position, message) = rest.split_once(": ")?;

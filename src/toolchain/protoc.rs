@@ -12,7 +12,7 @@ use serde::Deserialize;
 use super::{Platform, Release, Toolchain, archive, download};
 use crate::base::digest::Digest;
 use crate::base::problem::Problem;
-use crate::base::{limits, process};
+use crate::base::{limits, process, secrets};
 
 const RELEASES: &str = "https://github.com/protocolbuffers/protobuf/releases/download";
 
@@ -32,9 +32,17 @@ impl ProtocPin {
         self.version.clone().unwrap_or_default()
     }
 
+    /// The archive's address, without the mirror's password or token.
     pub fn url(&self, platform: Platform) -> String {
-        let mirror = variable("PROTOWARDEN_PROTOC_MIRROR").or_else(|| self.mirror.clone());
-        let (base, release) = (mirror.as_deref().unwrap_or(RELEASES).trim_end_matches('/'), self.release());
+        self.archive_below(&secrets::public_address(&self.base()), platform)
+    }
+
+    fn base(&self) -> String {
+        variable("PROTOWARDEN_PROTOC_MIRROR").or_else(|| self.mirror.clone()).unwrap_or(RELEASES.to_owned())
+    }
+
+    fn archive_below(&self, base: &str, platform: Platform) -> String {
+        let (base, release) = (base.trim_end_matches('/'), self.release());
         format!("{base}/v{release}/protoc-{}-{platform}.zip", release.in_archive_name())
     }
 
@@ -103,7 +111,7 @@ impl Toolchain {
         self.progress.step(&format!("downloading protoc {release} for {platform}"));
         let stall = pin.timeout.map_or(limits::STALL_TIME, |seconds| Duration::from_secs(seconds.into()));
         let other_ways = format!("check the network and PROTOWARDEN_PROTOC_MIRROR, or {local}");
-        let archive = download::download(&url, stall, &*self.progress)
+        let archive = download::download(&pin.archive_below(&pin.base(), platform), stall, &*self.progress)
             .with_context(|| Problem::new(format!("cannot download {url}")).help(&other_ways))?;
         let actual = Digest::of(&archive);
         if actual != expected {

@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::Patterns;
+use super::vendor::is_vendored;
 use crate::base::paths;
 use crate::base::process::Failure;
 use crate::toolchain::git;
@@ -59,7 +60,7 @@ impl Checkout {
         let new = || Lister { root, exclude, checkout: Self::default() };
         let mut lister = new();
         // An unpacked archive has no repository, and a container may lack git or the right to use it.
-        let has_asked_git = git::repository_root(root).is_some() && lister.ask_git().is_ok();
+        let has_asked_git = paths::repository_root(root).is_some() && lister.ask_git().is_ok();
         if !has_asked_git || (lister.checkout.files.is_empty() && !root.join(".git").exists()) {
             lister = new();
             for path in walk(root) {
@@ -101,7 +102,7 @@ impl Lister<'_> {
         if unknown.is_empty() {
             return Ok(());
         }
-        let mut arguments: Vec<&str> = vec!["--others", "--exclude-standard", "--exclude=vendor", "--"];
+        let mut arguments: Vec<&str> = vec!["--others", "--exclude-standard", "--"];
         if unknown.len() <= MOST_PATHSPECS
             && !unknown.iter().any(|path| path.contains(char::REPLACEMENT_CHARACTER))
         {
@@ -116,7 +117,7 @@ impl Lister<'_> {
     /// Takes what it finds on disk out of `tracked`.
     fn survey(&self, from_root: &str, tracked: &mut Tracked<'_>) -> Survey {
         let (folder, mut survey) = (self.root.join(from_root), Survey::default());
-        if from_root.split('/').any(|part| part == "vendor") || self.exclude.covers(&folder) {
+        if is_vendored(self.root, &folder) || self.exclude.covers(&folder) {
             return survey;
         }
         for entry in fs::read_dir(&folder).into_iter().flatten().flatten() {
@@ -125,7 +126,8 @@ impl Lister<'_> {
             let is_folder = kind.as_ref().is_ok_and(fs::FileType::is_dir);
             let is_file = || kind.as_ref().is_ok_and(fs::FileType::is_file) || entry.path().is_file();
             match tracked.remove(&*name) {
-                _ if name == ".git" || name == "vendor" || !(is_folder || matters(&name)) => {}
+                _ if name == ".git" || !(is_folder || matters(&name)) => {}
+                _ if name == "vendor" && is_vendored(self.root, &folder.join("vendor")) => {}
                 Some(Entry::Folder) if is_folder => {}
                 Some(_) if is_folder && entry.path().join(".git").exists() => {
                     survey.submodules.push(folder.join(&*name))
@@ -174,9 +176,7 @@ impl Lister<'_> {
     }
 
     fn is_wanted(&self, path: &Utf8Path) -> bool {
-        let is_vendored =
-            || path.strip_prefix(self.root).is_ok_and(|inside| inside.iter().any(|part| part == "vendor"));
-        path.file_name().is_some_and(matters) && !is_vendored() && !self.exclude.covers(path)
+        path.file_name().is_some_and(matters) && !is_vendored(self.root, path) && !self.exclude.covers(path)
     }
 }
 
@@ -194,17 +194,20 @@ fn track<'a>(folders: &mut FxHashMap<&'a str, Tracked<'a>>, path: &'a str, entry
     }
 }
 
-/// The files that the `.gitignore` files leave, outside `vendor/` and other repositories.
+/// The files that the `.gitignore` files leave, outside vendored code and other repositories.
 pub(super) fn walk(root: &Utf8Path) -> impl Iterator<Item = PathBuf> + use<> {
-    let enters = |entry: &DirEntry| {
+    let top: Utf8PathBuf = root.to_owned();
+    let enters = move |entry: &DirEntry| {
+        let is_vendor = entry.file_name() == "vendor"
+            && Utf8Path::from_path(entry.path()).is_some_and(|path| is_vendored(&top, path));
         let is_repository =
             || entry.file_type().is_some_and(|kind| kind.is_dir()) && entry.path().join(".git").exists();
-        entry.file_name() != ".git" && entry.file_name() != "vendor" && !is_repository()
+        entry.file_name() != ".git" && !is_vendor && !is_repository()
     };
     let mut walk = WalkBuilder::new(root);
     walk.hidden(false).ignore(false).require_git(false).filter_entry(enters);
     // Rules from above a repository's root are not that repository's.
-    walk.parents(!root.join(".git").exists() && git::repository_root(root).is_some());
+    walk.parents(!root.join(".git").exists() && paths::repository_root(root).is_some());
     let is_file =
         |entry: &DirEntry| entry.file_type().is_some_and(|kind| kind.is_file()) || entry.path().is_file();
     // Like git, the walk passes over what it may not read.

@@ -8,7 +8,8 @@ use camino::{Utf8Path, Utf8PathBuf};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::checkout::matters;
-use super::inventory::{Inventory, is_vendored};
+use super::inventory::Inventory;
+use super::vendor::is_vendored_among;
 use crate::base::files::{Files, Layer};
 use crate::base::paths;
 use crate::toolchain::git::{Entry, EntryKind, Revision};
@@ -84,8 +85,16 @@ impl Commit {
         self.submodules.iter().find(|submodule| submodule.name_of(path).is_some())
     }
 
+    /// Those that are not vendored.
     pub fn files(&self) -> impl Iterator<Item = &str> {
-        self.entries.iter().filter(|entry| entry.kind == EntryKind::File).map(|entry| entry.name.as_str())
+        let files = self.entries.iter().filter(|entry| entry.kind == EntryKind::File);
+        files.map(|entry| entry.name.as_str()).filter(|name| !self.is_vendored(name))
+    }
+
+    fn is_vendored(&self, name: &str) -> bool {
+        is_vendored_among(name, |name| {
+            self.entry(name).is_some() || self.revision.folder.join(name).is_file()
+        })
     }
 
     fn name_of<'p>(&self, path: &'p Utf8Path) -> Option<&'p str> {
@@ -113,7 +122,8 @@ impl Commit {
         if !fetched.contains_key(&wanted.name) {
             let changed =
                 self.revision.changed(Utf8Path::new(&wanted.name).extension().unwrap_or_default())?;
-            let others = changed.iter().filter(|name| !is_vendored(name) && !fetched.contains_key(*name));
+            let others =
+                changed.iter().filter(|name| !self.is_vendored(name) && !fetched.contains_key(*name));
             let entries: Vec<&Entry> = others.filter_map(|name| self.entry(name)).chain([wanted]).collect();
             let contents = self.revision.read(&entries)?;
             fetched.extend(entries.into_iter().map(|entry| entry.name.clone()).zip(contents));
@@ -132,7 +142,7 @@ impl Layer for Commit {
             return (entry.kind == EntryKind::File).then_some(true);
         }
         let is_listed_kind = path.file_name().is_some_and(matters);
-        let is_absent = if is_listed_kind { self.added.contains(name) } else { !is_vendored(name) };
+        let is_absent = if is_listed_kind { self.added.contains(name) } else { !self.is_vendored(name) };
         (is_absent && !self.is_in_submodule(name)).then_some(false)
     }
 

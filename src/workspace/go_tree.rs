@@ -109,7 +109,10 @@ impl<'a> GoTree<'a> {
     pub fn import_section(&self, path: &Utf8Path) -> io::Result<Cow<'_, [u8]>> {
         match self.workspace.files.in_layers(path) {
             Some(content) => content.map(|content| golang::import_section(&content).to_vec().into()),
-            None => self.workspace.import_sections.of(path).map(Cow::from),
+            None => {
+                self.workspace.files.check_links(path)?;
+                self.workspace.import_sections.of(path).map(Cow::from)
+            }
         }
     }
 
@@ -217,7 +220,7 @@ impl<'a> GoTree<'a> {
         }
         let inside =
             |module: &ModuleRoot| Some(paths::join(&module.folder, paths::below(package, &module.path)?));
-        let is_vendored = |folder: &Utf8PathBuf| folder.as_str().ends_with(&format!("vendor/{package}"));
+        let is_vendored = |folder: &Utf8PathBuf| folder.as_str().ends_with(&format!("/vendor/{package}"));
         let folder = if Utf8Path::new(package).is_absolute() {
             Some(package.into())
         } else {

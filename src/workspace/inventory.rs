@@ -5,6 +5,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 use super::Patterns;
 use super::checkout::{Checkout, is_data};
+use super::vendor::is_vendored;
 use crate::base::files::Files;
 use crate::base::paths;
 use crate::base::problem::Problem;
@@ -126,12 +127,7 @@ impl Inventory {
 
 /// Whether a file is a copy of another project's.
 pub fn is_borrowed(root: &Utf8Path, file: &Utf8Path) -> bool {
-    parts(root, file).any(|part| part == "third_party" || part == "vendor")
-}
-
-/// `name` is a path from the root.
-pub(super) fn is_vendored(name: &str) -> bool {
-    name.split('/').any(|part| part == "vendor")
+    parts(root, file).any(|part| part == "third_party") || is_vendored(root, file)
 }
 
 pub fn is_test_data(root: &Utf8Path, file: &Utf8Path) -> bool {

@@ -18,6 +18,7 @@ mod schema;
 mod servers;
 mod submodules;
 mod updates;
+mod vendor;
 
 use std::sync::{Arc, OnceLock};
 
@@ -35,6 +36,7 @@ use self::inventory::Inventory;
 pub use self::patterns::Patterns;
 use self::preset::Preset;
 pub use self::servers::Server;
+pub use self::vendor::is_vendored;
 use crate::base::change::Change;
 use crate::base::files::Files;
 use crate::base::paths;
@@ -76,7 +78,7 @@ impl Workspace {
                 .find(|file| file.is_file())
         };
         let config_source = match config_file.map(|file| paths::join(here, file)).or_else(nearest) {
-            Some(file) => Files::default().source(&file)?,
+            Some(file) => Files::of_checkout(paths::folder_of(&file)).source(&file)?,
             None => Source::new(top_of_checkout(here)?.join(config::FILE_NAME), String::new()),
         };
         let root = paths::folder_of(&config_source.path).to_owned();
@@ -84,7 +86,7 @@ impl Workspace {
         let exclude = Patterns::new(&root, &config.exclude)?;
         Ok(Self {
             preset: Preset::at(&root)?.map(Arc::new),
-            files: Files::default(),
+            files: Files::of_checkout(&root),
             root,
             config: Arc::new(config),
             config_source,
@@ -117,7 +119,7 @@ impl Workspace {
         let inventory: Inventory =
             self.inventory().with_files(&self.root, paths).with_submodule_files(in_submodules);
         let unread_submodules: Vec<Revision> = commit.unread_submodules.clone();
-        let files = Files::default().with(Arc::new(commit));
+        let files = Files::of_checkout(&self.root).with(Arc::new(commit));
         Ok(Self {
             revision: Some(revision),
             unread_submodules,
@@ -177,9 +179,10 @@ impl Workspace {
 
     /// The path of the file with this name from the root, if it is one that the inventory would list.
     fn listed(&self, name: &str) -> Option<Utf8PathBuf> {
-        let file_name = name.rsplit('/').next()?;
-        let is_listed = checkout::matters(file_name) && !inventory::is_vendored(name);
-        is_listed.then(|| self.root.join(name)).filter(|path| !self.exclude.covers(path))
+        if !checkout::matters(name.rsplit('/').next()?) {
+            return None;
+        }
+        Some(self.root.join(name)).filter(|path| !is_vendored(&self.root, path) && !self.exclude.covers(path))
     }
 
     pub fn inventory(&self) -> &Arc<Inventory> {

@@ -104,6 +104,7 @@ fn what_others_wrote_is_skipped_even_by_name() {
     ];
     let project = Project::new(&skipped);
     project.write("api/own.proto", LOOSE);
+    project.write("api/vendor/modules.txt", "");
     project.write("protowarden.toml", "exclude = ['api/old/**']");
     project.write("buf.yaml", "version: v2\nmodules:\n  - path: api\n    excludes: [api/drafts]\n");
 

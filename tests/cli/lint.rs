@@ -44,6 +44,7 @@ fn editions_are_read() {
 fn only_the_files_that_git_would_track_outside_borrowed_folders_count() {
     let proto = |name: &str| format!("message {name} {{ optional {POD} pod = 1; }} {IMPORT}");
     let project = Project::new(&[(".gitignore", "/build\n"), ("protowarden.toml", "exclude = [\"old/**\"]")]);
+    project.write("vendor/modules.txt", "");
     for folder in ["api", ".hidden", "testdata", "vendor", "third_party", "build", "old"] {
         project.write(format!("{folder}/a.proto"), proto(folder.trim_start_matches('.')));
     }

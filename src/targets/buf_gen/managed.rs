@@ -18,6 +18,7 @@ use crate::base::problem::Problem;
 use crate::schema::{ProtoFile, well_known};
 use crate::workspace::Workspace;
 use crate::workspace::buf::{BufModules, Version};
+use crate::workspace::is_vendored;
 
 /// What managed mode sets in one file.
 #[derive(Default, PartialEq)]
@@ -104,8 +105,8 @@ impl Managed {
     }
 
     pub fn covers(&self, path: &Utf8Path, name: &str) -> bool {
-        let below = self.folders.iter().find_map(|folder| path.strip_prefix(folder).ok());
-        below.is_some_and(|below| !below.starts_with("vendor")) && !well_known::is_file(name)
+        let folder = self.folders.iter().find(|folder| path.starts_with(folder));
+        folder.is_some_and(|folder| !is_vendored(folder, path)) && !well_known::is_file(name)
     }
 
     pub fn options_for(&self, file: &ProtoFile, name: &str) -> ManagedOptions {

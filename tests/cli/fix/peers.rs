@@ -85,6 +85,10 @@ func Logged(pod *corev1.Pod) {
 }
 
 type Result struct{ Pod *corev1.Pod }
+
+func send(*pb.Job) error { return nil }
+
+func check() error { return nil }
 ",
     );
     assert_snapshot!(after(&project, "fix --no-verify --deny peer-unset,peer-unread"));
