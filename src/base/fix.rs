@@ -15,7 +15,7 @@ pub enum Applicability {
     /// The edit to the schema is right, but a person must write some of the Go. So `--fix` applies it, and
     /// `fix`, which leaves nothing half done, does not.
     Partial,
-    /// They send a value that may be meant to stay local, so the user must name its field.
+    /// They send a value that may be meant to stay local, so the user must name its field or its pair.
     IfNamed,
 }
 

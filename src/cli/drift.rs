@@ -5,6 +5,7 @@ use anyhow::{Result, bail};
 use super::options::{Against, Fixing, Reporting};
 use super::{Context, fixing};
 use crate::base::finding::Subject;
+use crate::base::fix::Applicability;
 use crate::base::names;
 use crate::base::problem::Problem;
 use crate::engine::{Compared, DriftQuery, Outcome};
@@ -41,9 +42,15 @@ pub fn run(args: &Args, context: &Context) -> Result<Report> {
         discovers: args.discovered,
         all_gaps: args.all_gaps,
     };
+    let least_sure = if args.name.is_some() { Applicability::IfNamed } else { Applicability::Partial };
     let later_tables = std::cell::Cell::new(String::new());
-    let report =
-        fixing::examine_and_fix(context, Context::schema_if_any, &args.fixing, format, |schema, is_last| {
+    let report = fixing::examine_and_fix(
+        context,
+        Context::schema_if_any,
+        &args.fixing,
+        least_sure,
+        format,
+        |schema, is_last| {
             let (pairs, outcome) = context.run(&policy).finish_drift(schema, query);
             // A change need not reach any pair.
             if pairs.is_empty() && base.is_none() && outcome.problems.is_empty() && schema.problems.is_empty()
@@ -61,7 +68,8 @@ pub fn run(args: &Args, context: &Context) -> Result<Report> {
                 later_tables.set(summary_and_tables(&pairs, &outcome, base.as_ref()));
             }
             Ok(outcome)
-        })?;
+        },
+    )?;
     Ok(Report { appendix: later_tables.take(), ..report })
 }
 

@@ -1,9 +1,12 @@
 //! `--fix` and `--diff`, which `lint` and `drift` share.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 
 use super::Context;
 use super::options::Fixing;
+use crate::base::finding::Finding;
 use crate::base::fix::{Applicability, Fix};
 use crate::base::{names, paths};
 use crate::edit::fix;
@@ -16,6 +19,7 @@ pub fn examine_and_fix(
     context: &Context,
     load: fn(&Context) -> Result<Schema>,
     fixing: &Fixing,
+    least_sure: Applicability,
     format: Format,
     examine: impl Fn(&Schema, bool) -> Result<Outcome>,
 ) -> Result<Report> {
@@ -33,7 +37,7 @@ pub fn examine_and_fix(
         return Ok(outcome.into());
     }
 
-    let change = fix::plan(&schema, outcome.curable(Applicability::Partial))?;
+    let change = fix::plan(&schema, outcome.curable(least_sure))?;
     if fixing.diff {
         report::print_diff(&change.patch(&context.workspace.root)?, format)?;
         terminal::note(&format!("--fix would change {}", names::counted(change.files().len(), "file")));
@@ -42,9 +46,13 @@ pub fn examine_and_fix(
     change.apply(&context.workspace.root)?;
     let mut report = Report::from(examined(true)?.1);
     report.closing.extend(change.files().iter().map(|file| format!("fixed {}", paths::shown(&file.path))));
-    let mut fixes = outcome.curable(Applicability::Partial).flat_map(|finding| &finding.fixes);
-    if !change.files().is_empty() && fixes.any(|fix| matches!(fix, Fix::Field(_))) {
-        report.closing.push("next, run `protowarden fix` to regenerate and to edit the Go".to_owned());
+    let edits_field = |finding: &&Finding| finding.fixes.iter().any(|fix| matches!(fix, Fix::Field(_)));
+    let commands: BTreeSet<String> =
+        outcome.curable(least_sure).filter(edits_field).map(fix::command_for).collect();
+    if !change.files().is_empty() && !commands.is_empty() {
+        report
+            .closing
+            .push(format!("next, run {} to regenerate and to edit the Go", names::quoted(commands)));
     }
     Ok(report)
 }

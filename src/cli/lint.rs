@@ -2,6 +2,7 @@ use anyhow::Result;
 
 use super::options::{Against, Fixing, Reporting};
 use super::{Context, fixing};
+use crate::base::fix::Applicability;
 use crate::base::names;
 use crate::report::{Report, terminal};
 use crate::workspace::Base;
@@ -29,6 +30,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Report> {
         context,
         Context::schema,
         &args.fixing,
+        Applicability::Partial,
         args.reporting.format,
         |schema, _| {
             let mut run = context.run(&policy);

@@ -75,13 +75,24 @@ pub(super) struct Traced<'r> {
 
 impl<'a> Analysis<'a> {
     pub fn run(&self, pairs: Pairs, examine: Examine<'_, 'a>) -> Drift {
+        self.run_naming(pairs, &[], examine)
+    }
+
+    /// The struct fields in `named` are compared even if they are not exported and nothing copies them.
+    pub fn run_naming(&self, pairs: Pairs, named: &[&str], examine: Examine<'_, 'a>) -> Drift {
         let mut drift = Drift::default();
-        let outcome = self.run_in_modules(pairs, &mut drift, examine);
+        let outcome = self.run_in_modules(pairs, named, &mut drift, examine);
         drift.problems.extend(outcome.err());
         drift
     }
 
-    fn run_in_modules(&self, pairs: Pairs, drift: &mut Drift, examine: Examine<'_, 'a>) -> Result<()> {
+    fn run_in_modules(
+        &self,
+        pairs: Pairs,
+        named: &[&str],
+        drift: &mut Drift,
+        examine: Examine<'_, 'a>,
+    ) -> Result<()> {
         let (configured, mut by_name) = (self.configured(), pair::messages_by_name(self.schema.messages()));
         let is_foreign = |pair: &Pair<'_>| !by_name.contains_key(pair.message_name());
         let schemas = self.schemas(pairs != Pairs::Configured || configured.iter().any(is_foreign))?;
@@ -113,7 +124,7 @@ impl<'a> Analysis<'a> {
             let pairs: Pairs = if index + 1 == count { pairs } else { Pairs::Configured };
             let home = self.home(schemas, entries.first().map_or(&[], |(_, messages)| messages));
             let outcome = self.tree(&home).and_then(|tree| {
-                self.reading(schemas, &tree).compare(entries, pairs, &mut taken, drift, examine)
+                self.reading(schemas, &tree).compare(entries, pairs, named, &mut taken, drift, examine)
             });
             drift.problems.extend(outcome.err());
         }
@@ -180,6 +191,7 @@ impl<'a> Reading<'_, 'a> {
         &self,
         entries: Vec<Entry<'_, 'a>>,
         pairs: Pairs,
+        named: &[&str],
         taken: &mut Taken,
         drift: &mut Drift,
         examine: Examine<'_, 'a>,
@@ -196,7 +208,8 @@ impl<'a> Reading<'_, 'a> {
 
         let Traced { files, transfers } =
             self.trace(&resolved, discovers, tree.files(), &mut drift.problems)?;
-        let survey = Survey::new(schemas, program, &transfers);
+        let mut survey = Survey::new(schemas, program, &transfers);
+        survey.named = named;
         let messages: Vec<Result<Declared<'a>>> =
             resolved.iter().map(|pair| pair.message(&survey, tree)).collect();
         for (pair, message) in resolved.iter().zip(&messages) {

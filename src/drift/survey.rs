@@ -24,6 +24,8 @@ pub(super) struct Survey<'e, 'a> {
     messages: FxHashMap<MessageId, (&'a ProtoFile, &'a Message)>,
     by_struct: BTreeMap<&'e TypeName, Vec<&'e Transfer>>,
     by_message: FxHashMap<MessageId, Vec<&'e Transfer>>,
+    /// The struct fields that the user has named.
+    pub named: &'e [&'e str],
 }
 
 /// A struct and a message to compare.
@@ -68,8 +70,14 @@ impl<'e, 'a> Survey<'e, 'a> {
     pub fn new(schemas: Schemas<'a>, program: &'e Program<'e>, transfers: &'e [Transfer]) -> Self {
         let messages =
             schemas.messages().map(|(file, message)| (MessageId::of(message), (file, message))).collect();
-        let mut survey =
-            Self { schemas, program, messages, by_struct: BTreeMap::new(), by_message: FxHashMap::default() };
+        let mut survey = Self {
+            schemas,
+            program,
+            messages,
+            by_struct: BTreeMap::new(),
+            by_message: FxHashMap::default(),
+            named: &[],
+        };
         for transfer in transfers {
             survey.by_message.entry(transfer.message).or_default().push(transfer);
             if let Some(go) = &transfer.go {
@@ -188,7 +196,12 @@ impl<'e, 'a> Survey<'e, 'a> {
         let is_copied = |name: &str| {
             (copied.contains(name) || ties.iter().any(|(option, _)| *option == name)) && has_field(name)
         };
-        let options = options::of((&go, fields), shapes, &has_field, &is_copied)?;
+        let is_named = |name: &str| {
+            let is_exact = |named: &str| fields.fields.iter().any(|field| *field.name == *named);
+            self.named.iter().any(|named| *named == name || (fold_alike(named, name) && !is_exact(named)))
+        };
+        let options =
+            options::of((&go, fields), shapes, &has_field, &|name| is_copied(name) || is_named(name))?;
 
         let index = Index::new(&options, message);
         let linked: Vec<Linked<'_>> = transfers.iter().map(|transfer| index.link(transfer)).collect();

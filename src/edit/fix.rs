@@ -8,8 +8,16 @@ use camino::Utf8Path;
 use super::proto::{Editor, commented};
 use crate::base::change::Change;
 use crate::base::finding::{Finding, Subject};
-use crate::base::fix::{FieldFix, FieldName, Fix, NewField, Patch};
+use crate::base::fix::{Applicability, FieldFix, FieldName, Fix, NewField, Patch};
 use crate::schema::{Field, Message, ProtoFile, Schema};
+
+/// The command that applies all the fixes of `finding`.
+pub fn command_for(finding: &Finding) -> String {
+    match finding.applicability {
+        Applicability::Always | Applicability::Partial => "protowarden fix".to_owned(),
+        Applicability::IfNamed => format!("protowarden fix {}", finding.subject),
+    }
+}
 
 /// The edits to Go among the fixes of `findings`, each with its subject.
 pub fn patches<'a>(

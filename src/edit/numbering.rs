@@ -9,7 +9,7 @@ use crate::base::fix::{Applicability, FieldFix, Fix};
 use crate::base::names::folded;
 use crate::schema::Schema;
 
-/// In each message peers come first, then missing options, each kind in the order given. Those that `fix`
+/// In each message peers come first, then missing struct fields, each kind in the order given. Those that `fix`
 /// leaves alone come last, and so leave no gap.
 pub fn number_new_fields<'a>(schema: &Schema, findings: impl IntoIterator<Item = &'a mut Finding>) {
     let mut by_message: HashMap<(Utf8PathBuf, String), Vec<(&mut FieldFix, &mut String, Applicability)>> =

@@ -5,11 +5,12 @@ use super::field::Planner;
 use super::types::StructMember;
 use super::ways::Ways;
 use super::wire::Wire;
-use super::{applicability, command_for, nested};
+use super::{applicability, nested};
 use crate::base::finding::Finding;
 use crate::base::fix::{Applicability, FieldFix, Fix, NewField};
 use crate::base::names;
 use crate::drift::{Comparison, GoOption};
+use crate::edit::fix::command_for;
 use crate::golang::typed::Program;
 
 /// The findings of `missing`, each with its help and its fixes.
@@ -49,7 +50,7 @@ pub fn add_fields<'a>(
     }
     findings.extend(additions.into_iter().map(|(mut finding, mut field, is_carried)| {
         if is_carried {
-            field.advice.insert_str(0, &format!(", or run `{}`", command_for(comparison, &finding)));
+            field.advice.insert_str(0, &format!(", or run `{}`", command_for(&finding)));
         } else {
             finding.applicability = finding.applicability.max(Applicability::Partial);
         }

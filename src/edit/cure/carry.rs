@@ -1,16 +1,18 @@
-//! Adds the copy of an option to a conversion, in the style of the copies around it.
+//! Adds the copy of a struct field to a conversion, in the style of the copies around it.
 
 use std::collections::HashSet;
 
+use super::choice::{Way, choose};
 use super::form::Form;
 use super::helpers::getter_of;
 use super::nested::{self, Function};
+use super::passage::Passage;
 use super::setting::{Earlier, Setting};
 use super::source::{self, MessageValue};
 use super::style::{Style, set_members};
 use super::types::StructMember;
 use super::values::{Converter, Value};
-use super::ways::{Passage, Way, Ways};
+use super::ways::Ways;
 use super::wire::{Element, Wire};
 use super::{Cure, index_of};
 use crate::base::source::Span;
@@ -22,7 +24,7 @@ use crate::golang::typed::{Access, GoType, Program};
 
 const NO_PLACE: &str = "the conversion has no one place for it";
 
-/// One cure for each of `wanted`: an option and its field.
+/// One cure for each of `wanted`: a struct field and its field.
 pub fn carry(
     comparison: &Comparison<'_>,
     program: &Program<'_>,
@@ -44,7 +46,7 @@ pub(super) fn carry_by(
     let cure = |(option, wire): &(&GoOption<'_>, Wire)| {
         let site = site.as_ref().ok_or("its function could not be read")?;
         let (edit, functions) = site.carry(option, wire)?;
-        Ok(Cure::new(ways.comparison, &wire.name, edit, functions))
+        Ok(Cure::new(ways.comparison, site.body, &wire.name, edit, functions))
     };
     wanted.iter().map(|wanted| cure(wanted).unwrap_or_else(Cure::by_hand)).collect()
 }
@@ -99,7 +101,7 @@ impl<'b, 'f> Site<'b, 'f> {
     /// The copy, and the new functions that it calls. The error is why there is none, to follow "as".
     fn carry(&self, option: &GoOption<'_>, wire: &Wire) -> Result<(Edit, Vec<Function>), String> {
         let index: usize = index_of(self.ways.comparison, option);
-        // The copy of the option before it in the struct, else the last one.
+        // The copy of the struct field before it in the struct, else the last one.
         let copies = &self.conversion.copies;
         let earlier: Option<&Copying> =
             self.by_option[..self.by_option.partition_point(|copy| copy.option <= index)].last().copied();
@@ -132,9 +134,8 @@ impl<'b, 'f> Site<'b, 'f> {
     /// How to convert `option` here, unless the types tell, and the new functions that this takes.
     pub fn form(&self, option: &GoOption<'_>, wire: &Wire) -> Result<(Option<Form>, Vec<Function>), String> {
         let index: Option<usize> = Some(index_of(self.ways.comparison, option));
-        let passage =
-            Passage { conversion: self.conversion, member: StructMember::of(option), wire, option: index };
-        Ok(match self.ways.choose(self.body, passage)? {
+        let passage = Passage { conversion: self.conversion, member: StructMember::of(option), wire, index };
+        Ok(match choose(self.ways, self.body, passage)? {
             Way::Plain => (None, Vec::new()),
             Way::Form(form) => (Some(form), Vec::new()),
             Way::NewFunction(name) => (

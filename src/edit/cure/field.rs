@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::types::{self, StructMember};
+use super::types::{Number, StructMember};
 use super::ways::Ways;
 use super::wire::{Element, Wire};
 use crate::base::allow::MARKER;
@@ -56,7 +56,7 @@ impl ElementType {
         let is_shown = |index: usize, option: &GoOption<'_>| {
             let is_fit = |wire: &Wire| {
                 let is_many = matches!(option.shape, Shape::List(_) | Shape::Map(..));
-                let is_cast = is_number && wire.go_scalar().and_then(types::bits_of_go_scalar).is_some();
+                let is_cast = is_number && wire.go_scalar().and_then(Number::of_go_scalar).is_some();
                 wire.retyping.is_empty() && is_many == (wire.container != Container::None) && !is_cast
             };
             option.field.is_some_and(|field| !is_rest(&field.ty))
@@ -70,7 +70,7 @@ impl ElementType {
             .or_else(|| Self::new_message(ways, member))
     }
 
-    /// The type of the field of another option, which has the same named Go type and `is_fit`.
+    /// The type of the field of another struct field, which has the same named Go type and `is_fit`.
     fn like_sibling(
         comparison: &Comparison<'_>,
         member: StructMember<'_>,
@@ -235,7 +235,9 @@ impl<'w, 'f> Planner<'w, 'f> {
         let (file, own): (&ProtoFile, &str) = (comparison.file, &member.go.name);
         let ty: FieldType = ElementType::as_shown(self.ways, member)
             .and_then(|element| FieldType::of(file, member, element))
-            .ok_or_else(|| format!("no type of field is known to hold a `{}`", member.go.written_type()))?;
+            .ok_or_else(|| {
+                format!("no type of field is known to hold the type `{}`", member.go.written_type())
+            })?;
         if api == Api::Gogo && file.syntax == Syntax::Proto3 && ty.label == "optional " {
             return Err("gogo cannot generate an `optional` field in proto3".to_owned());
         }

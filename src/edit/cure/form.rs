@@ -48,18 +48,6 @@ pub struct Form {
     pub takes_nil: bool,
 }
 
-/// Expressions of Go and its `time` package that undo each other.
-const INVERSES: [[&str; 2]; 8] = [
-    ["!$", "!$"],
-    ["$.Unix()", "time.Unix($, 0)"],
-    ["$.UnixMilli()", "time.UnixMilli($)"],
-    ["$.UnixMicro()", "time.UnixMicro($)"],
-    ["$.UnixNano()", "time.Unix(0, $)"],
-    ["$.Microseconds()", "time.Duration($) * time.Microsecond"],
-    ["$.Milliseconds()", "time.Duration($) * time.Millisecond"],
-    ["int64($.Seconds())", "time.Duration($) * time.Second"],
-];
-
 impl Level {
     pub fn of(program: &Program<'_>, ty: &GoType, container: Container) -> Option<Self> {
         Some(Self { go: types::identity(program, ty)?, container })
@@ -129,11 +117,10 @@ impl Template {
         Self([callee, Self::parse(&format!("({argument})")).0].concat())
     }
 
-    /// The expression that undoes this one, if Go's library defines one.
-    pub fn inverse(&self) -> Option<Self> {
-        let own: String = self.spelling();
-        let mut pairs = INVERSES.iter().flat_map(|[one, other]| [(one, other), (other, one)]);
-        pairs.find(|(one, _)| one.replace(' ', "") == own).map(|(_, other)| Self::parse(other))
+    /// Whether it ends in a function of the value, or starts with a method of it.
+    pub fn is_one_call(&self) -> bool {
+        let spelling: String = self.spelling();
+        spelling.ends_with("$)") || spelling.starts_with("$.")
     }
 
     /// Its text without blanks, and with the import path of each name.

@@ -8,7 +8,7 @@ use super::wire::{Element, Wire};
 use crate::drift::Direction;
 use crate::edit::go::{Body, tree};
 use crate::edit::peers::Container;
-use crate::golang::syntax::{ExprKind, Operator, StmtKind};
+use crate::golang::syntax::{Expr, ExprKind, Node, Operator, Stmt, StmtKind};
 use crate::golang::typed::{Basic, Callable, GoType, Program, TypeName};
 
 /// A function of one value, or a method of none.
@@ -174,5 +174,22 @@ fn gives_nil_only_for_nil(callable: Callable<'_>) -> bool {
     let Some((last, earlier)) = rest.split_last() else { return false };
     let is_address = matches!(&last.kind, StmtKind::Return(values) if values.iter().all(|it| tree::addressed(it).is_some()));
     is_address
-        && !earlier.iter().any(|statement| callable.file.syntax.text(&statement.span).contains("return"))
+        && !has_node(earlier, &|node| matches!(node, Node::Stmt(Stmt { kind: StmtKind::Return(_), .. })))
+}
+
+pub fn calls_panic(Callable { file, function }: Callable<'_>) -> bool {
+    let file = &file.syntax;
+    let is_panic = |node: Node<'_>| matches!(node, Node::Expr(Expr { kind: ExprKind::Call { callee, .. }, .. }) if file.text(&callee.span) == "panic");
+    file.body(function).is_some_and(|body| has_node(&body.statements, &is_panic))
+}
+
+fn has_node(statements: &[Stmt], is_sought: &dyn Fn(Node<'_>) -> bool) -> bool {
+    let mut is_found = false;
+    for statement in statements {
+        Node::Stmt(statement).walk(&mut |node| {
+            is_found |= is_sought(node);
+            !is_found
+        });
+    }
+    is_found
 }

@@ -1,15 +1,18 @@
 //! The cures of drift: a new field, the Go that carries it, and a crossed read put right.
 //!
-//! `reading` turns the copies that a pair has into `form`s, and `ways` picks the one for a new copy that undoes
-//! the other direction. `values` writes the conversion, and `carry` puts it among its neighbours.
+//! `reading` turns the copies that a pair has into `form`s, and `choice` picks the one for a new copy that
+//! undoes the other direction. `values` writes the conversion, and `carry` puts it among its neighbours.
 
 mod addition;
 mod carry;
+mod choice;
 mod field;
 mod form;
 mod helpers;
+mod inverse;
 mod named;
 mod nested;
+mod passage;
 mod reading;
 mod setting;
 mod source;
@@ -20,6 +23,8 @@ mod values;
 mod ways;
 mod wire;
 
+use std::collections::BTreeSet;
+
 pub use self::addition::add_fields;
 pub use self::carry::carry;
 pub use self::field::field_shape;
@@ -27,7 +32,8 @@ pub use self::named::{Carriage, Request};
 use self::nested::Function;
 pub use self::uncross::uncross;
 pub use self::wire::Wire;
-use super::go::{Edit, layout};
+use super::fix::command_for;
+use super::go::{Body, Edit, layout};
 use crate::base::finding::Finding;
 use crate::base::fix::{Applicability, FieldName, Fix, Patch};
 use crate::base::names;
@@ -42,7 +48,13 @@ pub struct Cure {
 }
 
 impl Cure {
-    fn new(comparison: &Comparison<'_>, field: &str, edit: Edit, functions: Vec<Function>) -> Self {
+    fn new(
+        comparison: &Comparison<'_>,
+        body: &Body<'_>,
+        field: &str,
+        edit: Edit,
+        functions: Vec<Function>,
+    ) -> Self {
         let copy: Patch = match edit.patch {
             Ok(patch) => patch,
             Err(reason) => return Self::by_hand(reason),
@@ -53,7 +65,7 @@ impl Cure {
             name: field.to_owned(),
         });
         let lines: String = match &functions[..] {
-            [] => layout::quoted(&edit.lines),
+            [] => layout::quoted(&edit.lines) + &new_imports(body, &copy, edit.lines.len()),
             all => format!(" a copy by way of the new {}", names::quoted(all.iter().map(|it| &it.name.name))),
         };
         let declarations = functions.into_iter().map(|it| (it.patch, Some(it.name.to_string())));
@@ -67,15 +79,23 @@ impl Cure {
 
     /// `finding`, with this as its help and its fix.
     pub fn attach(self, mut finding: Finding, verb: &str, comparison: &Comparison<'_>) -> Finding {
+        finding.applicability = applicability(comparison);
         finding.help = format!("{verb}{}", self.lines);
         if self.fixes.is_ok() {
             let joint = if self.lines.contains('\n') { "\n" } else { ", " };
-            finding.help += &format!("{joint}or run `{}`", command_for(comparison, &finding));
+            finding.help += &format!("{joint}or run `{}`", command_for(&finding));
         }
-        finding.applicability = applicability(comparison);
         finding.fixes.extend(self.fixes.into_iter().flatten());
         finding
     }
+}
+
+/// What a hint of `line_count` lines needs imported before it compiles.
+fn new_imports(body: &Body<'_>, patch: &Patch, line_count: usize) -> String {
+    let is_new = |path: &&String| body.file.imports.iter().all(|import| *import.path != ***path);
+    let paths: BTreeSet<&String> = patch.imports.iter().filter(is_new).collect();
+    let joint: &str = if line_count == 1 { " " } else { "\n" };
+    if paths.is_empty() { String::new() } else { format!("{joint}and import {}", names::quoted(paths)) }
 }
 
 /// A configured pair is the user's word that its fields should cross.
@@ -83,15 +103,7 @@ fn applicability(comparison: &Comparison<'_>) -> Applicability {
     if comparison.is_discovered() { Applicability::IfNamed } else { Applicability::Always }
 }
 
-/// The command that applies the cures of `finding`.
-fn command_for(comparison: &Comparison<'_>, finding: &Finding) -> String {
-    match applicability(comparison) {
-        Applicability::IfNamed => format!("protowarden fix {}", finding.subject),
-        _ => "protowarden fix".to_owned(),
-    }
-}
-
-/// Where `option` is among the options of `comparison`.
+/// Where `option` is among the struct fields of `comparison`.
 fn index_of<'a>(comparison: &Comparison<'a>, option: &GoOption<'a>) -> usize {
     comparison.options.element_offset(option).unwrap_or(comparison.options.len())
 }

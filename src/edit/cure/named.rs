@@ -1,6 +1,6 @@
 //! Carries the struct fields that a user names: through the schema and every conversion, or not at all.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::addition::{addition, field_for};
 use super::carry::carry_by;
@@ -15,7 +15,7 @@ use crate::base::fix::Fix;
 use crate::base::names::{self, fold_alike};
 use crate::base::problem::Problem;
 use crate::base::source::Location;
-use crate::drift::{Carrier, Comparison, Conversion, Direction, Fit, GoOption, Outcome};
+use crate::drift::{Carrier, Comparison, Conversion, Direction, Drift, Fit, GoOption, Outcome};
 use crate::edit::subject;
 use crate::golang::typed::{Program, TypeName};
 use crate::schema::{FullName, Schema};
@@ -25,8 +25,8 @@ pub struct Request<'r> {
     schema: &'r Schema,
     subjects: Vec<Named<'r>>,
     routes: Vec<Route>,
-    /// Each field of each pair, as `Struct.Field`.
-    known: BTreeSet<String>,
+    /// The fields of each pair, by the name of its struct and by that of its message.
+    known: BTreeMap<String, BTreeSet<String>>,
 }
 
 /// `Owner.Field`, where the owner is a struct or its message.
@@ -83,11 +83,18 @@ impl<'r> Request<'r> {
                 .help("write the struct, a dot and the field, as in `Options.MaxSize`")),
         };
         let subjects: Vec<Named<'r>> = subjects.iter().map(named).collect::<Result<_, _>>()?;
-        Ok(Self { schema, subjects, routes: Vec::new(), known: BTreeSet::new() })
+        Ok(Self { schema, subjects, routes: Vec::new(), known: BTreeMap::new() })
+    }
+
+    pub fn field_names(&self) -> Vec<&'r str> {
+        self.subjects.iter().map(|subject| subject.field).collect()
     }
 
     pub fn examine(&mut self, comparison: &Comparison<'_>, program: &Program<'_>) {
-        self.known.extend(comparison.options.iter().map(|option| comparison.subject(option).to_string()));
+        for owner in [&*comparison.go.name, comparison.message.name.last()] {
+            let fields = comparison.options.iter().map(|option| option.go.name.to_string());
+            self.known.entry(owner.to_owned()).or_default().extend(fields);
+        }
         let ways = Ways::new(comparison, program);
         let mut planner: Option<Planner<'_, '_>> = None;
         for option in &comparison.options {
@@ -160,22 +167,27 @@ impl<'r> Request<'r> {
         Ok(wire)
     }
 
-    pub fn finish(self, allows: &[Allow]) -> Result<Carriage, Problem> {
+    pub fn finish(self, drift: &Drift) -> Result<Carriage, Problem> {
         let mut carriage = Carriage::default();
         let mut chosen: BTreeSet<usize> = BTreeSet::new();
         for subject in 0..self.subjects.len() {
-            chosen.extend(self.routes_of(subject, &mut carriage.notes)?);
+            chosen.extend(self.routes_of(subject, &drift.notes, &mut carriage.notes)?);
         }
         let mut mended = Mended::new();
         for (_, route) in self.routes.into_iter().enumerate().filter(|(index, _)| chosen.contains(index)) {
-            carriage.add(route, allows, &mut mended);
+            carriage.add(route, &drift.allows, &mut mended);
         }
         Ok(carriage)
     }
 
     /// The pairs in which to carry a subject. Sending a value in one more message is a decision, so
     /// a message gets a field only if the configuration or the subject leaves no doubt.
-    fn routes_of(&self, subject: usize, notes: &mut Vec<String>) -> Result<Vec<usize>, Problem> {
+    fn routes_of(
+        &self,
+        subject: usize,
+        unread: &[String],
+        notes: &mut Vec<String>,
+    ) -> Result<Vec<usize>, Problem> {
         let Named { owner, field } = self.subjects[subject];
         let select = |among: &[usize], is_wanted: &dyn Fn(&Route) -> bool| -> Vec<usize> {
             among.iter().copied().filter(|index| is_wanted(&self.routes[*index])).collect()
@@ -206,13 +218,7 @@ impl<'r> Request<'r> {
         let chosen: Vec<usize> = match choices.into_iter().find(|routes| !routes.is_empty()) {
             Some(chosen) => chosen,
             None if named.len() == 1 => named.clone(),
-            None if named.is_empty() => {
-                let question = names::did_you_mean(&format!("{owner}.{field}"), &self.known);
-                let help = "no Go code copies fields between a struct and a message".to_owned();
-                let message =
-                    format!("no struct that is converted to or from a message has `{owner}.{field}`");
-                return Err(Problem::new(message).help(question.unwrap_or(help)));
-            }
+            None if named.is_empty() => return Err(self.unknown(owner, field, unread)),
             None => {
                 let message =
                     format!("`{owner}` is converted to several messages, and none has a field for `{field}`");
@@ -226,6 +232,26 @@ impl<'r> Request<'r> {
             ));
         }
         Ok(chosen)
+    }
+
+    fn unknown(&self, owner: &str, field: &str, unread: &[String]) -> Problem {
+        let short: &str = owner.rsplit('.').next().unwrap_or(owner);
+        let (message, question) = match self.known.get(short) {
+            Some(fields) => (
+                format!("no struct that is converted as `{owner}` has a field `{field}`"),
+                names::did_you_mean(
+                    &format!("{short}.{field}"),
+                    fields.iter().map(|it| format!("{short}.{it}")),
+                ),
+            ),
+            None => (
+                format!("no pair has a struct or a message called `{owner}`"),
+                names::did_you_mean(short, self.known.keys()),
+            ),
+        };
+        let question =
+            question.unwrap_or("no Go code copies fields between a struct and a message".to_owned());
+        Problem::new(message).help([unread, &[question]].concat().join("\n"))
     }
 }
 
@@ -321,7 +347,7 @@ fn notes(comparison: &Comparison<'_>, option: &GoOption<'_>) -> Vec<String> {
     let lacks = |direction: &Direction| comparison.conversions.iter().all(|it| it.direction != *direction);
     let absent = [Direction::ToProto, Direction::ToGo].into_iter().filter(lacks).map(|direction| {
         let (to, from) = direction.sides(&*comparison.go.name, comparison.message.name.as_str());
-        format!("no code was seen to convert a `{from}` to a `{to}`")
+        format!("no code was seen to convert `{from}` to `{to}`")
     });
     comparison.conversions.iter().filter_map(note).chain(absent).collect()
 }
@@ -331,7 +357,7 @@ fn is_struct_called(go: &TypeName, name: &str) -> bool {
     go.to_string().strip_suffix(name).is_some_and(|rest| rest.is_empty() || rest.ends_with(['.', '/']))
 }
 
-/// By its own name or, if no option has that, as its field is spelled.
+/// By its own name or, if no struct field has that, as its field is spelled.
 fn is_called(comparison: &Comparison<'_>, option: &GoOption<'_>, name: &str) -> bool {
     let is_alike =
         fold_alike(&option.go.name, name) || option.field.is_some_and(|it| fold_alike(it.name(), name));

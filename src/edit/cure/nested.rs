@@ -4,12 +4,14 @@ use std::collections::{HashMap, VecDeque};
 
 use heck::ToLowerCamelCase;
 
+use super::choice::{Way, choose};
 use super::field::Planner;
 use super::form::{Form, Level, Piece, Template};
+use super::passage::Passage;
 use super::source::MessageValue;
 use super::types::{self, StructMember};
 use super::values::{Converter, Value};
-use super::ways::{Passage, Way, Ways};
+use super::ways::Ways;
 use super::wire::Wire;
 use crate::base::fix::{NewField, NewMessage, Patch};
 use crate::base::names::fold_alike;
@@ -246,8 +248,8 @@ impl Writer<'_, '_> {
 
     fn value(&mut self, row: &Row, source: &str) -> Result<Value, String> {
         let (body, member, wire) = (self.draft.body, row.member(), &row.wire);
-        let passage = Passage { member, wire, option: None, ..self.passage };
-        let form: Option<Form> = match self.ways.choose(body, passage)? {
+        let passage = Passage { member, wire, index: None, ..self.passage };
+        let form: Option<Form> = match choose(self.ways, body, passage)? {
             Way::Plain => None,
             Way::Form(form) => Some(form),
             Way::NewFunction(name) => {

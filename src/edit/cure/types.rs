@@ -13,6 +13,38 @@ pub struct StructMember<'a> {
     pub shape: &'a Shape,
 }
 
+/// The values that a type of number has. An `int` has 64 bits.
+#[derive(Clone, Copy)]
+pub struct Number {
+    pub bits: u8,
+    is_signed: bool,
+}
+
+impl Number {
+    pub fn of_shape(shape: &Shape) -> Option<Self> {
+        match *shape {
+            Shape::Integer { bits, is_signed, .. } => Some(Self { bits: bits.unwrap_or(64), is_signed }),
+            Shape::Float { bits } => Some(Self { bits, is_signed: true }),
+            Shape::Duration => Some(Self { bits: 64, is_signed: true }),
+            _ => None,
+        }
+    }
+
+    /// Of `int32` and its like.
+    pub fn of_go_scalar(name: &str) -> Option<Self> {
+        let bits: u8 = name.trim_start_matches(char::is_alphabetic).parse().ok()?;
+        Some(Self { bits, is_signed: !name.starts_with("uint") })
+    }
+
+    pub fn holds(self, other: Self) -> bool {
+        if self.is_signed == other.is_signed {
+            self.bits >= other.bits
+        } else {
+            self.is_signed && self.bits > other.bits
+        }
+    }
+}
+
 impl<'a> StructMember<'a> {
     pub fn of(option: &'a GoOption<'_>) -> Self {
         Self { go: &option.go, shape: &option.shape }
@@ -26,6 +58,11 @@ impl<'a> StructMember<'a> {
         }
     }
 
+    /// Whether it can hold no value at all, as a pointer, a list or a map can.
+    pub fn can_be_absent(self) -> bool {
+        matches!(self.go.ty, GoType::Pointer(_)) || matches!(self.shape, Shape::List(_) | Shape::Map(..))
+    }
+
     /// The reason that it has no cure, when nothing more is known.
     pub fn unconverted(self) -> String {
         format!("no other field shows how to convert a `{}`", self.go.written_type())
@@ -34,6 +71,11 @@ impl<'a> StructMember<'a> {
     /// Whether its type is written as an array, which the checker takes for a slice.
     pub fn has_array(self) -> bool {
         spells_array(self.go.written_type())
+    }
+
+    /// The same, or it is a name for one.
+    pub fn is_array(self, program: &Program<'_>) -> bool {
+        self.has_array() || is_named_array(program, self.go.ty.pointee())
     }
 }
 
@@ -124,19 +166,4 @@ pub fn written(draft: &mut Draft<'_, '_>, ty: &GoType) -> Option<String> {
         GoType::Interface(methods) if methods.fields.is_empty() => Some("any".to_owned()),
         _ => None,
     }
-}
-
-/// How many bits a number has. An `int` has 64.
-pub fn bits_of_shape(shape: &Shape) -> Option<u8> {
-    match shape {
-        Shape::Integer { bits, .. } => Some(bits.unwrap_or(64)),
-        Shape::Float { bits } => Some(*bits),
-        Shape::Duration => Some(64),
-        _ => None,
-    }
-}
-
-/// The same, of `int32` and its like.
-pub fn bits_of_go_scalar(name: &str) -> Option<u8> {
-    name.trim_start_matches(char::is_alphabetic).parse().ok()
 }

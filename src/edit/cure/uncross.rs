@@ -21,12 +21,13 @@ pub fn uncross(
     crossing: &Crossing,
 ) -> Cure {
     let (ways, index) = (Ways::new(comparison, program), index_of(comparison, option));
-    let edit: Option<Edit> = Body::around(program, &crossing.statement).and_then(|body| {
-        let (ways, body, read) = (&ways, &body, wrong_read(&body, crossing));
+    let body: Option<Body<'_>> = Body::around(program, &crossing.statement);
+    let edit: Option<Edit> = body.as_ref().and_then(|body| {
+        let (ways, read) = (&ways, wrong_read(body, crossing));
         let crossed = Crossed { ways, body, comparison, conversion, index, option, crossing, read };
         crossed.renamed().or_else(|| crossed.rewritten(field))
     });
-    let Some(mut edit) = edit else {
+    let Some((mut edit, body)) = edit.zip(body.as_ref()) else {
         let own: String = if conversion.direction == Direction::ToGo {
             go_name(field.name())
         } else {
@@ -41,7 +42,7 @@ pub fn uncross(
             edit.lines.push(format!("// Prefer Get{peer}, and fall back to Get{old}."));
         }
     }
-    Cure::new(comparison, field.name(), edit, Vec::new())
+    Cure::new(comparison, body, field.name(), edit, Vec::new())
 }
 
 struct Crossed<'b, 'f> {
@@ -185,7 +186,7 @@ impl<'f> Crossed<'_, 'f> {
         Some(draft.finish()).filter(|edit| !edit.lines.is_empty())
     }
 
-    /// Where the value is another option's variable, the option gets a read of its own.
+    /// Where the value is another struct field's variable, the struct field gets a read of its own.
     fn rewritten(&self, field: &Field) -> Option<Edit> {
         let is_here = self.conversion.site.location.path() == self.crossing.statement.path();
         let copy = self

@@ -81,7 +81,7 @@ impl Wire {
         Self::among(&fields_of(comparison, program), program, field)
     }
 
-    /// One for each option.
+    /// One for each struct field.
     pub(super) fn of_options(comparison: &Comparison<'_>, program: &Program<'_>) -> Vec<Option<Self>> {
         let fields: GoFields = fields_of(comparison, program);
         comparison.options.iter().map(|option| Self::among(&fields, program, option.field?)).collect()

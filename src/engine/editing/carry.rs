@@ -9,7 +9,7 @@ use crate::base::finding::Finding;
 use crate::base::fix::{FieldFix, FieldName, Fix};
 use crate::base::problem::Problem;
 use crate::base::source::Location;
-use crate::drift::{Analysis, Pairs};
+use crate::drift::{Analysis, Drift, Pairs};
 use crate::edit::cure::{Carriage, Request};
 use crate::edit::go::EditedFiles;
 use crate::edit::{fix, numbering};
@@ -42,12 +42,14 @@ impl Editing<'_> {
     fn carriage(&self, workspace: &Workspace, schema: &Schema, subjects: &[String]) -> Result<Carriage> {
         let mut request = Request::new(schema, subjects)?;
         let analysis = Analysis { workspace, toolchain: self.toolchain, schema };
-        let drift =
-            analysis.run(Pairs::All, &mut |comparison, program| request.examine(&comparison, program));
-        if let Some(problem) = drift.problems.into_iter().next() {
+        let fields: Vec<&str> = request.field_names();
+        let mut drift: Drift = analysis.run_naming(Pairs::All, &fields, &mut |comparison, program| {
+            request.examine(&comparison, program)
+        });
+        if let Some(problem) = drift.problems.drain(..).next() {
             return Err(problem);
         }
-        Ok(request.finish(&drift.allows)?)
+        Ok(request.finish(&drift)?)
     }
 
     /// No plugin runs where the generated code has every field already.

@@ -64,6 +64,44 @@ fn only_the_named_field_of_a_discovered_pair_is_sent() {
 }
 
 #[test]
+fn drift_adds_a_field_to_a_discovered_pair_only_if_that_is_named() {
+    let main = "\nfunc main() { println(decode(encode(Trip{Seat: \"1A\"})).Seat) }\n";
+    let project = trips("\tSeat string\n", "", &format!("{CONVERSIONS}{main}"));
+    project.run("drift --fix").says("drift-missing-field");
+    assert!(!project.read("pb/trip.proto").contains("seat"));
+    project.run("drift Trip --fix").says("next, run `protowarden fix Trip.Seat`");
+    assert!(project.read("pb/trip.proto").contains("string seat = 3;"));
+}
+
+#[test]
+fn a_field_that_is_not_exported_is_carried_once_it_is_named() {
+    let project = trips("\tseat, card string\n", "", CONVERSIONS);
+    assert_eq!(
+        added(&project, "Trip.seat"),
+        "\t\tSeat: t.seat,\n\t\tseat: m.GetSeat(),\n  string seat = 3;\n"
+    );
+}
+
+#[test]
+fn a_conversion_whose_copies_all_go_through_functions_gets_one_more() {
+    let code = "
+func encode(t Trip) *pb.Trip {
+	return &pb.Trip{
+		Fare: fareOut(t.Fare),
+		Tip:  fareOut(t.Tip),
+	}
+}
+
+type Fare struct{ Cents, Tax int64 }
+
+func fareOut(f Fare) *pb.Fare { return &pb.Fare{Cents: f.Cents, Tax: f.Tax} }
+";
+    let fields = "  Fare fare = 3;\n  Fare tip = 4;\n  Fare toll = 5;\n}\n\nmessage Fare {\n  int64 cents = 1;\n  int64 tax = 2;\n";
+    let project = trips("\tFare, Tip, Toll Fare\n", fields, code);
+    assert_eq!(added(&project, "Trip.Toll"), "\t\tToll: fareOut(t.Toll),\n");
+}
+
+#[test]
 fn a_field_that_both_conversions_leave_out_gets_both_copies() {
     let project = trips("\tPaid bool\n", "  bool paid = 3;\n", CONVERSIONS);
     assert_eq!(added(&project, "Trip.Paid Trip.paid"), "\t\tPaid: t.Paid,\n\t\tPaid: m.GetPaid(),\n");
@@ -87,6 +125,7 @@ fn a_subject_must_name_one_field() {
     let project = trips("\tSeat string\n", "", CONVERSIONS);
     project.refuses("fix Seat", "write the struct, a dot and the field");
     project.refuses("fix Trip.Seta", "did you mean `Trip.Seat`?");
+    project.refuses("fix Tirp.Seat", "did you mean `Trip`?");
     project.write("other/trip.go", project.read("main.go").replace("package main", "package other"));
     project.refuses("fix Trip.Seat", "`example.com/app/other.Trip`");
     project.run("fix other.Trip.Seat --no-verify").exits(0);

@@ -78,6 +78,38 @@ fn a_value_that_arrives_is_not_cut_to_fit() {
         .refuses("fix Trip.Leg --no-verify", "its `uint8` cannot hold");
 }
 
+fn sender() -> &'static str {
+    &CONVERSIONS[..CONVERSIONS.find("\nfunc decode").unwrap()]
+}
+
+#[test]
+fn a_sign_is_cast_away_only_where_it_is_cast_back() {
+    let project = |code: &str| trips("\tLeg int64\n", "  uint64 leg = 3;\n", code);
+    project(sender()).refuses("fix Trip.Leg --no-verify", "the field's `uint64` cannot hold");
+    assert_eq!(
+        added(&project(CONVERSIONS), "Trip.Leg"),
+        "\t\tLeg:  uint64(t.Leg),\n\t\tLeg:  int64(m.GetLeg()),\n"
+    );
+}
+
+#[test]
+fn an_array_of_bytes_that_is_only_sent_is_sliced() {
+    let project = trips("\tLeg [4]byte\n", "  bytes leg = 3;\n", sender());
+    assert_eq!(added(&project, "Trip.Leg"), "\t\tLeg:  t.Leg[:],\n");
+}
+
+#[test]
+fn a_hint_names_the_import_that_it_needs() {
+    let project = trips("\tLeg time.Time\n", "", sender());
+    project.write(
+        "protowarden.toml",
+        "generate = []\n[[drift]]\nstruct = \"example.com/app.Trip\"\nmessage = \"Trip\"",
+    );
+    project.run("drift").says(
+        "add `Leg: timestamppb.New(t.Leg),` and import `google.golang.org/protobuf/types/known/timestamppb`",
+    );
+}
+
 const GUARDED: &str = "
 func encode(t Trip) *pb.Trip {
 	m := &pb.Trip{From: t.From, To: t.To}
@@ -149,4 +181,39 @@ fn what_another_conversion_does_to_the_value_is_done_too() {
 func brief(t *Trip) *pb.Trip { return &pb.Trip{From: t.From, To: t.To} }\n";
     let project = trips("\tLeg string\n", "  string leg = 3;\n", &code);
     assert!(added(&project, "Trip.Leg").contains("To: t.To, Leg: masked(t.Leg)}"));
+}
+
+#[test]
+fn a_list_does_not_show_that_a_zero_value_can_be_parsed_back() {
+    let code = "
+type Zone struct{ name string }
+
+func (z Zone) String() string { return \"zone \" + z.name }
+
+func encode(t Trip) *pb.Trip {
+	m := &pb.Trip{From: t.From, To: t.To}
+	for _, zone := range t.Zones {
+		m.Zones = append(m.Zones, zone.String())
+	}
+	return m
+}
+
+func decode(m *pb.Trip) (Trip, error) {
+	t := Trip{From: m.From, To: m.To}
+	for _, name := range m.Zones {
+		zone, err := parseZone(name)
+		if err != nil {
+			return Trip{}, err
+		}
+		t.Zones = append(t.Zones, zone)
+	}
+	return t, nil
+}
+
+func parseZone(text string) (Zone, error) { return Zone{text[5:]}, nil }
+";
+    let project =
+        trips("\tZones []Zone\n\tHome Zone\n\tAway *Zone\n", "  repeated string zones = 3;\n", code);
+    project.refuses("fix Trip.Home --no-verify", "no other field shows how");
+    assert!(added(&project, "Trip.Away").contains("t.Away.String()"));
 }
