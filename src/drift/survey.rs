@@ -101,7 +101,10 @@ impl<'e, 'a> Survey<'e, 'a> {
         let shown = candidates.iter().filter(|candidate| candidate.is_shown);
         let mut comparisons: Vec<Comparison<'a>> =
             shown.map(|candidate| self.compare(candidate.subjects())).collect::<Result<_>>()?;
-        drop_embedded(&mut comparisons);
+        // A report shows a conversion once. An edit must also see those that only the embedded struct has.
+        if self.named.is_empty() {
+            drop_embedded(&mut comparisons);
+        }
         Ok(comparisons)
     }
 

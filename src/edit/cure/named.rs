@@ -47,6 +47,10 @@ struct Route {
     by_message: Vec<usize>,
     is_configured: bool,
     has_field: bool,
+    /// How many embedded structs the field is promoted through.
+    depth: usize,
+    /// Of all the pair's conversions.
+    sites: Vec<Location>,
     /// The error is why no conversion can be mended.
     gaps: Result<Vec<Gap>, String>,
     notes: Vec<String>,
@@ -60,10 +64,6 @@ struct Gap {
     is_alone: bool,
     cure: Cure,
 }
-
-/// The copies that are written, each by its conversion and its struct field. Two structs that embed a third
-/// share its conversions.
-type Mended = BTreeSet<(String, usize, String)>;
 
 /// What carries the subjects.
 #[derive(Default)]
@@ -124,6 +124,8 @@ impl<'r> Request<'r> {
                 by_message,
                 is_configured: !comparison.is_discovered(),
                 has_field: option.field.is_some(),
+                depth: option.promoted_from.len(),
+                sites: comparison.conversions.iter().map(|it| it.site.location.clone()).collect(),
                 notes: notes(comparison, option),
                 gaps: wire.map(|wire| gaps(&ways, option, &wire)),
             });
@@ -173,9 +175,9 @@ impl<'r> Request<'r> {
         for subject in 0..self.subjects.len() {
             chosen.extend(self.routes_of(subject, &drift.notes, &mut carriage.notes)?);
         }
-        let mut mended = Mended::new();
-        for (_, route) in self.routes.into_iter().enumerate().filter(|(index, _)| chosen.contains(index)) {
-            carriage.add(route, &drift.allows, &mut mended);
+        let routes = self.routes.into_iter().enumerate().filter(|(index, _)| chosen.contains(index));
+        for route in without_overlap(routes.map(|(_, route)| route).collect()) {
+            carriage.add(route, &drift.allows);
         }
         Ok(carriage)
     }
@@ -194,8 +196,9 @@ impl<'r> Request<'r> {
         };
         let all: Vec<usize> = (0..self.routes.len()).collect();
         let by_struct: Vec<usize> = select(&all, &|route| route.by_struct.contains(&subject));
-        let structs: BTreeSet<&TypeName> = by_struct.iter().map(|index| &self.routes[*index].go).collect();
-        if structs.len() > 1 && structs.iter().any(|go| is_struct_called(go, owner)) {
+        let structs = by_struct.iter().map(|index| &self.routes[*index].go);
+        let structs: BTreeSet<&TypeName> = structs.filter(|go| is_struct_called(go, owner)).collect();
+        if structs.len() > 1 {
             let message = format!("`{owner}.{field}` could be a field of any of {}", names::quoted(structs));
             return Err(Problem::new(message).help("give as much of the import path as tells them apart"));
         }
@@ -208,21 +211,18 @@ impl<'r> Request<'r> {
             select(&named, &|route| route.has_field || route.is_configured),
             select(&named, &|route| route.by_message.contains(&subject)),
         ];
-        let commands = |routes: &[usize]| {
-            names::quoted(
-                routes
-                    .iter()
-                    .map(|index| format!("protowarden fix .{}.{field}", self.routes[*index].message)),
-            )
-        };
+        let messages: BTreeSet<&FullName> = named.iter().map(|index| &self.routes[*index].message).collect();
         let chosen: Vec<usize> = match choices.into_iter().find(|routes| !routes.is_empty()) {
             Some(chosen) => chosen,
-            None if named.len() == 1 => named.clone(),
+            None if messages.len() == 1 => named.clone(),
             None if named.is_empty() => return Err(self.unknown(owner, field, unread)),
             None => {
                 let message =
                     format!("`{owner}` is converted to several messages, and none has a field for `{field}`");
-                return Err(Problem::new(message).help(format!("name the message: {}", commands(&named))));
+                let commands = messages.iter().map(|message| format!("protowarden fix .{message}.{field}"));
+                return Err(
+                    Problem::new(message).help(format!("name the message: {}", names::quoted(commands)))
+                );
             }
         };
         let others = named.iter().filter(|it| !chosen.contains(it)).map(|it| &self.routes[*it]);
@@ -256,7 +256,7 @@ impl<'r> Request<'r> {
 }
 
 impl Carriage {
-    fn add(&mut self, Route { mut finding, gaps, notes, .. }: Route, allows: &[Allow], mended: &mut Mended) {
+    fn add(&mut self, Route { mut finding, gaps, notes, .. }: Route, allows: &[Allow]) {
         let (subject, name) = (finding.subject.to_string(), finding.subject.name().to_owned());
         let allowed_at = |place: &Location| -> Vec<&Allow> {
             let is_here =
@@ -286,9 +286,6 @@ impl Carriage {
             self.obstacles.push((allow.location.clone(), reason));
         }
         for Gap { site, function, cure, .. } in gaps {
-            if !mended.insert((site.path().to_string(), site.span.start, name.clone())) {
-                continue;
-            }
             match cure.fixes {
                 Ok(fixes) => finding.fixes.extend(fixes),
                 Err(reason) => self.obstacles.push((site, format!("`{subject}` in `{function}`: {reason}"))),
@@ -297,6 +294,23 @@ impl Carriage {
         self.findings.push(finding);
         self.notes.extend(notes);
     }
+}
+
+/// A struct shares conversions with those that embed it. Each is left to the pair that is nearest to the field.
+fn without_overlap(mut routes: Vec<Route>) -> Vec<Route> {
+    routes.sort_by_key(|route| route.depth);
+    let mut kept: Vec<Route> = Vec::new();
+    for mut route in routes {
+        let nearer = kept.iter().filter(|other| other.finding.location == route.finding.location);
+        let taken: Vec<&Location> = nearer.flat_map(|other| &other.sites).collect();
+        if let Ok(gaps) = &mut route.gaps {
+            gaps.retain(|gap| !taken.contains(&&gap.site));
+        }
+        if route.sites.is_empty() || route.sites.iter().any(|site| !taken.contains(&site)) {
+            kept.push(route);
+        }
+    }
+    kept
 }
 
 /// The conversions that do not copy `option` rightly, each with its cure.

@@ -102,6 +102,20 @@ func fareOut(f Fare) *pb.Fare { return &pb.Fare{Cents: f.Cents, Tax: f.Tax} }
 }
 
 #[test]
+fn a_struct_that_others_embed_gets_each_copy_once() {
+    let code = format!(
+        "{CONVERSIONS}\ntype Booking struct {{\n\tTrip\n\tCode string\n}}\n\n\
+         func book(m *pb.Trip) Booking {{ return Booking{{Trip: decode(m)}} }}\n"
+    );
+    let project = trips("\tPaid bool\n\tSeat string\n", "  bool paid = 3;\n", &code);
+    assert_eq!(added(&project, "Trip.Paid"), "\t\tPaid: t.Paid,\n\t\tPaid: m.GetPaid(),\n");
+    assert_eq!(
+        added(&project, "Trip.Seat"),
+        "\t\tSeat: t.Seat,\n\t\tSeat: m.GetSeat(),\n  string seat = 4;\n"
+    );
+}
+
+#[test]
 fn a_field_that_both_conversions_leave_out_gets_both_copies() {
     let project = trips("\tPaid bool\n", "  bool paid = 3;\n", CONVERSIONS);
     assert_eq!(added(&project, "Trip.Paid Trip.paid"), "\t\tPaid: t.Paid,\n\t\tPaid: m.GetPaid(),\n");
