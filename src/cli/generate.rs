@@ -85,7 +85,9 @@ fn plan(
 
 /// Leaves in `plan` only what writing does not cure.
 fn write(args: &Args, context: &Context, plan: &mut Plan) -> Result<()> {
-    if let Some(refusal) = plan.refusal.take().filter(|_| !args.force) {
+    if let Some(refusal) = plan.refusal.take()
+        && !args.force
+    {
         bail!(refusal);
     }
     note_if_current(plan);

@@ -135,8 +135,8 @@ impl<'a> Run<'a> {
                 .notes
                 .push(format!("not shown: {} that {revision} has too", names::counted(older, "finding")));
         }
-        if let Some(problem) =
-            old_schema.problems.iter().chain(&old.problems).next().filter(|_| !outcome.diagnostics.is_empty())
+        if !outcome.diagnostics.is_empty()
+            && let Some(problem) = old_schema.problems.iter().chain(&old.problems).next()
         {
             outcome
                 .notes

@@ -190,7 +190,7 @@ fn place_of(Entry { difference, update, .. }: &Entry) -> String {
 
 /// Without its owner, unless that has changed.
 fn old_name(difference: &Difference) -> Option<String> {
-    let old = difference.was.as_ref().filter(|_| difference.kind == Kind::Renamed)?;
+    let (Kind::Renamed, Some(old)) = (difference.kind, &difference.was) else { return None };
     Some(match (old, &difference.subject) {
         (Subject::Member { owner, name }, Subject::Member { owner: now, .. }) if owner == now => name.clone(),
         _ => old.to_string(),

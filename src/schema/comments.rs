@@ -17,7 +17,9 @@ impl ProtoFile {
             .map_or(0, |earlier| self.continuation_of(earlier).len());
         let mut own: Vec<Span> = above.iter().skip(neighbours).cloned().collect();
         // A comment with more code after it on the line may be that code's.
-        if let Some(beside) = beside.filter(|_| rest_of_line.is_empty()) {
+        if let Some(beside) = beside
+            && rest_of_line.is_empty()
+        {
             own.push(beside.clone());
             own.extend_from_slice(self.continuation_of(beside));
         }

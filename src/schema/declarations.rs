@@ -141,7 +141,7 @@ fn comment_lines(comment: &str) -> impl Iterator<Item = &str> {
     let block = comment.strip_prefix("/*").and_then(|rest| rest.strip_suffix("*/"));
     let body = block.or_else(|| comment.strip_prefix("//")).unwrap_or(comment);
     body.lines().enumerate().map(|(index, line)| {
-        let decorated = line.trim_start().strip_prefix('*').filter(|_| index > 0);
+        let decorated = if index > 0 { line.trim_start().strip_prefix('*') } else { None };
         decorated.unwrap_or(line).trim()
     })
 }

@@ -126,7 +126,7 @@ impl Message {
     pub fn fresh_numbers(&self) -> impl Iterator<Item = i32> {
         let used = self.fields.iter().map(|field| field.number);
         let highest = used.chain(self.reserved.numbers.iter().map(|range| *range.end())).max().unwrap_or(0);
-        let first = self.number_after(highest.max(0)).filter(|_| self.can_have_fields());
+        let first = if self.can_have_fields() { self.number_after(highest.max(0)) } else { None };
         std::iter::successors(first, |&number| self.number_after(number))
     }
 

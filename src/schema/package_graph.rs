@@ -36,7 +36,10 @@ impl Schema {
 impl<'a> PackageGraph<'a> {
     /// The shortest chain of imports from `imported` to `importer`, with both ends.
     pub fn way_back(&self, importer: &FullName, imported: &FullName) -> Option<Vec<&'a str>> {
-        let (&start, _) = self.0.get_key_value(imported.as_str()).filter(|_| importer != imported)?;
+        if importer == imported {
+            return None;
+        }
+        let (&start, _) = self.0.get_key_value(imported.as_str())?;
         let (&goal, _) = self.0.get_key_value(importer.as_str())?;
         let mut reached_from: FxHashMap<&str, Option<&str>> = FxHashMap::from_iter([(start, None)]);
         let mut pending: VecDeque<&str> = VecDeque::from([start]);

@@ -108,7 +108,7 @@ fn other_fields(code: &Handled<'_>, schema: &ProtoFile, message: &Message) -> Ve
     let decoded = code.decoded.get(name.as_str()).filter(knows_any);
     let lacking = message.fields.iter().filter(|field| {
         // The fields of a oneof have structs of their own.
-        let lists = decoded.into_iter().chain(tagged.filter(|_| field.oneof.is_none()));
+        let lists = decoded.into_iter().chain(if field.oneof.is_none() { tagged } else { None });
         lists.into_iter().any(|numbers| !numbers.contains(&field.number))
     });
     let numbers = tagged.into_iter().flatten();

@@ -73,7 +73,8 @@ impl Printer<'_> {
     /// What a file or a message declares.
     fn members(&mut self, owner: &Entries, scope: &FullName) {
         let mut nested = Nested { scope, unprinted: owner.messages("message").collect() };
-        let oneof_of = |field: &Entries| field.integer("oneof").filter(|_| !field.is_true("proto3_optional"));
+        let oneof_of =
+            |field: &Entries| if field.is_true("proto3_optional") { None } else { field.integer("oneof") };
         let fields: Vec<&Entries> = owner.messages("field").collect();
         for run in fields.chunk_by(|one, next| oneof_of(one).is_some() && oneof_of(one) == oneof_of(next)) {
             let oneof =
@@ -171,7 +172,7 @@ impl Printer<'_> {
             self.line(&format!("reserved {};", range_of(range, overshoot, max)));
         }
         for name in owner.all("reserved_name") {
-            let bare = name.plain().filter(|_| self.syntax() == "editions");
+            let bare = if self.syntax() == "editions" { name.plain() } else { None };
             self.line(&format!("reserved {};", bare.map_or_else(|| name.to_string(), str::to_owned)));
         }
     }
@@ -201,7 +202,7 @@ impl Printer<'_> {
 
     /// Features are written one by one, as `features.(pb.go).api_level = API_OPAQUE`.
     fn setting(&self, name: String, value: &Value) -> Vec<String> {
-        let Some(Entries(parts)) = value.entries().filter(|_| name.starts_with("features")) else {
+        let (true, Some(Entries(parts))) = (name.starts_with("features"), value.entries()) else {
             return vec![format!("{name} = {value}")];
         };
         parts

@@ -217,8 +217,10 @@ impl Node<'_> {
             Element::Rpc => format!("service {owner}"),
             Element::Extension => bare.group.clone(),
         };
-        let lines =
-            file.leading_comment(statement.start).filter(|_| matches!(kind, Kind::Added | Kind::Deprecated));
+        let lines = matches!(kind, Kind::Added | Kind::Deprecated)
+            .then(|| file.leading_comment(statement.start))
+            .into_iter()
+            .flatten();
         let first_paragraph = lines.skip_while(|line| line.is_empty()).take_while(|line| !line.is_empty());
         let comment = first_paragraph.collect::<Vec<_>>().join(" ");
         Difference { element: Some(element), group, signature: self.signature(), comment, details, ..bare }

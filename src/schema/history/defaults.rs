@@ -19,8 +19,11 @@ impl DefaultValue {
     /// `None` for a field that has none, as it is repeated or a message.
     pub fn of(field: &WireField<'_>) -> Option<Self> {
         let is_declared_here = matches!(field.role, Role::Member | Role::Extension);
-        let written =
-            field.declared.options.get("default").filter(|_| is_declared_here).map(|setting| &setting.value);
+        let written = if is_declared_here {
+            field.declared.options.get("default").map(|setting| &setting.value)
+        } else {
+            None
+        };
         Some(match (field.kind, written) {
             _ if matches!(field.cardinality, Cardinality::Repeated | Cardinality::Map) => return None,
             (Kind::Message | Kind::Group, _) => return None,

@@ -43,7 +43,9 @@ fn class(rest: &mut &str) -> String {
     let mut translated = opening.to_owned();
     *rest = &rest[opening.len()..];
     while !rest.is_empty() {
-        if let Some(after) = rest.strip_prefix(']').filter(|_| translated != opening) {
+        if let Some(after) = rest.strip_prefix(']')
+            && translated != opening
+        {
             *rest = after;
             return translated + "]";
         }

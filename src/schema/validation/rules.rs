@@ -60,7 +60,9 @@ impl Rules {
 
     pub fn of_message(file: &ProtoFile, message: &Message) -> Self {
         let (meaning, mut rules) = (file.meaning(&message.options), Self::nothing());
-        meaning.all(PROTOVALIDATE_MESSAGE).filter(|_| !is_disabled(&meaning)).for_each(|it| rules.add(it));
+        if !is_disabled(&meaning) {
+            meaning.all(PROTOVALIDATE_MESSAGE).for_each(|it| rules.add(it));
+        }
         rules
     }
 

@@ -47,10 +47,12 @@ impl Rules {
         if self.is_required {
             return Some(Tightening::Refuses { rule: "required".to_owned(), witness });
         }
-        let applied = || self.constraints.iter().filter(|_| !self.has_presence && !self.skips_zero);
-        match applied().find(|it| it.test.accepts(&zero) == Some(false)) {
+        if self.has_presence || self.skips_zero {
+            return None;
+        }
+        match self.constraints.iter().find(|it| it.test.accepts(&zero) == Some(false)) {
             Some(refusing) => Some(Tightening::Refuses { rule: refusing.written.clone(), witness }),
-            None => applied().find(|it| it.test.accepts(&zero).is_none()).map(not_compared),
+            None => self.constraints.iter().find(|it| it.test.accepts(&zero).is_none()).map(not_compared),
         }
     }
 
@@ -75,7 +77,9 @@ impl Rules {
         }
         // A key that is not known may have been what let values pass.
         let dropped = self.dropped_from(old).filter(|it| matches!(it.test, Test::Unknown(_)));
-        found.extend(dropped.filter(|_| self.is_required || !self.constraints.is_empty()).map(not_compared));
+        if self.is_required || !self.constraints.is_empty() {
+            found.extend(dropped.map(not_compared));
+        }
         found
     }
 

@@ -86,7 +86,7 @@ impl Config {
 
 /// Turns serde's "unknown field `a`, expected one of `b`, `c`" into a cause and a suggestion.
 pub(super) fn with_suggestion(message: &str, usual_help: &str) -> (String, String) {
-    let Some((cause, known)) = message.split_once(", expected ").filter(|_| message.starts_with("unknown "))
+    let (true, Some((cause, known))) = (message.starts_with("unknown "), message.split_once(", expected "))
     else {
         return (message.to_owned(), usual_help.to_owned());
     };
