@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use camino::Utf8Path;
+
 use super::output::Output;
 use crate::base::paths;
 use crate::base::problem::Problem;
@@ -10,27 +12,33 @@ use crate::golang::generated::descriptor_bytes;
 use crate::workspace::generated::Outline;
 
 /// A file that names another source is replaced only if its code shows that the schema has moved.
-pub fn refusal(output: &Output<'_>) -> Option<Problem> {
+pub fn refusal(output: &Output<'_>, root: &Utf8Path) -> Option<Problem> {
     if !output.is_go() || output.is_current() || output.is_lost() || output.plugin.may_overwrite {
         return None;
     }
     let (old, new) = (output.old_text()?, output.new_text());
     let (was, is) = (Origin::of(&old)?, Origin::of(&new)?);
-    let has_moved = || match (&was.schema, &is.schema) {
-        (Some(was), Some(is)) => was.names.is_empty() || was.overlaps(is),
+    // A discovered recipe takes the name from the old file, so the new code repeats it whatever its source is.
+    let source: String = output.source.map_or(is.source.clone(), |it| paths::relative(it.file.path(), root));
+    let (named, real) = (Utf8Path::new(&was.source), Utf8Path::new(&source));
+    let is_same_schema: bool = match (&was.schema, &is.schema) {
+        (Some(old), Some(new)) => {
+            let is_in_place = was.source == is.source && (real.ends_with(named) || named.ends_with(real));
+            is_in_place || old.names.is_empty() || old.overlaps(new)
+        }
         _ => {
             let declared: HashSet<&str> = exported_names(&old);
-            declared.is_empty() || !declared.is_disjoint(&exported_names(&new))
+            was.source == is.source || declared.is_empty() || !declared.is_disjoint(&exported_names(&new))
         }
     };
-    if was.source == is.source || has_moved() {
+    if is_same_schema {
         return None;
     }
     let message = format!(
         "{} holds the code of `{}`, so that of `{}` did not replace it",
         paths::shown(&output.file.path),
         was.source.escape_debug(),
-        is.source.escape_debug()
+        source.escape_debug()
     );
     Some(Problem::new(message).help(
         "give the new schema another file name or `go_package`, or pass --force if the old code is to go",

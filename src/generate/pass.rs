@@ -88,7 +88,8 @@ impl Pass<'_> {
             plan.ignored = outputs.extract_if(.., |output| ignored.contains(&output.file.path)).count();
             drop_uncommitted(&mut outputs, &committing, &mut plan);
         }
-        plan.refusal = outputs.iter().find_map(|it| it.refusal().or_else(|| other_source::refusal(it)));
+        plan.refusal =
+            outputs.iter().find_map(|it| it.refusal().or_else(|| other_source::refusal(it, &workspace.root)));
         let deletions = plan.orphans.iter().filter(|orphan| orphan.is_proven).map(Orphan::deletion);
         plan.change =
             outputs.into_iter().map(|output| FileChange::from(output.file)).chain(deletions).collect();

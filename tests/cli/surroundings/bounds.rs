@@ -149,3 +149,24 @@ fn the_code_of_another_source_is_replaced_only_if_the_schema_moved() {
     project.run("generate").exits(0);
     assert_eq!(project.read("a.pb.go"), code("a.proto", "A"));
 }
+
+#[test]
+#[ignore = "needs Go"]
+fn a_new_schema_does_not_inherit_the_output_of_its_namesake() {
+    let schema = |message: &str| {
+        format!("syntax = \"proto3\";\noption go_package = \"example.com/app/pb\";\nmessage {message} {{}}\n")
+    };
+    let go_mod = "module example.com/app\ngo 1.24.0\nrequire google.golang.org/protobuf v1.36.10\n";
+    let project = Project::new(&[("go.mod", go_mod), ("far/b.proto", &schema("Draft"))]).with_real_tools();
+    project.run("generate").exits(0);
+    project.commit();
+    project.write("far/b.proto", schema("Bolt"));
+    project.run("generate").exits(0);
+    project.remove("far/b.proto");
+    project.commit();
+    project.write("pb/b.proto", schema("Nut"));
+    project.refuses("generate", "pb/b.pb.go holds the code of `far/b.proto`");
+    project.write("pb/b.proto", schema("Bolt") + "message Nut {}\n");
+    project.run("generate").exits(0);
+    assert!(project.read("pb/b.pb.go").contains("type Nut struct"));
+}
