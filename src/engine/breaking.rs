@@ -53,10 +53,9 @@ impl Run<'_> {
     pub fn breaking(&mut self, old: &mut Snapshot, new: &mut Snapshot, level: Level) -> Result<bool> {
         self.allows.read(new.schema.own_files());
         let verdicts = match level {
-            Level::Wire => self.compare_checkouts(old, new, Category::Wire, Verdicts::new()),
-            Level::WireJson => self.compare_checkouts(old, new, Category::WireJson, Verdicts::new()),
-            Level::Package => self.compare_checkouts(old, new, Category::Package, Verdicts::new()),
-            Level::File => self.compare_checkouts(old, new, Category::File, Verdicts::new()),
+            Level::Wire | Level::WireJson | Level::Package | Level::File => {
+                self.compare_checkouts(old, new, level, Verdicts::new())
+            }
             Level::Buf => self.compare_as_buf(old, new)?,
             Level::Stated => self.compare_as_stated(old, new)?,
         };
@@ -75,17 +74,11 @@ impl Run<'_> {
         Ok(is_unbroken)
     }
 
-    fn compare_checkouts(
-        &self,
-        old: &Snapshot,
-        new: &Snapshot,
-        category: Category,
-        known: Verdicts,
-    ) -> Verdicts {
+    fn compare_checkouts(&self, old: &Snapshot, new: &Snapshot, level: Level, known: Verdicts) -> Verdicts {
         let schemas = Sides { old: &old.schema, new: &new.schema };
         let files =
             Sides { old: comparable(schemas).collect(), new: new.schema.own_files().iter().collect() };
-        compare_files(schemas, files, category, known, self.policy)
+        compare_files(schemas, files, level, known, self.policy)
     }
 
     /// The rules that each module lists, and then those of the wire level that it makes no exception from.
@@ -100,7 +93,7 @@ impl Run<'_> {
                 stated.extend(compare_module(module, schemas, files, |verdicts, _| verdicts)?);
             }
         }
-        let mut verdicts: Verdicts = self.compare_checkouts(old, new, Category::Wire, stated);
+        let mut verdicts: Verdicts = self.compare_checkouts(old, new, Level::Stated, stated);
         // A finding about what was deleted may be in an old file.
         let files = new.schema.own_files().iter().chain(old.schema.own_files());
         for (module, files) in modules.new.share_out(files) {
@@ -143,7 +136,7 @@ impl Run<'_> {
         if !outside.is_empty() {
             let files =
                 Sides { old: outside, new: new.schema.own_files().iter().filter(is_outside).collect() };
-            verdicts = compare_files(schemas, files, Category::Wire, verdicts, self.policy);
+            verdicts = compare_files(schemas, files, Level::Wire, verdicts, self.policy);
         }
         for (module, files) in paired {
             let finish =
@@ -175,7 +168,7 @@ fn paired_modules<'a>(
 fn compare_files(
     schemas: Sides<&Schema>,
     files: Sides<Vec<&ProtoFile>>,
-    category: Category,
+    level: Level,
     mut known: Verdicts,
     policy: &Policy,
 ) -> Verdicts {
@@ -184,9 +177,19 @@ fn compare_files(
         || Revision::of_files(schemas.new, files.new.into_iter().map(NamedFile::by_path).collect()),
     );
     let mut history = History::between(&old, &new);
+    let category: Category = match level {
+        Level::Wire | Level::Stated | Level::Buf => Category::Wire,
+        Level::WireJson => Category::WireJson,
+        Level::Package => Category::Package,
+        Level::File => Category::File,
+    };
     if matches!(category, Category::Wire | Category::WireJson) {
         history.follow_moved_files(&old);
         history.follow_renamed_types(&old, &new);
+    }
+    // buf fails a renamed oneof even at WIRE, and a level that is named keeps that verdict.
+    if level == Level::Stated {
+        history.follow_renamed_oneofs();
     }
     let rules = FAMILY.rules_in(category, Version::V2).into_par_iter();
     let mut verdicts: Verdicts = rules.map(|rule| (rule, run(rule, &history))).collect();

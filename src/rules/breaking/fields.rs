@@ -101,7 +101,9 @@ fn other_default(history: &History<'_>) -> Vec<Finding> {
 fn other_oneof(history: &History<'_>) -> Vec<Finding> {
     let place =
         |oneof: Option<&str>| oneof.map_or("the message".to_owned(), |name| format!("oneof `{name}`"));
-    let changed = history.fields.iter().filter(|(old, new)| old.oneof != new.oneof);
+    let changed = history.fields.iter().filter(|(old, new)| {
+        old.oneof != new.oneof && !history.in_renamed_oneofs.contains(&old.declared.full_name)
+    });
     changed
         .map(|(old, new)| {
             let change = format!("moved from {} to {}", place(old.oneof), place(new.oneof));

@@ -52,6 +52,8 @@ pub struct History<'a> {
     /// Empty until [`Self::follow_renamed_types`].
     pub renamed_messages: Pairs<'a, WireMessage<'a>>,
     renames: FxHashSet<(&'a FullName, &'a FullName)>,
+    /// The old names of their fields. Empty until [`Self::follow_renamed_oneofs`].
+    pub in_renamed_oneofs: FxHashSet<&'a FullName>,
 }
 
 pub struct WireEnum<'a> {
@@ -121,6 +123,7 @@ impl<'a> History<'a> {
             removed_methods: removed_methods(old, new, &services),
             renamed_messages: Vec::new(),
             renames: FxHashSet::default(),
+            in_renamed_oneofs: FxHashSet::default(),
             files,
             deleted_files,
             new_files: &new.files,

@@ -1,4 +1,5 @@
-//! The types that have another name and the same members. No encoding carries the name of a type, but an `Any` does.
+//! The types and oneofs that have another name and the same members. No encoding carries their names, but an `Any`
+//! has that of its message.
 
 use std::ptr;
 
@@ -41,6 +42,22 @@ impl<'a> History<'a> {
             }
         }
         self.renamed_messages.extend(alike(unheld(old, &gone), unheld(new, &come)));
+    }
+
+    /// A oneof is renamed if, of the fields that both revisions have, another holds just those that it held.
+    pub fn follow_renamed_oneofs(&mut self) {
+        for &(old, new) in &self.messages {
+            let fields = || old.fields.iter().filter_map(|field| Some((field, new.field(field.number)?)));
+            for (field, now) in fields() {
+                let is_renamed: bool =
+                    field.oneof.zip(now.oneof).is_some_and(|(before, after)| before != after);
+                if is_renamed
+                    && fields().all(|(was, is)| (was.oneof == field.oneof) == (is.oneof == now.oneof))
+                {
+                    self.in_renamed_oneofs.insert(&field.declared.full_name);
+                }
+            }
+        }
     }
 
     pub fn is_renamed(&self, old: &FullName, new: &FullName) -> bool {

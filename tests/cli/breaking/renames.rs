@@ -62,3 +62,17 @@ fn an_any_of_another_package_counts_only_for_a_message_that_nothing_else_sends()
     project.write("a.proto", proto(&DEPOT.replace("Shelf", "Rack").replace("Note", "Memo")));
     assert_eq!(project.findings("breaking --against HEAD"), ["any-type-renamed p.Memo"]);
 }
+
+#[test]
+fn check_passes_a_oneof_that_keeps_its_fields_under_another_name() {
+    let before = "message M { oneof o { bool a = 1; bool b = 2; } bool c = 3; }";
+    for (after, expected) in [
+        ("oneof x { bool a = 1; bool b = 2; bool new = 4; } bool c = 3;", 0),
+        ("oneof x { bool a = 1; } oneof y { bool b = 2; } bool c = 3;", 2),
+        ("oneof x { bool a = 1; bool b = 2; bool c = 3; }", 3),
+    ] {
+        let project = changed(before, &format!("message M {{ {after} }}"));
+        assert_eq!(project.findings("check --against HEAD").len(), expected, "{after}");
+        project.run("check --against HEAD --level wire").exits(1).says("field-same-oneof");
+    }
+}
