@@ -76,7 +76,7 @@ impl<'f> Choice<'_, 'f> {
         }
         match self.like_siblings() {
             Ok(Some(way)) => return Ok(way),
-            _ if is_plain => return Ok(Way::Plain),
+            _ if is_plain => return Ok(self.by_wrapper().map_or(Way::Plain, Way::Form)),
             Ok(None) => {}
             Err(reason) => return Err(reason),
         }
@@ -141,8 +141,13 @@ impl<'f> Choice<'_, 'f> {
                 self.opposite_form.as_ref().zip(sibling.opposite.as_ref()).is_some_and(|(a, b)| a.is_like(b))
             });
         }
-        if siblings.is_empty() || (self.is_plain() && siblings.iter().all(|it| it.own.is_plain)) {
+        if siblings.is_empty() {
             return Ok(None);
+        }
+        let is_library =
+            |copy: &Reading| copy.is_plain && !copy.form.as_ref().is_some_and(Form::calls_own_function);
+        if self.is_plain() && siblings.iter().all(|it| is_library(&it.own)) {
+            return Ok(Some(Way::Plain));
         }
         let opposite: Vec<Form> = siblings.iter().filter_map(|it| it.opposite.clone()).collect();
         let is_settled: bool = opposite.is_empty() || agreed(opposite).is_some();
@@ -203,8 +208,9 @@ impl<'f> Choice<'_, 'f> {
     /// The functions between the Go type `own` and that of the field, wherever a conversion could have one.
     fn helpers(&self, own: &TypeName) -> Vec<Helper<'f>> {
         let wire: &Wire = self.passage.wire;
-        let mut helpers: Vec<Helper<'f>> =
-            self.ways.helpers_for(own, wire.go_names.iter().map(|name| &name.package));
+        let generated =
+            wire.go_names.iter().filter(|name| wire.element.library_type().as_ref() != Some(name));
+        let mut helpers: Vec<Helper<'f>> = self.ways.helpers_for(own, generated.map(|name| &name.package));
         helpers.retain(|it| {
             it.converts(Direction::ToGo, own, wire) || it.converts(Direction::ToProto, own, wire)
         });
@@ -222,6 +228,16 @@ impl<'f> Choice<'_, 'f> {
             return Err(format!("several functions convert a `{}`", own.name));
         }
         Ok(forms.pop())
+    }
+
+    /// The project's one function around protobuf's own, which says how a zero time or duration is sent.
+    fn by_wrapper(&self) -> Option<Form> {
+        let Passage { conversion, member, wire, .. } = self.passage;
+        let mut helpers: Vec<Helper<'f>> = self.helpers(member.go.ty.core_name()?);
+        helpers.retain(Helper::wraps_library);
+        let mut forms: Vec<Form> = Helper::forms(&helpers, self.body, conversion.direction, member, wire);
+        forms.retain(|form| !form.is_fallible && self.passage.can_use(form));
+        agreed(forms)
     }
 
     /// Why a cast would change the value. What the sender has widened may be cast back, and so may a sign.

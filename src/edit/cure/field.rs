@@ -268,7 +268,8 @@ impl<'w, 'f> Planner<'w, 'f> {
             ..NewField::default()
         };
         let ElementType { name: type_name, kind } = ty.element;
-        let (element, go_names) = (Element::of(&type_name, kind, api), self.go_names(&type_name));
+        let element = Element::of(&type_name, kind, api);
+        let go_names = element.library_type().map_or_else(|| self.go_names(&type_name), |name| vec![name]);
         let (is_case, retyping) = (false, Vec::new());
         Ok((field, Wire { name, go, api, element, type_name, go_names, container, is_case, retyping }))
     }

@@ -66,6 +66,16 @@ impl Form {
         self.level == other.level && self.value.spelling() == other.value.spelling()
     }
 
+    /// Whether it calls a function of the package that it was taken from.
+    pub fn calls_own_function(&self) -> bool {
+        !self.is_cast
+            && self
+                .value
+                .0
+                .iter()
+                .any(|piece| matches!(piece, Piece::Name(name) if name.package == self.home))
+    }
+
     /// Whether the function of `body` can write it.
     pub fn is_at_hand(&self, body: &Body<'_>) -> bool {
         self.pieces().all(|piece| match piece {

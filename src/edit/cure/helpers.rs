@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use super::form::{Form, Level, Piece, Template};
 use super::types::{self, StructMember};
-use super::wire::{Element, Wire};
+use super::wire::Wire;
+use crate::base::source::Location;
 use crate::drift::Direction;
 use crate::edit::go::{Body, tree};
 use crate::edit::peers::Container;
@@ -14,7 +15,7 @@ use crate::golang::typed::{Basic, Callable, GoType, Program, TypeName};
 /// A function of one value, or a method of none.
 pub struct Helper<'p> {
     callable: Callable<'p>,
-    taken: GoType,
+    pub taken: GoType,
     pub given: GoType,
     is_fallible: bool,
     /// The type of its receiver, if the value is its parameter.
@@ -66,6 +67,43 @@ impl<'p> Helper<'p> {
         go.core_name() == Some(own) && theirs.core_name().is_some_and(|name| wire.go_names.contains(name))
     }
 
+    pub fn name(&self) -> String {
+        self.callable.name()
+    }
+
+    pub fn location(&self) -> Location {
+        self.callable.file.syntax.at(&self.callable.function.name)
+    }
+
+    /// Whether it does what protobuf's own `New`, `AsTime` or `AsDuration` does, after tests that return early.
+    pub fn wraps_library(&self) -> bool {
+        let file = &self.callable.file.syntax;
+        let statements = file.body(self.callable.function).map(|body| &body.statements[..]);
+        let Some([guards @ .., Stmt { kind: StmtKind::Return(results), .. }]) = statements else {
+            return false;
+        };
+        let is_guard = |statement: &Stmt| matches!(tree::arms(statement), [arm] if tree::leaves(&arm.body));
+        let value: Option<&Expr> = results.first().and_then(|result| match tree::call(file, result)? {
+            call if call.name == "New" => call.arguments.first(),
+            call if ["AsTime", "AsDuration"].contains(&call.name) => call.operand,
+            _ => None,
+        });
+        guards.iter().all(is_guard)
+            && value.is_some_and(|it| Some(file.text(&it.span)) == value_name(self.callable))
+    }
+
+    /// Whether it builds its result with a literal, and at most tests its value for nil.
+    pub fn copies_nothing(&self) -> bool {
+        let file = &self.callable.file.syntax;
+        let Some(body) = file.body(self.callable.function) else { return false };
+        let name: Option<&str> = value_name(self.callable);
+        let is_value = |node: Node<'_>| matches!(node, Node::Expr(it) if Some(file.text(&it.span)) == name);
+        let is_literal =
+            |node: Node<'_>| matches!(node, Node::Expr(Expr { kind: ExprKind::Composite { .. }, .. }));
+        let rest: &[Stmt] = &body.statements[usize::from(takes_nil(self.callable))..];
+        has_node(rest, &is_literal) && !has_node(rest, &is_value)
+    }
+
     /// The forms in which `body` can call one of `helpers` for `member`. One for a whole list or map goes
     /// before one for an element.
     pub fn forms(
@@ -99,7 +137,7 @@ impl<'p> Helper<'p> {
             _ => return None,
         };
         let is_pointer = |ty: &GoType| matches!(ty, GoType::Pointer(_));
-        let is_wire = is_pointer(one) == (wire.element == Element::Message)
+        let is_wire = is_pointer(one) == wire.element.is_message()
             && one.name().is_some_and(|name| wire.go_names.contains(name));
         if !is_wire || types::identity(program, own.pointee())? != types::identity(program, ty.pointee())? {
             return None;
@@ -152,14 +190,19 @@ pub fn getter_of(program: &Program<'_>, owner: &TypeName, name: &str) -> Option<
     })
 }
 
+/// What the function calls its one parameter or, if it has none, its receiver.
+fn value_name(Callable { file, function }: Callable<'_>) -> Option<&str> {
+    match (&function.signature.parameters[..], &function.receiver) {
+        ([group], _) | ([], Some(group)) if let [name] = &group.names[..] => Some(file.syntax.text(name)),
+        _ => None,
+    }
+}
+
 /// Whether the function starts with `if value == nil { return … }`, for its one parameter or its receiver.
-pub fn takes_nil(Callable { file, function }: Callable<'_>) -> bool {
-    let file = &file.syntax;
-    let first = file.body(function).and_then(|body| tree::arms(body.statements.first()?).first());
-    let name = match (&function.signature.parameters[..], &function.receiver) {
-        ([group], _) | ([], Some(group)) if let [name] = &group.names[..] => file.text(name),
-        _ => return false,
-    };
+pub fn takes_nil(callable: Callable<'_>) -> bool {
+    let file = &callable.file.syntax;
+    let first = file.body(callable.function).and_then(|body| tree::arms(body.statements.first()?).first());
+    let Some(name) = value_name(callable) else { return false };
     first.is_some_and(|arm| {
         let is_test = matches!(tree::sides(&arm.condition), Some((left, Operator::Equal, right))
             if file.text(&left.span) == name && file.text(&right.span) == "nil");

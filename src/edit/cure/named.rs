@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::addition::{addition, field_for};
 use super::carry::carry_by;
 use super::field::Planner;
+use super::helpers::Helper;
 use super::uncross::uncross;
 use super::ways::Ways;
 use super::wire::Wire;
@@ -17,7 +18,7 @@ use crate::base::problem::Problem;
 use crate::base::source::Location;
 use crate::drift::{Carrier, Comparison, Conversion, Direction, Drift, Fit, GoOption, Outcome};
 use crate::edit::subject;
-use crate::golang::typed::{Program, TypeName};
+use crate::golang::typed::{GoType, Program, TypeName};
 use crate::schema::{FullName, Schema};
 
 /// The subjects of one run, and what each pair so far would take to carry them.
@@ -25,8 +26,10 @@ pub struct Request<'r> {
     schema: &'r Schema,
     subjects: Vec<Named<'r>>,
     routes: Vec<Route>,
-    /// The fields of each pair, by the name of its struct and by that of its message.
-    known: BTreeMap<String, BTreeSet<String>>,
+    /// The names of the structs and the messages of all pairs.
+    owners: BTreeSet<String>,
+    /// The fields of the pairs that each owner in a subject names.
+    fields: BTreeMap<&'r str, BTreeSet<String>>,
 }
 
 /// `Owner.Field`, where the owner is a struct or its message.
@@ -83,7 +86,7 @@ impl<'r> Request<'r> {
                 .help("write the struct, a dot and the field, as in `Options.MaxSize`")),
         };
         let subjects: Vec<Named<'r>> = subjects.iter().map(named).collect::<Result<_, _>>()?;
-        Ok(Self { schema, subjects, routes: Vec::new(), known: BTreeMap::new() })
+        Ok(Self { schema, subjects, routes: Vec::new(), owners: BTreeSet::new(), fields: BTreeMap::new() })
     }
 
     pub fn field_names(&self) -> Vec<&'r str> {
@@ -91,9 +94,10 @@ impl<'r> Request<'r> {
     }
 
     pub fn examine(&mut self, comparison: &Comparison<'_>, program: &Program<'_>) {
-        for owner in [&*comparison.go.name, comparison.message.name.last()] {
-            let fields = comparison.options.iter().map(|option| option.go.name.to_string());
-            self.known.entry(owner.to_owned()).or_default().extend(fields);
+        self.owners.extend([comparison.go.name.to_string(), comparison.message.name.to_string()]);
+        for Named { owner, .. } in self.subjects.iter().filter(|it| comparison.is_called(it.owner)) {
+            let fields = comparison.options.iter().map(|option| format!("{owner}.{}", option.go.name));
+            self.fields.entry(owner).or_default().extend(fields);
         }
         let ways = Ways::new(comparison, program);
         let mut planner: Option<Planner<'_, '_>> = None;
@@ -235,23 +239,15 @@ impl<'r> Request<'r> {
     }
 
     fn unknown(&self, owner: &str, field: &str, unread: &[String]) -> Problem {
-        let short: &str = owner.rsplit('.').next().unwrap_or(owner);
-        let (message, question) = match self.known.get(short) {
-            Some(fields) => (
-                format!("no struct that is converted as `{owner}` has a field `{field}`"),
-                names::did_you_mean(
-                    &format!("{short}.{field}"),
-                    fields.iter().map(|it| format!("{short}.{it}")),
-                ),
-            ),
-            None => (
-                format!("no pair has a struct or a message called `{owner}`"),
-                names::did_you_mean(short, self.known.keys()),
-            ),
-        };
-        let question =
-            question.unwrap_or("no Go code copies fields between a struct and a message".to_owned());
-        Problem::new(message).help([unread, &[question]].concat().join("\n"))
+        if let Some(fields) = self.fields.get(owner) {
+            let question: Option<String> = names::did_you_mean(&format!("{owner}.{field}"), fields);
+            return Problem::new(format!("no struct that is converted as `{owner}` has a field `{field}`"))
+                .help(question.unwrap_or("name a field of the struct".to_owned()));
+        }
+        let mut help: Vec<String> = names::did_you_mean(owner, &self.owners).into_iter().collect();
+        help.push("a pair is known by its copies, so write the first one by hand".to_owned());
+        Problem::new(format!("no pair has a struct or a message called `{owner}`"))
+            .help([&help, unread].concat().join("\n"))
     }
 }
 
@@ -341,7 +337,24 @@ fn gaps(ways: &Ways<'_>, option: &GoOption<'_>, wire: &Wire) -> Vec<Gap> {
             is_alone: option.field.is_some() && left_out.all(|(other, _)| other == index),
         })
     };
-    comparison.conversions.iter().filter_map(gap).collect()
+    comparison.conversions.iter().filter_map(gap).chain(empty_conversions(ways)).collect()
+}
+
+/// The functions from one side of the pair to the other that have no copy, by which drift would know them.
+fn empty_conversions(ways: &Ways<'_>) -> Vec<Gap> {
+    let Comparison { go, message, .. } = ways.comparison;
+    let generated: &[TypeName] = ways.program.generated.go_names(message.name.as_str());
+    let is_message = |ty: &GoType| ty.name().is_some_and(|name| generated.contains(name));
+    let helpers = ways.helpers_for(go, std::iter::empty());
+    let empty =
+        helpers.iter().filter(|it| (is_message(&it.taken) || is_message(&it.given)) && it.copies_nothing());
+    let gap = |helper: &Helper<'_>| Gap {
+        site: helper.location(),
+        function: helper.name(),
+        is_alone: true,
+        cure: Cure::by_hand("it has no copy yet that would show where one goes".to_owned()),
+    };
+    empty.map(gap).collect()
 }
 
 /// Names the code of the pair that is left as it is, so that no one takes more for mended than was.
@@ -360,8 +373,8 @@ fn notes(comparison: &Comparison<'_>, option: &GoOption<'_>) -> Vec<String> {
     };
     let lacks = |direction: &Direction| comparison.conversions.iter().all(|it| it.direction != *direction);
     let absent = [Direction::ToProto, Direction::ToGo].into_iter().filter(lacks).map(|direction| {
-        let (to, from) = direction.sides(&*comparison.go.name, comparison.message.name.as_str());
-        format!("no code was seen to convert `{from}` to `{to}`")
+        let way: &str = if direction == Direction::ToProto { "to" } else { "from" };
+        format!("no code was seen to convert the struct {way} the message `{}`", comparison.message.name)
     });
     comparison.conversions.iter().filter_map(note).chain(absent).collect()
 }

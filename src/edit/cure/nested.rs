@@ -12,7 +12,7 @@ use super::source::MessageValue;
 use super::types::{self, StructMember};
 use super::values::{Converter, Value};
 use super::ways::Ways;
-use super::wire::Wire;
+use super::wire::{Element, Wire};
 use crate::base::fix::{NewField, NewMessage, Patch};
 use crate::base::names::fold_alike;
 use crate::drift::{Direction, Shape, Shapes};
@@ -92,7 +92,9 @@ pub fn messages(ways: &Ways<'_>, member: StructMember<'_>, wire: &Wire) -> Resul
 }
 
 fn is_undeclared(ways: &Ways<'_>, wire: &Wire) -> bool {
-    !wire.go_names.is_empty() && ways.program.generated.go_names(wire.type_name.as_str()).is_empty()
+    wire.element == Element::Message
+        && !wire.go_names.is_empty()
+        && ways.program.generated.go_names(wire.type_name.as_str()).is_empty()
 }
 
 /// All the fields of the struct `name`, which `wire` carries.

@@ -4,7 +4,7 @@ use super::form::Level;
 use super::types::{self, StructMember};
 use crate::drift::Comparison;
 use crate::edit::go::Body;
-use crate::edit::peers::Container;
+use crate::edit::peers::{Container, DURATION_PACKAGE, TIMESTAMP_PACKAGE};
 use crate::golang::typed::{GoType, Program, StructField, TypeName};
 use crate::golang::{Api, GoField, GoFields, go_scalar};
 use crate::kubernetes::Replacement;
@@ -70,6 +70,15 @@ impl Element {
         }
     }
 
+    /// The Go type of a duration or a timestamp, which is known without its module.
+    pub fn library_type(self) -> Option<TypeName> {
+        match self {
+            Self::WellKnown(Replacement::Duration) => Some(TypeName::new(DURATION_PACKAGE, "Duration")),
+            Self::WellKnown(_) => Some(TypeName::new(TIMESTAMP_PACKAGE, "Timestamp")),
+            _ => None,
+        }
+    }
+
     /// Whether one value is a pointer to a message.
     pub fn is_message(self) -> bool {
         matches!(self, Self::WellKnown(_) | Self::Rest(_) | Self::Message)
@@ -91,17 +100,19 @@ impl Wire {
         let setting =
             |name: &str| Some(format!("{name}={}", field.options.plain(&format!("(gogoproto.{name})"))?));
         let retyping: Vec<String> = RETYPING.into_iter().filter_map(setting).collect();
+        let element: Element = if retyping.is_empty() {
+            Element::of(&field.ty.name, field.ty.kind, fields.api)
+        } else {
+            Element::Other
+        };
+        let generated = || program.generated.go_names(field.ty.name.as_str()).to_vec();
         Some(Self {
             name: field.name().to_owned(),
             go: fields.get(field)?.clone(),
             api: fields.api,
-            element: if retyping.is_empty() {
-                Element::of(&field.ty.name, field.ty.kind, fields.api)
-            } else {
-                Element::Other
-            },
+            element,
             type_name: field.ty.name.clone(),
-            go_names: program.generated.go_names(field.ty.name.as_str()).to_vec(),
+            go_names: element.library_type().map_or_else(generated, |name| vec![name]),
             container: Container::of(field),
             is_case: field.oneof.is_some(),
             retyping,

@@ -116,6 +116,16 @@ fn a_struct_that_others_embed_gets_each_copy_once() {
 }
 
 #[test]
+fn a_conversion_that_has_no_copy_yet_is_not_passed_over() {
+    let blank =
+        "\nfunc blank(t *Trip) *pb.Trip {\n\tif t == nil {\n\t\treturn nil\n\t}\n\treturn &pb.Trip{}\n}\n";
+    let project = trips("\tSeat string\n", "", &format!("{CONVERSIONS}{blank}"));
+    project.refuses("fix Trip.Seat --no-verify", "in `blank`: it has no copy yet");
+    project.edit("main.go", "return &pb.Trip{}", "return encode(*t)");
+    assert!(added(&project, "Trip.Seat").contains("Seat: t.Seat,"));
+}
+
+#[test]
 fn a_field_that_both_conversions_leave_out_gets_both_copies() {
     let project = trips("\tPaid bool\n", "  bool paid = 3;\n", CONVERSIONS);
     assert_eq!(added(&project, "Trip.Paid Trip.paid"), "\t\tPaid: t.Paid,\n\t\tPaid: m.GetPaid(),\n");

@@ -217,3 +217,26 @@ func parseZone(text string) (Zone, error) { return Zone{text[5:]}, nil }
     project.refuses("fix Trip.Home --no-verify", "no other field shows how");
     assert!(added(&project, "Trip.Away").contains("t.Away.String()"));
 }
+
+#[test]
+fn the_project_s_own_wrapper_for_a_time_is_used_and_no_other_function() {
+    let stamp = "
+func stamp(at time.Time) *timestamppb.Timestamp {
+	if at.IsZero() {
+		return nil
+	}
+	return timestamppb.New(at)
+}
+";
+    let later = stamp.replace("New(at)", "New(at.Add(time.Hour))");
+    for (function, copy) in [(stamp, "stamp(t.Leg),"), (&later, "timestamppb.New(t.Leg),")] {
+        let project = trips("\tLeg, End time.Time\n", "", &format!("{}{function}", sender()));
+        project.edit(
+            "main.go",
+            "app/pb\"\n",
+            "app/pb\"\n\t\"google.golang.org/protobuf/types/known/timestamppb\"\n",
+        );
+        assert!(added(&project, "Trip.Leg").contains(copy));
+        assert!(added(&project, "Trip.End").contains(&copy.replace("Leg", "End")));
+    }
+}

@@ -135,10 +135,8 @@ impl Converter<'_, '_, '_> {
     pub(super) fn element_type(&mut self) -> Option<String> {
         let name: String = match self.wire.element {
             Element::Scalar(scalar) => go_scalar(scalar).to_owned(),
-            Element::WellKnown(Replacement::Duration) => self.draft.qualified(DURATION_PACKAGE, "Duration"),
-            Element::WellKnown(_) => self.draft.qualified(TIMESTAMP_PACKAGE, "Timestamp"),
             Element::Rest(form) => self.draft.qualified(META_PACKAGE, member_of(form)),
-            Element::Enum | Element::Message => {
+            Element::WellKnown(_) | Element::Enum | Element::Message => {
                 types::written_name(self.draft, self.wire.go_name(self.draft.body)?)?
             }
             Element::Other => return None,
