@@ -1,4 +1,4 @@
-// Package jobs sends jobs to a queue, and loses one of their options on the way.
+// Package jobs sends jobs to a queue, and loses one of their fields on the way.
 package jobs
 
 import "example.com/jobs/api"
@@ -10,9 +10,16 @@ type Job struct {
 }
 
 func encode(job Job) *api.Job {
-	return &api.Job{Id: job.ID, Command: job.Command}
+	return &api.Job{
+		Id:      job.ID,
+		Command: job.Command,
+		DryRun:  job.DryRun,
+	}
 }
 
 func decode(message *api.Job) Job {
-	return Job{ID: message.GetId(), Command: message.GetCommand()}
+	return Job{
+		ID:      message.GetId(),
+		Command: message.GetCommand(),
+	}
 }

@@ -95,10 +95,17 @@ fn rule_pages_are_the_text_of_explain() {
 #[test]
 fn the_picture_is_real_output() {
     let project = Project::copy_of("examples/jobs").env("CLICOLOR_FORCE", "1");
-    let report = project.run("drift").stdout;
-    let (_table, finding) = report.split_once("· no field").unwrap();
-    let output = finding.split_once("\n\n").unwrap().1;
-    assert_current("docs/drift.svg", &anstyle_svg::Term::new().render_svg(output.trim_end()));
+    let added = [
+        ("api/jobs.proto", "  bool dry_run = 3;\n"),
+        ("job.go", "\tDryRun  bool\n"),
+        ("job.go", "\t\tDryRun:  job.DryRun,\n"),
+    ];
+    added.iter().for_each(|(file, line)| project.edit(file, line, ""));
+    project.commit();
+    project.copy_in("examples/jobs", ".");
+    let report = project.run("drift --against HEAD").exits(1).stdout;
+    let (finding, _table) = report.split_once("compared 1 pair").unwrap();
+    assert_current("docs/drift.svg", &anstyle_svg::Term::new().render_svg(finding.trim_end()));
 }
 
 /// A line of `...` in a `console` block stands for any number of lines.
