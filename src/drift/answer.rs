@@ -2,16 +2,12 @@
 
 use crate::base::source::Location;
 
-/// Whether a field that a conversion loses is set before it, and read after it.
+/// Whether a field is set before a conversion, lost in it, and read after it.
 #[derive(Clone)]
 pub struct Witness {
     pub set: Answer,
-    /// The conversion.
-    pub lost: Location,
+    pub lost: Answer,
     pub read: Answer,
-    /// The conversion only updates a value, takes an excerpt of it in passing, or gives the field one of its own, or
-    /// the field is unexported.
-    pub may_be_meant: bool,
 }
 
 #[derive(Clone)]
@@ -28,13 +24,15 @@ pub enum Obstacle {
     Untraced,
     /// The field is filled again, perhaps not on every path.
     Refilled,
-    /// The message is sent, and was not seen to get to a receiving conversion.
-    Unconnected,
+    /// The conversion gives the field a value of its own.
+    Replaced,
+    /// The conversion takes a part of the value in passing.
+    Excerpt,
     /// The search reached its limit.
     Budget,
 }
 
-/// Who sets or reads the field at a place.
+/// Who sets, loses or reads the field at a place.
 #[derive(Clone, Copy, Eq, PartialEq)]
 pub enum Actor {
     /// The code there names the field.
@@ -49,10 +47,7 @@ pub enum Actor {
 
 impl Witness {
     pub fn is_proven(&self) -> bool {
-        // A program that only decodes a field and encodes it again mostly gets back what it stored.
-        let is_only_stored =
-            matches!((&self.set, &self.read), (Answer::Yes(_, Actor::Codec), Answer::Yes(_, Actor::Codec)));
-        self.set.is_yes() && self.read.is_yes() && !self.may_be_meant && !is_only_stored
+        self.set.is_yes() && self.lost.is_yes() && self.read.is_yes()
     }
 
     pub fn is_refuted(&self) -> bool {

@@ -21,7 +21,7 @@ use self::graph::{Access, Slot, Way};
 use self::search::{Located, Query, Routed, Search};
 use self::wire::Wire;
 use self::words::Words;
-use super::answer::{Answer, Obstacle, Witness};
+use super::answer::{Actor, Answer, Obstacle, Witness};
 use super::comparison::{Comparison, Gap};
 use super::conversion::{Conversion, Outcome, Verdict};
 use super::schemas::Schemas;
@@ -85,31 +85,9 @@ impl Questions<'_, '_> {
                 (set, sender, read) = (other_set, other_sender, any_read.answer);
             }
         }
-        if set.answer.is_yes() && read.is_yes() && !self.may_arrive() {
-            read = Answer::Unknown(Obstacle::Unconnected);
-        }
-        let may_be_meant = self.comparison.only_overlaps() && !sender.is_declared;
-        Some(Witness { set: set.answer, lost: sender.site.location.clone(), read, may_be_meant })
-    }
-
-    /// Whether a message that a sender fills may get to a receiver. It does not in a server that takes
-    /// the message in one RPC and gives it in another. A field that the sender does copy shows the way.
-    fn may_arrive(&self) -> bool {
-        let receivers = self.conversions(Direction::ToGo);
-        let goals: Vec<Located<'_>> =
-            receivers.flat_map(|receiver| self.starts(receiver, Way::Backward)).collect();
-        self.conversions(Direction::ToProto).any(|sender| {
-            let starts: Vec<Located<'_>> = self.starts(sender, Way::Forward);
-            let is_received = |field: &&Slot| goals.iter().any(|(_, goal)| goal.slot == **field);
-            starts.iter().map(|(_, start)| &start.slot).find(is_received).is_none_or(|field| {
-                let query =
-                    Query { way: Way::Forward, field, starts: &starts, goals: Some(&goals), route: None };
-                !matches!(
-                    Search::run(self.code, self.wire, query).answer,
-                    Answer::Unknown(Obstacle::Unconnected)
-                )
-            })
-        })
+        let is_excerpt: bool = !sender.is_declared && self.comparison.only_overlaps();
+        let lost = if is_excerpt { Answer::Unknown(Obstacle::Excerpt) } else { lost_in(sender) };
+        Some(Witness { set: set.answer, lost, read })
     }
 
     /// The strongest answer on the struct's side: forward from any receiver, or backward from any sender.
@@ -146,16 +124,19 @@ impl Questions<'_, '_> {
             }
         }
         let (set, read) = way.pick((in_message.clone(), in_struct.clone()), (in_struct, in_message));
-        let is_left_out = matches!(conversion.outcomes[self.option], Outcome::Unassigned);
-        let is_private = !self.comparison.options[self.option].go.name.starts_with(char::is_uppercase);
-        let is_excerpt =
-            conversion.is_excerpt || (self.comparison.only_overlaps() && !conversion.is_declared);
-        let may_be_meant = is_left_out
-            && (!conversion.is_fresh
-                || is_excerpt
-                || is_private
-                || conversion.assigned.contains(&self.option));
-        Witness { set, lost: conversion.site.location.clone(), read, may_be_meant }
+        Witness { set, lost: self.loss_in(conversion), read }
+    }
+
+    fn loss_in(&self, conversion: &Conversion) -> Answer {
+        let is_excerpt: bool =
+            conversion.is_excerpt || (!conversion.is_declared && self.comparison.only_overlaps());
+        match conversion.outcomes[self.option] {
+            Outcome::Unassigned if conversion.assigned.contains(&self.option) => {
+                Answer::Unknown(Obstacle::Replaced)
+            }
+            Outcome::Unassigned if is_excerpt => Answer::Unknown(Obstacle::Excerpt),
+            _ => lost_in(conversion),
+        }
     }
 
     fn conversions(&self, direction: Direction) -> impl Iterator<Item = &Conversion> {
@@ -172,9 +153,7 @@ impl Questions<'_, '_> {
         };
         match self.starts(conversion, way).as_slice() {
             [] => Routed { answer: Answer::Unknown(Obstacle::Untraced), route: None },
-            starts => {
-                Search::run(self.code, self.wire, Query { way, field: &field, starts, goals: None, route })
-            }
+            starts => Search::run(self.code, self.wire, Query { way, field: &field, starts, route }),
         }
     }
 
@@ -204,6 +183,10 @@ impl Questions<'_, '_> {
         }
         if at_places.is_empty() { nearby } else { at_places }
     }
+}
+
+fn lost_in(conversion: &Conversion) -> Answer {
+    Answer::Yes(conversion.site.location.clone(), Actor::Code)
 }
 
 /// Whether a search that goes this way from `conversion` sets out from its struct, and not from its message.

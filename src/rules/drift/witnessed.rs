@@ -1,6 +1,7 @@
 //! Puts on a finding what the base and the search for a witness say about its gap.
 
 use crate::base::finding::{Evidence, Finding};
+use crate::base::source::Location;
 use crate::drift::{Actor, Answer, Comparison, Conversion, GoOption, Obstacle, Verdict, Witness};
 
 /// `None` if the base has the gap too, if nothing sets the field, or if nothing reads it. A configured pair needs
@@ -21,8 +22,17 @@ pub(super) fn witnessed<'a>(
         finding.evidence = Evidence::Witness { losses: comparison.losses(conversion) };
     }
     let Some(Witness { set, lost, read, .. }) = witness else { return Some(finding) };
-    let lost = if conversion.is_some() { finding.location.clone() } else { lost.clone() };
-    let finding = with_answer(finding, set, "set", "decoded").related(lost, "lost here");
+    finding = with_answer(finding, set, "set", "decoded");
+    finding = match lost {
+        // A crossed copy is a line within its conversion.
+        Answer::Yes(..) if conversion.is_some() => {
+            let place: Location = finding.location.clone();
+            finding.related(place, "lost here")
+        }
+        // The base shows that this conversion had a use for the field.
+        Answer::Unknown(_) if verdict.is_error() => finding,
+        _ => with_answer(finding, lost, "lost", "lost"),
+    };
     Some(with_answer(finding, read, "read", "encoded"))
 }
 
@@ -41,7 +51,8 @@ fn with_answer(mut finding: Finding, answer: &Answer, verb: &str, by_codec: &str
             finding.label += &match obstacle {
                 Obstacle::Untraced => format!("; it was not seen to be {verb}"),
                 Obstacle::Refilled => "; later code may fill it again".to_owned(),
-                Obstacle::Unconnected => "; the message was not seen to be converted back".to_owned(),
+                Obstacle::Replaced => "; that value may be meant".to_owned(),
+                Obstacle::Excerpt => "; the code may want only a part of the value".to_owned(),
                 Obstacle::Budget => format!("; the search for where it is {verb} reached its limit"),
             };
             finding

@@ -121,7 +121,7 @@ fn decoding_sets_a_field_and_encoding_reads_it() {
     let save = "func g(m *pb.Job) { json.Marshal([]Job{decode(m)}) }\n";
     assert_eq!(verdict(&[load, RECEIVE]), "listed Job.Note, decoded here, lost here, read here");
     assert_eq!(verdict(&[SEND, save]), "listed Job.Note, set here, lost here, encoded here");
-    assert_eq!(verdict(&[load, save]), "counted Job.Note, decoded here, lost here, encoded here");
+    assert_eq!(verdict(&[load, save]), "listed Job.Note, decoded here, lost here, encoded here");
 
     let elsewhere = "func h() { json.Marshal(Job{Note: \"n\"}) }\n";
     assert_eq!(verdict(&[load, elsewhere, RECEIVE]), "counted Job.Note, lost here, read here");
@@ -165,36 +165,23 @@ fn the_other_end_of_an_rpc_sets_and_reads() {
 }
 
 #[test]
-fn a_message_that_goes_out_in_one_rpc_and_comes_in_by_another_is_no_round_trip() {
-    let project = program(
-        "func (server) Get(_ any, _ *pb.Job) *pb.Found { return &pb.Found{Job: encode(Job{Note: \"n\"})} }
-func (server) Add(_ any, m *pb.Offer) { println(decode(m.Job).Note) }\n",
-    );
-    let rest = "message Found { Job job = 1; }\nmessage Offer { Job job = 1; }
-service Store { rpc Get(Job) returns (Found); rpc Add(Offer) returns (Job); }\n";
-    project.write("pb/jobs.proto", [SCHEMA, rest].concat());
-    project.run("drift --all-gaps").exits(0).says("the message was not seen to be converted back");
-    project.edit("main.go", "*pb.Offer", "*pb.Found");
-    assert_eq!(verdicts(&project), [SEEN]);
-}
-
-#[test]
-fn two_types_that_only_overlap_get_a_warning_unless_a_function_converts_them() {
+fn an_excerpt_is_no_witness_where_the_two_types_only_overlap() {
     let in_passing = "func f() { send(nil, Job{Note: \"n\"}) }\nfunc send(c pb.QueueClient, j Job) { c.Put(ctx, &pb.Job{Id: j.ID, Owner: j.Owner, Zone: j.Zone}) }\n";
-    for (sender, verdict) in [(in_passing, SEEN.replace("listed", "counted")), (SEND, SEEN.to_owned())] {
+    for (sender, verdict) in [(in_passing, "counted Job.Note, set here, read here"), (SEND, SEEN)] {
         let project = program(&[sender, RECEIVE].concat());
         assert_eq!(verdicts(&project), [SEEN]);
         project.edit("pb/jobs.proto", "zone = 3;", "zone = 3; bool urgent = 4;");
-        assert!(verdicts(&project).contains(&SEEN.to_owned()), "{sender}");
-        for (file, old, new) in [
-            ("pb/jobs.proto", "Job", "Task"),
-            ("wire.go", "pb.Job", "pb.Task"),
-            ("main.go", "pb.Job", "pb.Task"),
-        ] {
-            project.write(file, project.read(file).replace(old, new));
-        }
-        assert!(verdicts(&project).contains(&verdict), "{sender}");
+        assert!(verdicts(&project).contains(&verdict.to_owned()), "{sender}");
     }
+}
+
+#[test]
+fn an_excerpt_is_no_witness_beside_a_function_that_converts_more() {
+    let in_passing = "func f() { send(nil, Job{Zone: \"z\"}) }\nfunc send(c pb.QueueClient, j Job) { c.Put(ctx, &pb.Job{Id: j.ID, Owner: j.Owner}) }\n";
+    let project = program(&[in_passing, &RECEIVE.replace("Note", "Zone")].concat());
+    assert_eq!(verdicts(&project), ["counted Job.Zone, set here, read here"]);
+    project.edit("wire.go", "func encode", "// func encode");
+    assert_eq!(verdicts(&project), ["listed Job.Zone, set here, lost here, read here"]);
 }
 
 #[test]
@@ -220,12 +207,13 @@ fn the_users_of_a_library_set_and_read() {
 }
 
 #[test]
-fn an_update_or_a_value_of_its_own_is_a_warning_that_says_so() {
+fn a_value_of_its_own_is_no_witness_and_the_label_says_what_the_field_gets() {
     let receive = RECEIVE.replace("Note", "Zone");
     let project = program(&[&SEND.replace("Note", "Zone"), receive.as_str()].concat());
     project.edit("wire.go", "Zone: m.Zone", "Zone: \"home\"");
     let run = project.run("drift --all-gaps").exits(0).says("warning[").says("it gets another value here");
     assert!(!run.stdout.contains("add `"), "{run}");
+    assert_eq!(verdicts(&project), ["counted Job.Zone, set here, read here"]);
 
     let update = "func (s server) Put(_ any, m *pb.Job) { update(s.job, m); println(s.job.Zone) }
 func update(j *Job, m *pb.Job) { j.ID = m.Id; j.Owner = m.Owner }\ntype server struct{ job *Job }\n";
@@ -245,10 +233,10 @@ fn a_comparison_with_the_same_field_is_no_witness() {
 }
 
 #[test]
-fn an_unexported_field_that_one_direction_leaves_out_is_a_warning() {
+fn an_unexported_field_that_one_direction_leaves_out_has_a_witness_too() {
     let project = program(&[SEND, RECEIVE].concat().replace("Note", "zone"));
     project.write("wire.go", CONVERSIONS.replace(", Zone: j.Zone", "").replace(", Zone", ", zone"));
-    assert_eq!(verdicts(&project), ["counted Job.zone, set here, lost here, read here"]);
+    assert_eq!(verdicts(&project), ["listed Job.zone, set here, lost here, read here"]);
 }
 
 #[test]

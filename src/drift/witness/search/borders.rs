@@ -15,7 +15,7 @@ impl Search<'_, '_> {
         self.answer.raise(match self.paths.field(path) {
             // The checkout's own end is searched now, and there may be others.
             Slot::MessageField(owner, _) if self.wire.has_other_end(*owner, self.way) => {
-                Answer::Unknown(if self.goals.is_some() { Obstacle::Unconnected } else { Obstacle::Untraced })
+                Answer::Unknown(Obstacle::Untraced)
             }
             _ => Answer::Yes(place.clone(), Actor::OtherEnd),
         });

@@ -44,8 +44,6 @@ pub(super) struct Query<'s> {
     pub field: &'s Slot,
     /// The field is in the owner of each of these.
     pub starts: &'s [Located<'s>],
-    /// The only accesses that are witnesses, if not all are.
-    pub goals: Option<&'s [Located<'s>]>,
     /// The only route that counts, if not all do.
     pub route: Option<&'s Slot>,
 }
@@ -90,14 +88,13 @@ pub(super) struct Search<'s, 'p> {
     fillers: FxHashMap<(GraphId, Port, &'s Slot), bool>,
     answer: Answer,
     only_route: Option<&'s Slot>,
-    goals: Option<&'s [Located<'s>]>,
 }
 
 impl<'s, 'p> Search<'s, 'p> {
     pub fn run(
         code: &'s Code<'p>,
         wire: &'s Wire,
-        Query { way, field, starts, goals, route: only_route }: Query<'s>,
+        Query { way, field, starts, route: only_route }: Query<'s>,
     ) -> Routed {
         let (paths, pending, seen, spent, shared, visits, visit_indices, escaped, fillers) =
             Default::default();
@@ -117,7 +114,6 @@ impl<'s, 'p> Search<'s, 'p> {
             fillers,
             answer,
             only_route,
-            goals,
         };
         let path = search.paths.join(field, None);
         for &(graph, access) in starts {
@@ -244,13 +240,12 @@ impl<'s, 'p> Search<'s, 'p> {
                 other.slot == access.slot || is_message(&other.slot) || is_message(&access.slot);
             is_own && (is_conversion || !self.code.is_used(&other.slot, self.way))
         };
-        let is_goal = self.goals.map(|goals| goals.iter().any(|(_, goal)| std::ptr::eq(*goal, access)));
-        match namesake.filter(|_| is_goal != Some(true)).filter(hands_on) {
+        match namesake.filter(hands_on) {
             Some(other) => {
                 let path = self.paths.join(&other.slot, None);
                 self.reach(State { node: other.owner, path, used_at: None, ..state });
             }
-            None if access.kind == AccessKind::WriteBack || is_goal == Some(false) => {}
+            None if access.kind == AccessKind::WriteBack => {}
             None if access.is_compared_alike => self.answer.raise(Answer::Unknown(Obstacle::Untraced)),
             None => self.answer.raise(Answer::Yes(graph.at(&access.span), Actor::Code)),
         }
