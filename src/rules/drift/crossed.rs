@@ -25,9 +25,9 @@ return config.Options{
 
 ## Cure
 
-Read the field's own counterpart. `protowarden fix` does so where that is the one evident cure.
-Values are followed through locals, so the wrong read may stand a
-few lines above the finding. Falling back on another field after testing the right one is not reported.
+Read the field's own counterpart. `protowarden fix Options.CPUThreshold` does so where that is the one
+evident cure. Values are followed through locals, so the wrong read may stand a few
+lines above the finding. Falling back on another field after testing the right one is not reported.
 "#,
     check: Check::Drift(check),
 };

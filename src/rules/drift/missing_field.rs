@@ -30,9 +30,10 @@ message Options {
 
 ## Cure
 
-`protowarden fix` adds the field, regenerates, and gives each conversion the line that the finding
-shows. If one conversion needs a person, it does none of that. `protowarden drift --fix` only adds the field. If the field is there under another name, use
-`rename`. If the value is meant to stay local, use `ignore`.
+`protowarden fix Options.StartupTime` adds the field, regenerates, and gives each conversion the line that the
+finding shows. If one conversion needs a person, it does none of that. For a configured pair, `protowarden fix`
+alone does it too, and `protowarden drift --fix` only adds the field. If the field is there under another name,
+use `rename`. If the value is meant to stay local, use `ignore`.
 "#,
     check: Check::Drift(check),
 };

@@ -25,8 +25,11 @@ return &pb.Options{
 
 ## Cure
 
-Add the line that the finding gives, or run `protowarden fix`. Setting only a deprecated field is not
-enough, as new readers look at its peer. Nor is reading only that field, once senders fill only the peer.
+Add the line that the finding gives, or run `protowarden fix Options.StartupTime`. Setting only a deprecated
+field is not enough, as new readers look at its peer. Nor is reading only that field, once senders fill only the peer.
+
+In a pair that is not configured, this is an error only for the change that removes the copy, or that adds the
+field to a conversion that was whole. If that is meant, say why in an allow comment.
 "#,
     check: Check::Drift(check),
 };
