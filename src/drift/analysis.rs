@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 
 use super::comparison::Comparison;
 use super::enums::Enums;
-use super::flow::{self, Wanted};
+use super::flow::{self, Trace, Wanted};
 use super::pair::{self, Pair, Resolved, Taken};
 use super::schemas::{Declared, Schemas};
 use super::survey::Survey;
@@ -66,11 +66,26 @@ pub(super) struct Reading<'r, 'a> {
     pub program: Program<'r>,
 }
 
+/// Where to look for conversions.
+pub(super) struct Area<'f> {
+    pub candidates: Vec<&'f Utf8Path>,
+    /// Those that are known to have none. Their imports still count for their folders.
+    pub skipped: FxHashSet<&'f Utf8Path>,
+}
+
+impl<'f> Area<'f> {
+    pub fn all(tree: &'f GoTree<'_>) -> Self {
+        Self { candidates: tree.files(), skipped: FxHashSet::default() }
+    }
+}
+
 /// What the files that handle messages show.
 #[derive(Default)]
 pub(super) struct Traced<'r> {
     pub files: Vec<&'r PackageFile>,
     pub transfers: Vec<Transfer>,
+    /// Those of `files` that turned out to handle none.
+    pub idle: Vec<&'r PackageFile>,
 }
 
 impl<'a> Analysis<'a> {
@@ -206,8 +221,8 @@ impl<'a> Reading<'_, 'a> {
             }
         }
 
-        let Traced { files, transfers } =
-            self.trace(&resolved, discovers, tree.files(), &mut drift.problems)?;
+        let Traced { files, transfers, .. } =
+            self.trace(&resolved, discovers, Area::all(tree), &mut drift.problems)?;
         let mut survey = Survey::new(schemas, program, &transfers);
         survey.named = named;
         let messages: Vec<Result<Declared<'a>>> =
@@ -252,21 +267,17 @@ impl<'a> Reading<'_, 'a> {
         witness::find(comparisons, &self.program, self.tree, self.schemas, transfers);
     }
 
-    /// The transfers in `files` that concern any message.
-    pub fn trace_among(
-        &self,
-        files: Vec<&Utf8Path>,
-        problems: &mut Vec<anyhow::Error>,
-    ) -> Result<Traced<'_>> {
-        self.trace(&[], true, files, problems)
+    /// The transfers in `area` that concern any message.
+    pub fn trace_among(&self, area: Area<'_>, problems: &mut Vec<anyhow::Error>) -> Result<Traced<'_>> {
+        self.trace(&[], true, area, problems)
     }
 
-    /// The transfers in `candidates` that concern `pairs` or, if it `discovers`, any message.
+    /// The transfers in an area that concern `pairs` or, if it `discovers`, any message.
     fn trace(
         &self,
         pairs: &[Resolved<'_, 'a>],
         discovers: bool,
-        mut candidates: Vec<&Utf8Path>,
+        Area { mut candidates, skipped }: Area<'_>,
         problems: &mut Vec<anyhow::Error>,
     ) -> Result<Traced<'_>> {
         let Self { workspace, schemas, tree, ref program } = *self;
@@ -294,7 +305,9 @@ impl<'a> Reading<'_, 'a> {
             .then(|| AhoCorasick::builder().kind(Some(AhoCorasickKind::ContiguousNFA)).build(names))
             .transpose()?;
         let matters = |source: &Source| {
-            golang::can_build(source) && names.as_ref().is_none_or(|names| names.is_match(&source.text))
+            !skipped.contains(source.path.as_path())
+                && golang::can_build(source)
+                && names.as_ref().is_none_or(|names| names.is_match(&source.text))
         };
         let mut files: Vec<&PackageFile> = Vec::new();
         for user in tree.users(&packages, &candidates, &matters) {
@@ -307,13 +320,13 @@ impl<'a> Reading<'_, 'a> {
             messages: messages.iter().map(|(_, message)| MessageId::of(message)).collect(),
             structs: pairs.iter().map(|pair| pair.go.clone()).collect(),
         };
-        let mut transfers = flow::trace(program, &files, wanted);
+        let Trace { mut transfers, idle } = flow::trace(program, &files, wanted);
         // Calls lead into code that is not the project's to mend.
         transfers.retain(|transfer| {
             let path = transfer.site.location.path();
             path.starts_with(&workspace.root) && workspace.owns(path) && !path.as_str().ends_with(".pb.go")
         });
-        Ok(Traced { files, transfers })
+        Ok(Traced { files, transfers, idle })
     }
 
     /// The messages of `pairs`, and those that they hold.

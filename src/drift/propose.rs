@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use rustc_hash::FxHashSet;
 
-use super::analysis::Analysis;
+use super::analysis::{Analysis, Area};
 use super::comparison::{Basis, Carrier, Comparison};
 use super::pair;
 use super::shape::{Fit, Shape, Shapes};
@@ -35,7 +35,7 @@ impl<'a> Analysis<'a> {
         let tree = self.tree(&self.home(schemas, &[]))?;
         let reading = self.reading(schemas, &tree);
         // A proposal can do without a file that does not parse. `lint` reports it once a pair is there.
-        let transfers = reading.trace_among(tree.files(), &mut Vec::new())?.transfers;
+        let transfers = reading.trace_among(Area::all(&tree), &mut Vec::new())?.transfers;
         let survey = Survey::new(schemas, &reading.program, &transfers);
 
         let by_name = pair::messages_by_name(schemas.messages());

@@ -4,6 +4,7 @@ mod mapping;
 
 use std::sync::Arc;
 
+use camino::Utf8Path;
 use rustc_hash::FxHashMap;
 
 use self::mapping::Mapping;
@@ -50,6 +51,11 @@ impl<'e> Enums<'e> {
             mappings.entry(first.from.clone()).or_default().push(mapping);
         }
         Self { program, schemas, tree, mappings }
+    }
+
+    /// The files that turn constants into others.
+    pub fn files(&self) -> impl Iterator<Item = &Utf8Path> {
+        self.mappings.values().flatten().map(|mapping| mapping.location.path())
     }
 
     /// The faults in converting the enums that the pair's fields hold.

@@ -36,8 +36,14 @@ use crate::golang::typed::{Callable, Member, PackageFile, Program, Typing};
 /// Calls are not followed from deeper than this many levels of syntax, summed over the open functions.
 const DEEPEST_CALL: usize = 4000;
 
-/// The transfers in the functions of `files` that handle a message that is `wanted`, and in those they call.
-pub fn trace<'p>(program: &'p Program<'p>, files: &[&'p PackageFile], wanted: Wanted) -> Vec<Transfer> {
+pub struct Trace<'p> {
+    pub transfers: Vec<Transfer>,
+    /// The files in which nothing handles a wanted message.
+    pub idle: Vec<&'p PackageFile>,
+}
+
+/// Traces the functions of `files` that handle a message that is `wanted`, and those that they call.
+pub fn trace<'p>(program: &'p Program<'p>, files: &[&'p PackageFile], wanted: Wanted) -> Trace<'p> {
     let mut tracer = Tracer {
         program,
         wanted,
@@ -48,7 +54,9 @@ pub fn trace<'p>(program: &'p Program<'p>, files: &[&'p PackageFile], wanted: Wa
         candidates: Vec::new(),
         depth: 0,
     };
+    let mut idle: Vec<&PackageFile> = Vec::new();
     for &file in files {
+        let mut has_traced_variables: bool = false;
         for function in &file.syntax.functions {
             if tracer.summaries.contains_key(&FunctionId::of(function)) {
                 continue;
@@ -64,7 +72,12 @@ pub fn trace<'p>(program: &'p Program<'p>, files: &[&'p PackageFile], wanted: Wa
             let typing = program.check_values(file, spec);
             if handles(program, &typing, &tracer.wanted) {
                 Frame::run_variables(&mut tracer, &typing, file, spec);
+                has_traced_variables = true;
             }
+        }
+        let is_traced = |function| tracer.summaries.contains_key(&FunctionId::of(function));
+        if !has_traced_variables && !file.syntax.functions.iter().any(is_traced) {
+            idle.push(file);
         }
     }
     let Tracer { candidates, called, .. } = tracer;
@@ -72,7 +85,7 @@ pub fn trace<'p>(program: &'p Program<'p>, files: &[&'p PackageFile], wanted: Wa
         let is_left_so = candidate.passed_on_by.iter().any(|function| !called.contains(function));
         !candidate.is_extended || candidate.is_final || is_left_so
     };
-    candidates.into_iter().filter(stands).map(|candidate| candidate.transfer).collect()
+    Trace { transfers: candidates.into_iter().filter(stands).map(|it| it.transfer).collect(), idle }
 }
 
 fn handles(program: &Program<'_>, typing: &Typing<'_>, wanted: &Wanted) -> bool {
@@ -128,7 +141,7 @@ mod tests {
         let program = Program::new(&sources, generated);
         let messages = schema.messages().map(|(_, message)| MessageId::of(message)).collect();
         let wanted = Wanted { messages, structs: Default::default() };
-        let transfers = trace(&program, &[program.adopt(GoFile::parse(source).unwrap())], wanted);
+        let transfers = trace(&program, &[program.adopt(GoFile::parse(source).unwrap())], wanted).transfers;
         let shown = |path: &Path| path.iter().map(|step| &*step.name).collect::<Vec<_>>().join(".");
         let flows = transfers.iter().flat_map(|transfer| &transfer.flows);
         flows.map(|flow| format!("{} {:?} {}", shown(&flow.target), flow.role, shown(&flow.source))).collect()

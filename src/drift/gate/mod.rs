@@ -1,16 +1,16 @@
 //! Judges a change: each conversion beside itself at the base.
 //!
-//! `reach` says which files the change can affect. Those are traced twice, side by side. `past` is what is kept
-//! of the base, `lineage` finds each pair and conversion of today in it, and `verdicts` says what became of each field.
+//! `reach` says which files the change can affect. Those are traced, and the ones that convert something are
+//! traced again at the base. `past` is what is kept of that,
+//! `lineage` finds each pair and conversion of today in it, and `verdicts` says what became of each field.
 
 mod lineage;
 mod past;
 mod reach;
 mod verdicts;
 
-use std::thread;
-
-use anyhow::{Result, anyhow};
+use anyhow::Result;
+use camino::Utf8Path;
 use rustc_hash::FxHashSet;
 
 use self::lineage::Lineage;
@@ -20,7 +20,6 @@ use super::analysis::{Analysis, Drift, Examine, Traced};
 use super::comparison::Comparison;
 use super::enums::Enums;
 use super::survey::{self, Candidate, Survey};
-use crate::base::limits;
 use crate::workspace::Base;
 
 impl<'a> Analysis<'a> {
@@ -37,16 +36,21 @@ impl<'a> Analysis<'a> {
         let mut drift: Drift = Drift::default();
         drift.notes.extend(schemas.foreign.and_then(|foreign| foreign.absence()));
 
-        let (traced, past) = thread::scope(|scope| -> Result<(Traced<'_>, Past)> {
-            let at_base = thread::Builder::new()
-                .stack_size(limits::STACK_BYTES)
-                .spawn_scoped(scope, || Past::of(self, schemas, base, &reach))?;
-            let traced: Traced<'_> = reading.trace_among(reach.files(&tree), &mut drift.problems)?;
-            Ok((traced, at_base.join().map_err(|_| anyhow!("reading {} was cut short", base.name))?))
-        })?;
-
+        let traced: Traced<'_> =
+            reading.trace_among(reach.area(&tree, FxHashSet::default()), &mut drift.problems)?;
         let survey = Survey::new(schemas, &reading.program, &traced.transfers);
         let candidates: Vec<Candidate<'_, 'a>> = survey.candidates(&tree)?;
+        if candidates.is_empty() && drift.problems.is_empty() {
+            return Ok(drift);
+        }
+        let mut enums = Enums::new(&reading.program, schemas, &tree, &traced.files);
+        let mut idle: FxHashSet<&Utf8Path> =
+            traced.idle.iter().map(|file| file.syntax.source.path.as_path()).collect();
+        for path in enums.files() {
+            idle.remove(path);
+        }
+        let past: Past = Past::of(self, schemas, base, &reach, idle);
+
         let lineage: Lineage<'_> = Lineage::new(&past, &candidates);
         let mut comparisons: Vec<Comparison<'a>> = Vec::new();
         for candidate in &candidates {
@@ -68,7 +72,6 @@ impl<'a> Analysis<'a> {
         drift.allows = reading.allows();
         reading.find_witnesses(&mut comparisons, &traced.transfers);
 
-        let mut enums = Enums::new(&reading.program, schemas, &tree, &traced.files);
         for mut comparison in comparisons {
             comparison.enum_faults = enums.faults(&comparison);
             comparison.enum_faults.retain(|fault| verdicts::is_new_enum_fault(fault, &past, &reach));
@@ -87,7 +90,7 @@ impl Past {
             .notes
             .extend(old.map(|problem| format!("not searched for drift, here or at {base}: {problem:#}")));
         if let Some(problem) = self.problems.iter().find(|problem| of_base.contains(problem.as_str())) {
-            drift.notes.push(format!("some gaps may be older than they seem, as at {base}: {problem}"));
+            drift.notes.push(format!("a copy that was removed may be missed, and a gap may be older than it seems, as at {base}: {problem}"));
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 use rustc_hash::FxHashSet;
 
 use super::reach::Reach;
@@ -72,20 +72,33 @@ pub(super) enum Fate {
 }
 
 impl Past {
-    /// `schemas` are those of `today`. A base that cannot be read has no pairs, so that a change can mend it.
-    pub fn of(today: &Analysis<'_>, schemas: Schemas<'_>, base: &Base, reach: &Reach) -> Self {
-        Self::read(today, schemas, base, reach)
+    /// `schemas` are those of `today`, and `idle` the files that convert nothing there. A base that cannot be
+    /// read has no pairs, so that a change can mend it.
+    pub fn of(
+        today: &Analysis<'_>,
+        schemas: Schemas<'_>,
+        base: &Base,
+        reach: &Reach,
+        idle: FxHashSet<&Utf8Path>,
+    ) -> Self {
+        Self::read(today, schemas, base, reach, idle)
             .unwrap_or_else(|problem| Self { problems: vec![format!("{problem:#}")], ..Self::default() })
     }
 
-    fn read(today: &Analysis<'_>, schemas: Schemas<'_>, base: &Base, reach: &Reach) -> Result<Self> {
+    fn read(
+        today: &Analysis<'_>,
+        schemas: Schemas<'_>,
+        base: &Base,
+        reach: &Reach,
+        idle: FxHashSet<&Utf8Path>,
+    ) -> Result<Self> {
         let schema = if reach.is_only_go() { today.schema } else { base.schema() };
         let analysis = Analysis { workspace: &base.workspace, toolchain: today.toolchain, schema };
         let schemas: Schemas<'_> = if reach.is_only_go() { schemas } else { analysis.schemas(true)? };
         let tree = analysis.tree(&analysis.home(schemas, &[]))?;
         let reading = analysis.reading(schemas, &tree);
         let mut problems: Vec<anyhow::Error> = Vec::new();
-        let Traced { files, transfers } = reading.trace_among(reach.files(&tree), &mut problems)?;
+        let Traced { files, transfers, .. } = reading.trace_among(reach.area(&tree, idle), &mut problems)?;
 
         let survey = Survey::new(schemas, &reading.program, &transfers);
         let mut enums = Enums::new(&reading.program, schemas, &tree, &files);

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::base::paths;
-use crate::drift::analysis::Analysis;
+use crate::drift::analysis::{Analysis, Area};
 use crate::golang::{self, typed::Locator};
 use crate::workspace::inventory::Inventory;
 use crate::workspace::{GoTree, Workspace};
@@ -56,12 +56,14 @@ impl Reach {
         self.changed.contains(path)
     }
 
-    pub fn files<'t>(&self, tree: &'t GoTree<'_>) -> Vec<&'t Utf8Path> {
-        let mut files: Vec<&Utf8Path> = tree.files();
+    /// Of the files that are `idle`, only those that changed are looked at.
+    pub fn area<'t>(&self, tree: &'t GoTree<'_>, mut idle: FxHashSet<&'t Utf8Path>) -> Area<'t> {
+        let mut candidates: Vec<&Utf8Path> = tree.files();
         if let Some(folders) = &self.folders {
-            files.retain(|path| folders.contains(paths::folder_of(path)));
+            candidates.retain(|path| folders.contains(paths::folder_of(path)));
         }
-        files
+        idle.retain(|path| !self.has_changed(path));
+        Area { candidates, skipped: idle }
     }
 }
 

@@ -384,6 +384,29 @@ func rate(r Rate) *pb.Rate { return &pb.Rate{Id: r.ID, Class: class(r.Class)} }\
 }
 
 #[test]
+fn a_switch_in_a_file_without_conversions_has_its_past_too() {
+    let project = post(&format!(
+        "{WIRE}func rate(r Rate) *pb.Rate {{ return &pb.Rate{{Id: r.ID, Class: classes[r.Class]}} }}\n"
+    ));
+    let head = "package wire\nimport \"example.com/post/pb\"\n";
+    project.write(
+        "wire/rate.go",
+        "package wire\ntype Class int\nconst (\n\tSlow Class = iota + 1\n\tFast\n\tAir\n)\ntype Rate struct{ ID string; Class Class }\n",
+    );
+    project.write(
+        "wire/table.go",
+        format!("{head}var classes = map[Class]pb.Class{{Slow: pb.Class_SLOW, Fast: pb.Class_FAST}}\n"),
+    );
+    let rate =
+        "enum Class { NONE = 0; SLOW = 1; FAST = 2; }\nmessage Rate { string id = 1; Class class = 2; }\n";
+    project.write("pb/post.proto", [SCHEMA, rate].concat());
+    project.commit();
+    assert_eq!(project.findings("drift --all-gaps"), ["drift-enum Class.Air"]);
+    project.edit("wire/rate.go", "type Rate", "// What a parcel costs.\ntype Rate");
+    assert_eq!(verdicts(&project), NONE);
+}
+
+#[test]
 fn the_audit_lists_the_gaps_of_nearly_whole_conversions_first_and_counts_those_with_no_witness() {
     let wire = WIRE
         .replace(SENDS_CITY, "")
