@@ -95,7 +95,8 @@ impl<'r> Request<'r> {
 
     pub fn examine(&mut self, comparison: &Comparison<'_>, program: &Program<'_>) {
         self.owners.extend([comparison.go.name.to_string(), comparison.message.name.to_string()]);
-        for Named { owner, .. } in self.subjects.iter().filter(|it| comparison.is_called(it.owner)) {
+        let is_of_pair = |it: &&Named<'r>| comparison.is_called(it.owner.trim_start_matches('.'));
+        for Named { owner, .. } in self.subjects.iter().filter(is_of_pair) {
             let fields = comparison.options.iter().map(|option| format!("{owner}.{}", option.go.name));
             self.fields.entry(owner).or_default().extend(fields);
         }

@@ -149,6 +149,7 @@ fn a_subject_must_name_one_field() {
     let project = trips("\tSeat string\n", "", CONVERSIONS);
     project.refuses("fix Seat", "write the struct, a dot and the field");
     project.refuses("fix Trip.Seta", "did you mean `Trip.Seat`?");
+    project.refuses("fix .Trip.Seta", "did you mean `.Trip.Seat`?");
     project.refuses("fix Tirp.Seat", "did you mean `Trip`?");
     project.write("other/trip.go", project.read("main.go").replace("package main", "package other"));
     project.refuses("fix Trip.Seat", "`example.com/app/other.Trip`");
@@ -237,6 +238,7 @@ func main() {
         project.write("run.go", main);
         project.run("generate").exits(0);
         project.program("go", "mod tidy").exits(0);
+        project.program("gofmt", "-w main.go").exits(0);
         project.run("fix Trip.Fare Trip.Stops").exits(0);
         project.run("fix Trip.Crew").exits(0);
         assert_eq!(project.program("go", "run .").exits(0).stdout, "true true\n");
