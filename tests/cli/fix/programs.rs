@@ -1,5 +1,5 @@
 //! Small programs, put together at random from writers, readers, aliases, guards and loops. Each must print the
-//! same before `fix`, after it, and after `retire --go`. Four in five of those without a hazard must
+//! same before `fix`, after it, and after `retire --go`. Nine in ten of those without a hazard must
 //! be edited to the end. `PROPTEST_CASES=50` makes a long run.
 
 use std::collections::BTreeMap;
@@ -35,6 +35,8 @@ func (b *box#) swap(m *api.M#) string { b.m = m; return "swapped" }
 
 func (b *box#) hold(meta *metav1.ObjectMeta) { b.meta = meta }
 
+func load#(text string, into any) { _ = json.Unmarshal([]byte(text), into) }
+
 func itself#(meta *metav1.ObjectMeta) *metav1.ObjectMeta { return meta }
 
 func make#(meta *metav1.ObjectMeta) (*api.M#, error) {
@@ -63,7 +65,6 @@ func show#(m *api.M#) error {
 const MAIN: &str = r#"package main
 
 import (
-	"encoding/json"
 	"fmt"
 	"time"
 
@@ -81,7 +82,6 @@ var (
 func named(name string) *metav1.ObjectMeta { return &metav1.ObjectMeta{Name: name} }
 func tick() time.Duration                  { ticks++; return ticks }
 func touch(meta *metav1.ObjectMeta) string { meta.Name += "+"; return "touched" }
-func load(text string, into any)           { _ = json.Unmarshal([]byte(text), into) }
 
 func main() {
 	for number, program := range programs {
@@ -152,7 +152,7 @@ const HAZARDS: &[&str] = &[
     "fmt.Sscan(\"17\", &(m.Size))",
     "wait := &(m.Wait.Duration)\n*wait = 18",
     "_ = json.Unmarshal([]byte(`{\"size\": 19}`), m)",
-    "load(`{\"meta\": {\"namespace\": \"loaded\"}}`, m)",
+    "load#(`{\"meta\": {\"namespace\": \"loaded\"}}`, m)",
     "_ = proto.UnmarshalOptions{Merge: true}.Unmarshal([]byte{0x20, 23}, m)",
     "proto.Merge(m, &api.M#{Meta: &metav1.ObjectMeta{Namespace: \"merged\"}})",
     // Readers.
@@ -211,7 +211,7 @@ fn program(number: usize, steps: &[(&str, &str)]) -> String {
             );
         }
     }
-    let imports: String = ["encoding/json", "google.golang.org/protobuf/proto", "strings"]
+    let imports: String = ["google.golang.org/protobuf/proto", "strings"]
         .iter()
         .filter(|path| {
             steps.iter().any(|(step, _)| step.contains(&format!("{}.", path.rsplit('/').next().unwrap())))
@@ -219,7 +219,7 @@ fn program(number: usize, steps: &[(&str, &str)]) -> String {
         .map(|path| format!("\"{path}\"\n"))
         .collect();
     let code = format!(
-        "package main\n\nimport (\n\"fmt\"\n\n{imports}metav1 \"k8s.io/apimachinery/pkg/apis/meta/v1\"\n\n\"example.com/migration/api\"\n)\n\n\
+        "package main\n\nimport (\n\"encoding/json\"\n\"fmt\"\n\n{imports}metav1 \"k8s.io/apimachinery/pkg/apis/meta/v1\"\n\n\"example.com/migration/api\"\n)\n\n\
          func init() {{ programs[#] = run# }}\n\nfunc run#() error {{\nmeta := named(\"a\")\nm, _ := make#(meta)\n{body}return show#(m)\n}}\n{functions}{HELPERS}"
     );
     code.replace('#', &number.to_string())
@@ -273,6 +273,7 @@ proptest! {
         let mut before = outputs(&project);
         // A read of a nil field may come to give zero.
         before.retain(|_, output| output.ends_with("panic false\n"));
+        assert!(before.len() * 10 >= programs.len() * 9, "only {} programs run to their end", before.len());
         let compare = |command: &str| {
             let after = outputs(&project);
             for (number, output) in after.iter().filter(|(number, _)| before.contains_key(number)) {
@@ -308,7 +309,8 @@ proptest! {
         }
         left.retain(|number| *number < PLAIN_PROGRAMS);
         println!("{} of {PLAIN_PROGRAMS} editable programs were left", left.len());
+        println!("{} of {} were compared", before.len(), programs.len());
         let steps: Vec<&Steps> = left.iter().map(|number| &programs[*number]).collect();
-        prop_assert!(left.len() <= PLAIN_PROGRAMS / 5, "over a fifth of the editable programs were left: {:#?}", steps);
+        prop_assert!(left.len() <= PLAIN_PROGRAMS / 10, "over a tenth of the editable programs were left: {:#?}", steps);
     }
 }

@@ -8,10 +8,13 @@ use super::{BINARY, Project, Run};
 
 type Files = BTreeMap<PathBuf, Vec<u8>>;
 
+/// `example.com/other` is what fixtures call a module whose code is not at hand. An empty package stands in for it.
 const REQUIREMENTS: &str = "go 1.24.0
 require google.golang.org/protobuf v1.36.10
 require k8s.io/api v0.34.1
 require k8s.io/apimachinery v0.34.1
+require example.com/other v0.0.0
+replace example.com/other => ./absent
 ";
 
 pub(super) fn is_edit(arguments: &str) -> bool {
@@ -23,7 +26,7 @@ fn has(arguments: &str, word: &str) -> bool {
 }
 
 impl Project {
-    /// For a test whose edit is meant not to build, or whose schema no plugin can take.
+    /// For a test that builds its edit itself, or whose code needs another API than protoc-gen-go's default.
     pub fn without_build_check(mut self) -> Self {
         self.builds_edits = false;
         self
@@ -85,6 +88,8 @@ fn compile_errors(files: &Files) -> Vec<String> {
     let go_mod = String::from_utf8_lossy(&files[&PathBuf::from("go.mod")]);
     let module = go_mod.lines().find(|line| line.starts_with("module ")).unwrap();
     project.write("go.mod", format!("{module}\n{REQUIREMENTS}"));
+    project.write("absent/go.mod", "module example.com/other\n");
+    project.write("absent/other.go", "package other\n");
     project.run("generate").exits(0);
     // Unlike `go build`, this takes tests too, and links nothing.
     let template = "{{with .Error}}{{.Err}}\n{{end}}";
