@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 
 use super::comparison::Comparison;
 use super::enums::Enums;
-use super::flow::{self, Trace, Wanted};
+use super::flow::{self, Trace};
 use super::pair::{self, Pair, Resolved, Taken};
 use super::schemas::{Declared, Schemas};
 use super::survey::Survey;
@@ -17,6 +17,7 @@ use super::transfer::{MessageId, Transfer};
 use super::witness;
 use crate::base::allow::Allow;
 use crate::base::source::{Location, Source};
+use crate::golang::ir::Bodies;
 use crate::golang::typed::{PackageFile, Program};
 use crate::golang::{self, GoMod};
 use crate::schema::{ProtoFile, Schema};
@@ -64,6 +65,7 @@ pub(super) struct Reading<'r, 'a> {
     pub schemas: Schemas<'a>,
     pub tree: &'r GoTree<'r>,
     pub program: Program<'r>,
+    bodies: Bodies,
 }
 
 /// Where to look for conversions.
@@ -197,7 +199,7 @@ impl<'a> Analysis<'a> {
                 program.generated.add(file, package);
             }
         }
-        Reading { workspace: self.workspace, schemas, tree, program }
+        Reading { workspace: self.workspace, schemas, tree, program, bodies: Bodies::default() }
     }
 }
 
@@ -211,7 +213,7 @@ impl<'a> Reading<'_, 'a> {
         drift: &mut Drift,
         examine: Examine<'_, 'a>,
     ) -> Result<()> {
-        let Self { workspace, schemas, tree, ref program } = *self;
+        let Self { workspace, schemas, tree, ref program, .. } = *self;
         let discovers: bool = pairs != Pairs::Configured;
         let mut resolved: Vec<Resolved<'_, 'a>> = Vec::new();
         for (pair, messages) in entries {
@@ -264,7 +266,7 @@ impl<'a> Reading<'_, 'a> {
     }
 
     pub fn find_witnesses(&self, comparisons: &mut [Comparison<'a>], transfers: &[Transfer]) {
-        witness::find(comparisons, &self.program, self.tree, self.schemas, transfers);
+        witness::find(comparisons, &self.program, &self.bodies, self.tree, self.schemas, transfers);
     }
 
     /// The transfers in `area` that concern any message.
@@ -280,7 +282,7 @@ impl<'a> Reading<'_, 'a> {
         Area { mut candidates, skipped }: Area<'_>,
         problems: &mut Vec<anyhow::Error>,
     ) -> Result<Traced<'_>> {
-        let Self { workspace, schemas, tree, ref program } = *self;
+        let Self { workspace, schemas, tree, ref program, .. } = *self;
         let messages: Vec<Declared<'a>> =
             if discovers { schemas.messages().collect() } else { self.reachable(pairs) };
         if messages.is_empty() {
@@ -316,11 +318,9 @@ impl<'a> Reading<'_, 'a> {
                 Err(problem) => problems.push(problem),
             }
         }
-        let wanted = Wanted {
-            messages: messages.iter().map(|(_, message)| MessageId::of(message)).collect(),
-            structs: pairs.iter().map(|pair| pair.go.clone()).collect(),
-        };
-        let Trace { mut transfers, idle } = flow::trace(program, &files, wanted);
+        let wanted: FxHashSet<MessageId> =
+            messages.iter().map(|(_, message)| MessageId::of(message)).collect();
+        let Trace { mut transfers, idle } = flow::trace(program, &self.bodies, &files, &wanted);
         // Calls lead into code that is not the project's to mend.
         transfers.retain(|transfer| {
             let path = transfer.site.location.path();

@@ -1,39 +1,13 @@
 //! What the code shows before any name is compared: one value filled from the members of another.
 
-use std::hash::{Hash, Hasher};
-use std::sync::Arc;
-
 use crate::base::source::{Location, Span};
+pub use crate::golang::ir::{Field as Step, MessageId, Owner};
 use crate::golang::typed::TypeName;
-use crate::schema::Message;
 
 #[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
 pub enum Direction {
     ToProto,
     ToGo,
-}
-
-/// Tells apart messages that share a full name.
-#[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
-pub struct MessageId(usize);
-
-/// The type that has a member.
-#[derive(Clone, Debug, Eq, Hash, PartialEq)]
-pub enum Owner {
-    Message(MessageId),
-    Struct(TypeName),
-    /// A struct without a name, or a type whose declaration is not at hand.
-    Unknown,
-}
-
-/// From a value to one of its members.
-#[derive(Clone, Debug, Eq, PartialEq)]
-pub struct Step {
-    pub owner: Owner,
-    /// In a message, the name in the schema.
-    pub name: Arc<str>,
-    /// An embedded struct or a oneof, whose members count as its owner's.
-    pub is_transparent: bool,
 }
 
 pub type Path = Vec<Step>;
@@ -115,19 +89,6 @@ pub struct Flow {
     pub read: Option<Location>,
     /// `statement` is in the function of the site.
     pub is_at_site: bool,
-}
-
-impl MessageId {
-    pub fn of(message: &Message) -> Self {
-        Self(std::ptr::from_ref(message).addr())
-    }
-}
-
-/// Steps of one name rarely differ, and an owner is long to hash.
-impl Hash for Step {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.name.hash(state);
-    }
 }
 
 /// The member that `path` goes into, past embedded structs and oneofs, and the steps within it.

@@ -8,6 +8,7 @@ mod go_code;
 pub mod gomod;
 mod head;
 mod identifiers;
+pub mod ir;
 mod module_root;
 pub mod modules;
 mod naming;

@@ -2,6 +2,7 @@ mod discovered;
 mod enums;
 mod foreign;
 mod gate;
+mod rewrites;
 mod styles;
 mod witnesses;
 

@@ -62,7 +62,14 @@ service Shop {
         ("pb/shop.proto", schema),
         ("order.go", "package app\n\ntype Order struct{ ID string }\n"),
     ]);
-    let renames = ["Order.id uid", "Request.order item", "Order.note remark", "NEW FRESH", "Order Purchase"];
+    project.refuses("rename --no-verify Order.id uid", "is no longer called `id` over HTTP");
+    let renames = [
+        "--force Order.id uid",
+        "--force Request.order item",
+        "Order.note remark",
+        "--force NEW FRESH",
+        "Order Purchase",
+    ];
     assert_snapshot!(renames.map(|arguments| patch(&project, arguments)).join("\n"));
 }
 

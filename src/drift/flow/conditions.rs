@@ -1,10 +1,14 @@
 //! What a condition says about the code under it, and the constant factors that scale a duration.
 
-use super::frame::Frame;
+use super::frame::{Frame, Guards};
 use super::value::Value;
 use crate::drift::transfer::Role;
-use crate::golang::syntax::{Expr, ExprKind, Operator};
+use crate::golang::ir::{Constant, Guard, GuardId, OpId, OpKind, Place, Root};
+use crate::golang::syntax::Operator;
 use crate::golang::typed::GoType;
+
+/// A constant is taken to be chosen by this many of the conditions around it.
+const MOST_GUARDS: usize = 4;
 
 /// The units of the package `time`, in nanoseconds.
 const UNITS: [(&str, f64); 6] = [
@@ -30,82 +34,119 @@ pub(super) fn is_duration(ty: &GoType) -> bool {
 }
 
 impl<'p> Frame<'_, 'p> {
-    /// What `condition` looks at, and whether that picks a case or only tests for presence.
-    pub fn condition(&mut self, condition: &'p Expr) -> Value<'p> {
-        let condition = condition.bare();
-        let (first, rest) = match &condition.kind {
-            ExprKind::Unary { operator: Operator::Not, operand } => {
-                return self.deeper(|frame| frame.condition(operand));
-            }
-            ExprKind::Binary { first, rest } => (&**first, rest),
-            _ => return self.value(condition).weakened(Role::Chooses),
+    /// `innermost` and those around it.
+    pub fn guards_from(&mut self, innermost: Option<GuardId>) -> Guards<'p> {
+        let chain = std::iter::successors(innermost, |id| self.body.guard(*id).1);
+        let new: Vec<GuardId> = chain.take_while(|id| !self.known_guards.contains_key(id)).collect();
+        let known = |frame: &Self, id: Option<GuardId>| {
+            id.and_then(|id| frame.known_guards.get(&id)).cloned().unwrap_or_default()
         };
-        let mut operands = std::iter::once(first).chain(rest.iter().map(|(_, operand)| operand));
-        match rest.first() {
-            Some((Operator::And | Operator::Or, _)) => {
-                let mut all = Value::default();
-                for operand in operands {
-                    all.merge(&self.deeper(|frame| frame.condition(operand)));
-                    all = self.heap.bounded(all);
-                }
+        for id in new.into_iter().rev() {
+            let (guard, outer) = self.body.guard(id);
+            let (mut guards, tested): (Guards<'p>, Value<'p>) = (known(self, outer), self.tested_by(guard));
+            guards.is_in_else |= matches!(guard, Guard::Else(_));
+            if !tested.is_constant() {
+                guards.tested.insert(0, tested);
+                guards.tested.truncate(MOST_GUARDS);
+            }
+            self.known_guards.insert(id, guards);
+        }
+        known(self, innermost)
+    }
+
+    fn tested_by(&mut self, guard: &Guard) -> Value<'p> {
+        match guard {
+            Guard::Then(condition) | Guard::Else(condition) => self.condition(*condition),
+            Guard::Unless(tested) | Guard::ForEach(tested) => self.value(*tested).weakened(Role::Tested),
+            Guard::Case { subject, values } => {
+                let mut all: Value<'p> = self.conditions(values);
+                subject.iter().for_each(|subject| all.merge(&self.value(*subject).weakened(Role::Chooses)));
                 all
             }
-            Some((Operator::Order, _)) => self.value(condition).weakened(Role::Tested),
-            _ if operands.any(|operand| self.is_zero(operand)) => {
-                self.value(condition).weakened(Role::Tested)
-            }
+        }
+    }
+
+    /// What `condition` looks at, and whether that picks a case or only tests for presence.
+    fn condition(&mut self, condition: OpId) -> Value<'p> {
+        let OpKind::Compute { operands, operators } = &self.body[condition].kind else {
+            return self.value(condition).weakened(Role::Chooses);
+        };
+        let is_empty = |id: &OpId| {
+            let kind: &OpKind = &self.body[*id].kind;
+            kind.is_zero() && !matches!(kind, OpKind::Constant(Constant::Bool(_)))
+        };
+        match operators.first() {
+            Some(Operator::Not | Operator::And | Operator::Or) => self.conditions(operands),
+            Some(Operator::Order) => self.value(condition).weakened(Role::Tested),
+            _ if operands.iter().any(is_empty) => self.value(condition).weakened(Role::Tested),
             _ => self.value(condition).weakened(Role::Chooses),
         }
     }
 
-    fn is_zero(&self, expr: &Expr) -> bool {
-        matches!(self.text(&expr.span), "nil" | "0" | "\"\"")
+    fn conditions(&mut self, conditions: &[OpId]) -> Value<'p> {
+        let mut all = Value::default();
+        for condition in conditions {
+            all.merge(&self.condition(*condition));
+            all = self.heap.bounded(all);
+        }
+        all
     }
 
     /// After `if x.member == nil { return value }`, what is stored into `value` depends on that member.
-    pub fn note_early_return(&mut self, condition: &'p Expr, returned: &'p [Expr]) {
-        let ExprKind::Binary { first, rest } = &condition.bare().kind else { return };
-        let ([(Operator::Equal, zero)], [value, others @ ..]) = (rest.as_slice(), returned) else { return };
-        let is_success = others.iter().all(|other| self.is_zero(other));
-        let (Some(variable), true) = (self.local(value), is_success && self.text(&zero.span) == "nil") else {
+    pub fn note_early_return(&mut self, returned: &[OpId]) {
+        let body = self.body;
+        let Some((Guard::Then(condition), _)) = body[self.block].guard.map(|id| body.guard(id)) else {
             return;
         };
-        let Some(absent) = self.value(first).places().next() else { return };
-        for place in self.variable(variable.start).places() {
-            self.returned_early.insert(place, absent);
+        let OpKind::Compute { operands, operators } = &body[*condition].kind else { return };
+        let ([tested, nil], [Operator::Equal], [value, others @ ..]) =
+            (&operands[..], &operators[..], returned)
+        else {
+            return;
+        };
+        let is_success: bool = others.iter().all(|other| body[*other].kind.is_zero());
+        let is_variable: bool =
+            matches!(&body[*value].kind, OpKind::Load(place) if place.variable().is_some());
+        if is_success
+            && is_variable
+            && matches!(body[*nil].kind, OpKind::Constant(Constant::Nil))
+            && let Some(absent) = self.value(*tested).places().next()
+        {
+            self.returned_early.extend(self.value(*value).places().map(|place| (place, absent)));
         }
     }
 
     /// The value of a number or a unit of time, perhaps cast.
-    pub fn number(&self, expr: &Expr) -> Option<f64> {
-        match &expr.bare().kind {
-            ExprKind::Literal => self.text(&expr.bare().span).replace('_', "").parse().ok(),
-            ExprKind::Selector { name, .. } if self.typing.selection(expr.bare()).is_none() => {
-                unit(self.text(name)).filter(|_| is_duration(self.typing.type_of(expr)))
+    fn number(&self, id: OpId) -> Option<f64> {
+        match &self.body[id].kind {
+            OpKind::Constant(Constant::Number(number)) => Some(*number),
+            OpKind::Load(Place { root: Root::Global(name), .. }) if &*name.package == "time" => {
+                unit(&name.name)
             }
-            ExprKind::Call { callee, arguments, .. } if self.is_cast(callee) => {
-                self.number(arguments.first()?)
-            }
+            OpKind::Convert(inner) => self.number(*inner),
             _ => None,
         }
     }
 
-    /// `left operator right`, where `left_number` is the value of `left` if that is a known constant.
-    pub fn operation(
-        &mut self,
-        left: Value<'p>,
-        left_number: Option<f64>,
-        operator: Operator,
-        right: &'p Expr,
-    ) -> Value<'p> {
-        let right_number = self.number(right);
-        let (left_factor, right_factor) = match operator {
-            Operator::Star => (right_number, left_number),
-            Operator::Slash => (right_number.map(f64::recip), None),
-            _ => (None, None),
+    /// A product or a quotient with a constant keeps the factor.
+    pub fn compute(&mut self, operands: &[OpId], operators: &[Operator]) -> Value<'p> {
+        let Some((&first, rest @ [_, ..])) = operands.split_first() else {
+            return operands
+                .first()
+                .map(|only| self.value(*only).weakened(Role::Derived))
+                .unwrap_or_default();
         };
-        let mut result = left.scaled(left_factor);
-        result.merge(&self.value(right).scaled(right_factor));
-        self.heap.bounded(result)
+        let (mut result, mut left_number): (Value<'p>, Option<f64>) = (self.value(first), self.number(first));
+        for (operator, &right) in operators.iter().zip(rest) {
+            let (left_factor, right_factor) = match (operator, left_number.take()) {
+                (Operator::Star, left_number) => (self.number(right), left_number),
+                (Operator::Slash, _) => (self.number(right).map(f64::recip), None),
+                _ => (None, None),
+            };
+            result = result.scaled(left_factor);
+            result.merge(&self.value(right).scaled(right_factor));
+            result = self.heap.bounded(result);
+        }
+        result
     }
 }

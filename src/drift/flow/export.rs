@@ -8,9 +8,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::frame::Frame;
 use super::heap::{Heap, PlaceKind, Root, Store};
 use super::summary::{Argument, Call, Effect, Summary};
-use super::tracer::FunctionId;
 use super::value::{Part, PlaceId, Value};
 use crate::drift::transfer::Role;
+use crate::golang::typed::UnitId;
 
 /// A value nested deeper than this in a result is kept only as what it was made from.
 const DEEPEST_VALUE: usize = 2;
@@ -25,7 +25,7 @@ const MOST_ORIGINS: usize = 16;
 
 impl<'p> Frame<'_, 'p> {
     /// Records the function's transfers, and sums it up. A closure has no `id`.
-    pub fn finish(mut self, id: Option<FunctionId>) -> Summary<'p> {
+    pub fn finish(mut self, id: Option<UnitId>) -> Summary<'p> {
         let unchanged = self.record_transfers();
         let mut export = Export::new(&self.heap, &self.deferred);
         let results = self.results.iter().map(|result| export.value(result, 0)).collect();
@@ -40,7 +40,13 @@ impl<'p> Frame<'_, 'p> {
         }
         export.effects.sort_by_key(|(order, _)| *order);
         let effects = export.effects.into_iter().map(|(_, effect)| effect).collect();
-        Summary { places: export.places, effects, results, captures: self.captures, ..Summary::default() }
+        Summary {
+            places: export.places,
+            effects,
+            results,
+            captures: self.variables.captures,
+            ..Summary::default()
+        }
     }
 }
 

@@ -7,8 +7,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::value::{Part, PlaceId, Value};
 use crate::base::source::Span;
 use crate::drift::transfer::{Owner, Role, Step};
-use crate::golang::syntax::Expr;
-use crate::golang::typed::{Callable, PackageFile};
+use crate::golang::ir::{Body, Op, VariableId};
+use crate::golang::typed::Callable;
 
 /// A value with more parts is moved into a place of its own, so that passing it around stays cheap.
 const MOST_PARTS: usize = 32;
@@ -17,8 +17,8 @@ const MOST_PARTS: usize = 32;
 pub(super) enum Root<'p> {
     /// The receiver counts as the first.
     Parameter(usize),
-    /// A variable of the function around a closure, by where it is declared.
-    Captured(usize),
+    /// A variable of the function around a closure.
+    Captured(VariableId),
     /// A literal or a zero value.
     Made,
     /// A list, a map or a variable whose address is taken. It only holds other values.
@@ -42,9 +42,8 @@ pub(super) enum PlaceKind<'p> {
 
 /// A declaration of the top level, within which code is run.
 pub(super) struct Scope<'p> {
-    pub file: &'p PackageFile,
+    pub body: &'p Body,
     pub name: String,
-    pub span: Span,
 }
 
 /// The code that makes a value or stores one.
@@ -58,9 +57,15 @@ pub(super) struct Statement<'p> {
 /// How a statement names the value whose member it sets.
 #[derive(Clone)]
 pub(super) enum Subject<'p> {
-    Literal(&'p Expr),
-    /// With the place to point at: the variable's declaration, if it has one.
-    Variable(&'p Expr, Span),
+    Literal {
+        whole: &'p Span,
+        ty: &'p Span,
+    },
+    /// `place` is the one to point at: the variable's declaration, if it has one.
+    Variable {
+        operand: &'p Span,
+        place: &'p Span,
+    },
     None,
 }
 
@@ -69,12 +74,12 @@ pub(super) struct Store<'p> {
     pub value: Value<'p>,
     pub statement: Rc<Statement<'p>>,
     /// The call in this function that it was replayed for.
-    pub call: Option<&'p Expr>,
+    pub call: Option<&'p Op>,
     /// The candidates that it is already part of.
     pub candidates: Vec<usize>,
     /// Where it stands among the effects of the function.
     pub order: usize,
-    /// The function has returned the owner by now if this place is absent.
+    /// Skipped when an earlier `if x.F == nil { return }` fires. This is the place of `x.F`.
     pub needs: Option<PlaceId>,
 }
 

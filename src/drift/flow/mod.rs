@@ -9,17 +9,18 @@ mod calls;
 mod candidates;
 mod conditions;
 mod export;
-mod expressions;
 mod frame;
 mod heap;
+mod operations;
 mod origins;
+mod places;
 mod replay;
 mod site;
-mod statements;
 mod summary;
 mod tracer;
 mod transfers;
 mod value;
+mod variables;
 
 use std::rc::Rc;
 
@@ -27,14 +28,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::frame::Frame;
 use self::summary::Summary;
-pub use self::tracer::Wanted;
-use self::tracer::{Candidate, FunctionId, Tracer};
+use self::tracer::{Candidate, Tracer};
 use super::transfer::{MessageId, Transfer};
-use crate::golang::syntax::Declaration;
-use crate::golang::typed::{Callable, Member, PackageFile, Program, Typing};
+use crate::golang::ir::{Bodies, Body};
+use crate::golang::typed::{Callable, Member, PackageFile, Program, Typing, Unit};
 
-/// Calls are not followed from deeper than this many levels of syntax, summed over the open functions.
-const DEEPEST_CALL: usize = 4000;
+/// Calls are followed through this many functions and closures, which the stack has room for.
+const DEEPEST_CALL: usize = 1000;
 
 pub struct Trace<'p> {
     pub transfers: Vec<Transfer>,
@@ -43,43 +43,32 @@ pub struct Trace<'p> {
 }
 
 /// Traces the functions of `files` that handle a message that is `wanted`, and those that they call.
-pub fn trace<'p>(program: &'p Program<'p>, files: &[&'p PackageFile], wanted: Wanted) -> Trace<'p> {
+pub fn trace<'p>(
+    program: &'p Program<'p>,
+    bodies: &'p Bodies,
+    files: &[&'p PackageFile],
+    wanted: &FxHashSet<MessageId>,
+) -> Trace<'p> {
     let mut tracer = Tracer {
         program,
-        wanted,
-        is_short: FxHashMap::default(),
+        bodies,
         summaries: FxHashMap::default(),
         closures: Vec::new(),
         called: FxHashSet::default(),
         candidates: Vec::new(),
         depth: 0,
     };
-    let mut idle: Vec<&PackageFile> = Vec::new();
-    for &file in files {
-        let mut has_traced_variables: bool = false;
-        for function in &file.syntax.functions {
-            if tracer.summaries.contains_key(&FunctionId::of(function)) {
-                continue;
-            }
-            let callable = Callable { file, function };
-            let typing = program.check(callable);
-            if handles(program, &typing, &tracer.wanted) {
-                tracer.summarise(callable, &typing);
-            }
+    for unit in files.iter().flat_map(|file| Unit::all_in(file)) {
+        if tracer.summaries.contains_key(&unit.id()) {
+            continue;
         }
-        for declaration in &file.syntax.declarations {
-            let Declaration::Value(spec) = declaration else { continue };
-            let typing = program.check_values(file, spec);
-            if handles(program, &typing, &tracer.wanted) {
-                Frame::run_variables(&mut tracer, &typing, file, spec);
-                has_traced_variables = true;
-            }
-        }
-        let is_traced = |function| tracer.summaries.contains_key(&FunctionId::of(function));
-        if !has_traced_variables && !file.syntax.functions.iter().any(is_traced) {
-            idle.push(file);
+        let typing: Typing<'p> = unit.check(program);
+        if handles(program, &typing, wanted) {
+            tracer.summarise(unit, bodies.of_checked(program, unit, &typing));
         }
     }
+    let traced: FxHashSet<_> = tracer.summaries.keys().map(|unit| unit.file).collect();
+    let idle: Vec<&PackageFile> = files.iter().copied().filter(|file| !traced.contains(&file.id)).collect();
     let Tracer { candidates, called, .. } = tracer;
     let stands = |candidate: &Candidate| {
         let is_left_so = candidate.passed_on_by.iter().any(|function| !called.contains(function));
@@ -88,41 +77,42 @@ pub fn trace<'p>(program: &'p Program<'p>, files: &[&'p PackageFile], wanted: Wa
     Trace { transfers: candidates.into_iter().filter(stands).map(|it| it.transfer).collect(), idle }
 }
 
-fn handles(program: &Program<'_>, typing: &Typing<'_>, wanted: &Wanted) -> bool {
+fn handles(program: &Program<'_>, typing: &Typing<'_>, wanted: &FxHashSet<MessageId>) -> bool {
     let selected = typing.selections().filter_map(|selection| match selection.member {
         Member::Message(member) => Some(member.message),
         _ => None,
     });
     let typed = typing.types().filter_map(|ty| Some(program.generated.message(ty.core_name()?)?.1));
-    selected.chain(typed).any(|message| wanted.messages.contains(&MessageId::of(message)))
+    selected.chain(typed).any(|message| wanted.contains(&MessageId::of(message)))
 }
 
 impl<'p> Tracer<'p> {
     /// `None` if the function cannot be followed.
     fn summary(&mut self, callable: Callable<'p>) -> Option<Rc<Summary<'p>>> {
-        let id = FunctionId::of(callable.function);
-        self.called.insert(id);
-        match self.summaries.get(&id) {
+        let unit = Unit::Function(callable);
+        self.called.insert(unit.id());
+        match self.summaries.get(&unit.id()) {
             Some(known) => known.clone(),
             None if self.depth > DEEPEST_CALL => None,
-            None => self.summarise(callable, &self.program.check(callable)),
+            None => self.summarise(unit, self.bodies.of(self.program, unit)),
         }
     }
 
-    fn summarise(&mut self, callable: Callable<'p>, typing: &Typing<'p>) -> Option<Rc<Summary<'p>>> {
-        let id = FunctionId::of(callable.function);
-        self.summaries.insert(id, None);
-        let summary = Frame::run_function(self, typing, callable).map(Rc::new);
-        self.summaries.insert(id, summary.clone());
+    fn summarise(&mut self, unit: Unit<'p>, body: &'p Body) -> Option<Rc<Summary<'p>>> {
+        self.summaries.insert(body.id, None);
+        let has_code: bool = !body.blocks.is_empty();
+        let summary: Option<Rc<Summary<'p>>> = has_code.then(|| Rc::new(Frame::run_unit(self, unit, body)));
+        self.summaries.insert(body.id, summary.clone());
         summary
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::{Wanted, trace};
+    use super::trace;
     use crate::base::source::Source;
     use crate::drift::transfer::{MessageId, Path};
+    use crate::golang::ir::Bodies;
     use crate::golang::syntax::GoFile;
     use crate::golang::typed::testing::Sources;
     use crate::golang::typed::{Generated, Program};
@@ -138,10 +128,10 @@ mod tests {
         let schema = Schema::of(&[("a.proto", "syntax = \"proto3\"; message M { int64 x = 1; }")]);
         let (sources, mut generated) = (Sources(vec![("p".into(), source.clone())]), Generated::default());
         generated.add(&schema.own_files()[0], "p");
-        let program = Program::new(&sources, generated);
+        let (program, bodies) = (Program::new(&sources, generated), Bodies::default());
         let messages = schema.messages().map(|(_, message)| MessageId::of(message)).collect();
-        let wanted = Wanted { messages, structs: Default::default() };
-        let transfers = trace(&program, &[program.adopt(GoFile::parse(source).unwrap())], wanted).transfers;
+        let transfers =
+            trace(&program, &bodies, &[program.adopt(GoFile::parse(source).unwrap())], &messages).transfers;
         let shown = |path: &Path| path.iter().map(|step| &*step.name).collect::<Vec<_>>().join(".");
         let flows = transfers.iter().flat_map(|transfer| &transfer.flows);
         flows.map(|flow| format!("{} {:?} {}", shown(&flow.target), flow.role, shown(&flow.source))).collect()
@@ -154,5 +144,13 @@ mod tests {
         assert_eq!(flows("m := &M{}; switch s.A { case 1: m.X = 2 }; return m"), ["x Chooses A"]);
         assert_eq!(flows("v := s.A; v = s.B; return &M{X: v}"), ["x Same B"]);
         assert_eq!(flows("m := &M{X: s.A}; m.X = 0; return m"), [""; 0]);
+    }
+
+    #[test]
+    fn a_variable_has_the_values_that_can_get_there() {
+        assert_eq!(flows("v := s.A; if ok { v = s.B }; return &M{X: v}"), ["x Same A", "x Same B"]);
+        assert_eq!(flows("v := s.A; if ok { v = s.B; return nil }; return &M{X: v}"), ["x Same A"]);
+        assert_eq!(flows("v := s.A; for ok { v = s.B }; return &M{X: v}"), ["x Same A", "x Same B"]);
+        assert_eq!(flows("var v [1]int64; v[0] = s.A; return &M{X: v[0]}"), ["x Same A"]);
     }
 }

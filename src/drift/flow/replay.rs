@@ -7,7 +7,7 @@ use super::heap::{PlaceKind, Purpose, Root, Store};
 use super::summary::{Argument, Call, Effect, Summary, capture_step};
 use super::value::{Part, PlaceId, Value};
 use crate::drift::transfer::Role;
-use crate::golang::syntax::Expr;
+use crate::golang::ir::Op;
 
 /// Functions that are handed to functions that are handed to functions are followed this far.
 const DEEPEST_REPLAY: usize = 2;
@@ -33,7 +33,7 @@ impl<'p> Frame<'_, 'p> {
         summary: &Summary<'p>,
         closure: Option<PlaceId>,
         arguments: &[Argument<'p>],
-        call: &'p Expr,
+        call: &'p Op,
     ) -> Option<Vec<Value<'p>>> {
         let mut places =
             Substitution { summary, closure, arguments, known: vec![None; summary.places.len()] };
@@ -64,7 +64,7 @@ impl<'p> Frame<'_, 'p> {
         Some(summary.results.iter().map(|result| self.substitute(&mut places, result)).collect())
     }
 
-    fn replay_call(&mut self, places: &mut Substitution<'_, 'p>, deferred: &Call<'p>, call: &'p Expr) {
+    fn replay_call(&mut self, places: &mut Substitution<'_, 'p>, deferred: &Call<'p>, call: &'p Op) {
         let callee = self.substitute(places, &deferred.callee);
         let argument = |argument: &Argument<'p>| Argument {
             value: self.substitute(places, &argument.value),
@@ -82,7 +82,7 @@ impl<'p> Frame<'_, 'p> {
     }
 
     /// Calls each function that `call.callee` may be. One that comes from the caller is left to the caller.
-    pub fn call_value(&mut self, mut call: Call<'p>, expr: &'p Expr, count: usize) -> Vec<Value<'p>> {
+    pub fn call_value(&mut self, mut call: Call<'p>, op: &'p Op, count: usize) -> Vec<Value<'p>> {
         let mut results: Vec<Value<'p>> = vec![Value::default(); count];
         let (mut is_callers, mut is_unknown) = (false, call.callee.is_constant() && self.replays == 0);
         self.replays += 1;
@@ -93,12 +93,12 @@ impl<'p> Frame<'_, 'p> {
                 Root::Made | Root::Cell => continue,
                 Root::Closure(index) if self.replays <= DEEPEST_REPLAY && part.is_same() => {
                     let summary = Rc::clone(&self.tracer.closures[index]);
-                    let returned = self.replay(&summary, Some(part.place), &call.arguments, expr);
+                    let returned = self.replay(&summary, Some(part.place), &call.arguments, op);
                     is_unknown |= returned.is_none();
                     returned.unwrap_or_default()
                 }
                 Root::Function(function) if self.replays <= DEEPEST_REPLAY => {
-                    self.follow(function, expr, call.arguments.clone(), count)
+                    self.follow(function, op, call.arguments.clone(), count)
                 }
                 Root::Parameter(_) | Root::Captured(_) if is_near && part.is_same() => {
                     is_callers = true;
@@ -215,9 +215,9 @@ impl<'p> Frame<'_, 'p> {
                 }
                 all
             }
-            PlaceKind::Root(Root::Captured(declaration)) => {
+            PlaceKind::Root(Root::Captured(variable)) => {
                 let member =
-                    places.closure.map(|closure| self.heap.member(closure, &capture_step(*declaration)));
+                    places.closure.map(|closure| self.heap.member(closure, &capture_step(*variable)));
                 member.map(|member| self.heap[member].inputs.clone()).unwrap_or_default()
             }
             PlaceKind::Root(root) => {

@@ -3,7 +3,7 @@
 use super::heap::{PlaceKind, Root, Store};
 use super::value::{PlaceId, Value};
 use crate::drift::transfer::{Owner, Step};
-use crate::golang::syntax::{Expr, Parameter, Signature};
+use crate::golang::ir::{Op, VariableId};
 
 #[derive(Default)]
 pub(super) struct Summary<'p> {
@@ -14,7 +14,7 @@ pub(super) struct Summary<'p> {
     pub parameter_count: usize,
     pub is_variadic: bool,
     /// The closure that it is the summary of.
-    pub closure: Option<&'p Expr>,
+    pub closure: Option<&'p Op>,
 }
 
 pub(super) enum Effect<'p> {
@@ -38,13 +38,13 @@ pub(super) struct Argument<'p> {
 }
 
 pub(super) struct Capture {
-    pub declaration: usize,
+    pub variable: VariableId,
     pub is_assigned: bool,
 }
 
-/// From a closure to the variable that is declared at `declaration`.
-pub(super) fn capture_step(declaration: usize) -> Step {
-    Step { owner: Owner::Unknown, name: declaration.to_string().into(), is_transparent: false }
+/// From a closure to a variable that it captures.
+pub(super) fn capture_step(variable: VariableId) -> Step {
+    Step { owner: Owner::Unknown, name: variable.0.to_string().into(), is_transparent: false }
 }
 
 impl<'p> Argument<'p> {
@@ -54,12 +54,6 @@ impl<'p> Argument<'p> {
 }
 
 impl Summary<'_> {
-    pub fn taking(self, receiver: Option<&Parameter>, signature: &Signature) -> Self {
-        let parameter_count =
-            receiver.into_iter().chain(&signature.parameters).flat_map(Parameter::each).count();
-        Self { parameter_count, is_variadic: signature.is_variadic(), ..self }
-    }
-
     pub fn is_callers(&self, mut place: PlaceId) -> bool {
         while let PlaceKind::Member(owner, _) = &self.places[place.0] {
             place = *owner;

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::heap::{Heap, Root, Scope, Store};
 use super::origins::{Origin, Search};
-use super::site::{main_statement, read_within, selected_name, site, statement_of};
+use super::site::{main_statement, read_within, site, statement_of};
 use super::value::PlaceId;
 use crate::base::names::folded;
 use crate::drift::transfer::{Direction, Flow, Owner, Path, Role, Transfer, split};
@@ -147,7 +147,7 @@ impl<'h, 'p> Filling<'h, 'p> {
             let part = origin.part?;
             let statement =
                 origin.store.map_or_else(|| Rc::clone(&main), |store| statement_of(self.scope, store));
-            let file = &statement.scope.file.syntax;
+            let body = statement.scope.body;
             let needs = origin.store.and_then(|store| path_to(store.needs?));
             Some(Flow {
                 target: origin.target.clone(),
@@ -156,11 +156,10 @@ impl<'h, 'p> Filling<'h, 'p> {
                 is_fallback: part.is_fallback,
                 is_indirect: origin.is_indirect,
                 is_skipped: needs.is_some_and(|needed| needed.len() == 1 && source.first() != needed.first()),
-                statement: file.at(&statement.span),
+                statement: body.at(&statement.span),
                 value: statement.value.clone(),
-                read: read_within(part, &statement.scope).map(|read| file.at(selected_name(read))),
-                is_at_site: origin.store.is_some_and(Store::knows_source)
-                    && Rc::ptr_eq(&statement.scope, &main.scope),
+                read: read_within(part, &statement.scope).map(|read| body.at(read.name)),
+                is_at_site: origin.store.is_some_and(Store::knows_source) && body.id == main.scope.body.id,
                 source,
             })
         };

@@ -1,8 +1,8 @@
 //! A value, as the places that it may come from.
 
+use crate::base::source::Span;
 use crate::drift::transfer::Role;
-use crate::golang::syntax::Expr;
-use crate::golang::typed::PackageFile;
+use crate::golang::ir::Body;
 
 #[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
 pub(super) struct PlaceId(pub usize);
@@ -19,8 +19,15 @@ pub(super) struct Part<'p> {
     pub scale: Option<f64>,
     /// It is taken only in an `else`.
     pub is_fallback: bool,
-    /// The selector that read it.
-    pub read: Option<(&'p PackageFile, &'p Expr)>,
+    pub read: Option<Read<'p>>,
+}
+
+/// The `operand.name` that read a value.
+#[derive(Clone, Copy)]
+pub(super) struct Read<'p> {
+    pub body: &'p Body,
+    pub operand: &'p Span,
+    pub name: &'p Span,
 }
 
 impl<'p> Part<'p> {

@@ -3,14 +3,14 @@
 //! A node is a variable or an expression. A pointer stands for its target, a list, map or channel for its
 //! elements, and a struct for those that it embeds. A closure is a part of the function around it.
 
-use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use super::order::Order;
-use crate::base::source::{Location, Span};
-use crate::drift::transfer::MessageId;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::base::source::Span;
+use crate::golang::ir::{Body, Field, MessageId, OpId, Owner};
 use crate::golang::syntax::Parameter;
-use crate::golang::typed::{Callable, GoType, PackageFile, TypeName};
+use crate::golang::typed::{Callable, GoType, TypeName};
 
 #[derive(Clone, Copy, Eq, Hash, PartialEq)]
 pub(super) struct Node(pub usize);
@@ -23,29 +23,30 @@ pub(super) enum Way {
 }
 
 /// What a value is stored in or loaded from.
-#[derive(Clone, Eq, PartialEq)]
+#[derive(Clone, Eq, Hash, PartialEq)]
 pub(super) enum Slot {
-    /// With the struct that declares it, if that is known and has a name.
-    StructField(Option<TypeName>, Arc<str>),
-    /// By its name in the schema.
-    MessageField(MessageId, Arc<str>),
+    Field(Field),
     /// A variable of a package.
     Variable(TypeName),
 }
 
 pub(super) struct Graph<'p> {
-    pub file: &'p PackageFile,
+    pub body: &'p Body,
     /// `None` for the values of a package's variables.
     pub function: Option<Callable<'p>>,
     pub ports: Vec<(Port, Node)>,
     /// The parameters through which a caller sees what the function stores.
     pub references: Vec<Node>,
-    pub moves: Vec<Move>,
     pub accesses: Vec<Access>,
+    /// In the order of their operations.
     pub calls: Vec<Call<'p>>,
     /// Nodes that code which the graph does not show can read or fill, such as a closure's parameters.
-    pub exposed: Vec<Node>,
-    pub order: Order,
+    pub exposed: FxHashSet<Node>,
+    /// Where the value of a node goes, or comes from, and by which operation.
+    moves: FxHashMap<(Node, Way), Vec<(Node, OpId)>>,
+    accesses_by_name: FxHashMap<Arc<str>, Vec<usize>>,
+    accesses_by_value: FxHashMap<Node, usize>,
+    entries: FxHashMap<(Node, Way), Vec<(usize, Port)>>,
 }
 
 /// The receiver is the first parameter.
@@ -55,19 +56,13 @@ pub(super) enum Port {
     Result(usize),
 }
 
-/// `to = from`
-pub(super) struct Move {
-    pub from: Node,
-    pub to: Node,
-    pub offset: usize,
-}
-
 /// `value = owner.slot`, or `owner.slot = value`.
 pub(super) struct Access {
     pub kind: AccessKind,
     pub owner: Node,
     pub slot: Slot,
     pub value: Node,
+    pub op: OpId,
     /// Of the slot's name.
     pub span: Span,
     /// In `A{Size: int64(b.Size)}`, each of the two accesses has the index of the other.
@@ -86,10 +81,9 @@ pub(super) enum AccessKind {
 
 pub(super) struct Call<'p> {
     pub target: Target<'p>,
-    /// Of the name that is called.
-    pub span: Span,
-    /// The offset by which the arguments have their values.
-    pub end: usize,
+    pub op: OpId,
+    /// The operation by which the arguments have their values. A function value may be called at any time.
+    pub arguments_at: Option<OpId>,
     /// The arguments.
     pub given: Vec<(Port, Node)>,
     /// The results, and the arguments that the callee can fill.
@@ -100,17 +94,75 @@ pub(super) enum Target<'p> {
     Function(Callable<'p>),
     /// A function that is used as a value. It may have other callers.
     FunctionValue(Callable<'p>),
-    /// With the interface, and the type of the method.
-    InterfaceMethod(GoType, GoType),
+    /// With the interface.
+    InterfaceMethod(&'p GoType),
     /// A function or method whose declaration is not at hand.
     Outside,
     /// A variable or a field that holds a function.
     Unknown,
 }
 
-impl Graph<'_> {
-    pub fn at(&self, span: &Span) -> Location {
-        self.file.syntax.at(span)
+impl<'p> Graph<'p> {
+    pub fn empty(body: &'p Body, function: Option<Callable<'p>>) -> Self {
+        let (ports, references, accesses, calls, exposed) = Default::default();
+        let (moves, accesses_by_name, accesses_by_value, entries) = Default::default();
+        Self {
+            body,
+            function,
+            ports,
+            references,
+            accesses,
+            calls,
+            exposed,
+            moves,
+            accesses_by_name,
+            accesses_by_value,
+            entries,
+        }
+    }
+
+    /// `to = from`
+    pub fn add_move(&mut self, from: Node, to: Node, op: OpId) {
+        self.moves.entry((from, Way::Forward)).or_default().push((to, op));
+        self.moves.entry((to, Way::Backward)).or_default().push((from, op));
+    }
+
+    pub fn add_access(&mut self, access: Access) {
+        self.accesses_by_name.entry(Arc::clone(access.slot.name())).or_default().push(self.accesses.len());
+        self.accesses_by_value.insert(access.value, self.accesses.len());
+        self.accesses.push(access);
+    }
+
+    /// Once all calls have their arguments.
+    pub fn index_calls(&mut self) {
+        for (index, call) in self.calls.iter().enumerate() {
+            for way in [Way::Forward, Way::Backward] {
+                for (port, node) in call.entries(way) {
+                    self.entries.entry((*node, way)).or_default().push((index, *port));
+                }
+            }
+        }
+    }
+
+    pub fn moves_from(&self, node: Node, way: Way) -> &[(Node, OpId)] {
+        self.moves.get(&(node, way)).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn indices_named(&self, name: &str) -> &[usize] {
+        self.accesses_by_name.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn accesses_named(&self, name: &str) -> impl Iterator<Item = &Access> {
+        self.indices_named(name).iter().map(|index| &self.accesses[*index])
+    }
+
+    pub fn access_of_value(&self, node: Node) -> Option<&Access> {
+        self.accesses.get(*self.accesses_by_value.get(&node)?)
+    }
+
+    /// The calls that `node` leads into, each with the port.
+    pub fn calls_entered_from(&self, node: Node, way: Way) -> &[(usize, Port)] {
+        self.entries.get(&(node, way)).map_or(&[], Vec::as_slice)
     }
 
     /// In `copy.List = make([]T, len(job.List))`, each of the two accesses gives the other, also if they are
@@ -120,9 +172,9 @@ impl Graph<'_> {
             let is_result = |to: Node| {
                 self.ports.iter().any(|port| matches!(port, (Port::Result(_), result) if *result == to))
             };
-            self.moves.iter().any(|moved| moved.from == node && is_result(moved.to))
+            self.moves_from(node, Way::Forward).iter().any(|(to, _)| is_result(*to))
         };
-        self.accesses.iter().find(|other| {
+        self.accesses_named(access.slot.name()).find(|other| {
             let (load, store) =
                 if access.kind == AccessKind::Load { (access, *other) } else { (*other, access) };
             (load.kind, store.kind) == (AccessKind::Load, AccessKind::Store)
@@ -131,11 +183,6 @@ impl Graph<'_> {
                 && self.ports.contains(&(Port::Parameter(0), load.owner))
                 && is_returned(store.owner)
         })
-    }
-
-    /// How much a search has to look through at each node.
-    pub fn size(&self) -> usize {
-        1 + self.moves.len() + self.accesses.len() + self.calls.len()
     }
 }
 
@@ -174,20 +221,30 @@ impl Call<'_> {
 }
 
 impl Slot {
-    pub fn name(&self) -> &str {
-        match self {
-            Self::StructField(_, name)
-            | Self::MessageField(_, name)
-            | Self::Variable(TypeName { name, .. }) => name,
+    pub fn field(owner: Owner, name: Arc<str>) -> Self {
+        Self::Field(Field { owner, name, is_transparent: false })
+    }
+
+    pub fn name(&self) -> &Arc<str> {
+        let (Self::Field(Field { name, .. }) | Self::Variable(TypeName { name, .. })) = self;
+        name
+    }
+
+    /// The message that it is a field of.
+    pub fn message(&self) -> Option<MessageId> {
+        if let Self::Field(Field { owner: Owner::Message(message), .. }) = self {
+            Some(*message)
+        } else {
+            None
         }
     }
 
     /// Whether the two may be the same. A field of a value of unknown type is known by its name alone.
     pub fn may_be(&self, other: &Self) -> bool {
-        match (self, other) {
-            (Self::StructField(None, one), Self::StructField(_, other))
-            | (Self::StructField(_, one), Self::StructField(None, other)) => one == other,
-            _ => self == other,
+        let (Self::Field(one), Self::Field(other)) = (self, other) else { return self == other };
+        match (&one.owner, &other.owner) {
+            (Owner::Unknown, Owner::Struct(_)) | (Owner::Struct(_), Owner::Unknown) => one.name == other.name,
+            _ => one == other,
         }
     }
 
@@ -195,16 +252,8 @@ impl Slot {
     /// the state of an object that lives long, and that no search could follow around.
     pub fn is_shared(&self) -> bool {
         match self {
-            Self::StructField(_, name) => !name.starts_with(char::is_uppercase),
-            Self::MessageField(..) => false,
+            Self::Field(field) => !field.is_in_message() && !field.name.starts_with(char::is_uppercase),
             Self::Variable(_) => true,
         }
-    }
-}
-
-/// Slots of one name rarely differ, and an owner is long to hash.
-impl Hash for Slot {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.name().hash(state);
     }
 }

@@ -1,31 +1,33 @@
 //! Tells a bug from a harmless gap: is the field that a conversion loses set before it, and read after it?
 //!
-//! `graph` says where values go within one function. `code` makes the graphs of those functions that name
-//! what a `search` is following, so most of the checkout is only scanned for its `words`.
+//! `graph` says where values go within one function. `code` makes the graphs of those functions that the
+//! index names for what a `search` is following, so most of the checkout is never parsed.
 
 mod builder;
 mod calls;
 mod code;
 mod graph;
-mod order;
 mod paths;
 mod search;
 mod wire;
-mod words;
 
-use std::cell::LazyCell;
+use std::cell::{LazyCell, OnceCell};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use self::code::Code;
+use rustc_hash::FxHashSet;
+
+use self::code::{Code, GraphId};
 use self::graph::{Access, Slot, Way};
 use self::search::{Located, Query, Routed, Search};
 use self::wire::Wire;
-use self::words::Words;
 use super::answer::{Actor, Answer, Obstacle, Witness};
 use super::comparison::{Comparison, Gap};
 use super::conversion::{Conversion, Outcome, Verdict};
 use super::schemas::Schemas;
 use super::transfer::{Direction, MessageId, Transfer};
+use crate::base::source::Span;
+use crate::golang::ir::{Bodies, Field, Index, Owner};
 use crate::golang::typed::Program;
 use crate::workspace::GoTree;
 
@@ -33,15 +35,19 @@ use crate::workspace::GoTree;
 pub(super) fn find<'p>(
     comparisons: &mut [Comparison<'_>],
     program: &'p Program<'p>,
+    bodies: &'p Bodies,
     tree: &GoTree<'_>,
     schemas: Schemas<'_>,
     transfers: &[Transfer],
 ) {
-    let code = LazyCell::new(|| Code::new(program, Words::new(&tree.files(), tree)));
+    let code = LazyCell::new(|| Code::new(Index::new(program, bodies, &tree.files(), tree)));
     let wire = Wire::new(schemas.files(), transfers);
     for comparison in comparisons {
+        let starts: Vec<[OnceCell<Vec<Located<'_>>>; 2]> =
+            vec![Default::default(); comparison.conversions.len()];
         let witnesses = comparison.gaps().filter(|gap| is_in_question(comparison, *gap)).map(|gap| {
-            let questions = Questions { code: &code, wire: &wire, comparison, option: gap.option };
+            let questions =
+                Questions { code: &code, wire: &wire, comparison, starts: &starts, option: gap.option };
             let witness = match gap.conversion {
                 Some(index) => Some(questions.about_conversion(&comparison.conversions[index])),
                 None => questions.about_missing_field(),
@@ -62,14 +68,16 @@ fn is_in_question(comparison: &Comparison<'_>, gap: Gap) -> bool {
 }
 
 /// Those about one struct field.
-struct Questions<'q, 'p> {
-    code: &'q Code<'p>,
+struct Questions<'q, 'c, 'p> {
+    code: &'c Code<'p>,
     wire: &'q Wire,
     comparison: &'q Comparison<'q>,
+    /// For each conversion, where a search sets out forward and backward. They are the same for every field.
+    starts: &'q [[OnceCell<Vec<Located<'c>>>; 2]],
     option: usize,
 }
 
-impl Questions<'_, '_> {
+impl<'c> Questions<'_, 'c, '_> {
     /// No conversion can carry the field, so any sender and any receiver make a witness, if they are on one
     /// route: what is set in a request is not what is read from a response.
     fn about_missing_field(&self) -> Option<Witness> {
@@ -148,37 +156,50 @@ impl Questions<'_, '_> {
         let Comparison { options, message, .. } = self.comparison;
         let option = &options[self.option];
         let field = match option.field.filter(|_| !starts_in_struct(conversion, way)) {
-            Some(field) => Slot::MessageField(MessageId::of(message), field.name().into()),
-            None => Slot::StructField(option.owner.clone(), Arc::clone(&option.go.name)),
+            Some(field) => Slot::field(Owner::Message(MessageId::of(message)), field.name().into()),
+            None => Slot::field(Owner::of_struct(option.owner.as_ref()), Arc::clone(&option.go.name)),
         };
-        match self.starts(conversion, way).as_slice() {
+        match self.starts(conversion, way) {
             [] => Routed { answer: Answer::Unknown(Obstacle::Untraced), route: None },
             starts => Search::run(self.code, self.wire, Query { way, field: &field, starts, route }),
         }
     }
 
-    /// The values whose other fields the conversion touches at its places, or else elsewhere in those functions.
-    fn starts(&self, conversion: &Conversion, way: Way) -> Vec<Located<'_>> {
+    /// One of [`Self::siblings`] for each value: the last, as all that is set by then counts.
+    fn starts(&self, conversion: &Conversion, way: Way) -> &[Located<'c>] {
+        let index: Option<usize> = self.comparison.conversions.element_offset(conversion);
+        let Some(known) = index.and_then(|index| self.starts.get(index)) else { return &[] };
+        known[way.pick(0, 1)].get_or_init(|| {
+            let (mut starts, mut seen) = (self.siblings(conversion, way), FxHashSet::default());
+            starts.reverse();
+            starts.retain(|(graph, access)| seen.insert((*graph, access.owner)));
+            starts.reverse();
+            starts
+        })
+    }
+
+    /// The accesses to the pair's fields at the conversion's places, or else elsewhere in those functions.
+    fn siblings(&self, conversion: &Conversion, way: Way) -> Vec<Located<'c>> {
         let Comparison { options, message, .. } = self.comparison;
-        let is_in_struct: bool = starts_in_struct(conversion, way);
-        let is_sibling = |access: &Access| {
-            let is_of_pair = match &access.slot {
-                Slot::StructField(owner, _) => {
-                    is_in_struct && options.iter().any(|other| other.owner == *owner)
-                }
-                Slot::MessageField(owner, _) => !is_in_struct && *owner == MessageId::of(message),
-                Slot::Variable(_) => false,
-            };
-            is_of_pair && !access.unwraps(way)
+        let owners: FxHashSet<Owner> = match starts_in_struct(conversion, way) {
+            true => options.iter().map(|option| Owner::of_struct(option.owner.as_ref())).collect(),
+            false => [Owner::Message(MessageId::of(message))].into_iter().collect(),
         };
-        let mut at_places: Vec<Located<'_>> = Vec::new();
-        let mut nearby: Vec<Located<'_>> = Vec::new();
+        let is_sibling = |access: &Access| {
+            matches!(&access.slot, Slot::Field(Field { owner, .. }) if owners.contains(owner))
+                && !access.unwraps(way)
+        };
+        let mut places: BTreeMap<GraphId, Vec<&Span>> = BTreeMap::new();
         for place in &conversion.places {
-            let Some(graph) = self.code.graph_at(place) else { continue };
+            if let Some(graph) = self.code.graph_at(place) {
+                places.entry(graph).or_default().push(&place.span);
+            }
+        }
+        let (mut at_places, mut nearby): (Vec<Located<'c>>, Vec<Located<'c>>) = Default::default();
+        for (graph, spans) in places {
             for access in self.code[graph].accesses.iter().filter(|access| is_sibling(access)) {
-                let starts =
-                    if place.span.contains(&access.span.start) { &mut at_places } else { &mut nearby };
-                starts.push((graph, access));
+                let is_at_place: bool = spans.iter().any(|span| span.contains(&access.span.start));
+                if is_at_place { &mut at_places } else { &mut nearby }.push((graph, access));
             }
         }
         if at_places.is_empty() { nearby } else { at_places }

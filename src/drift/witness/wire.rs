@@ -5,10 +5,8 @@ use rustc_hash::FxHashSet;
 use super::graph::Way;
 use crate::drift::transfer::{Direction, MessageId, Transfer};
 use crate::golang::go_name;
+use crate::golang::ir::{Call, library};
 use crate::schema::ProtoFile;
-
-/// How the methods of streams, and the functions that encode a message, begin.
-const VERBS: [&str; 7] = ["Send", "Recv", "Receive", "CloseAndRec", "Msg", "Marshal", "Unmarshal"];
 
 pub(super) struct Wire {
     /// By their names in Go.
@@ -24,8 +22,15 @@ impl Wire {
         }
     }
 
-    pub fn is_crossed_by(&self, function: &str) -> bool {
-        self.rpcs.contains(function) || VERBS.iter().any(|verb| function.starts_with(verb))
+    /// Whether a method of this name is an RPC, or carries a message as a stream's methods do.
+    pub fn is_crossed_by_method(&self, name: &str) -> bool {
+        self.rpcs.contains(name) || library::is_carrying_method(name)
+    }
+
+    pub fn is_crossed_by(&self, call: &Call, name: &str) -> bool {
+        let is_codec = |package: &str| library::encodes(package, name) || library::decodes(package, name);
+        (call.has_receiver && self.is_crossed_by_method(name))
+            || call.package.as_deref().is_some_and(is_codec)
     }
 
     /// Whether the checkout converts the message where a search that goes this way comes out.

@@ -93,13 +93,13 @@ fn may_end_well(body: &Body<'_>, anchor: &Anchor<'_>, statement: &Stmt) -> bool 
                         && values.len() == tree::parameter_names(&signature.results).count()
                         && values.last().is_some_and(is_failure))
                 }
-                (StmtKind::Jump, "fallthrough") => false,
-                (StmtKind::Jump, "break") => {
+                (StmtKind::Jump(..), "fallthrough") => false,
+                (StmtKind::Jump(..), "break") => {
                     !is_in_loop()
                         && !is_within(|kind| matches!(kind, StmtKind::Switch(_) | StmtKind::Select(_)))
                 }
-                (StmtKind::Jump, "continue") => !is_in_loop(),
-                (StmtKind::Jump, _) => true,
+                (StmtKind::Jump(..), "continue") => !is_in_loop(),
+                (StmtKind::Jump(..), _) => true,
                 _ => false,
             };
     });

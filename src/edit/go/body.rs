@@ -224,8 +224,9 @@ fn lists_in(node: Node<'_>) -> Vec<(&Span, &[Stmt])> {
 
 /// When `node` evaluates what it has at `offset`.
 fn timing(file: &GoFile, node: Node<'_>, offset: usize, anchor: &Anchor<'_>) -> Timing {
-    let is_labelled =
-        || anchor.siblings[..anchor.index()].last().is_some_and(|last| matches!(last.kind, StmtKind::Label));
+    let is_labelled = || {
+        anchor.siblings[..anchor.index()].last().is_some_and(|last| matches!(last.kind, StmtKind::Label(_)))
+    };
     let once_if = |is_first: bool| if is_first { Timing::Once } else { Timing::Perhaps };
     match node {
         Node::Expr(expr) => match &expr.kind {

@@ -191,7 +191,7 @@ impl<'f> Body<'f> {
     fn is_result_used(&self, call: &Expr) -> bool {
         !matches!(
             self.ancestry_of(&call.span).stmt(1).map(|it| &it.kind),
-            Some(StmtKind::Expr(_) | StmtKind::Later(_))
+            Some(StmtKind::Expr(_) | StmtKind::Go(_) | StmtKind::Defer(_))
         )
     }
 
@@ -206,7 +206,9 @@ impl<'f> Body<'f> {
             Node::Expr(Expr { kind: ExprKind::Closure(_), .. }) => return Effect::Varies,
             Node::Expr(expr) => self.own_effect(expr, true, depth),
             Node::Stmt(statement) => match &statement.kind {
-                StmtKind::Send { .. } | StmtKind::Later(_) | StmtKind::Select(_) => Effect::Any,
+                StmtKind::Send { .. } | StmtKind::Go(_) | StmtKind::Defer(_) | StmtKind::Select(_) => {
+                    Effect::Any
+                }
                 StmtKind::Expr(call) => self.own_effect(call, false, depth),
                 _ if tree::targets(statement).iter().all(|target| self.is_own_memory(target)) => Effect::None,
                 _ => Effect::Any,

@@ -71,7 +71,10 @@ impl<'s, 'f> Sharing<'s, 'f> {
     fn counts(&self, body: &Body<'f>, at: &Ancestry<'f>) -> bool {
         let (Some(period), Some(node)) = (self.period_in(body), at.above(0)) else { return !self.is_early };
         let runs_any_time = at.closure().is_some_and(|closure| !closure.contains(&period.start))
-            || at.statements().last().is_some_and(|statement| matches!(statement.kind, StmtKind::Later(_)));
+            || at
+                .statements()
+                .last()
+                .is_some_and(|statement| matches!(statement.kind, StmtKind::Go(_) | StmtKind::Defer(_)));
         period.contains(&node.span().end) || runs_any_time
     }
 

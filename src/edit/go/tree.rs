@@ -131,7 +131,7 @@ pub fn arms(statement: &Stmt) -> &[IfArm] {
 
 /// Whether the code after `block` is never reached from within it.
 pub fn leaves(block: &Block) -> bool {
-    matches!(block.statements.last(), Some(Stmt { kind: StmtKind::Return(_) | StmtKind::Jump, .. }))
+    matches!(block.statements.last(), Some(Stmt { kind: StmtKind::Return(_) | StmtKind::Jump(..), .. }))
 }
 
 fn one_of_each<'f>(targets: &'f [Expr], values: &'f [Expr]) -> Option<(&'f Expr, &'f Expr)> {

@@ -127,7 +127,9 @@ impl<'f> Ownership<'f> {
 
     fn is_sent(&self, body: &Body<'f>, at: &Ancestry<'f>) -> bool {
         let is_returned = at.stmt(1).is_some_and(|statement| matches!(statement.kind, StmtKind::Return(_)));
-        let is_put_off = at.stmt(2).is_some_and(|statement| matches!(statement.kind, StmtKind::Later(_)));
+        let is_put_off = at
+            .stmt(2)
+            .is_some_and(|statement| matches!(statement.kind, StmtKind::Go(_) | StmtKind::Defer(_)));
         (is_returned && at.closure().is_none() && self.is_handler(body))
             || (!is_put_off && at.expr(1).is_some_and(|call| self.sends(body, call)))
     }

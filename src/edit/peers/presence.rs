@@ -189,7 +189,7 @@ fn can_escape<'f>(body: &Body<'f>, write: &Use<'f>, range: &Span) -> bool {
             Node::Stmt(Stmt { kind: StmtKind::Return(values), span }) => {
                 range.contains(&span.start) && !is_failure(values)
             }
-            Node::Stmt(Stmt { kind: StmtKind::Jump, span }) => range.contains(&span.start),
+            Node::Stmt(Stmt { kind: StmtKind::Jump(..), span }) => range.contains(&span.start),
             Node::Expr(expr) if range.contains(&expr.span.start) => {
                 write.receiver.is_some_and(|message| body.is_same(message, expr))
                     && body.ancestry_of(&expr.span).parts_taken() == 0

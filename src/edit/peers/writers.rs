@@ -104,7 +104,10 @@ impl<'f> Writer<'_, 'f> {
             .is_some_and(|(anchor, statement)| ptr::eq(anchor.statement, statement));
         let key: Option<&Expr> = if let Action::Insert { key, .. } = write.action { Some(key) } else { None };
         let is_copied = |other: &Use<'f>| copied(self.function, self.uses.migration, other).is_some();
-        if !is_in_block || statement.is_some_and(|statement| matches!(statement.kind, StmtKind::Later(_))) {
+        if !is_in_block
+            || statement
+                .is_some_and(|statement| matches!(statement.kind, StmtKind::Go(_) | StmtKind::Defer(_)))
+        {
             draft.doubt("no statement can follow it");
         } else if !body.is_repeatable(receiver)
             || key.is_some_and(|key| !body.is_repeatable(key) || self.uses.reads_within(key))

@@ -12,8 +12,6 @@ use crate::base::problem::Problem;
 use crate::base::source::{Location, Source, Span};
 use crate::base::{limits, paths};
 
-const BULKY_BYTES: usize = 128 * 1024;
-
 pub struct GoFile {
     pub source: Arc<Source>,
     /// The name in the `package` clause.
@@ -32,8 +30,8 @@ impl GoFile {
         Self::read(&source, Bodies::Parse).map_err(|error| problem(&source, error).into())
     }
 
-    /// Leaves the body of each function until it is asked for, and in a generated or very
-    /// large file leaves the elements out of the literals of the top level.
+    /// Leaves the body of each function until it is asked for. In the code of a schema, the literals of the
+    /// top level are its descriptor and tables, and their elements are left out.
     pub fn outline(source: Arc<Source>) -> Result<Self> {
         // Brackets that do not match show up late. The full parse knows where they went wrong.
         Self::read(&source, Bodies::Skip).or_else(|_| Self::parse(source))
@@ -41,8 +39,7 @@ impl GoFile {
 
     fn read(source: &Arc<Source>, bodies: Bodies) -> Parsed<Self> {
         let mut parser = Parser::new(&source.text, 0);
-        let is_bulky = source.text.len() > BULKY_BYTES || source.path.as_str().ends_with(".pb.go");
-        parser.skips_literals = bodies == Bodies::Skip && is_bulky;
+        parser.skips_literals = bodies == Bodies::Skip && source.path.as_str().ends_with(".pb.go");
         parser.expect(Token::Package, "`package`")?;
         let mut file = Self {
             source: Arc::clone(source),

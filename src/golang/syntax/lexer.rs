@@ -2,7 +2,7 @@
 
 use memchr::{memchr, memmem};
 
-use super::tree::Operator;
+use super::tree::{Jump, Operator};
 use crate::base::source::Span;
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
@@ -39,10 +39,9 @@ pub enum Token {
     If,
     Import,
     Interface,
-    /// `break`, `continue`, `goto` or `fallthrough`.
-    Jump,
-    /// `go` or `defer`.
-    Later,
+    Jump(Jump),
+    Go,
+    Defer,
     Map,
     Package,
     Range,
@@ -116,7 +115,7 @@ impl<'a> Lexer<'a> {
 fn can_end_statement(token: Token) -> bool {
     let is_operand = matches!(token, Token::Name | Token::Number | Token::Quoted);
     let is_closer = matches!(token, Token::CloseParen | Token::CloseBracket | Token::CloseBrace);
-    is_operand || is_closer || matches!(token, Token::Jump | Token::Return | Token::Step)
+    is_operand || is_closer || matches!(token, Token::Jump(_) | Token::Return | Token::Step)
 }
 
 /// The token that `text` starts with, and its length.
@@ -173,8 +172,12 @@ fn quoted_length(text: &[u8], quote: u8) -> Option<usize> {
 
 fn keyword(word: &[u8]) -> Token {
     match word {
-        b"break" | b"continue" | b"goto" | b"fallthrough" => Token::Jump,
-        b"go" | b"defer" => Token::Later,
+        b"break" => Token::Jump(Jump::Break),
+        b"continue" => Token::Jump(Jump::Continue),
+        b"goto" => Token::Jump(Jump::Goto),
+        b"fallthrough" => Token::Jump(Jump::Fallthrough),
+        b"go" => Token::Go,
+        b"defer" => Token::Defer,
         b"case" => Token::Case,
         b"chan" => Token::Chan,
         b"const" => Token::Const,

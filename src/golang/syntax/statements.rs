@@ -25,7 +25,7 @@ impl Parser<'_> {
             }
             let start = self.span.start;
             let kind = self.nested(Self::statement)?;
-            let is_label = matches!(kind, StmtKind::Label);
+            let is_label = matches!(kind, StmtKind::Label(_));
             statements.push(Stmt { span: self.since(start), kind });
             if !is_label {
                 self.end_of_line()?;
@@ -50,18 +50,21 @@ impl Parser<'_> {
                 let is_bare = matches!(self.token, Token::Semicolon | Token::CloseBrace);
                 StmtKind::Return(if is_bare { Vec::new() } else { self.expressions()? })
             }
-            Token::Later => {
+            Token::Go => {
                 self.advance();
-                StmtKind::Later(self.expression()?)
+                StmtKind::Go(self.expression()?)
             }
-            Token::Jump => {
+            Token::Defer => {
                 self.advance();
-                self.eat(Token::Name);
-                StmtKind::Jump
+                StmtKind::Defer(self.expression()?)
+            }
+            Token::Jump(jump) => {
+                self.advance();
+                StmtKind::Jump(jump, (self.token == Token::Name).then(|| self.advance()))
             }
             _ => match self.simple_statement()?.kind {
-                StmtKind::Expr(Expr { kind: ExprKind::Name, .. }) if self.eat(Token::Colon) => {
-                    StmtKind::Label
+                StmtKind::Expr(Expr { kind: ExprKind::Name, span }) if self.eat(Token::Colon) => {
+                    StmtKind::Label(span)
                 }
                 kind => kind,
             },

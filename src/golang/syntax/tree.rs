@@ -106,12 +106,12 @@ pub enum StmtKind {
     },
     Declare(Vec<Declaration>),
     Return(Vec<Expr>),
-    /// `go f()` or `defer f()`.
-    Later(Expr),
-    /// `break`, `continue`, `goto` or `fallthrough`.
-    Jump,
+    Go(Expr),
+    Defer(Expr),
+    /// With its label.
+    Jump(Jump, Option<Span>),
     /// `name:`. The statement that it labels comes next.
-    Label,
+    Label(Span),
     Block(Block),
     /// The `if`, each `else if`, and the `else`.
     If {
@@ -122,6 +122,14 @@ pub enum StmtKind {
     Select(Vec<CaseClause>),
     For(Box<For>),
     Range(Box<Range>),
+}
+
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub enum Jump {
+    Break,
+    Continue,
+    Goto,
+    Fallthrough,
 }
 
 #[derive(Debug)]

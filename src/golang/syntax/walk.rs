@@ -58,8 +58,10 @@ impl<'a> Children<'_, 'a> {
 
     fn of_statement(&mut self, statement: &'a Stmt) {
         match &statement.kind {
-            StmtKind::Jump | StmtKind::Label => {}
-            StmtKind::Expr(expr) | StmtKind::Step(expr) | StmtKind::Later(expr) => self.expressions([expr]),
+            StmtKind::Jump(..) | StmtKind::Label(_) => {}
+            StmtKind::Expr(expr) | StmtKind::Step(expr) | StmtKind::Go(expr) | StmtKind::Defer(expr) => {
+                self.expressions([expr])
+            }
             StmtKind::Define { targets, values } | StmtKind::Assign { targets, values, .. } => {
                 self.expressions(targets.iter().chain(values));
             }

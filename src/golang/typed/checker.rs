@@ -180,8 +180,10 @@ impl<'p> Checker<'p> {
 
     fn statement(&mut self, statement: &'p Stmt) {
         match &statement.kind {
-            StmtKind::Jump | StmtKind::Label => {}
-            StmtKind::Expr(expr) | StmtKind::Step(expr) | StmtKind::Later(expr) => self.visit([expr]),
+            StmtKind::Jump(..) | StmtKind::Label(_) => {}
+            StmtKind::Expr(expr) | StmtKind::Step(expr) | StmtKind::Go(expr) | StmtKind::Defer(expr) => {
+                self.visit([expr])
+            }
             StmtKind::Send { channel, value } => self.visit([&**channel, value]),
             StmtKind::Return(values) => self.visit(values),
             StmtKind::Assign { targets, values, .. } => self.visit(targets.iter().chain(values)),

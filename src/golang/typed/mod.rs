@@ -21,6 +21,7 @@ mod selection;
 pub mod testing;
 mod types;
 mod typing;
+mod unit;
 
 pub use generated::Generated;
 pub use package::{Callable, PackageFile};
@@ -28,3 +29,4 @@ pub use program::{Locator, Program};
 pub use selection::{Access, Member, MessageField, Selection};
 pub use types::{Basic, GoType, StructField, StructType, TypeName};
 pub use typing::{Builtin, Callee, Typing};
+pub use unit::{Unit, UnitId};

@@ -7,7 +7,12 @@ use rustc_hash::FxHashMap;
 
 use crate::golang::syntax::{Declaration, Expr, ExprKind, Function, GoFile};
 
+/// A file of one [`Program`](super::Program).
+#[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
+pub struct FileId(pub(super) usize);
+
 pub struct PackageFile {
+    pub id: FileId,
     pub syntax: GoFile,
     /// The import path, with `_test` at its end in an external test.
     pub package: Arc<str>,

@@ -13,7 +13,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::generated::Generated;
 use super::known;
-use super::package::{Callable, Entry, Package, PackageFile};
+use super::package::{Callable, Entry, FileId, Package, PackageFile};
 use super::types::{Declared, GoType, TypeName};
 use crate::base::source::Source;
 use crate::golang::constraints::Build;
@@ -84,6 +84,10 @@ impl<'a> Program<'a> {
 
     pub fn file(&self, path: &Utf8Path) -> Option<&PackageFile> {
         self.files.get(*self.file_indices.borrow().get(path.as_str())?)
+    }
+
+    pub(super) fn file_with_id(&self, id: FileId) -> Option<&PackageFile> {
+        self.files.get(id.0)
     }
 
     /// Makes the declaration of `name` known even if that takes a download. Fails if the declaration
@@ -234,6 +238,7 @@ impl<'a> Program<'a> {
         let index = self.files.len();
         self.file_indices.borrow_mut().insert(path.to_string(), index);
         self.files.push(Box::new(PackageFile {
+            id: FileId(index),
             syntax,
             package: package.into(),
             qualifiers: RefCell::default(),

@@ -43,7 +43,10 @@ pub enum Builtin {
     New,
     /// `min` or `max`.
     Extreme,
-    /// One that gives no value of interest, as `delete` and `panic`.
+    Panic,
+    /// `clear` or `delete`.
+    Remove,
+    /// `close`, `print`, `println` or `recover`.
     Other,
 }
 
@@ -114,7 +117,9 @@ impl Builtin {
             "make" => Self::Make,
             "new" => Self::New,
             "min" | "max" => Self::Extreme,
-            "clear" | "close" | "delete" | "panic" | "print" | "println" | "recover" => Self::Other,
+            "panic" => Self::Panic,
+            "clear" | "delete" => Self::Remove,
+            "close" | "print" | "println" | "recover" => Self::Other,
             _ => return None,
         })
     }

@@ -213,7 +213,7 @@ fn a_value_of_its_own_is_no_witness_and_the_label_says_what_the_field_gets() {
     project.edit("wire.go", "Zone: m.Zone", "Zone: \"home\"");
     let run = project.run("drift --all-gaps").exits(0).says("warning[").says("it gets another value here");
     assert!(!run.stdout.contains("add `"), "{run}");
-    assert_eq!(verdicts(&project), ["counted Job.Zone, set here, read here"]);
+    assert_eq!(verdicts(&project), ["counted Job.Zone, set here"]);
 
     let update = "func (s server) Put(_ any, m *pb.Job) { update(s.job, m); println(s.job.Zone) }
 func update(j *Job, m *pb.Job) { j.ID = m.Id; j.Owner = m.Owner }\ntype server struct{ job *Job }\n";

@@ -5,32 +5,33 @@ use crate::base::source::Location;
 use crate::drift::answer::{Actor, Answer, Obstacle};
 use crate::drift::witness::graph::{Slot, Way};
 use crate::drift::witness::paths::Path;
+use crate::golang::ir::library;
 
 impl Search<'_, '_> {
-    /// If the function `name` sends or receives a message that holds the field, goes on at the other end.
-    pub(super) fn cross_wire(&mut self, name: &str, place: &Location, path: Path) -> bool {
-        let message = self.paths.inwards(path).find(|(_, slot)| matches!(slot, Slot::MessageField(..)));
-        let Some((message, _)) = message.filter(|_| self.wire.is_crossed_by(name)) else { return false };
+    /// Goes on at the other end, if the field is in a message. Returns whether it is.
+    pub(super) fn cross_wire(&mut self, place: &Location, path: Path) -> bool {
+        let Some((message, _)) = self.paths.inwards(path).find(|(_, slot)| slot.message().is_some()) else {
+            return false;
+        };
         self.share(message, None);
-        self.answer.raise(match self.paths.field(path) {
+        self.answer.raise(match self.paths.field(path).message() {
             // The checkout's own end is searched now, and there may be others.
-            Slot::MessageField(owner, _) if self.wire.has_other_end(*owner, self.way) => {
-                Answer::Unknown(Obstacle::Untraced)
-            }
+            Some(owner) if self.wire.has_other_end(owner, self.way) => Answer::Unknown(Obstacle::Untraced),
             _ => Answer::Yes(place.clone(), Actor::OtherEnd),
         });
         true
     }
 
-    /// The function `name` of another module gets the value, or gives it.
-    pub(super) fn hand_out(&mut self, name: &str, place: Location, path: Path) {
+    /// The function `name` of another module's `package` gets the value, or gives it.
+    pub(super) fn hand_out(&mut self, package: Option<&str>, name: &str, place: Location, path: Path) {
         let field = self.paths.field(path);
         let is_hidden =
             |(_, slot): (Path, &Slot)| slot.is_shared() || self.code.tags(slot).contains(":\"-\"");
-        let verbs = self.way.pick(["Marshal", "Encode"], ["Unmarshal", "Decode"]);
+        let is_codec =
+            |package: &str| self.way.pick(library::encodes(package, name), library::decodes(package, name));
         if self.paths.inwards(path).any(is_hidden) {
             self.lose_track(path);
-        } else if verbs.iter().any(|verb| name.starts_with(verb)) {
+        } else if package.is_some_and(is_codec) {
             // If code sets the field, a decoder may only give back what that code stored.
             let may_be_stored = self.way == Way::Backward && self.code.is_used(field, Way::Backward);
             self.answer.raise(if may_be_stored {
@@ -49,9 +50,9 @@ impl Search<'_, '_> {
     }
 
     /// The value passes through an exported function or interface of `package`, which other modules may be
-    /// behind. They are taken to be, unless a program of the checkout itself `is_behind` it.
-    pub(super) fn pass_api(&mut self, package: &str, place: Location, path: Path, is_behind: bool) {
-        if is_behind && self.code.words.is_in_program(package) {
+    /// behind. They are taken to be, unless a program of the checkout itself is behind it, and so `has_local_caller`.
+    pub(super) fn pass_api(&mut self, package: &str, place: Location, path: Path, has_local_caller: bool) {
+        if has_local_caller && self.code.index.words.is_in_program(package) {
             self.lose_track(path);
         } else {
             self.answer.raise(Answer::Yes(place, Actor::OtherModule));

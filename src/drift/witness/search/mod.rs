@@ -16,10 +16,11 @@ use crate::drift::witness::code::{Code, GraphId};
 use crate::drift::witness::graph::{Access, AccessKind, Node, Port, Slot, Target, Way};
 use crate::drift::witness::paths::{Path, Paths};
 use crate::drift::witness::wire::Wire;
+use crate::golang::ir::{Field, OpId, OpKind, Owner};
 use crate::golang::typed::Callable;
 
-/// One search looks at this many assignments, accesses and calls.
-const BUDGET: usize = 2_000_000;
+/// One search follows this many assignments, accesses and calls.
+const BUDGET: usize = 200_000;
 /// A slot that would make a path longer than this is taken to be shared.
 const LONGEST_PATH: usize = 5;
 
@@ -30,8 +31,8 @@ struct State {
     graph: GraphId,
     node: Node,
     path: Path,
-    /// Going backward: the offset at which the node's value is used. What happens to it later is too late.
-    used_at: Option<usize>,
+    /// Going backward: where the node's value is used. What happens to it later is too late.
+    used_at: Option<OpId>,
     route: Option<Path>,
 }
 
@@ -117,12 +118,11 @@ impl<'s, 'p> Search<'s, 'p> {
         };
         let path = search.paths.join(field, None);
         for &(graph, access) in starts {
-            let used_at = way.pick(None, Some(access.span.start));
+            let used_at = way.pick(None, Some(access.op));
             search.reach(State { visit: None, graph, node: access.owner, path, used_at, route: None });
         }
         let mut route: Option<Path> = None;
         while let Some(state) = search.pending.pop_front().filter(|_| !search.answer.is_seen()) {
-            search.spent += code[state.graph].size();
             if search.spent > BUDGET {
                 search.answer.raise(Answer::Unknown(Obstacle::Budget));
                 break;
@@ -145,41 +145,34 @@ impl<'s, 'p> Search<'s, 'p> {
 
     fn step(&mut self, state: State) {
         let (graph, way) = (&self.code[state.graph], self.way);
-        let refilled_at: Option<usize> = self.refilled_at(state);
-        let is_in_time = |offset: usize| {
-            refilled_at.is_none_or(|refill| !graph.order.can_precede(refill, offset))
-                && state.used_at.is_none_or(|used| graph.order.can_precede(offset, used))
+        let refills: Vec<OpId> = self.refills(state);
+        let is_in_time = |op: OpId| {
+            // The call that refills the field may read it first.
+            let is_call: bool = matches!(graph.body[op].kind, OpKind::Call(_));
+            !refills.iter().any(|refill| !(is_call && *refill == op) && graph.body.can_precede(*refill, op))
+                && state.used_at.is_none_or(|used| graph.body.can_precede(op, used))
         };
-        for moved in &graph.moves {
-            let (from, to) = way.pick((moved.from, moved.to), (moved.to, moved.from));
-            if from == state.node && is_in_time(moved.offset) {
-                self.reach(State { node: to, used_at: None, ..state });
-            }
+        for (next, _) in graph.moves_from(state.node, way).iter().filter(|(_, op)| is_in_time(*op)) {
+            self.reach(State { node: *next, used_at: None, ..state });
+        }
+        if let Some(access) =
+            graph.access_of_value(state.node).filter(|it| !it.unwraps(way) && is_in_time(it.op))
+        {
+            self.wrap(state, access);
         }
         let (outer, _) = self.paths.split(state.path);
-        for access in &graph.accesses {
-            let near = if access.unwraps(way) { access.owner } else { access.value };
-            if near != state.node || !is_in_time(access.span.start) {
-                continue;
-            }
-            if !access.unwraps(way) {
-                self.wrap(state, access);
-            } else if outer.may_be(&access.slot) {
+        for access in graph.accesses_named(outer.name()).filter(|access| access.owner == state.node) {
+            if access.unwraps(way) && outer.may_be(&access.slot) && is_in_time(access.op) {
                 self.unwrap(state, access);
             }
         }
-        for (index, call) in graph.calls.iter().enumerate() {
-            for (port, _) in call.entries(way).iter().filter(|(_, node)| *node == state.node) {
-                if is_in_time(call.span.start) {
-                    self.enter(
-                        CallSite { visit: state.visit, graph: state.graph, index, route: state.route },
-                        *port,
-                        state.path,
-                    );
-                }
+        for &(index, port) in graph.calls_entered_from(state.node, way) {
+            if is_in_time(graph.calls[index].op) {
+                let site = CallSite { visit: state.visit, graph: state.graph, index, route: state.route };
+                self.enter(site, port, state.path);
             }
         }
-        for (port, _) in graph.ports.iter().filter(|(_, node)| *node == state.node && refilled_at.is_none()) {
+        for (port, _) in graph.ports.iter().filter(|(_, node)| *node == state.node && refills.is_empty()) {
             self.leave(state, *port);
         }
         if graph.exposed.contains(&state.node) {
@@ -191,7 +184,9 @@ impl<'s, 'p> Search<'s, 'p> {
     fn wrap(&mut self, mut state: State, access: &'s Access) {
         // `Owner: encodeUser(job.Owner)` sends this user by the route `Job.owner`.
         let namesake = access.namesake.map(|other| &self.code[state.graph].accesses[other].slot);
-        if let (None, None, Some(route @ Slot::MessageField(..))) = (state.route, state.visit, namesake) {
+        if let (None, None, Some(route)) = (state.route, state.visit, namesake)
+            && route.message().is_some()
+        {
             if self.only_route.is_some_and(|only| only != route) {
                 return;
             }
@@ -211,7 +206,7 @@ impl<'s, 'p> Search<'s, 'p> {
     fn share(&mut self, path: Path, route: Option<Path>) {
         match self.paths.split(path).0 {
             _ if !self.shared.insert(path) => {}
-            Slot::StructField(None, _) => self.lose_track(path),
+            Slot::Field(Field { owner: Owner::Unknown, .. }) => self.lose_track(path),
             outer => {
                 for &(graph, index) in self.code.accesses(outer, self.way).iter() {
                     let access = &self.code[graph].accesses[index];
@@ -232,7 +227,7 @@ impl<'s, 'p> Search<'s, 'p> {
         }
         let namesake =
             access.namesake.map(|other| &graph.accesses[other]).or_else(|| graph.cloned_by(access));
-        let is_message = |slot: &Slot| matches!(slot, Slot::MessageField(..));
+        let is_message = |slot: &Slot| slot.message().is_some();
         // A clone or another conversion only hands the field on, as does a copy that no other code cares for.
         let hands_on = |other: &&Access| {
             let is_own = !other.slot.is_shared() && self.code.sees_all_uses(&other.slot);
@@ -247,40 +242,42 @@ impl<'s, 'p> Search<'s, 'p> {
             }
             None if access.kind == AccessKind::WriteBack => {}
             None if access.is_compared_alike => self.answer.raise(Answer::Unknown(Obstacle::Untraced)),
-            None => self.answer.raise(Answer::Yes(graph.at(&access.span), Actor::Code)),
+            None => self.answer.raise(Answer::Yes(graph.body.at(&access.span), Actor::Code)),
         }
     }
 
     fn enter(&mut self, site: CallSite, port: Port, path: Path) {
         let graph = &self.code[site.graph];
         let call = &graph.calls[site.index];
-        let (name, place) = (graph.file.syntax.text(&call.span), graph.at(&call.span));
+        let written =
+            if let OpKind::Call(written) = &graph.body[call.op].kind { Some(written) } else { None };
+        let span = written.map_or(&graph.body[call.op].span, |written| &written.name);
+        let (name, place, index) = (graph.body.text(span), graph.body.at(span), &self.code.index);
+        let package: Option<&str> = written.and_then(|written| written.package.as_deref());
+        let may_cross: bool = written.is_some_and(|written| self.wire.is_crossed_by(written, name));
         match &call.target {
-            Target::Function(callee) | Target::FunctionValue(callee) if self.code.can_follow(*callee) => {
+            Target::Function(callee) | Target::FunctionValue(callee) if index.can_follow(*callee) => {
                 self.visit(site, *callee, port, path);
             }
-            Target::InterfaceMethod(interface, _) => {
-                let implementations = self.code.implementations(site.graph, site.index);
+            Target::InterfaceMethod(interface) => {
+                let implementations = index.implementations(graph.body, call.op);
                 for callee in implementations.iter() {
                     self.visit(site, *callee, port, path);
                 }
-                match interface
-                    .name()
-                    .filter(|interface| self.code.is_api(&interface.package, &interface.name))
-                {
-                    _ if self.cross_wire(name, &place, path) => {}
+                match interface.name().filter(|interface| index.is_api(&interface.package, &interface.name)) {
+                    _ if may_cross && self.cross_wire(&place, path) => {}
                     // The receiver brings its own method, so no other module is behind that.
                     _ if port == Port::Parameter(0) => self.lose_track(path),
                     Some(interface) => {
                         self.pass_api(&interface.package, place, path, !implementations.is_empty())
                     }
-                    None if implementations.is_empty() => self.hand_out(name, place, path),
+                    None if implementations.is_empty() => self.hand_out(package, name, place, path),
                     None => {}
                 }
             }
             Target::Unknown => self.lose_track(path),
-            _ if self.cross_wire(name, &place, path) => {}
-            _ => self.hand_out(name, place, path),
+            _ if may_cross && self.cross_wire(&place, path) => {}
+            _ => self.hand_out(package, name, place, path),
         }
     }
 
@@ -316,7 +313,7 @@ impl<'s, 'p> Search<'s, 'p> {
         path: Path,
     ) {
         let call = &self.code[graph].calls[index];
-        let used_at = self.way.pick(None, Some(call.end));
+        let used_at = self.way.pick(None, call.arguments_at);
         for (_, node) in
             call.entries(self.way.opposite()).iter().filter(|(known, _)| known.declared_by(callee) == port)
         {
@@ -339,7 +336,7 @@ impl<'s, 'p> Search<'s, 'p> {
             return;
         }
 
-        let callers = self.code.callers(id);
+        let callers = self.code.callers(function);
         for &(graph, index) in callers.iter() {
             self.resume(CallSite { visit: None, graph, index, route }, function, port, path);
             if matches!(self.code[graph].calls[index].target, Target::FunctionValue(_)) {
@@ -347,14 +344,14 @@ impl<'s, 'p> Search<'s, 'p> {
             }
         }
         let (name, place) =
-            (graph.file.syntax.text(&function.function.name), graph.at(&function.function.name));
+            (graph.body.text(&function.function.name), graph.body.at(&function.function.name));
         let is_method = function.function.receiver.is_some();
-        if is_method && self.cross_wire(name, &place, path) {
+        if is_method && self.wire.is_crossed_by_method(name) && self.cross_wire(&place, path) {
             return;
         }
-        if self.code.is_api(&graph.file.package, name) {
+        if self.code.index.is_api(&function.file.package, name) {
             // In a program, a function that nothing calls is a leftover. A method may be there for an interface.
-            self.pass_api(&graph.file.package, place, path, !callers.is_empty() || !is_method);
+            self.pass_api(&function.file.package, place, path, !callers.is_empty() || !is_method);
         } else if is_method && callers.is_empty() {
             // A library may call it, through an interface of its own or by reflection.
             self.answer.raise(Answer::Unknown(Obstacle::Untraced));

@@ -4,32 +4,38 @@ use super::{Search, State};
 use crate::drift::answer::{Answer, Obstacle};
 use crate::drift::witness::code::GraphId;
 use crate::drift::witness::graph::{AccessKind, Node, Port, Slot, Target, Way};
+use crate::golang::ir::OpId;
 
 impl<'s> Search<'s, '_> {
-    /// The offset at which the function of `state` first fills the field, itself or by a call.
-    pub(super) fn refilled_at(&mut self, state: State) -> Option<usize> {
-        let ((field, None), Way::Forward) = (self.paths.split(state.path), self.way) else { return None };
-        let offset = self.first_fill(state.graph, state.node, field)?;
-        self.answer.raise(Answer::Unknown(Obstacle::Refilled));
-        Some(offset)
+    /// The operations by which the function of `state` fills the field, itself or by a call.
+    pub(super) fn refills(&mut self, state: State) -> Vec<OpId> {
+        let ((field, None), Way::Forward) = (self.paths.split(state.path), self.way) else {
+            return Vec::new();
+        };
+        let refills: Vec<OpId> = self.fills_in(state.graph, state.node, field);
+        if !refills.is_empty() {
+            self.answer.raise(Answer::Unknown(Obstacle::Refilled));
+        }
+        refills
     }
 
-    fn first_fill(&mut self, graph: GraphId, owner: Node, field: &'s Slot) -> Option<usize> {
-        let code = self.code;
-        let stores = code[graph].accesses.iter().filter(|access| {
+    fn fills_in(&mut self, id: GraphId, owner: Node, field: &'s Slot) -> Vec<OpId> {
+        let (code, graph) = (self.code, &self.code[id]);
+        let stores = graph.accesses_named(field.name()).filter(|access| {
             let is_fill = access.kind == AccessKind::Store && access.namesake.is_none();
             is_fill && access.owner == owner && access.slot == *field
         });
-        let mut offsets: Vec<usize> = stores.map(|store| store.span.start).collect();
-        for call in &code[graph].calls {
-            let Target::Function(callee) = call.target else { continue };
-            for (port, _) in call.taken.iter().filter(|(_, node)| *node == owner) {
-                if code.can_follow(callee) && self.fills(code.graph_of(callee), *port, field) {
-                    offsets.push(call.end);
-                }
+        let mut fills: Vec<OpId> = stores.map(|store| store.op).collect();
+        for &(index, port) in graph.calls_entered_from(owner, Way::Backward) {
+            let call = &graph.calls[index];
+            if let Target::Function(callee) = call.target
+                && code.index.can_follow(callee)
+                && self.fills(code.graph_of(callee), port, field)
+            {
+                fills.push(call.op);
             }
         }
-        offsets.into_iter().min()
+        fills
     }
 
     fn fills(&mut self, callee: GraphId, port: Port, field: &'s Slot) -> bool {
@@ -42,7 +48,7 @@ impl<'s> Search<'s, '_> {
         let graph = &self.code[callee];
         let parameter =
             graph.ports.iter().find(|(known, node)| *known == port && graph.references.contains(node));
-        let fills = parameter.is_some_and(|(_, node)| self.first_fill(callee, *node, field).is_some());
+        let fills = parameter.is_some_and(|(_, node)| !self.fills_in(callee, *node, field).is_empty());
         self.fillers.insert(key, fills);
         fills
     }

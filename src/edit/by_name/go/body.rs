@@ -3,14 +3,14 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::checkout::Unit;
-use super::library::Role;
+use super::checkout::roots;
 use crate::base::limits;
 use crate::base::source::Span;
 use crate::edit::by_name::{NameUse, Way};
 use crate::edit::go::{Ancestry, tree};
+use crate::golang::ir::library::Role;
 use crate::golang::syntax::{Declaration, Expr, ExprKind, Node, Stmt, StmtKind};
-use crate::golang::typed::{Callee, Program, TypeName, Typing};
+use crate::golang::typed::{Callee, Program, TypeName, Typing, Unit};
 
 pub struct Body<'p> {
     pub program: &'p Program<'p>,
@@ -24,7 +24,7 @@ impl<'p> Body<'p> {
     pub fn new(program: &'p Program<'p>, unit: Unit<'p>) -> Self {
         let typing: Typing<'p> = unit.check(program);
         let mut first_values: HashMap<usize, &'p Expr> = HashMap::new();
-        Ancestry::walk(&unit.roots(), &mut |at| {
+        Ancestry::walk(&roots(unit), &mut |at| {
             for (name, value) in at.stmt(0).into_iter().flat_map(bindings) {
                 if let Some(declaration) = typing.variable(name) {
                     first_values.entry(declaration.start).or_insert(value);
@@ -67,7 +67,7 @@ impl<'p> Body<'p> {
         else {
             return None;
         };
-        Role::of(&TypeName::new(package, self.text(name)))
+        Role::of(&package, self.text(name))
     }
 
     /// Whether `at` is within the arguments of a call that writes for people.

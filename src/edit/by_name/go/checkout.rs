@@ -4,22 +4,14 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use anyhow::Result;
-use camino::Utf8Path;
 use rayon::prelude::*;
 
-use crate::base::source::{Source, Span};
+use crate::base::source::Source;
 use crate::edit::go::tree;
 use crate::edit::reach::{Reach, is_from_plugin};
-use crate::golang::syntax::{Declaration, GoFile, Node, ValueSpec};
-use crate::golang::typed::{Callable, GoType, Locator, PackageFile, Program, TypeName, Typing};
+use crate::golang::syntax::{GoFile, Node};
+use crate::golang::typed::{Callable, GoType, Locator, PackageFile, Program, TypeName, Unit};
 use crate::workspace::GoTree;
-
-#[derive(Clone, Copy)]
-pub enum Unit<'p> {
-    Function(Callable<'p>),
-    /// One line of a package's `var` or `const`.
-    Values(&'p PackageFile, &'p ValueSpec),
-}
 
 pub struct Checkout<'p> {
     pub program: &'p Program<'p>,
@@ -63,50 +55,10 @@ impl<'p> Checkout<'p> {
     }
 }
 
-impl<'p> Unit<'p> {
-    fn all_in(file: &'p PackageFile) -> impl Iterator<Item = Self> {
-        let values = file.syntax.declarations.iter().filter_map(move |declaration| match declaration {
-            Declaration::Value(spec) => Some(Self::Values(file, spec)),
-            Declaration::Type(_) => None,
-        });
-        values.chain(
-            file.syntax.functions.iter().map(move |function| Self::Function(Callable { file, function })),
-        )
-    }
-
-    pub fn file(self) -> &'p PackageFile {
-        let (Self::Function(Callable { file, .. }) | Self::Values(file, _)) = self;
-        file
-    }
-
-    pub fn text(self) -> &'p str {
-        self.file().syntax.text(self.span())
-    }
-
-    /// What tells it from any other.
-    pub fn place(self) -> (&'p Utf8Path, usize) {
-        (&self.file().syntax.source.path, self.span().start)
-    }
-
-    pub fn roots(self) -> Vec<Node<'p>> {
-        match self {
-            Self::Function(Callable { file, function }) => tree::of_function(&file.syntax, function),
-            Self::Values(_, spec) => spec.values.iter().map(Node::Expr).collect(),
-        }
-    }
-
-    pub fn check(self, program: &'p Program<'p>) -> Typing<'p> {
-        match self {
-            Self::Function(callable) => program.check(callable),
-            Self::Values(file, spec) => program.check_values(file, spec),
-        }
-    }
-
-    fn span(self) -> &'p Span {
-        match self {
-            Self::Function(callable) => &callable.function.span,
-            Self::Values(_, spec) => &spec.span,
-        }
+pub fn roots(unit: Unit<'_>) -> Vec<Node<'_>> {
+    match unit {
+        Unit::Function(Callable { file, function }) => tree::of_function(&file.syntax, function),
+        Unit::Values(_, spec) => spec.values.iter().map(Node::Expr).collect(),
     }
 }
 

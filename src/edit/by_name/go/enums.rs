@@ -2,13 +2,12 @@
 
 use super::Search;
 use super::body::Body;
-use super::checkout::Unit;
-use super::library::Role;
 use super::strings::content_of;
 use crate::edit::by_name::{NameUse, Way};
 use crate::edit::go::{Ancestry, tree};
+use crate::golang::ir::library::Role;
 use crate::golang::syntax::{Expr, ExprKind};
-use crate::golang::typed::{Builtin, Callee, TypeName};
+use crate::golang::typed::{Builtin, Callee, TypeName, Unit};
 use crate::schema::Element;
 
 /// A unit can use `Level_value` without any value of the type `Level`.

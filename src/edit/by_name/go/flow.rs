@@ -4,20 +4,20 @@
 use std::collections::HashSet;
 
 use anyhow::Result;
-use camino::Utf8Path;
 
 use super::body::Body;
-use super::checkout::Unit;
+use super::checkout::roots;
 use super::holding::{Hold, Holding};
-use super::library::{INTERCEPTOR_TYPES, LOOKUPS, Role};
+use super::library::{INTERCEPTOR_TYPES, LOOKUPS, spells_out};
 use super::strings::Strings;
 use super::{Search, enums, masks, proto_names};
 use crate::base::source::Span;
 use crate::edit::by_name::{NameUse, Way};
 use crate::edit::go::{Ancestry, tree};
 use crate::edit::subject;
+use crate::golang::ir::library::Role;
 use crate::golang::syntax::{Expr, ExprKind, Parameter};
-use crate::golang::typed::{Callable, Callee, GoType, Member};
+use crate::golang::typed::{Callable, Callee, GoType, Member, Unit, UnitId};
 use crate::schema::Element;
 
 /// A unit to look at, with the parameters that hold the message although their types do not say so.
@@ -30,7 +30,7 @@ struct Flow<'s, 'p> {
     search: &'s Search<'p>,
     pending: Vec<Visit<'p>>,
     /// Each parameter that was handed the message.
-    entered: HashSet<(&'p Utf8Path, usize, Hold)>,
+    entered: HashSet<(UnitId, usize, Hold)>,
     found: Vec<NameUse>,
 }
 
@@ -68,7 +68,7 @@ fn as_interceptor(unit: Unit<'_>) -> Visit<'_> {
     if let Unit::Function(callable) = unit {
         groups.extend(&callable.function.signature.parameters);
     }
-    Ancestry::walk(&unit.roots(), &mut |at| {
+    Ancestry::walk(&roots(unit), &mut |at| {
         if let Some(ExprKind::Closure(closure)) = at.expr(0).map(|expr| &expr.kind) {
             groups.extend(&closure.signature.parameters);
         }
@@ -88,7 +88,7 @@ impl<'p> Flow<'_, 'p> {
         let mut holding = Holding::new(&body, &search.carriers, parameters);
         let mut strings = Strings::new(search, &body);
         let mut calls: Vec<Ancestry<'p>> = Vec::new();
-        Ancestry::walk(&unit.roots(), &mut |at| {
+        Ancestry::walk(&roots(*unit), &mut |at| {
             at.stmt(0).into_iter().for_each(|statement| holding.pass(statement));
             let Some(expr) = at.expr(0) else { return };
             if matches!(expr.kind, ExprKind::Call { .. }) {
@@ -146,7 +146,7 @@ impl<'p> Flow<'_, 'p> {
         let element: Element = self.search.target.element;
         let way: Option<Way> = match body.role_of(callee) {
             Some(Role::StructCodec) if self.has_own_json_tag() => None,
-            Some(role) if role.spells_out(element) => Some(Way::Encoding),
+            Some(role) if spells_out(role, element) => Some(Way::Encoding),
             Some(Role::ProtoJson) if element == Element::Field => {
                 self.found.extend(proto_names::for_call(self.search, body, callee)?);
                 None
@@ -214,7 +214,7 @@ impl<'p> Flow<'_, 'p> {
             // Further arguments go to a variadic parameter.
             let Some(Some(name)) = names.get(index).or(names.last()) else { continue };
             let hold: Hold = hold.max(Hold::Untyped);
-            if self.entered.insert((unit.place().0, name.start, hold)) {
+            if self.entered.insert((unit.id(), name.start, hold)) {
                 self.pending.push(Visit { unit, parameters: vec![((*name).clone(), hold)] });
             }
         }

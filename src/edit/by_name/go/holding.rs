@@ -4,9 +4,10 @@ use std::collections::HashMap;
 
 use super::body::{Body, bindings};
 use super::carriers::Carriers;
-use super::library::{REFLECTING_METHODS, Role};
+use super::library::REFLECTING_METHODS;
 use super::masks;
 use crate::base::source::Span;
+use crate::golang::ir::library::Role;
 use crate::golang::syntax::{Expr, ExprKind, Stmt};
 use crate::golang::typed::{Callee, GoType};
 

@@ -2,11 +2,11 @@
 
 use super::Search;
 use super::body::Body;
-use super::library::Role;
 use super::strings::content_of;
 use crate::base::source::Span;
 use crate::edit::by_name::spelling::offset_in_path;
 use crate::edit::go::tree;
+use crate::golang::ir::library::Role;
 use crate::golang::syntax::{Expr, ExprKind, Node};
 use crate::golang::typed::{Member, MessageField};
 use crate::schema::{Field, Message};

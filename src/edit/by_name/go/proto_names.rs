@@ -4,13 +4,13 @@ use anyhow::Result;
 
 use super::Search;
 use super::body::Body;
-use super::checkout::Unit;
 use super::library::PROTO_NAME_OPTIONS;
 use crate::base::source::Span;
 use crate::edit::by_name::spelling::words_in;
 use crate::edit::by_name::{NameUse, Way};
 use crate::edit::go::tree;
 use crate::golang::syntax::{Expr, ExprKind};
+use crate::golang::typed::Unit;
 use crate::schema::{Element, Method};
 
 /// For `callee`, a function or method of protojson that is given the message.
@@ -57,7 +57,7 @@ pub fn in_gateway(search: &Search<'_>) -> Result<Vec<NameUse>> {
 
 /// Where `unit` gives `option` a value other than `false`.
 fn turned_on(unit: Unit<'_>, option: &str) -> Vec<NameUse> {
-    let (text, (_, start)) = (unit.text(), unit.place());
+    let (text, start) = (unit.text(), unit.span().start);
     let is_on = |word: &Span| {
         let value: Option<&str> = text[word.end..].trim_start().strip_prefix([':', '=']);
         value.is_some_and(|value| !value.trim_start().starts_with("false"))

@@ -4,12 +4,14 @@ use std::collections::HashSet;
 
 use super::Search;
 use super::body::Body;
+use super::checkout::roots;
 use crate::base::source::{Location, Span};
 use crate::edit::by_name::spelling::{Form, forms_in};
 use crate::edit::by_name::{NameUse, Way};
 use crate::edit::go::Ancestry;
 use crate::edit::reach::is_from_plugin;
 use crate::golang::syntax::{Expr, ExprKind, GoFile};
+use crate::golang::typed::UnitId;
 
 pub struct Strings<'s, 'p> {
     search: &'s Search<'p>,
@@ -70,14 +72,9 @@ pub fn content_of(file: &GoFile, expr: &Expr) -> Option<Span> {
 }
 
 /// `used_at` is where the function names the value that `body` declares.
-fn collect<'p>(
-    body: &Body<'p>,
-    used_at: Option<&Span>,
-    seen: &mut HashSet<(&'p str, usize)>,
-    all: &mut Vec<Text>,
-) {
+fn collect<'p>(body: &Body<'p>, used_at: Option<&Span>, seen: &mut HashSet<UnitId>, all: &mut Vec<Text>) {
     let file: &GoFile = &body.unit.file().syntax;
-    Ancestry::walk(&body.unit.roots(), &mut |at| {
+    Ancestry::walk(&roots(body.unit), &mut |at| {
         let Some(expr) = at.expr(0) else { return };
         let (content, value) = (content_of(file, expr), body.package_value(expr));
         if (content.is_none() && value.is_none()) || body.is_for_people(at) {
@@ -91,7 +88,7 @@ fn collect<'p>(
             is_field_value,
         }));
         if let Some(unit) = value.filter(|unit| !is_from_plugin(&unit.file().syntax.source))
-            && seen.insert((unit.place().0.as_str(), unit.place().1))
+            && seen.insert(unit.id())
         {
             collect(&Body::new(body.program, unit), Some(used_at), seen, all);
         }

@@ -13,7 +13,7 @@ use crate::base::source::Source;
 use crate::golang::{self, typed::Locator};
 
 /// Each file of the checkout, with the hashes of its exported names, sorted.
-pub(super) struct Words {
+pub struct Words {
     files: Vec<(Arc<Source>, Vec<u32>)>,
     by_package: FxHashMap<String, Vec<usize>>,
     commands: FxHashSet<String>,
@@ -23,7 +23,7 @@ pub(super) struct Words {
 
 impl Words {
     /// A file that cannot be read holds no witness.
-    pub fn new(files: &[&Utf8Path], locator: &dyn Locator) -> Self {
+    pub(super) fn new(files: &[&Utf8Path], locator: &dyn Locator) -> Self {
         let indexed = |path: &&Utf8Path| {
             let source = locator.read(path).ok().filter(|source| golang::can_build(source))?;
             let hashes = exported_names(source.text.as_bytes());
@@ -73,7 +73,7 @@ impl Words {
     }
 
     /// The files that have `name` as a whole word, each with where. `package` is the one that declares it.
-    pub fn find(&self, name: &str, package: &str) -> Vec<(&Arc<Source>, Vec<usize>)> {
+    pub(super) fn find(&self, name: &str, package: &str) -> Vec<(&Arc<Source>, Vec<usize>)> {
         let sources: Vec<&Arc<Source>> = if name.starts_with(|letter: char| letter.is_ascii_uppercase()) {
             let wanted = hash(name.as_bytes());
             let holders = self.files.iter().filter(|(_, hashes)| hashes.binary_search(&wanted).is_ok());
