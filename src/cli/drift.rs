@@ -60,7 +60,8 @@ pub fn run(args: &Args, context: &Context) -> Result<Report> {
             if !is_last || format != Format::Human {
                 return Ok(outcome);
             }
-            if query.name.is_some() || (pairs.len() <= FEW_PAIRS && base.is_none()) {
+            let shows_all: bool = query.name.is_some() || (pairs.len() <= FEW_PAIRS && base.is_none());
+            if shows_all && (base.is_none() || !pairs.is_empty()) {
                 terminal::out(
                     &pairs.iter().map(|pair| table::drift_table(&pair.comparison)).collect::<String>(),
                 )?;

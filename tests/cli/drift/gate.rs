@@ -178,6 +178,7 @@ fn a_change_reaches_a_conversion_through_the_packages_between() {
     project.commit();
     project.write("other/other.go", "package other\nvar x int\n");
     project.run("drift --against HEAD").exits(0).says("compared 0 pairs");
+    project.run("drift Parcel --against HEAD").exits(0).says("compared 0 pairs");
     project.edit("town/town.go", "return city", "return \"\"");
     assert_eq!(verdicts(&project), ["error: this change removes the copy of `City` from `Encode`"]);
 }
