@@ -52,7 +52,10 @@ impl<'p> Frame<'_, 'p> {
             let may_be_filled: bool = match &self.body[*id] {
                 _ if index == 0 && call.has_receiver => !matches!(call.target, Target::Interface { .. }),
                 Op { kind: OpKind::Address { .. }, .. } => true,
-                Op { ty, .. } => matches!(ty, GoType::Pointer(_) | GoType::Map(..)) && !only_prints,
+                Op { ty, .. } => {
+                    !only_prints
+                        && matches!(self.tracer.program.underlying(ty), GoType::Pointer(_) | GoType::Map(..))
+                }
             };
             Argument { value: self.value(*id), may_be_filled }
         };

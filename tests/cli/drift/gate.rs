@@ -151,6 +151,24 @@ fn a_copy_that_only_moves_is_not_removed() {
 }
 
 #[test]
+fn a_library_may_fill_a_map_of_a_named_type() {
+    let code = "package wire
+import (\n\t\"maps\"\n\n\t\"example.com/post/pb\"\n)
+type Notes map[string]string
+type Label struct{ ID, Text string; Notes Notes }
+func notes(from map[string]string) Notes { to := make(Notes); for k, v := range from { to[k] = v }; return to }
+func label(m *pb.Label) Label { return Label{ID: m.Id, Text: m.Text, Notes: notes(m.Notes)} }\n";
+    let project = post(code);
+    let label = "message Label { string id = 1; string text = 2; map<string, string> notes = 3; }\n";
+    project.write("pb/post.proto", [SCHEMA, label].concat());
+    project.commit();
+    project.edit("wire/wire.go", "for k, v := range from { to[k] = v }", "maps.Copy(to, from)");
+    assert_eq!(verdicts(&project), NONE);
+    project.edit("wire/wire.go", "maps.Copy(to, from); ", "");
+    assert_eq!(verdicts(&project), ["error: this change removes the copy of `Notes` from `label`"]);
+}
+
+#[test]
 fn a_copy_that_a_caller_made_is_missed_too() {
     let project = post(&one_way().replace(SENDS_CITY, ""));
     let caller = "package app\nimport (\n\t\"example.com/post/parcel\"\n\t\"example.com/post/pb\"\n\t\"example.com/post/wire\"\n)
