@@ -11,6 +11,7 @@ use super::shape::{Fit, Shape};
 use super::transfer::Direction;
 use crate::base::allow::Allow;
 use crate::base::finding::Subject;
+use crate::base::names::fold_alike;
 use crate::base::source::Location;
 use crate::golang::typed::{StructField, TypeName};
 use crate::schema::{Field, Message, ProtoFile};
@@ -147,11 +148,12 @@ impl<'a> Comparison<'a> {
         !self.is_discovered() || self.is_two_way()
     }
 
-    /// Whether they look like two things: each has members that the other lacks.
+    /// Whether they look like two things: they differ in name, and each has members that the other lacks.
     pub(super) fn only_overlaps(&self) -> bool {
         let carriers: FxHashSet<i32> =
             self.options.iter().filter_map(|option| Some(option.field?.number)).collect();
-        self.message.live_fields().any(|field| !carriers.contains(&field.number))
+        !fold_alike(&self.go.name, self.message.name.last())
+            && self.message.live_fields().any(|field| !carriers.contains(&field.number))
             && self.options.iter().any(|option| option.carrier == Carrier::None)
     }
 

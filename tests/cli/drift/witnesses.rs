@@ -171,6 +171,14 @@ fn an_excerpt_is_no_witness_where_the_two_types_only_overlap() {
         let project = program(&[sender, RECEIVE].concat());
         assert_eq!(verdicts(&project), [SEEN]);
         project.edit("pb/jobs.proto", "zone = 3;", "zone = 3; bool urgent = 4;");
+        assert!(verdicts(&project).contains(&SEEN.to_owned()), "{sender}");
+        for (file, old, new) in [
+            ("pb/jobs.proto", "Job", "Task"),
+            ("wire.go", "pb.Job", "pb.Task"),
+            ("main.go", "pb.Job", "pb.Task"),
+        ] {
+            project.write(file, project.read(file).replace(old, new));
+        }
         assert!(verdicts(&project).contains(&verdict.to_owned()), "{sender}");
     }
 }
