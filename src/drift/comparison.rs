@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::answer::Witness;
 use super::conversion::{Conversion, EnumFault, Outcome, Verdict};
 use super::shape::{Fit, Shape};
-use super::transfer::Direction;
+use super::transfer::{Direction, MessageId, Owner};
 use crate::base::allow::Allow;
 use crate::base::finding::Subject;
 use crate::base::names::fold_alike;
@@ -54,12 +54,14 @@ pub enum Basis {
     Nested,
     /// The code copies between them. They may differ on purpose, so less is reported.
     Discovered,
+    /// As `Discovered`, but the code fills the message from this other one, which stands in for the struct.
+    Rebuilt(MessageId),
 }
 
 pub struct GoOption<'a> {
     pub go: StructField,
-    /// The struct that declares it, if that has a name.
-    pub(super) owner: Option<TypeName>,
+    /// The type that declares it.
+    pub(super) owner: Owner,
     pub doc: Vec<String>,
     /// The embedded structs that it is promoted from, the outermost first.
     pub promoted_from: Vec<String>,
@@ -94,6 +96,12 @@ pub struct Units<'c> {
     pub read: (f64, &'c Conversion),
 }
 
+impl Basis {
+    pub(super) fn is_discovered(&self) -> bool {
+        matches!(self, Self::Discovered | Self::Rebuilt(_))
+    }
+}
+
 impl GoOption<'_> {
     /// Whether it has a field, and neither of the two is deprecated.
     pub(super) fn is_live_on_both_sides(&self) -> bool {
@@ -117,7 +125,11 @@ impl<'a> Comparison<'a> {
     }
 
     pub fn is_discovered(&self) -> bool {
-        matches!(self.basis, Basis::Discovered)
+        self.basis.is_discovered()
+    }
+
+    pub fn is_rebuilt(&self) -> bool {
+        matches!(self.basis, Basis::Rebuilt(_))
     }
 
     /// Whether `name` is that of the struct or of the message, in full or from some dot or slash on.

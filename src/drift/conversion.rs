@@ -111,6 +111,11 @@ pub enum EnumLoss {
         becomes: String,
         sent_at: Location,
     },
+    /// A cast gives it another value of the enum than its namesake.
+    Miscast {
+        namesake: String,
+        becomes: String,
+    },
 }
 
 impl Conversion {

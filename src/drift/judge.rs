@@ -177,18 +177,19 @@ impl Pairing<'_, '_> {
         self.is_own(link) && !is_outdated && !is_default && !link.flow.is_skipped
     }
 
-    /// Setting a few fields is a request by key or an override, unless it is all that the code ever does.
+    /// Making a value of one field is a request by key, and updating a few is an override. Neither holds if no
+    /// conversion copies more, or if just one field is left out.
     fn is_whole(&self, coverage: &Coverage<'_, '_>, is_declared: bool, fullest: usize) -> bool {
         let carried = self.comparison.options.iter().filter(|option| option.field.is_some()).count();
-        let is_most = |count: usize| count >= 2 && 2 * count >= carried;
         let (count, transfer) = (coverage.copied.len(), coverage.linked.transfer);
         if count == carried {
             return true;
         }
         if !self.comparison.is_discovered() {
-            return is_declared
-                || is_most(count)
-                || (transfer.is_fresh && (2 * count >= carried || !is_most(fullest)));
+            let (is_fullest, lacks_one): (bool, bool) = (count == fullest, count + 1 == carried);
+            let is_key: bool = count < 2 && !is_fullest && !lacks_one;
+            let is_override: bool = count < 2 || !(is_fullest || lacks_one);
+            return is_declared || !(if transfer.is_fresh { is_key } else { is_override });
         }
         // `Text: fmt.Sprint(a.Host, a.Port)` uses two options, and converts nothing.
         let links = coverage.linked.links.iter().filter(|link| self.is_own(link));

@@ -5,32 +5,38 @@ use rustc_hash::FxHashSet;
 
 use super::comparison::{Carrier, GoOption};
 use super::shape::{Fit, Shape, Shapes};
+use super::transfer::Owner;
 use crate::base::problem::Problem;
 use crate::golang::typed::{StructField, StructType, TypeName};
 
 /// In the order declared. An embedded struct that `has_field` is one option, and any other gives its own.
-/// A field that is not exported counts if `is_copied`.
+/// A field that is not exported counts if `is_wanted`.
 pub(super) fn of<'a>(
-    (name, owner): (&TypeName, &StructType),
+    (owner, fields): (Owner, &StructType),
     shapes: Shapes<'_>,
     has_field: &dyn Fn(&str) -> bool,
-    is_copied: &dyn Fn(&str) -> bool,
+    is_wanted: &dyn Fn(&str) -> bool,
 ) -> Result<Vec<GoOption<'a>>> {
     let mut options: Vec<(Vec<usize>, GoOption<'a>)> = Vec::new();
-    let mut level: Vec<Pending> = Pending::all(Some(name), owner, &[], &[]);
+    let mut level: Vec<Pending> = Pending::all(&owner, fields, &[], &[]);
     let mut seen: FxHashSet<String> = FxHashSet::default();
     // Level by level, as a field hides those of the same name that are embedded deeper.
     while !level.is_empty() {
         for Pending { field, owner, promoted_from, position } in std::mem::take(&mut level) {
             let is_lock = field.ty.core_name().is_some_and(|name| *name.package == *"sync");
-            let is_option = field.is_exported() || is_copied(&field.name);
+            let is_option = field.is_exported() || is_wanted(&field.name);
             if !seen.insert(field.name.to_string()) || is_lock || !(is_option || field.is_embedded) {
                 continue;
             }
             match shape_of(&field, shapes)? {
                 Shape::Struct(name, inner) if field.is_embedded && !has_field(&field.name) => {
                     let promoted_from = [promoted_from, vec![field.name.to_string()]].concat();
-                    level.extend(Pending::all(name.as_ref(), &inner, &promoted_from, &position));
+                    level.extend(Pending::all(
+                        &Owner::of_struct(name.as_ref()),
+                        &inner,
+                        &promoted_from,
+                        &position,
+                    ));
                 }
                 shape if is_option => {
                     let file = shapes.program.file(field.location.path());
@@ -58,27 +64,37 @@ pub(super) fn of<'a>(
 
 struct Pending {
     field: StructField,
-    owner: Option<TypeName>,
+    owner: Owner,
     promoted_from: Vec<String>,
     /// Its index in its struct, after those of the embedded fields that lead there.
     position: Vec<usize>,
 }
 
 impl Pending {
-    fn all(
-        name: Option<&TypeName>,
-        owner: &StructType,
-        promoted_from: &[String],
-        position: &[usize],
-    ) -> Vec<Self> {
+    fn all(owner: &Owner, fields: &StructType, promoted_from: &[String], position: &[usize]) -> Vec<Self> {
         let pending = |(index, field): (usize, &StructField)| Self {
             field: field.clone(),
-            owner: name.cloned(),
+            owner: owner.clone(),
             promoted_from: promoted_from.to_vec(),
             position: [position, &[index]].concat(),
         };
-        owner.fields.iter().enumerate().map(pending).collect()
+        fields.fields.iter().enumerate().map(pending).collect()
     }
+}
+
+/// Whether it holds data alone. A lock, a timer, a channel, a function or an interface makes it a live object, whose
+/// unexported fields are its own state.
+pub(super) fn is_record(fields: &StructType, shapes: Shapes<'_>) -> bool {
+    let is_live = |field: &StructField| {
+        let is_machinery = |name: &TypeName| {
+            ["context", "sync", "sync/atomic"].contains(&&*name.package)
+                || name.is("time", "Timer")
+                || name.is("time", "Ticker")
+        };
+        field.ty.core_name().is_some_and(is_machinery)
+            || matches!(shapes.of(&field.ty), Ok(Shape::Unsendable | Shape::Interface))
+    };
+    !fields.fields.iter().any(is_live)
 }
 
 fn shape_of(field: &StructField, shapes: Shapes<'_>) -> Result<Shape> {

@@ -40,6 +40,7 @@ impl<'a> Analysis<'a> {
 
         let by_name = pair::messages_by_name(schemas.messages());
         let mut found: Vec<Comparison<'a>> = survey.discovered(&tree)?;
+        found.retain(|pair| !pair.is_rebuilt());
         found.retain(|pair| {
             let is_nameable =
                 TypeName::parse(&pair.go.to_string()).is_some() && tree.knows_module_of(&pair.go.package);

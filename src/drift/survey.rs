@@ -7,12 +7,13 @@ use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::comparison::{Basis, Carrier, Comparison};
+use super::conversion::Conversion;
 use super::links::{Index, Linked, Pairing};
 use super::matching::{Matcher, Rename, names_of_option_for};
 use super::options;
 use super::schemas::Schemas;
 use super::shape::{Shape, Shapes};
-use super::transfer::{Direction, Flow, MessageId, Path, Role, Transfer, split};
+use super::transfer::{Direction, Flow, MessageId, Owner, Path, Role, Transfer, split};
 use crate::base::names::{fold_alike, folded};
 use crate::golang::typed::{GoType, Program, StructType, TypeName};
 use crate::schema::{Field, Message, ProtoFile};
@@ -24,6 +25,8 @@ pub(super) struct Survey<'e, 'a> {
     messages: FxHashMap<MessageId, (&'a ProtoFile, &'a Message)>,
     by_struct: BTreeMap<&'e TypeName, Vec<&'e Transfer>>,
     by_message: FxHashMap<MessageId, Vec<&'e Transfer>>,
+    /// Those from one message to another, by the two.
+    rebuilt: FxHashMap<(MessageId, MessageId), Vec<&'e Transfer>>,
     /// The struct fields that the user has named.
     pub named: &'e [&'e str],
 }
@@ -46,6 +49,7 @@ pub(super) struct Candidate<'e, 'a> {
     pub fields: Arc<StructType>,
     file: &'a ProtoFile,
     pub message: &'a Message,
+    basis: Basis,
     /// The copies are enough to take the two for a pair.
     pub is_shown: bool,
     /// Those that make the copies.
@@ -59,7 +63,7 @@ impl<'a> Candidate<'_, 'a> {
             fields: &self.fields,
             file: self.file,
             message: self.message,
-            basis: Basis::Discovered,
+            basis: self.basis.clone(),
             renames: &[],
             admits: &is_direct,
         }
@@ -76,11 +80,16 @@ impl<'e, 'a> Survey<'e, 'a> {
             messages,
             by_struct: BTreeMap::new(),
             by_message: FxHashMap::default(),
+            rebuilt: FxHashMap::default(),
             named: &[],
         };
         for transfer in transfers {
+            if let Owner::Message(source) = transfer.go {
+                survey.rebuilt.entry((source, transfer.message)).or_default().push(transfer);
+                continue;
+            }
             survey.by_message.entry(transfer.message).or_default().push(transfer);
-            if let Some(go) = &transfer.go {
+            if let Owner::Struct(go) = &transfer.go {
                 survey.by_struct.entry(go).or_default().push(transfer);
             }
         }
@@ -92,7 +101,9 @@ impl<'e, 'a> Survey<'e, 'a> {
     }
 
     pub fn converts(&self, go: &TypeName, message: &Message) -> bool {
-        self.of_message(message).iter().any(|transfer| transfer.go.as_ref() == Some(go))
+        self.of_message(message)
+            .iter()
+            .any(|transfer| matches!(&transfer.go, Owner::Struct(own) if own == go))
     }
 
     /// The pairs that the code shows, in the order of their names.
@@ -125,12 +136,46 @@ impl<'e, 'a> Survey<'e, 'a> {
                     fields: Arc::clone(&fields),
                     file,
                     message,
+                    basis: Basis::Discovered,
                     is_shown: group.iter().any(|(_, _, transfer)| shows_pair(transfer, &fields, message)),
                     functions: group.iter().map(|(_, _, transfer)| transfer.site.function.as_str()).collect(),
                 });
             }
         }
+        // No edit carries a field from one message to another.
+        if self.named.is_empty() {
+            let mut rebuilt: Vec<Candidate<'e, 'a>> = self
+                .rebuilt
+                .iter()
+                .filter_map(|(messages, transfers)| self.rebuilt(*messages, transfers))
+                .collect();
+            rebuilt
+                .sort_by_key(|pair| (pair.go, &pair.message.name, pair.file.path(), pair.functions.clone()));
+            candidates.extend(rebuilt);
+        }
         Ok(candidates)
+    }
+
+    /// Messages hold many values that merely pass through, so only two namesakes show such a pair.
+    fn rebuilt(
+        &self,
+        (source, target): (MessageId, MessageId),
+        transfers: &[&'e Transfer],
+    ) -> Option<Candidate<'e, 'a>> {
+        let (&(source_file, source_message), &(file, message)) =
+            (self.messages.get(&source)?, self.messages.get(&target)?);
+        let direct: Vec<&'e Transfer> =
+            transfers.iter().copied().filter(|transfer| is_direct(transfer)).collect();
+        let go: &'e TypeName = self.program.generated.go_names(source_message.name.as_str()).first()?;
+        (!direct.is_empty()).then(|| Candidate {
+            go,
+            fields: Arc::new(StructType::of_message(source_file, source_message)),
+            file,
+            message,
+            basis: Basis::Rebuilt(source),
+            is_shown: direct.iter().any(|transfer| copies_two_namesakes(transfer)),
+            functions: direct.iter().map(|transfer| transfer.site.function.as_str()).collect(),
+        })
     }
 
     /// `None` unless `go` is a struct that people wrote. Another module's is read only if much is copied.
@@ -176,18 +221,20 @@ impl<'e, 'a> Survey<'e, 'a> {
         ties: &[(&str, &str)],
     ) -> Result<Comparison<'a>> {
         let Subjects { go, fields, file, message, basis, renames, admits } = subjects;
-        let is_discovered = matches!(basis, Basis::Discovered);
-        let is_of_pair = |transfer: &&Transfer| match &transfer.go {
-            Some(name) => *name == go,
-            None => !is_discovered && looks_like(transfer, fields),
+        let is_discovered: bool = basis.is_discovered();
+        let (owner, all): (Owner, &[&Transfer]) = match basis {
+            Basis::Rebuilt(source) => (
+                Owner::Message(source),
+                self.rebuilt.get(&(source, MessageId::of(message))).map_or(&[], Vec::as_slice),
+            ),
+            _ => (Owner::Struct(go.clone()), self.of_message(message)),
         };
-        let transfers: Vec<&Transfer> = self
-            .of_message(message)
-            .iter()
-            .copied()
-            .filter(is_of_pair)
-            .filter(|transfer| admits(transfer))
-            .collect();
+        let is_of_pair = |transfer: &&Transfer| match transfer.go {
+            Owner::Unknown => !is_discovered && looks_like(transfer, fields),
+            _ => transfer.go == owner,
+        };
+        let transfers: Vec<&Transfer> =
+            all.iter().copied().filter(is_of_pair).filter(|transfer| admits(transfer)).collect();
 
         let copied: FxHashSet<&str> =
             transfers.iter().flat_map(|transfer| copied_options(transfer, Role::Derived)).collect();
@@ -203,8 +250,18 @@ impl<'e, 'a> Survey<'e, 'a> {
             let is_exact = |named: &str| fields.fields.iter().any(|field| *field.name == *named);
             self.named.iter().any(|named| *named == name || (fold_alike(named, name) && !is_exact(named)))
         };
-        let options =
-            options::of((&go, fields), shapes, &has_field, &|name| is_copied(name) || is_named(name))?;
+        // A record that is converted through its getters and a constructor has its data in unexported fields.
+        let is_private_record: bool = is_discovered
+            && fields.fields.iter().all(|field| !field.is_exported() || field.is_embedded)
+            && fields.fields.iter().any(|field| is_copied(&field.name))
+            && options::is_record(fields, shapes);
+        let is_wanted = |name: &str| {
+            owner.is_message()
+                || is_copied(name)
+                || is_named(name)
+                || (is_private_record && fields.field(name).is_some())
+        };
+        let options = options::of((owner.clone(), fields), shapes, &has_field, &is_wanted)?;
 
         let index = Index::new(&options, message);
         let linked: Vec<Linked<'_>> = transfers.iter().map(|transfer| index.link(transfer)).collect();
@@ -223,7 +280,8 @@ impl<'e, 'a> Survey<'e, 'a> {
             used_fields,
             old_orphans: FxHashSet::default(),
         };
-        let mut aliases: Vec<(&str, &str)> = if is_discovered { self.aliases(message) } else { Vec::new() };
+        let mut aliases: Vec<(&str, &str)> =
+            if is_discovered && !owner.is_message() { self.aliases(message) } else { Vec::new() };
         aliases.extend(ties);
         let carried = Matcher::new(&mut comparison, &index, &linked).run(
             renames,
@@ -273,15 +331,28 @@ impl<'e, 'a> Survey<'e, 'a> {
     }
 }
 
-/// An embedded struct is compared as a part of the one that embeds it.
+/// An embedded struct is compared as a part of the one that embeds it. It keeps only the conversions that are
+/// its own.
 pub(super) fn drop_embedded(comparisons: &mut Vec<Comparison<'_>>) {
-    let mut embedded: FxHashSet<(MessageId, String)> = FxHashSet::default();
+    let place = |conversion: &Conversion| {
+        (conversion.site.location.path().to_owned(), conversion.site.location.span.start)
+    };
+    let mut of_outer: FxHashMap<(MessageId, String), FxHashSet<_>> = FxHashMap::default();
     for outer in comparisons.iter() {
-        let names = outer.options.iter().flat_map(|option| &option.promoted_from);
-        embedded.extend(names.map(|name| (MessageId::of(outer.message), name.clone())));
+        let names: FxHashSet<&String> =
+            outer.options.iter().flat_map(|option| &option.promoted_from).collect();
+        for name in names {
+            let places = of_outer.entry((MessageId::of(outer.message), name.clone())).or_default();
+            places.extend(outer.conversions.iter().map(place));
+        }
     }
-    comparisons
-        .retain(|inner| !embedded.contains(&(MessageId::of(inner.message), inner.go.name.to_string())));
+    comparisons.retain_mut(|inner| {
+        let Some(shown) = of_outer.get(&(MessageId::of(inner.message), inner.go.name.to_string())) else {
+            return true;
+        };
+        inner.conversions.retain(|conversion| !shown.contains(&place(conversion)));
+        !inner.conversions.is_empty()
+    });
 }
 
 /// The members that a transfer sets or reads, on the side that `side` converts to.
@@ -313,6 +384,15 @@ fn copies_two(transfer: &Transfer) -> bool {
     };
     has_two(&mut level_copies(transfer).map(|flow| &flow.target))
         && has_two(&mut level_copies(transfer).map(|flow| &flow.source))
+}
+
+fn copies_two_namesakes(transfer: &Transfer) -> bool {
+    let namesake = |flow: &'_ Flow| {
+        let (target, source) = (split(&flow.target)?.0, split(&flow.source)?.0);
+        fold_alike(&target.name, &source.name).then(|| Arc::clone(&target.name))
+    };
+    let mut names = level_copies(transfer).filter_map(namesake);
+    names.next().is_some_and(|first| names.any(|name| name != first))
 }
 
 /// `m.X = s.Inner.X` pairs `m` with `Inner`, not with `s`.

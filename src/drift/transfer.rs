@@ -2,7 +2,6 @@
 
 use crate::base::source::{Location, Span};
 pub use crate::golang::ir::{Field as Step, MessageId, Owner};
-use crate::golang::typed::TypeName;
 
 #[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
 pub enum Direction {
@@ -27,11 +26,11 @@ pub enum Role {
     Tested,
 }
 
-/// A struct filled from a message, or a message from a struct.
+/// A struct filled from a message, or a message from a struct or from another message.
 pub struct Transfer {
     pub direction: Direction,
-    /// `None` if the struct has no name, or its type could not be told.
-    pub go: Option<TypeName>,
+    /// The struct. Where a message is filled from another, that other one takes its place.
+    pub go: Owner,
     pub message: MessageId,
     pub site: Site,
     pub flows: Vec<Flow>,
@@ -39,7 +38,7 @@ pub struct Transfer {
     pub is_fresh: bool,
     /// The function takes the source, and makes and returns the target.
     pub is_declared: bool,
-    /// Code that was not followed got both values, and may copy anything.
+    /// Code that was not followed got both values, or an encoder all of the struct, and may copy anything.
     pub is_open: bool,
     /// Members of the target that get something other than a constant or a member of the source.
     pub set_otherwise: Vec<Path>,

@@ -43,8 +43,11 @@ pub fn drift_table(comparison: &Comparison<'_>) -> String {
         aligned(&rows)
     );
     for (index, conversion) in comparison.conversions.iter().enumerate() {
-        let direction =
-            if conversion.direction == Direction::ToProto { "Go → proto" } else { "proto → Go" };
+        let direction: &str = match conversion.direction {
+            Direction::ToProto if comparison.is_rebuilt() => "proto → proto",
+            Direction::ToProto => "Go → proto",
+            Direction::ToGo => "proto → Go",
+        };
         text += format!(
             "  [{}] {direction}  {}  {}",
             index + 1,

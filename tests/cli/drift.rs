@@ -2,6 +2,8 @@ mod discovered;
 mod enums;
 mod foreign;
 mod gate;
+mod rebuilt;
+mod records;
 mod rewrites;
 mod styles;
 mod witnesses;
@@ -362,5 +364,26 @@ fn go_downloads_a_module_outside_the_checkout_and_a_dash_stays_an_argument() {
     assert_eq!(
         project.read(log),
         "mod download -- -x.example/lib@v1.0.0 in module protowarden.invalid/build\n"
+    );
+}
+
+#[test]
+fn in_a_configured_pair_it_does_not_matter_how_many_fields_are_left_out() {
+    let go = "type Options struct{ A, B, C, D, E, F string }";
+    let proto = "message Options { string a = 1; string b = 2; string c = 3; string d = 4; string e = 5; string f = 6; }";
+    let whole = "func to(o cfg.Options) *apiv1.Options { return &apiv1.Options{A: o.A, B: o.B, C: o.C, D: o.D, E: o.E, F: o.F} }";
+    let sending = |elements: &str| {
+        let code = format!(
+            "{whole}\nfunc send(o cfg.Options, out chan *apiv1.Options) {{ out <- &apiv1.Options{{{elements}}} }}"
+        );
+        with_wire(pair(go, proto), &code)
+            .findings("drift")
+            .iter()
+            .filter(|it| it.starts_with("drift-unassigned"))
+            .count()
+    };
+    assert_eq!(
+        [sending("A: o.A"), sending("A: o.A, B: o.B"), sending("A: o.A, B: o.B, C: o.C, D: o.D")],
+        [0, 4, 2]
     );
 }

@@ -11,6 +11,7 @@ pub(super) struct Mapping {
     pub location: Location,
     pub function: String,
     pub cases: Vec<Case>,
+    pub is_table: bool,
     /// What `default` gives, or else the statement after the switch.
     pub fallback: Option<TypeName>,
 }
@@ -89,12 +90,18 @@ impl Reader<'_> {
         let is_table = matches!(ty.kind, ExprKind::MapType { .. } | ExprKind::ListType(_));
         let case = |element: &Element| self.case(element.key.as_ref()?, Some(unwrapped(&element.value)));
         let cases = is_table.then(|| elements.iter().map(case).collect::<Option<Vec<Case>>>())??;
-        Some(self.mapping(&ty.span, cases, None))
+        Some(Mapping { is_table, ..self.mapping(&ty.span, cases, None) })
     }
 
     fn mapping(&self, span: &Span, cases: Vec<Case>, fallback: Option<&Expr>) -> Mapping {
         let fallback = fallback.and_then(|given| self.name(given));
-        Mapping { location: self.file.syntax.at(span), function: self.function.clone(), cases, fallback }
+        Mapping {
+            location: self.file.syntax.at(span),
+            function: self.function.clone(),
+            cases,
+            is_table: false,
+            fallback,
+        }
     }
 
     fn case(&self, from: &Expr, to: Option<&Expr>) -> Option<Case> {

@@ -9,8 +9,9 @@ use rustc_hash::FxHashMap;
 
 use self::mapping::Mapping;
 use super::comparison::Comparison;
-use super::conversion::{EnumFault, EnumLoss};
+use super::conversion::{Conversion, EnumFault, EnumLoss, Outcome};
 use super::schemas::Schemas;
+use super::transfer::Site;
 use crate::base::finding::Subject;
 use crate::base::names::folded;
 use crate::base::source::Location;
@@ -36,6 +37,7 @@ struct Value {
     declaration: Option<Location>,
     /// False for a zero value, which stands for none, and for a deprecated or private one.
     needs_case: bool,
+    number: Option<i64>,
 }
 
 impl<'e> Enums<'e> {
@@ -62,10 +64,18 @@ impl<'e> Enums<'e> {
     pub fn faults(&mut self, comparison: &Comparison<'_>) -> Vec<EnumFault> {
         let mut faults: Vec<EnumFault> = Vec::new();
         let schema = self.schemas.around(comparison.file);
-        for option in comparison.options.iter().filter(|option| !comparison.is_ignored(&option.go.name)) {
+        for (index, option) in
+            comparison.options.iter().enumerate().filter(|(_, it)| !comparison.is_ignored(&it.go.name))
+        {
             let declared = option.field.and_then(|field| schema.enum_with_file(&field.ty));
             let (Some((file, declared)), Some(go)) = (declared, option.go.ty.core_name()) else { continue };
             let (in_go, in_schema) = (self.constants_of(go), self.values_of(file, declared));
+            let is_cast = |conversion: &&Conversion| {
+                matches!(conversion.outcomes[index], Outcome::Copied { scale: Some(1.0) })
+            };
+            if let Some(cast) = comparison.conversions.iter().find(is_cast) {
+                faults.extend(miscast(&cast.site, (go, &in_go), (declared, &in_schema)));
+            }
             let (senders, receivers) = (self.take(&in_go, &in_schema), self.take(&in_schema, &in_go));
             for sender in &senders {
                 faults.extend(without_case(sender, &in_go, &in_schema, opposite(sender, &receivers)));
@@ -88,6 +98,7 @@ impl<'e> Enums<'e> {
             declaration: Some(constant.location),
             // As `numLevels`, among the exported values of an exported type.
             needs_case: !constant.is_zero && (is_exported(&constant.name) || !is_exported(ty)),
+            number: constant.number,
             constants: vec![constant.name],
         });
         values.collect()
@@ -113,16 +124,18 @@ impl<'e> Enums<'e> {
             constants: aliases.iter().copied().flat_map(constants).collect(),
             subject: Subject::member(declared.name.as_str(), &aliases[0].name),
             declaration: self.schemas.foreign_package(file).is_none().then(|| file.at(&aliases[0].statement)),
+            number: Some(aliases[0].number.into()),
             needs_case: aliases[0].number != 0 && !aliases[0].options.is_deprecated(),
         });
         values.collect()
     }
 
-    /// The mappings that turn two or more values of `from` into values of `to`.
+    /// The mappings that turn values of `from` into values of `to`. A `switch` with one such case only looks for it.
     fn take(&mut self, from: &[Value], to: &[Value]) -> Vec<Mapping> {
         let converts = |mapping: &mut Mapping| {
             let given = mapping.cases.iter().filter_map(|case| case.to.as_ref());
-            given.filter(|(constant, _)| find(to, constant).is_some()).nth(1).is_some()
+            let count: usize = given.filter(|(constant, _)| find(to, constant).is_some()).count();
+            count > 1 || (count == 1 && mapping.is_table)
         };
         let mut taken: Vec<Mapping> = Vec::new();
         for constant in from.iter().flat_map(|value| &value.constants) {
@@ -175,6 +188,37 @@ fn changed(sender: &Mapping, receiver: &Mapping, in_go: &[Value]) -> Vec<EnumFau
             .then(|| value.fault(receiver, received_at.clone(), loss))
     };
     sender.cases.iter().filter_map(fault).collect()
+}
+
+/// A cast keeps the number, so a constant must have that of its namesake. `LevelLow` and `LEVEL_LOW` are namesakes.
+fn miscast(
+    site: &Site,
+    (go, in_go): (&TypeName, &[Value]),
+    (declared, in_schema): (&Enum, &[Value]),
+) -> Vec<EnumFault> {
+    let stem = |value: &Value, ty: &str| {
+        let (name, ty): (String, String) = (folded(value.subject.name()), folded(ty));
+        name.strip_prefix(&ty).or(name.strip_suffix(&ty)).unwrap_or(&name).to_owned()
+    };
+    let by_stem: FxHashMap<String, &Value> =
+        in_schema.iter().map(|it| (stem(it, declared.name.last()), it)).collect();
+    let fault = |value: &Value| {
+        let (number, namesake): (i64, &Value) = (value.number?, by_stem.get(&stem(value, &go.name))?);
+        (namesake.number != Some(number)).then(|| {
+            let becomes = in_schema.iter().find(|other| other.number == Some(number));
+            EnumFault {
+                value: value.subject.clone(),
+                declaration: value.declaration.clone(),
+                location: site.location.clone(),
+                function: site.function.clone(),
+                loss: EnumLoss::Miscast {
+                    namesake: namesake.subject.name().to_owned(),
+                    becomes: becomes.map_or_else(|| number.to_string(), |it| it.subject.name().to_owned()),
+                },
+            }
+        })
+    };
+    in_go.iter().filter_map(fault).collect()
 }
 
 impl Value {

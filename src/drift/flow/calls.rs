@@ -41,13 +41,12 @@ impl<'p> Frame<'_, 'p> {
 
     /// A call that prints fills only what is passed with `&`. One that starts with a text is taken to print.
     fn arguments(&self, call: &ir::Call) -> Vec<Argument<'p>> {
+        let (package, name) = (call.package.as_deref().unwrap_or_default(), self.body.text(&call.name));
         let first: Option<&OpId> = call.arguments.get(usize::from(call.has_receiver));
         let only_prints: bool = first
             .is_some_and(|it| matches!(self.body[*it].kind, OpKind::Constant(Constant::Text { .. })))
-            || call
-                .package
-                .as_deref()
-                .is_some_and(|package| library::prints(package, self.body.text(&call.name)));
+            || library::prints(package, name);
+        let is_codec: bool = library::encodes(package, name) || library::decodes(package, name);
         let argument = |(index, id): (usize, &OpId)| {
             let may_be_filled: bool = match &self.body[*id] {
                 _ if index == 0 && call.has_receiver => !matches!(call.target, Target::Interface { .. }),
@@ -57,7 +56,9 @@ impl<'p> Frame<'_, 'p> {
                         && matches!(self.tracer.program.underlying(ty), GoType::Pointer(_) | GoType::Map(..))
                 }
             };
-            Argument { value: self.value(*id), may_be_filled }
+            let value: Value<'p> =
+                self.value(*id).map(|part| Part { is_serialised: part.is_serialised || is_codec, ..part });
+            Argument { value, may_be_filled }
         };
         call.arguments.iter().enumerate().map(argument).collect()
     }

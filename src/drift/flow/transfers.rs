@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::heap::{Heap, Root, Scope, Store};
 use super::origins::{Origin, Search};
 use super::site::{main_statement, read_within, site, statement_of};
-use super::value::PlaceId;
+use super::value::{Part, PlaceId};
 use crate::base::names::folded;
 use crate::drift::transfer::{Direction, Flow, Owner, Path, Role, Transfer, split};
 
@@ -28,7 +28,7 @@ pub(super) struct Filling<'h, 'p> {
     owner: &'h Owner,
     origins: Vec<Origin<'h, 'p>>,
     /// What went into code that was not followed, along with the target.
-    handed: Vec<PlaceId>,
+    handed: Vec<Part<'p>>,
 }
 
 impl<'h, 'p> Filling<'h, 'p> {
@@ -44,22 +44,29 @@ impl<'h, 'p> Filling<'h, 'p> {
         }
         let origins = std::mem::take(&mut search.origins);
         search.inputs(target);
-        let handed = search.origins.iter().filter_map(|origin| Some(origin.part?.place)).collect();
+        let handed = search.origins.iter().filter_map(|origin| origin.part).collect();
         Some(Self { heap, scope, target, owner, origins, handed })
     }
 
-    /// The values of the other side that fill the target, by their type. Of a value and one within it,
-    /// the one whose members spread over more of the target's counts.
+    /// The values that fill the target, by their type. A message may be filled from structs and from messages.
     pub fn sources(&self) -> Vec<(&'h Owner, Vec<PlaceId>)> {
+        let mut sources = self.sources_among(&Owner::is_message);
+        if self.owner.is_message() {
+            sources.splice(0..0, self.sources_among(&|owner| !owner.is_message()));
+        }
+        sources
+    }
+
+    /// Of a value and one within it, the one whose members spread over more of the target's counts.
+    fn sources_among(&self, is_wanted: &dyn Fn(&Owner) -> bool) -> Vec<(&'h Owner, Vec<PlaceId>)> {
         let heap = self.heap;
-        let is_message = |owner: &Owner| matches!(owner, Owner::Message(_));
         let mut tallies: FxHashMap<(PlaceId, &Owner), Tally<'_>> = FxHashMap::default();
         for origin in &self.origins {
             let Some((part, (target, _))) = origin.part.zip(split(&origin.target)) else { continue };
             let mut member: Option<&str> = None;
             for (source, step) in heap.lineage(part.place).map_while(|place| heap.owner(place)) {
                 let name = *member.insert(member.filter(|_| step.is_transparent).unwrap_or(&step.name));
-                if is_message(&step.owner) != is_message(self.owner) && part.role <= Role::Chooses {
+                if is_wanted(&step.owner) && part.role <= Role::Chooses {
                     let tally = tallies.entry((source, &step.owner)).or_default();
                     tally.targets.insert(&target.name);
                     if tally.sources.insert(name) && folded(name) == folded(&target.name) {
@@ -79,8 +86,10 @@ impl<'h, 'p> Filling<'h, 'p> {
         let mut around_taken: FxHashSet<(PlaceId, Option<&Owner>)> = FxHashSet::default();
         for ((place, owner), tally) in ranked {
             let rival = (tally.targets.len() > 1).then_some(owner);
-            // A value of unknown type is a source only if it gives a namesake, or two members.
-            if *owner == Owner::Unknown && tally.namesakes.is_empty() && tally.sources.len() < 2 {
+            // A value of unknown type, or another message, is a source only if it gives a namesake or two members.
+            let is_doubtful: bool =
+                *owner == Owner::Unknown || (owner.is_message() && self.owner.is_message());
+            if is_doubtful && tally.namesakes.is_empty() && tally.sources.len() < 2 {
                 continue;
             }
             let is_within = heap
@@ -102,8 +111,7 @@ impl<'h, 'p> Filling<'h, 'p> {
 
     pub fn transfer(&self, source_owner: &Owner, sources: &[PlaceId], is_returned: bool) -> Option<Transfer> {
         let heap = self.heap;
-        let direction =
-            if matches!(self.owner, Owner::Message(_)) { Direction::ToProto } else { Direction::ToGo };
+        let direction = if self.owner.is_message() { Direction::ToProto } else { Direction::ToGo };
         let (go, Owner::Message(message)) = direction.sides(self.owner, source_owner) else { return None };
         let within: FxHashSet<PlaceId> = sources.iter().copied().collect();
         let around: FxHashSet<PlaceId> = sources.iter().flat_map(|source| heap.lineage(*source)).collect();
@@ -163,11 +171,23 @@ impl<'h, 'p> Filling<'h, 'p> {
                 source,
             })
         };
+        // As `m.Data = json.Marshal(job)` and `json.Unmarshal(m.Data, &job)` do.
+        let is_serialised_whole: bool = match direction {
+            Direction::ToProto => {
+                let mut parts = self.origins.iter().filter_map(|origin| origin.part);
+                parts.any(|part| {
+                    part.is_serialised && part.role <= Role::Derived && within.contains(&part.place)
+                })
+            }
+            Direction::ToGo => {
+                self.handed.iter().any(|part| part.is_serialised && path_to(part.place).is_some())
+            }
+        };
         let is_fresh = matches!(heap.root(self.target), Root::Made | Root::Cell) && !self.is_given_whole();
         let members = sources.iter().flat_map(|source| &heap[*source].members);
         Some(Transfer {
             direction,
-            go: if let Owner::Struct(name) = go { Some(name.clone()) } else { None },
+            go: go.clone(),
             message: *message,
             site,
             flows: copies.into_iter().filter_map(flow).collect(),
@@ -175,10 +195,10 @@ impl<'h, 'p> Filling<'h, 'p> {
             is_declared: is_fresh
                 && is_returned
                 && sources.iter().all(|source| heap.is_callers(*source) && heap.owner(*source).is_none()),
-            is_open: self.handed.iter().any(|place| around.contains(place)),
+            is_open: self.handed.iter().any(|part| around.contains(&part.place)) || is_serialised_whole,
             set_otherwise,
             assigned,
-            handed_on: self.handed.iter().filter_map(|place| path_to(*place)).collect(),
+            handed_on: self.handed.iter().filter_map(|part| path_to(part.place)).collect(),
             tested: heap[self.target]
                 .guards
                 .parts()

@@ -19,6 +19,8 @@ pub(super) struct Part<'p> {
     pub scale: Option<f64>,
     /// It is taken only in an `else`.
     pub is_fallback: bool,
+    /// It went through an encoder or a decoder, which takes every field.
+    pub is_serialised: bool,
     pub read: Option<Read<'p>>,
 }
 
@@ -32,7 +34,14 @@ pub(super) struct Read<'p> {
 
 impl<'p> Part<'p> {
     pub fn of(place: PlaceId) -> Self {
-        Self { place, role: Role::Same, scale: Some(1.0), is_fallback: false, read: None }
+        Self {
+            place,
+            role: Role::Same,
+            scale: Some(1.0),
+            is_fallback: false,
+            is_serialised: false,
+            read: None,
+        }
     }
 
     pub fn is_same(&self) -> bool {
@@ -45,6 +54,7 @@ impl<'p> Part<'p> {
             role: self.role.max(later.role),
             scale: self.scale.zip(later.scale).map(|(first, second)| first * second),
             is_fallback: self.is_fallback || later.is_fallback,
+            is_serialised: self.is_serialised || later.is_serialised,
             ..self
         }
     }
@@ -76,6 +86,7 @@ impl<'p> Value<'p> {
         match self.0.iter_mut().find(|known| known.place == part.place && known.role == part.role) {
             Some(known) => {
                 known.is_fallback &= part.is_fallback;
+                known.is_serialised |= part.is_serialised;
                 known.scale = known.scale.filter(|_| known.scale == part.scale);
             }
             None => self.0.push(part),

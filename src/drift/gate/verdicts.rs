@@ -200,7 +200,8 @@ pub(super) fn is_new_enum_fault(fault: &EnumFault, past: &Past, reach: &Reach) -
             old.value == fault.value
                 || (old.function == fault.function && is_sibling(&old.value, &fault.value))
         }
-        (EnumLoss::Changed { .. }, EnumLoss::Changed { .. }) => old.value == fault.value,
+        (EnumLoss::Changed { .. }, EnumLoss::Changed { .. })
+        | (EnumLoss::Miscast { .. }, EnumLoss::Miscast { .. }) => old.value == fault.value,
         _ => false,
     };
     is_touched && !past.enum_faults.iter().any(explains)

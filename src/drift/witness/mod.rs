@@ -18,8 +18,8 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use self::code::{Code, GraphId};
-use self::graph::{Access, Slot, Way};
-use self::search::{Located, Query, Routed, Search};
+use self::graph::{Access, Port, Slot, Way};
+use self::search::{Query, Routed, Search, Start};
 use self::wire::Wire;
 use super::answer::{Actor, Answer, Obstacle, Witness};
 use super::comparison::{Comparison, Gap};
@@ -43,8 +43,7 @@ pub(super) fn find<'p>(
     let code = LazyCell::new(|| Code::new(Index::new(program, bodies, &tree.files(), tree)));
     let wire = Wire::new(schemas.files(), transfers);
     for comparison in comparisons {
-        let starts: Vec<[OnceCell<Vec<Located<'_>>>; 2]> =
-            vec![Default::default(); comparison.conversions.len()];
+        let starts: Vec<[OnceCell<Vec<Start>>; 2]> = vec![Default::default(); comparison.conversions.len()];
         let witnesses = comparison.gaps().filter(|gap| is_in_question(comparison, *gap)).map(|gap| {
             let questions =
                 Questions { code: &code, wire: &wire, comparison, starts: &starts, option: gap.option };
@@ -68,16 +67,16 @@ fn is_in_question(comparison: &Comparison<'_>, gap: Gap) -> bool {
 }
 
 /// Those about one struct field.
-struct Questions<'q, 'c, 'p> {
-    code: &'c Code<'p>,
+struct Questions<'q, 'p> {
+    code: &'q Code<'p>,
     wire: &'q Wire,
     comparison: &'q Comparison<'q>,
     /// For each conversion, where a search sets out forward and backward. They are the same for every field.
-    starts: &'q [[OnceCell<Vec<Located<'c>>>; 2]],
+    starts: &'q [[OnceCell<Vec<Start>>; 2]],
     option: usize,
 }
 
-impl<'c> Questions<'_, 'c, '_> {
+impl Questions<'_, '_> {
     /// No conversion can carry the field, so any sender and any receiver make a witness, if they are on one
     /// route: what is set in a request is not what is read from a response.
     fn about_missing_field(&self) -> Option<Witness> {
@@ -136,8 +135,8 @@ impl<'c> Questions<'_, 'c, '_> {
     }
 
     fn loss_in(&self, conversion: &Conversion) -> Answer {
-        let is_excerpt: bool =
-            conversion.is_excerpt || (!conversion.is_declared && self.comparison.only_overlaps());
+        let are_two_things: bool = self.comparison.is_rebuilt() || self.comparison.only_overlaps();
+        let is_excerpt: bool = conversion.is_excerpt || (!conversion.is_declared && are_two_things);
         match conversion.outcomes[self.option] {
             Outcome::Unassigned if conversion.assigned.contains(&self.option) => {
                 Answer::Unknown(Obstacle::Replaced)
@@ -157,7 +156,7 @@ impl<'c> Questions<'_, 'c, '_> {
         let option = &options[self.option];
         let field = match option.field.filter(|_| !starts_in_struct(conversion, way)) {
             Some(field) => Slot::field(Owner::Message(MessageId::of(message)), field.name().into()),
-            None => Slot::field(Owner::of_struct(option.owner.as_ref()), Arc::clone(&option.go.name)),
+            None => Slot::field(option.owner.clone(), Arc::clone(&option.go.name)),
         };
         match self.starts(conversion, way) {
             [] => Routed { answer: Answer::Unknown(Obstacle::Untraced), route: None },
@@ -166,23 +165,24 @@ impl<'c> Questions<'_, 'c, '_> {
     }
 
     /// One of [`Self::siblings`] for each value: the last, as all that is set by then counts.
-    fn starts(&self, conversion: &Conversion, way: Way) -> &[Located<'c>] {
+    fn starts(&self, conversion: &Conversion, way: Way) -> &[Start] {
         let index: Option<usize> = self.comparison.conversions.element_offset(conversion);
         let Some(known) = index.and_then(|index| self.starts.get(index)) else { return &[] };
         known[way.pick(0, 1)].get_or_init(|| {
             let (mut starts, mut seen) = (self.siblings(conversion, way), FxHashSet::default());
             starts.reverse();
-            starts.retain(|(graph, access)| seen.insert((*graph, access.owner)));
+            starts.retain(|start| seen.insert((start.graph, start.node)));
             starts.reverse();
             starts
         })
     }
 
-    /// The accesses to the pair's fields at the conversion's places, or else elsewhere in those functions.
-    fn siblings(&self, conversion: &Conversion, way: Way) -> Vec<Located<'c>> {
+    /// The values whose other fields the conversion touches at its places, or else elsewhere in those functions.
+    /// If a constructor touches them, it is what that returns.
+    fn siblings(&self, conversion: &Conversion, way: Way) -> Vec<Start> {
         let Comparison { options, message, .. } = self.comparison;
         let owners: FxHashSet<Owner> = match starts_in_struct(conversion, way) {
-            true => options.iter().map(|option| Owner::of_struct(option.owner.as_ref())).collect(),
+            true => options.iter().map(|option| option.owner.clone()).collect(),
             false => [Owner::Message(MessageId::of(message))].into_iter().collect(),
         };
         let is_sibling = |access: &Access| {
@@ -195,14 +195,25 @@ impl<'c> Questions<'_, 'c, '_> {
                 places.entry(graph).or_default().push(&place.span);
             }
         }
-        let (mut at_places, mut nearby): (Vec<Located<'c>>, Vec<Located<'c>>) = Default::default();
-        for (graph, spans) in places {
-            for access in self.code[graph].accesses.iter().filter(|access| is_sibling(access)) {
-                let is_at_place: bool = spans.iter().any(|span| span.contains(&access.span.start));
-                if is_at_place { &mut at_places } else { &mut nearby }.push((graph, access));
+        let (mut at_places, mut nearby, mut constructed): (Vec<Start>, Vec<Start>, Vec<Start>) =
+            Default::default();
+        for (id, spans) in places {
+            let graph = &self.code[id];
+            let is_at_place = |span: &Span| spans.iter().any(|place| place.contains(&span.start));
+            for access in graph.accesses.iter().filter(|access| is_sibling(access)) {
+                let start = Start { graph: id, node: access.owner, op: access.op };
+                if is_at_place(&access.span) { &mut at_places } else { &mut nearby }.push(start);
+            }
+            for call in graph
+                .calls
+                .iter()
+                .filter(|call| way == Way::Forward && is_at_place(&graph.body[call.op].span))
+            {
+                let result = call.taken.iter().find(|(port, _)| *port == Port::Result(0));
+                constructed.extend(result.map(|&(_, node)| Start { graph: id, node, op: call.op }));
             }
         }
-        if at_places.is_empty() { nearby } else { at_places }
+        [at_places, nearby, constructed].into_iter().find(|starts| !starts.is_empty()).unwrap_or_default()
     }
 }
 

@@ -93,6 +93,10 @@ impl Place {
 }
 
 impl Owner {
+    pub fn is_message(&self) -> bool {
+        matches!(self, Self::Message(_))
+    }
+
     pub fn of_struct(name: Option<&TypeName>) -> Self {
         name.cloned().map_or(Self::Unknown, Self::Struct)
     }
@@ -100,7 +104,7 @@ impl Owner {
 
 impl Field {
     pub fn is_in_message(&self) -> bool {
-        matches!(self.owner, Owner::Message(_))
+        self.owner.is_message()
     }
 }
 

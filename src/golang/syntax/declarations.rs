@@ -36,7 +36,15 @@ impl Parser<'_> {
     pub fn declarations(&mut self) -> Parsed<Vec<Declaration>> {
         match self.token {
             Token::Type => self.group(Self::type_spec),
-            Token::Const => self.group(|parser| parser.value_spec(true)),
+            Token::Const => {
+                let mut group: Vec<Declaration> = self.group(|parser| parser.value_spec(true))?;
+                for (iota, declaration) in group.iter_mut().enumerate() {
+                    if let Declaration::Value(spec) = declaration {
+                        spec.iota = iota;
+                    }
+                }
+                Ok(group)
+            }
             Token::Var => self.group(|parser| parser.value_spec(false)),
             _ => self.expected("a declaration"),
         }
@@ -47,7 +55,7 @@ impl Parser<'_> {
         let names = self.names()?;
         let ty = if starts_type(self.token) { Some(self.ty()?) } else { None };
         let values = if self.eat(Token::Assign) { self.expressions()? } else { Vec::new() };
-        Ok(Declaration::Value(ValueSpec { span: self.since(start), is_constant, names, ty, values }))
+        Ok(Declaration::Value(ValueSpec { span: self.since(start), is_constant, iota: 0, names, ty, values }))
     }
 
     fn type_spec(&mut self) -> Parsed<Declaration> {

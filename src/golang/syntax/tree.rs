@@ -39,6 +39,8 @@ pub struct TypeSpec {
 pub struct ValueSpec {
     pub span: Span,
     pub is_constant: bool,
+    /// Its place in its group of constants.
+    pub iota: usize,
     pub names: Vec<Span>,
     pub ty: Option<Expr>,
     pub values: Vec<Expr>,

@@ -1,13 +1,18 @@
 //! The declarations that conversions need from packages outside the checkout, which are not read.
 
 /// Import paths, each with as much of its package as matters. A body shows only where values go.
-pub(super) const PACKAGES: [(&str, &str); 9] = [
+pub(super) const PACKAGES: [(&str, &str); 14] = [
     (
         "time",
         "package time
         type Duration int64
         const Nanosecond, Microsecond, Millisecond, Second, Minute, Hour Duration",
     ),
+    ("net", "package net; type IP []byte; type IPMask []byte; type HardwareAddr []byte"),
+    ("net/http", "package http; type Header map[string][]string"),
+    ("net/url", "package url; type Values map[string][]string"),
+    ("io/fs", "package fs; type FileMode uint32"),
+    ("os", "package os; import `io/fs`; type FileMode = fs.FileMode"),
     ("cmp", "package cmp; func Or[T any](v ...T) T { return v[0] }"),
     (
         "slices",

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use crate::base::source::{Location, Span};
+use crate::schema::{Field, Message, ProtoFile};
 
 #[derive(Clone, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
 pub struct TypeName {
@@ -216,6 +217,19 @@ impl StructType {
         let by_name =
             fields.iter().enumerate().map(|(index, field)| (Arc::clone(&field.name), index)).collect();
         Self { fields, by_name }
+    }
+
+    /// The live fields of `message`, by their names in the schema and without their types.
+    pub fn of_message(file: &ProtoFile, message: &Message) -> Self {
+        let field = |field: &Field| StructField {
+            name: field.name().into(),
+            ty: GoType::Unknown,
+            is_embedded: false,
+            location: file.at(&field.name_span),
+            declaration: field.statement.clone(),
+            type_span: field.ty.span.clone(),
+        };
+        Self::new(message.live_fields().map(field).collect())
     }
 
     pub fn field(&self, name: &str) -> Option<&StructField> {

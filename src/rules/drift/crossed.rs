@@ -51,6 +51,10 @@ fn check(comparison: &Comparison<'_>, program: &Program<'_>) -> Vec<Finding> {
             .anchor(option.go.location.clone())
             .in_function(&conversion.site.function);
         let Some(finding) = witnessed(finding, comparison, option, Some(conversion)) else { continue };
+        if comparison.is_rebuilt() {
+            findings.push(finding.help(format!("fill `{}` from `{name}`", field.name())));
+            continue;
+        }
         findings.push(
             cure::uncross(comparison, program, conversion, (option, field), crossing)
                 .attach(finding, "write", comparison),

@@ -10,7 +10,8 @@ pub static RULE: Rule = Rule {
     text: r#"## Why
 
 Go does not check that a `switch` or a table covers every constant. A value that was added later falls
-through to the default, and the other side acts on another value than was meant.
+through to the default, and the other side acts on another value than was meant. A cast does the same to
+constants whose numbers are not those of the schema.
 
 ## Example
 
@@ -53,6 +54,9 @@ fn finding(EnumFault { value, declaration, location, function, loss }: &EnumFaul
             .label("the value changes on the way")
             .help(format!("make this case and the one at {sent_at} agree"))
             .related(sent_at.clone(), format!("`{name}` is sent as this")),
+        EnumLoss::Miscast { namesake, becomes } => about(format!("a cast makes `{becomes}` of `{name}`"))
+            .label(format!("`{name}` and `{namesake}` have different numbers"))
+            .help("convert it with a `switch`, or give the Go constant the number of the schema"),
     };
     finding.anchors.extend(declaration.clone());
     finding

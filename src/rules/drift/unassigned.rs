@@ -48,6 +48,9 @@ fn check(comparison: &Comparison<'_>, program: &Program<'_>) -> Vec<Finding> {
                 Some(finding) if is_assigned => {
                     findings.push(finding.help("copy it, unless that value is meant"))
                 }
+                Some(finding) if comparison.is_rebuilt() => {
+                    findings.push(finding.help(format!("copy it to `{}`", field.name())))
+                }
                 Some(finding) if let Some(wire) = Wire::of(comparison, program, field) => {
                     left_out.push((option, wire));
                     uncured.push(finding);
@@ -95,6 +98,7 @@ fn message<'a>(comparison: &Comparison<'a>, conversion: &Conversion, option: &Go
         Verdict::FieldAdded(added) => {
             let field: &str = option.field.map_or(name, |field| field.name());
             let addition: String = match added {
+                Added::ToStruct if comparison.is_rebuilt() => format!("`{name}` to `{}`", comparison.go.name),
                 Added::ToStruct => format!("`{name}` to the struct"),
                 Added::ToMessage => format!("`{field}` to the message"),
                 Added::ToBoth => format!("`{name}` to both sides"),

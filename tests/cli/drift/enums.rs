@@ -57,3 +57,24 @@ fn a_value_must_come_back_as_itself() {
     assert_eq!(project.findings("drift"), ["drift-enum Level.High"]);
     project.run("drift").says("`High` comes back as `Low`").says("`High` is sent as this");
 }
+
+#[test]
+fn a_table_of_one_value_lacks_the_others() {
+    let project = levels();
+    project.edit("wire/wire.go", ", apiv1.Options_HIGH: cfg.High}", "}");
+    assert_eq!(project.findings("drift"), ["drift-enum app.Options.Level.HIGH"]);
+}
+
+#[test]
+fn a_cast_needs_the_numbers_of_the_schema() {
+    let casts =
+        "func to(o cfg.Options) *apiv1.Options { return &apiv1.Options{Level: apiv1.Options_Level(o.Level)} }
+func from(m *apiv1.Options) cfg.Options { return cfg.Options{Level: cfg.Level(m.Level)} }";
+    let project = with_wire(levels(), casts);
+    assert_eq!(project.findings("drift"), NONE);
+    project.edit("config/options.go", "Unset Level = iota\n\tLow", "Low Level = iota");
+    assert_eq!(project.findings("drift"), ["drift-enum Level.High", "drift-enum Level.Low"]);
+    project.run("drift").says("a cast makes `LOW` of `High`");
+    project.edit("config/options.go", "= iota", "= iota + 1");
+    assert_eq!(project.findings("drift"), NONE);
+}

@@ -36,15 +36,19 @@ struct State {
     route: Option<Path>,
 }
 
-/// An access, with the graph that it is in.
-pub(super) type Located<'s> = (GraphId, &'s Access);
+/// A value that has the field when `op` runs.
+#[derive(Clone, Copy)]
+pub(super) struct Start {
+    pub graph: GraphId,
+    pub node: Node,
+    pub op: OpId,
+}
 
 /// What a search is asked.
 pub(super) struct Query<'s> {
     pub way: Way,
     pub field: &'s Slot,
-    /// The field is in the owner of each of these.
-    pub starts: &'s [Located<'s>],
+    pub starts: &'s [Start],
     /// The only route that counts, if not all do.
     pub route: Option<&'s Slot>,
 }
@@ -117,9 +121,15 @@ impl<'s, 'p> Search<'s, 'p> {
             only_route,
         };
         let path = search.paths.join(field, None);
-        for &(graph, access) in starts {
-            let used_at = way.pick(None, Some(access.op));
-            search.reach(State { visit: None, graph, node: access.owner, path, used_at, route: None });
+        for &Start { graph, node, op } in starts {
+            search.reach(State {
+                visit: None,
+                graph,
+                node,
+                path,
+                used_at: way.pick(None, Some(op)),
+                route: None,
+            });
         }
         let mut route: Option<Path> = None;
         while let Some(state) = search.pending.pop_front().filter(|_| !search.answer.is_seen()) {
