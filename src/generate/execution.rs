@@ -6,12 +6,15 @@ use anyhow::{Result, bail};
 use camino::Utf8Path;
 use rayon::prelude::*;
 
-use super::batch::{Batch, Unit};
+use super::all_or_first_error;
 use super::compile::Compilers;
-use super::output::{self, Output};
-use super::plugins::{Fault, Runners};
-use super::steps::Steps;
-use super::{all_or_first_error, copy_of, descriptor_change, layout};
+use super::copy_of;
+use super::input::batch::{Batch, Unit};
+use super::output::descriptor_change;
+use super::output::files::{self, Output};
+use super::output::layout;
+use super::output::steps::Steps;
+use super::plugin::runners::{Fault, Runners};
 use crate::base::limits;
 use crate::targets::Plugin;
 use crate::toolchain::Toolchain;
@@ -113,7 +116,7 @@ impl Execution<'_> {
                 Err(fault) => bail!(copy_of(fault.error())),
             }
         }
-        let mut outputs = output::assemble(responses, units)?;
+        let mut outputs = files::assemble(responses, units)?;
         for output in outputs.iter_mut().filter(|output| output.is_lost()) {
             output.stand_in = self.committed(&output.file.path);
         }

@@ -1,34 +1,17 @@
 //! Plans generated code: reads each target's sources, compiles them to descriptors, runs the plugins
 //! and compares their output with the disk. What a past run proved current is skipped.
 
-mod batch;
-mod builtin;
+mod cache;
 mod compile;
-mod descriptor_change;
 mod execution;
-mod inputs;
-mod installed;
-mod layout;
-mod ledger;
-mod leftovers;
-mod licence;
-mod likeness;
-mod local_plugin;
-mod memo;
+mod input;
 mod orphans;
-mod other_source;
 mod output;
 mod pass;
 mod plan;
-mod plugins;
-mod proof;
+mod plugin;
 mod protocol;
-mod rust;
-mod search;
-mod staleness;
-mod steps;
-mod unrun;
-mod verdict;
+mod verify;
 
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
@@ -36,15 +19,15 @@ use std::sync::atomic::Ordering::Relaxed;
 use anyhow::{Result, bail};
 use rayon::prelude::*;
 
+use self::cache::ledger::Ledger;
 pub use self::compile::Compiler;
 use self::compile::Compilers;
 use self::execution::Execution;
-use self::ledger::Ledger;
+use self::output::steps::Steps;
 use self::pass::Pass;
 pub use self::plan::{Orphan, Plan, Stuck, UncheckedPlugin, Wrong};
-use self::plugins::Runners;
-pub use self::staleness::first_difference;
-use self::steps::Steps;
+use self::plugin::runners::Runners;
+pub use self::verify::staleness::first_difference;
 use crate::base::problem::Problem;
 use crate::targets::Targets;
 use crate::toolchain::Toolchain;

@@ -6,8 +6,8 @@ use prost_reflect::{
 };
 use prost_types::FieldDescriptorProto;
 
-use crate::generate::batch::Batch;
-use crate::generate::inputs::Input;
+use crate::generate::input::batch::Batch;
+use crate::generate::input::sources::Input;
 use crate::schema::{self, Field, ProtoFile, Scalar, Syntax, Token, well_known};
 use crate::workspace::catalogue::Reads;
 

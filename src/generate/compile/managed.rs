@@ -7,7 +7,7 @@ use prost_reflect::{DynamicMessage, ReflectMessage, Value};
 use prost_types::FileDescriptorProto;
 
 use super::Compiled;
-use crate::generate::batch::Batch;
+use crate::generate::input::batch::Batch;
 use crate::targets::ManagedOptions;
 
 pub fn apply(batch: &Batch<'_>, files: &mut [Compiled]) -> Result<()> {

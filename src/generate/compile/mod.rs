@@ -17,8 +17,8 @@ use prost::bytes::Bytes;
 use prost_types::compiler::Version;
 
 use self::protox::Refusal;
-use super::batch::Batch;
 use super::copy_of;
+use super::input::batch::Batch;
 use super::protocol::Request;
 use crate::base::problem::Problem;
 use crate::toolchain::{CompilerVersion, ProtocPin, Toolchain};

@@ -13,8 +13,8 @@ use crate::base::problem::Problem;
 use crate::base::process::{self, Failure};
 use crate::base::scratch::Scratch;
 use crate::base::{limits, paths};
-use crate::generate::batch::Batch;
-use crate::generate::inputs::Input;
+use crate::generate::input::batch::Batch;
+use crate::generate::input::sources::Input;
 use crate::generate::protocol::{DescriptorSet, Named};
 
 pub fn compile(batch: &Batch<'_>, protoc: &Utf8Path) -> Result<Vec<Compiled>> {

@@ -11,8 +11,8 @@ use protox::file::{File, FileResolver, GoogleFileResolver};
 use super::{Compiled, fidelity, repair, validity};
 use crate::base::paths;
 use crate::base::problem::Problem;
-use crate::generate::batch::Batch;
-use crate::generate::inputs::Input;
+use crate::generate::input::batch::Batch;
+use crate::generate::input::sources::Input;
 
 pub enum Refusal {
     /// The schema is wrong, and protoc would say so too.

@@ -18,7 +18,7 @@ pub use self::reservations::broken_reservation;
 use super::fidelity::all_messages;
 use crate::base::names::folded;
 use crate::base::source::Span;
-use crate::generate::inputs::Input;
+use crate::generate::input::sources::Input;
 use crate::schema::{self, Enum, Extend, ProtoFile, Syntax, Token, well_known};
 
 /// protoc limits a package's length and its depth. No name of this length reaches either limit.

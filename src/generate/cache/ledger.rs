@@ -6,10 +6,10 @@ use std::sync::LazyLock;
 
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::output::Output;
 use crate::base::change;
 use crate::base::digest::Digest;
 use crate::base::files::Files;
+use crate::generate::output::files::Output;
 use crate::toolchain::Cache;
 
 /// A plan may never be written, so the file on disk can be an earlier one.

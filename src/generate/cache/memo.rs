@@ -10,14 +10,14 @@ use camino::{Utf8Path, Utf8PathBuf};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::batch::Unit;
-use super::execution::{Execution, Failure};
-use super::inputs::Inputs;
-use super::licence;
-use super::output::Output;
 use crate::base::digest::Digest;
 use crate::base::files::Files;
 use crate::base::{change, paths};
+use crate::generate::execution::{Execution, Failure};
+use crate::generate::input::batch::Unit;
+use crate::generate::input::sources::Inputs;
+use crate::generate::output::files::Output;
+use crate::generate::output::licence;
 use crate::targets::{Pick, Rework};
 
 /// The entries of one target.

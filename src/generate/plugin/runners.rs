@@ -10,17 +10,21 @@ use camino::{Utf8Path, Utf8PathBuf};
 use elsa::sync::FrozenMap;
 use prost::Message;
 
-use super::batch::Batch;
-use super::compile::Compilers;
-use super::protocol::{
-    FEATURE_EDITIONS, FEATURE_PROTO3_OPTIONAL, Request, Response, ResponseFile, edition_number,
-};
-use super::{builtin, copy_of, installed, local_plugin, rust};
+use super::builtin;
+use super::installed;
+use super::local_plugin;
+use super::rust;
 use crate::base::digest::Digest;
 use crate::base::files::Files;
 use crate::base::problem::Problem;
 use crate::base::process::{self, Failure};
 use crate::base::{limits, paths};
+use crate::generate::compile::Compilers;
+use crate::generate::copy_of;
+use crate::generate::input::batch::Batch;
+use crate::generate::protocol::{
+    FEATURE_EDITIONS, FEATURE_PROTO3_OPTIONAL, Request, Response, ResponseFile, edition_number,
+};
 use crate::golang::Header;
 use crate::schema::{Label, ProtoFile, Syntax};
 use crate::targets::{Generator, Plugin, Program, Target};

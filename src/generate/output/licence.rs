@@ -5,7 +5,7 @@
 
 use camino::Utf8Path;
 
-use super::output::Output;
+use super::files::Output;
 use crate::base::source::Source;
 use crate::golang::generated::comment_words;
 use crate::golang::{Build, split_preamble};

@@ -3,11 +3,11 @@
 use anyhow::{Result, bail};
 use camino::Utf8PathBuf;
 
-use super::copy_of;
-use super::execution::{Execution, Failure};
-use super::plan::{Plan, UncheckedPlugin};
-use super::plugins::Fault;
 use crate::base::problem::Problem;
+use crate::generate::copy_of;
+use crate::generate::execution::{Execution, Failure};
+use crate::generate::plan::{Plan, UncheckedPlugin};
+use crate::generate::plugin::runners::Fault;
 use crate::targets::{Plugin, Target, Unmanaged};
 
 pub fn name_absent(targets: &[Target], execution: Execution<'_>, plan: &mut Plan) {

@@ -4,10 +4,10 @@ use std::collections::{HashMap, HashSet};
 
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::inputs::{Input, Inputs};
-use super::output::Output;
-use super::plan::Orphan;
 use crate::base::paths;
+use crate::generate::input::sources::{Input, Inputs};
+use crate::generate::output::files::Output;
+use crate::generate::plan::Orphan;
 use crate::golang::generated::{descriptor_bytes, is_generated};
 use crate::targets::{Plugin, Target, Targets};
 use crate::workspace::Workspace;

@@ -7,8 +7,8 @@ use std::collections::HashMap;
 use camino::Utf8Path;
 use rayon::prelude::*;
 
+use super::files::{DescriptorChange, Output};
 use super::licence;
-use super::output::{DescriptorChange, Output};
 use crate::golang::generated::{Declaration, ImportBlock, declarations};
 
 /// `outputs` has those of each target, and `committed` gives the base's copy of a file.

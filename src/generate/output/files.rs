@@ -8,13 +8,13 @@ use anyhow::{Context, Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
 use memchr::memmem;
 
-use super::batch::Unit;
-use super::inputs::{Input, Inputs};
-use super::protocol::ResponseFile;
 use crate::base::change::FileChange;
 use crate::base::files::Files;
 use crate::base::paths;
 use crate::base::problem::Problem;
+use crate::generate::input::batch::Unit;
+use crate::generate::input::sources::{Input, Inputs};
+use crate::generate::protocol::ResponseFile;
 use crate::golang::Header;
 use crate::golang::generated::is_generated;
 use crate::targets::{Plugin, Target};

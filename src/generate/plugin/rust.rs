@@ -5,9 +5,9 @@ use prost::Message;
 use prost_build::{Config, Module};
 use prost_types::FileDescriptorProto;
 
-use super::batch::Batch;
-use super::protocol::{Request, ResponseFile};
 use crate::base::problem::Problem;
+use crate::generate::input::batch::Batch;
+use crate::generate::protocol::{Request, ResponseFile};
 use crate::schema::Syntax;
 use crate::targets::{Generator, Plugin};
 

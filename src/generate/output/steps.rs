@@ -7,14 +7,15 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::output::Output;
-use super::plugins::Runners;
-use super::{copy_of, installed};
+use super::files::Output;
 use crate::base::digest::Digest;
 use crate::base::problem::Problem;
 use crate::base::process::{self, Failure};
 use crate::base::scratch::Scratch;
 use crate::base::{limits, paths};
+use crate::generate::copy_of;
+use crate::generate::plugin::installed;
+use crate::generate::plugin::runners::Runners;
 use crate::golang::generated::{rename, with_injected_tags};
 use crate::golang::{self, GoMod};
 use crate::targets::{Program, Rework};

@@ -4,9 +4,9 @@ use std::collections::HashSet;
 
 use camino::Utf8Path;
 
-use super::output::Output;
 use crate::base::paths;
 use crate::base::problem::Problem;
+use crate::generate::output::files::Output;
 use crate::golang::Header;
 use crate::golang::generated::descriptor_bytes;
 use crate::workspace::generated::Outline;

@@ -8,12 +8,12 @@ use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 use rayon::prelude::*;
 
-use super::batch::Unit;
-use super::execution::Execution;
-use super::inputs::{Descriptors, Inputs};
 use super::likeness;
-use super::output::Output;
-use super::steps::Steps;
+use crate::generate::execution::Execution;
+use crate::generate::input::batch::Unit;
+use crate::generate::input::sources::{Descriptors, Inputs};
+use crate::generate::output::files::Output;
+use crate::generate::output::steps::Steps;
 use crate::golang::Header;
 use crate::targets::{Corrections, Target, Targets, Tweak};
 use crate::workspace::Workspace;

@@ -6,12 +6,12 @@ use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 use rayon::prelude::*;
 
-use super::ledger::Ledger;
-use super::orphans::{self, Evidence};
-use super::plan::{Orphan, Plan, Stuck, Wrong};
-use super::proof::{self, Attempt, Prover};
-use super::staleness;
+use super::evidence::{self, Evidence};
 use crate::base::paths;
+use crate::generate::cache::ledger::Ledger;
+use crate::generate::plan::{Orphan, Plan, Stuck, Wrong};
+use crate::generate::verify::proof::{self, Attempt, Prover};
+use crate::generate::verify::staleness;
 use crate::targets::{Sweep, Targets, Unmanaged};
 use crate::workspace::Workspace;
 use crate::workspace::catalogue::{self, Trigger};
@@ -198,7 +198,7 @@ impl Leftovers<'_> {
             .filter(|_| !self.evidence.targets.unmanaged.iter().any(is_kept))?;
         Some(Orphan {
             path: attempt.path.clone(),
-            reason: orphans::source_deleted(source),
+            reason: evidence::source_deleted(source),
             is_proven: false,
             content,
         })

@@ -8,10 +8,10 @@ use camino::{Utf8Path, Utf8PathBuf};
 use ignore::WalkBuilder;
 use prost::Message;
 
-use super::protocol::{DescriptorSet, Request, ResponseFile};
 use crate::base::problem::Problem;
 use crate::base::scratch::Scratch;
 use crate::base::{paths, process};
+use crate::generate::protocol::{DescriptorSet, Request, ResponseFile};
 use crate::targets::Plugin;
 
 pub fn generate(

@@ -5,12 +5,12 @@ use std::collections::{BTreeSet, HashMap};
 use camino::{Utf8Path, Utf8PathBuf};
 use rayon::prelude::*;
 
-use super::batch::Unit;
-use super::execution::Execution;
-use super::inputs::Descriptors;
 use super::likeness;
-use super::output::Output;
 use super::proof::{by_plugin, tweaked};
+use crate::generate::execution::Execution;
+use crate::generate::input::batch::Unit;
+use crate::generate::input::sources::Descriptors;
+use crate::generate::output::files::Output;
 use crate::targets::{Pick, Tweak};
 
 /// A file that `is_stale` cannot come back from today's schema, so it gets the recipe that comes nearest.

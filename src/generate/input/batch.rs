@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use camino::Utf8Path;
 
-use super::inputs::{Input, Inputs};
+use super::sources::{Input, Inputs};
 use crate::base::paths;
 use crate::schema::FullName;
 use crate::targets::Target;

@@ -10,9 +10,9 @@ use prost::encoding::{DecodeContext, decode_key, skip_field};
 use prost_reflect::{DescriptorPool, DynamicMessage};
 use prost_types::FileDescriptorProto;
 
-use super::batch::Batch;
-use super::output::{DescriptorChange, Output};
-use super::protocol::{DescriptorSet, Request};
+use super::files::{DescriptorChange, Output};
+use crate::generate::input::batch::Batch;
+use crate::generate::protocol::{DescriptorSet, Request};
 use crate::golang::generated::descriptor_bytes;
 use crate::schema::Syntax;
 
