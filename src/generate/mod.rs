@@ -37,7 +37,7 @@ use crate::workspace::Workspace;
 pub enum Purpose {
     /// The plan hangs on the files and the base alone.
     Check,
-    /// The cache and the history may also give leave to replace a file.
+    /// The cache and the history may also prove that a file can be replaced.
     Write,
 }
 

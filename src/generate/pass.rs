@@ -78,7 +78,7 @@ impl Pass<'_> {
         let of_absent: HashSet<Utf8PathBuf> =
             plan.left_alone[first_absent..].iter().map(|it| it.path.clone()).collect();
         let evidence = Evidence { workspace, targets, inputs: &inputs, outputs: &outputs, current: &current };
-        Leftovers { evidence, prover: &prover, ledger: self.leave() }.sort_out(&mut plan)?;
+        Leftovers { evidence, prover: &prover, ledger: self.ledger_to_consult() }.sort_out(&mut plan)?;
 
         let stuck =
             plan.stuck.iter().map(|it| Unmanaged { path: it.path.clone(), reason: it.reason.clone() });
@@ -103,7 +103,7 @@ impl Pass<'_> {
         !self.targets.corrections.picks.is_empty()
     }
 
-    fn leave(&self) -> Option<&Ledger> {
+    fn ledger_to_consult(&self) -> Option<&Ledger> {
         (self.purpose == Purpose::Write).then_some(self.ledger)
     }
 
@@ -141,7 +141,7 @@ impl Pass<'_> {
             .iter()
             .flatten()
             .filter(|it| it.target.is_discovered() && !ignored.contains(&it.file.path));
-        let judge = Judge { prover, ledger: self.leave(), may_search: !self.is_corrected() };
+        let judge = Judge { prover, ledger: self.ledger_to_consult(), may_search: !self.is_corrected() };
         let (withheld, picks) = judge.judge(&discovered.collect::<Vec<_>>());
         for output in outputs.iter_mut().flatten().filter(|output| !output.is_current()) {
             output.withheld = match output.plugin.except.matches(&output.file.path) {

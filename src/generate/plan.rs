@@ -18,7 +18,7 @@ pub struct Plan {
     /// Those that git ignores, which a check passes over.
     pub ignored: usize,
     pub orphans: Vec<Orphan>,
-    /// The files that are wrong, and that no recipe has leave to replace.
+    /// The files that are wrong, and that no recipe is proven to replace.
     pub stuck: Vec<Stuck>,
     /// The files that are neither checked nor written.
     pub left_alone: Vec<Unmanaged>,

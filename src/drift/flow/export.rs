@@ -66,7 +66,8 @@ struct Export<'h, 'p> {
 
 impl<'h, 'p> Export<'h, 'p> {
     fn new(heap: &'h Heap<'p>, deferred: &[Call<'p>]) -> Self {
-        let is_parameter = |place: &PlaceId| heap.owner(*place).is_none() && heap.is_callers(*place);
+        let is_parameter =
+            |place: &PlaceId| heap.owner(*place).is_none() && heap.is_rooted_in_parameter(*place);
         let parameters = (0..heap.places.len()).map(PlaceId).filter(is_parameter);
         let mut export = Self {
             heap,
@@ -92,16 +93,16 @@ impl<'h, 'p> Export<'h, 'p> {
     fn drain(&mut self) {
         let heap = self.heap;
         while let Some((place, depth)) = self.pending.pop_front() {
-            let is_callers = heap.is_callers(place);
+            let is_from_caller = heap.is_rooted_in_parameter(place);
             let steps = heap.lineage(place).count() - 1;
-            if !heap[place].is_written || (is_callers && steps > DEEPEST_STORE) {
+            if !heap[place].is_written || (is_from_caller && steps > DEEPEST_STORE) {
                 continue;
             }
             self.filled.insert(place);
             let is_member = heap.owner(place).is_some() && !matches!(heap.root(place), Root::Closure(_));
             let inner = depth + usize::from(is_member);
             let renamed = self.rename(place);
-            let is_remote = is_callers && steps > 1;
+            let is_remote = is_from_caller && steps > 1;
             for (index, store) in merged(&heap[place].stores).into_iter().enumerate() {
                 let is_replayed = store.call.is_some();
                 let is_spare =
@@ -130,7 +131,10 @@ impl<'h, 'p> Export<'h, 'p> {
     }
 
     fn holds_callers(&self, value: &Value<'p>) -> bool {
-        value.parts().iter().any(|part| part.role <= Role::Derived && self.heap.is_callers(part.place))
+        value
+            .parts()
+            .iter()
+            .any(|part| part.role <= Role::Derived && self.heap.is_rooted_in_parameter(part.place))
     }
 
     fn is_result_of_call(&self, mut renamed: PlaceId) -> bool {
@@ -166,7 +170,7 @@ impl<'h, 'p> Export<'h, 'p> {
 
     fn keeps(&mut self, part: &Part<'p>, depth: usize) -> bool {
         let root = self.heap.lineage(part.place).last().unwrap_or(part.place);
-        if self.heap.is_callers(root) || self.kept.contains(&root) {
+        if self.heap.is_rooted_in_parameter(root) || self.kept.contains(&root) {
             return true;
         }
         let is_replayed = self.heap[root].is_replayed;
@@ -194,7 +198,7 @@ impl<'h, 'p> Export<'h, 'p> {
             let root = heap.lineage(part.place).last().unwrap_or(part.place);
 
             let is_received = heap.is_in_message(part.place) && !heap[part.place].is_written;
-            if self.heap.is_callers(root)
+            if self.heap.is_rooted_in_parameter(root)
                 || is_received
                 || (self.kept.contains(&root) && !heap[root].is_written)
             {

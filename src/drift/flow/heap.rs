@@ -178,7 +178,7 @@ impl<'p> Heap<'p> {
         }
     }
 
-    pub fn is_callers(&self, place: PlaceId) -> bool {
+    pub fn is_rooted_in_parameter(&self, place: PlaceId) -> bool {
         matches!(self.root(place), Root::Parameter(_) | Root::Captured(_))
     }
 

@@ -137,9 +137,9 @@ impl<'h, 'p> Search<'h, 'p> {
             // After `unknown(a, b)`, a parameter `a` is not taken to hold `b`.
             let held = heap
                 .held(part.place)
-                .filter(|held| held.role != Role::Possible || !heap.is_callers(part.place));
+                .filter(|held| held.role != Role::Possible || !heap.is_rooted_in_parameter(part.place));
             pending.extend(held.take(MOST_VISITS).map(|held| (held.through(&part), is_relayed)));
-            if heap.is_callers(part.place) || matches!(heap.root(part.place), Root::Closure(_)) {
+            if heap.is_rooted_in_parameter(part.place) || matches!(heap.root(part.place), Root::Closure(_)) {
                 continue;
             }
             if !heap.is_in_message(part.place) {

@@ -58,7 +58,7 @@ impl<'p> Frame<'_, 'p> {
 
     /// An element of a table of constants is chosen by its key.
     fn element(&self, mut container: Value<'p>, index: OpId, may_be_map: bool) -> Value<'p> {
-        let is_table: bool = container.places().all(|place| !self.heap.is_callers(place));
+        let is_table: bool = container.places().all(|place| !self.heap.is_rooted_in_parameter(place));
         if container.is_constant() || may_be_map {
             container.merge(&self.value(index).weakened(if is_table {
                 Role::Chooses

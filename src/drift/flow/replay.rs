@@ -84,7 +84,7 @@ impl<'p> Frame<'_, 'p> {
     /// Calls each function that `call.callee` may be. One that comes from the caller is left to the caller.
     pub fn call_value(&mut self, mut call: Call<'p>, op: &'p Op, count: usize) -> Vec<Value<'p>> {
         let mut results: Vec<Value<'p>> = vec![Value::default(); count];
-        let (mut is_callers, mut is_unknown) = (false, call.callee.is_constant() && self.replays == 0);
+        let (mut is_from_caller, mut is_unknown) = (false, call.callee.is_constant() && self.replays == 0);
         self.replays += 1;
         for part in self.heap.opened(&call.callee, Purpose::Read) {
             let is_near = self.heap.lineage(part.place).count() <= 2 && self.deferred.len() < MOST_DEFERRED;
@@ -101,7 +101,7 @@ impl<'p> Frame<'_, 'p> {
                     self.follow(function, op, call.arguments.clone(), count)
                 }
                 Root::Parameter(_) | Root::Captured(_) if is_near && part.is_same() => {
-                    is_callers = true;
+                    is_from_caller = true;
                     continue;
                 }
                 _ => {
@@ -113,12 +113,12 @@ impl<'p> Frame<'_, 'p> {
         }
         self.replays -= 1;
 
-        if is_unknown || is_callers {
+        if is_unknown || is_from_caller {
             let callers: Value<'p> = self
                 .heap
                 .opened(&call.callee, Purpose::Read)
                 .into_iter()
-                .filter(|part| self.heap.is_callers(part.place))
+                .filter(|part| self.heap.is_rooted_in_parameter(part.place))
                 .collect();
             let mut arguments = call.arguments.clone();
             if is_unknown {
@@ -126,7 +126,7 @@ impl<'p> Frame<'_, 'p> {
             }
             let returned = self.untraced(&arguments, count);
             self.merge_results(&mut results, &returned);
-            if is_callers {
+            if is_from_caller {
                 self.heap.effect_count += 1;
                 call.results = returned.iter().flat_map(Value::places).collect();
                 self.deferred.push(Call { callee: callers, order: self.heap.effect_count, ..call });
@@ -197,7 +197,7 @@ impl<'p> Frame<'_, 'p> {
                     // The callee has already looked into what it made itself.
                     [only]
                         if only.is_same()
-                            && !summary.is_callers(place)
+                            && !summary.is_rooted_in_parameter(place)
                             && self.heap[only.place].stores.is_empty()
                             && self.heap[only.place].is_replayed =>
                     {

@@ -54,7 +54,7 @@ impl<'p> Argument<'p> {
 }
 
 impl Summary<'_> {
-    pub fn is_callers(&self, mut place: PlaceId) -> bool {
+    pub fn is_rooted_in_parameter(&self, mut place: PlaceId) -> bool {
         while let PlaceKind::Member(owner, _) = &self.places[place.0] {
             place = *owner;
         }

@@ -194,7 +194,9 @@ impl<'h, 'p> Filling<'h, 'p> {
             is_fresh,
             is_declared: is_fresh
                 && is_returned
-                && sources.iter().all(|source| heap.is_callers(*source) && heap.owner(*source).is_none()),
+                && sources
+                    .iter()
+                    .all(|source| heap.is_rooted_in_parameter(*source) && heap.owner(*source).is_none()),
             is_open: self.handed.iter().any(|part| around.contains(&part.place)) || is_serialised_whole,
             set_otherwise,
             assigned,

@@ -22,7 +22,7 @@ pub fn closings(edited: &Edited) -> Vec<TextEdit> {
     each_node(&edited.file, &mut |node| {
         if let Node::Expr(expr) = node
             && matches!(&expr.kind, ExprKind::Composite { elements, .. } if elements.is_empty())
-            && edited.scars.touch(&expr.span)
+            && edited.edited_ranges.touch(&expr.span)
         {
             let close: usize = expr.span.end - 1;
             let before: &str = source.slice(&(expr.span.start..close)).trim_end();
@@ -30,7 +30,7 @@ pub fn closings(edited: &Edited) -> Vec<TextEdit> {
         }
     });
     let removals =
-        edited.scars.0.iter().filter(|scar| scar.is_empty() && source.before(scar.start).is_empty());
+        edited.edited_ranges.0.iter().filter(|scar| scar.is_empty() && source.before(scar.start).is_empty());
     spans.extend(removals.filter_map(|scar| layout::stray_blank_lines(source, scar.start)));
     spans.into_iter().filter(|span| !span.is_empty()).map(|span| TextEdit::new(span, "")).collect()
 }
@@ -49,7 +49,7 @@ pub fn openings(edited: &Edited) -> Vec<TextEdit> {
     for (span, block, width) in functions {
         let is_one_line = |span: &Span| file.source.line_of(span.start) == file.source.line_of(span.end);
         let is_too_wide = is_one_line(span) && file.text(span).chars().count() > width;
-        if edited.scars.touch(span) && is_too_wide && !block.statements.is_empty() {
+        if edited.edited_ranges.touch(span) && is_too_wide && !block.statements.is_empty() {
             edits.extend(layout::opened(&file.source, &block.span, &block.statements));
         }
     }
@@ -64,7 +64,7 @@ pub fn columns(edited: &Edited) -> Vec<TextEdit> {
     each_node(file, &mut |node| match node {
         Node::Expr(expr) => {
             if let ExprKind::Composite { elements, .. } = &expr.kind
-                && edited.scars.touch(&expr.span)
+                && edited.edited_ranges.touch(&expr.span)
             {
                 lists.push(elements.iter().map(Row::of).collect());
             }
@@ -84,7 +84,7 @@ pub fn columns(edited: &Edited) -> Vec<TextEdit> {
     let is_touched = |section: &&[Row]| {
         let ends = section.first().zip(section.last());
         ends.is_some_and(|(first, last)| {
-            edited.scars.touch(&with_neighbours(&file.source, first.span.start..last.span.end))
+            edited.edited_ranges.touch(&with_neighbours(&file.source, first.span.start..last.span.end))
         })
     };
     sections.filter(is_touched).flat_map(|section| align(file, section)).collect()

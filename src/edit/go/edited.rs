@@ -12,38 +12,38 @@ use crate::golang::syntax::GoFile;
 
 pub struct Edited {
     pub file: GoFile,
-    pub scars: Scars,
+    pub edited_ranges: EditedRanges,
 }
 
 /// Where new text stands, in order. A removal leaves an empty span.
 #[derive(Default)]
-pub struct Scars(pub(super) Vec<Span>);
+pub struct EditedRanges(pub(super) Vec<Span>);
 
 impl Edited {
-    pub fn of(file: &GoFile, mut edits: Vec<TextEdit>, earlier_scars: &Scars) -> Result<Self> {
+    pub fn of(file: &GoFile, mut edits: Vec<TextEdit>, earlier_scars: &EditedRanges) -> Result<Self> {
         let source: &Source = &file.source;
         let newline = if source.after(0).ends_with("\r\n") { "\r\n" } else { "\n" };
         edits.sort_by_key(|edit| (edit.span.start, edit.span.end));
         let (mut text, mut done) = (String::new(), 0);
-        let mut scars: Vec<Span> = Vec::new();
+        let mut edited_ranges: Vec<Span> = Vec::new();
         for edit in &edits {
             text += source.slice(&(done..edit.span.start.max(done)));
             let start: usize = text.len();
             text += &edit.text.replace("\r\n", "\n").replace('\n', newline);
-            scars.push(start..text.len());
+            edited_ranges.push(start..text.len());
             done = done.max(edit.span.end);
         }
         text += source.slice(&(done..source.text.len()));
 
         let moved =
             |offset: usize| match edits.partition_point(|edit| edit.span.start < offset).checked_sub(1) {
-                Some(last) => scars[last].end + offset.saturating_sub(edits[last].span.end),
+                Some(last) => edited_ranges[last].end + offset.saturating_sub(edits[last].span.end),
                 None => offset,
             };
         let earlier: Vec<Span> =
             earlier_scars.0.iter().map(|scar| moved(scar.start)..moved(scar.end)).collect();
-        scars.extend(earlier);
-        scars.sort_by_key(|scar| scar.start);
+        edited_ranges.extend(earlier);
+        edited_ranges.sort_by_key(|scar| scar.start);
 
         let new: Arc<Source> = Source::new(&source.path, source.encode(&text));
         let file = GoFile::parse(new).with_context(|| {
@@ -51,15 +51,15 @@ impl Edited {
             Problem::new(format!("the edit would break {path}, so nothing was written"))
                 .help("make this change by hand, and report the file's layout as a bug")
         })?;
-        Ok(Self { file, scars: Scars(scars) })
+        Ok(Self { file, edited_ranges: EditedRanges(edited_ranges) })
     }
 
     pub fn then(&self, edits: Vec<TextEdit>) -> Result<Option<Self>> {
-        (!edits.is_empty()).then(|| Self::of(&self.file, edits, &self.scars)).transpose()
+        (!edits.is_empty()).then(|| Self::of(&self.file, edits, &self.edited_ranges)).transpose()
     }
 }
 
-impl Scars {
+impl EditedRanges {
     /// Whether an edit was made in `span` or at its edge.
     pub fn touch(&self, span: &Span) -> bool {
         let next: usize = self.0.partition_point(|scar| scar.start < span.start);

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 
-use super::edited::{Edited, Scars};
+use super::edited::{Edited, EditedRanges};
 use super::{align, imports};
 use crate::base::fix::{Patch, TextEdit};
 use crate::base::source::Span;
@@ -13,7 +13,7 @@ use crate::golang::syntax::GoFile;
 /// A patch that overlaps an earlier one is left out whole. `None` if nothing is left to apply.
 pub fn apply<'p>(
     file: &GoFile,
-    earlier: &Scars,
+    earlier: &EditedRanges,
     patches: impl IntoIterator<Item = &'p Patch>,
 ) -> Result<Option<Edited>> {
     let mut accepted = Accepted::default();

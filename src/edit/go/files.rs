@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::edited::{Edited, Scars};
+use super::edited::{Edited, EditedRanges};
 use super::editor;
 use crate::base::change::FileChange;
 use crate::base::fix::Patch;
@@ -19,7 +19,7 @@ pub struct EditedFiles(BTreeMap<Utf8PathBuf, Versions>);
 struct Versions {
     on_disk: Arc<Source>,
     current: Arc<Source>,
-    scars: Scars,
+    edited_ranges: EditedRanges,
 }
 
 impl EditedFiles {
@@ -33,12 +33,15 @@ impl EditedFiles {
         for (path, patches) in by_file {
             let source: &Arc<Source> = &patches[0].source;
             let before = GoFile::parse(Arc::clone(source))?;
-            let untouched = Scars::default();
-            let earlier: &Scars = self.0.get(path).map_or(&untouched, |versions| &versions.scars);
-            let Some(Edited { file, scars }) = editor::apply(&before, earlier, patches)? else { continue };
+            let untouched = EditedRanges::default();
+            let earlier: &EditedRanges =
+                self.0.get(path).map_or(&untouched, |versions| &versions.edited_ranges);
+            let Some(Edited { file, edited_ranges }) = editor::apply(&before, earlier, patches)? else {
+                continue;
+            };
             is_changed |= file.source.text != source.text;
             let on_disk = self.0.remove(path).map_or_else(|| Arc::clone(source), |earlier| earlier.on_disk);
-            self.0.insert(path.to_owned(), Versions { on_disk, current: file.source, scars });
+            self.0.insert(path.to_owned(), Versions { on_disk, current: file.source, edited_ranges });
         }
         Ok(is_changed)
     }
@@ -48,8 +51,8 @@ impl EditedFiles {
     }
 
     /// Where the edits so far stand in the current text.
-    pub fn scars(&self, path: &Utf8Path) -> Option<&Scars> {
-        self.0.get(path).map(|versions| &versions.scars)
+    pub fn edited_ranges(&self, path: &Utf8Path) -> Option<&EditedRanges> {
+        self.0.get(path).map(|versions| &versions.edited_ranges)
     }
 
     pub fn changes(&self) -> impl Iterator<Item = FileChange> {

@@ -26,7 +26,7 @@ pub use ancestry::Ancestry;
 pub use body::{Anchor, Body, Timing};
 pub use callers::Callers;
 pub use draft::{Draft, Edit};
-pub use edited::Scars;
+pub use edited::EditedRanges;
 pub use errors::Failure;
 pub use files::EditedFiles;
 pub use locals::{Local, Role};

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use camino::Utf8PathBuf;
 
 use super::body::Body;
-use super::edited::Scars;
+use super::edited::EditedRanges;
 use super::locals::{Local, Role};
 use super::{layout, tree};
 use crate::base::fix::{Patch, TextEdit};
@@ -26,9 +26,11 @@ impl Tidier {
     }
 
     /// One round, which may free more for the next.
-    pub fn patches(&self, body: &Body<'_>, scars: &Scars) -> Vec<Patch> {
+    pub fn patches(&self, body: &Body<'_>, edited_ranges: &EditedRanges) -> Vec<Patch> {
         let mut edits: Vec<Vec<TextEdit>> = Vec::new();
-        body.walk(&mut |at| edits.extend(at.stmt(0).and_then(|statement| emptied(body, scars, statement))));
+        body.walk(&mut |at| {
+            edits.extend(at.stmt(0).and_then(|statement| emptied(body, edited_ranges, statement)))
+        });
         let freed = body
             .locals
             .all()
@@ -134,9 +136,9 @@ fn without_target<'f>(body: &Body<'f>, statement: &'f Stmt, name: &Span) -> Opti
 }
 
 /// Takes out the branch or the loop of `statement` that an edit left empty.
-fn emptied<'f>(body: &Body<'f>, scars: &Scars, statement: &'f Stmt) -> Option<Vec<TextEdit>> {
+fn emptied<'f>(body: &Body<'f>, edited_ranges: &EditedRanges, statement: &'f Stmt) -> Option<Vec<TextEdit>> {
     let file: &GoFile = body.file;
-    let is_emptied = |block: &Block| block.statements.is_empty() && scars.touch(&block.span);
+    let is_emptied = |block: &Block| block.statements.is_empty() && edited_ranges.touch(&block.span);
     let whole = || vec![layout::removal(file, &statement.span)];
     match &statement.kind {
         StmtKind::Range(range) if is_emptied(&range.body) && (range.defines || range.targets.is_empty()) => {

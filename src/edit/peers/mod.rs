@@ -75,7 +75,8 @@ impl Users<'_> {
             let removals: Vec<Patch> =
                 self.examine(|functions, _| functions.iter().flat_map(fallbacks::patches).collect())?;
             if !edited.apply(&removals)? {
-                let freed: Vec<Patch> = self.in_edited(edited, |body, scars| tidier.patches(body, scars))?;
+                let freed: Vec<Patch> =
+                    self.in_edited(edited, |body, edited_ranges| tidier.patches(body, edited_ranges))?;
                 if !edited.apply(&freed)? {
                     break;
                 }

@@ -13,7 +13,7 @@ use super::ownership::Ownership;
 use super::uses::{Function, Index};
 use crate::base::allow::{Allow, MARKER};
 use crate::base::source::{Source, Span};
-use crate::edit::go::{Body, Callers, EditedFiles, Scars};
+use crate::edit::go::{Body, Callers, EditedFiles, EditedRanges};
 use crate::edit::reach::Reach;
 use crate::golang::go_name;
 use crate::golang::syntax::GoFile;
@@ -109,13 +109,14 @@ impl<'a> Users<'a> {
     pub(super) fn in_edited<T>(
         &self,
         edited: &EditedFiles,
-        work: impl Fn(&Body<'_>, &Scars) -> Vec<T>,
+        work: impl Fn(&Body<'_>, &EditedRanges) -> Vec<T>,
     ) -> Result<Vec<T>> {
         let program: Program<'_> = self.tree.program(self.schema);
-        let scars = |file: &GoFile| edited.scars(&file.source.path);
-        let bodies =
-            self.bodies(&program, |file, span| scars(file).is_some_and(|scars| scars.touch(span)))?;
-        Ok(bodies.iter().filter_map(|body| Some(work(body, scars(body.file)?))).flatten().collect())
+        let edited_ranges = |file: &GoFile| edited.edited_ranges(&file.source.path);
+        let bodies = self.bodies(&program, |file, span| {
+            edited_ranges(file).is_some_and(|edited_ranges| edited_ranges.touch(span))
+        })?;
+        Ok(bodies.iter().filter_map(|body| Some(work(body, edited_ranges(body.file)?))).flatten().collect())
     }
 
     fn bodies<'p>(

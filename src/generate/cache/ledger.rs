@@ -1,5 +1,5 @@
 //! Remembers what a recipe gave for each path of this checkout, so that a file which was never committed
-//! can be replaced or deleted. It gives leave to do so, and never a verdict.
+//! can be replaced or deleted. It permits that, and never decides a verdict.
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;

@@ -125,7 +125,7 @@ impl<'a> Memo<'a> {
         revision.map(|revision| revision.commit.clone()).unwrap_or_default()
     }
 
-    /// A unit with a file that is wrong and stays so is not recorded, as a later run may have leave to write it.
+    /// A unit with a file that is wrong and stays so is not recorded, as a later run may be allowed to write it.
     pub fn record(
         &self,
         units: &[Unit<'_>],

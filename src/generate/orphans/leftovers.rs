@@ -60,7 +60,7 @@ impl Leftovers<'_> {
             let is_new = orphans.iter().all(|orphan| orphan.path != attempt.path);
             orphans.extend(self.of_deleted_source(attempt).filter(|_| is_new));
         }
-        self.seek_leave(&mut orphans, base, &at_base);
+        self.prove_from_history(&mut orphans, base, &at_base);
         reasons.retain(|path, _| orphans.iter().all(|orphan| orphan.path != *path));
 
         let was_checked = |path: &Utf8Path| {
@@ -205,7 +205,7 @@ impl Leftovers<'_> {
     }
 
     /// An orphan may be deleted if a recipe gave this very content: here, at the base, or when it last changed.
-    fn seek_leave(&self, orphans: &mut [Orphan], base: Option<&Workspace>, at_base: &[Attempt]) {
+    fn prove_from_history(&self, orphans: &mut [Orphan], base: Option<&Workspace>, at_base: &[Attempt]) {
         let is_given = |orphan: &Orphan, revision: &Workspace, attempts: &[Attempt]| {
             let is_committed = || revision.files.bytes(&orphan.path).is_ok_and(|copy| copy == orphan.content);
             let mut alike = attempts.iter().filter(|attempt| attempt.path == orphan.path);

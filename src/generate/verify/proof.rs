@@ -190,7 +190,7 @@ impl Attempt {
     }
 }
 
-/// The revisions that last changed each of `paths`, with the paths of each. They give leave to write
+/// The revisions that last changed each of `paths`, with the paths of each. They permit writing
 /// or delete, and never a verdict, as a shallow clone lacks them.
 pub fn last_changes<'p>(
     execution: Execution<'_>,

@@ -54,7 +54,7 @@ impl Judge<'_> {
         }
         follow_go(&mut cases, &restored);
         if let Some(ledger) = self.ledger {
-            self.seek_leave(&mut cases, ledger);
+            self.prove_from_history(&mut cases, ledger);
         }
 
         cases.retain(|case| !case.is_proven);
@@ -114,7 +114,7 @@ impl Judge<'_> {
     }
 
     /// For the files that fail either way.
-    fn seek_leave(&self, cases: &mut [Case<'_>], ledger: &Ledger) {
+    fn prove_from_history(&self, cases: &mut [Case<'_>], ledger: &Ledger) {
         let mut open: Vec<&mut Case<'_>> =
             cases.iter_mut().filter(|case| !case.is_proven && case.withheld().is_wrong).collect();
         for case in &mut open {
