@@ -1,5 +1,5 @@
-//! One struct beside one message: which field carries each option, and what each conversion does with it.
-//! An *option* is a field of the struct, or of a struct that it embeds. A *field* is the message's.
+//! One struct beside one message: which message field carries each struct field, and what each conversion does
+//! with it. In names, `go_field` is a field of the struct or of one that it embeds, and `field` is the message's.
 
 use std::collections::HashMap;
 
@@ -17,31 +17,31 @@ use crate::golang::typed::{StructField, TypeName};
 use crate::schema::{Field, Message, ProtoFile};
 
 pub struct Comparison<'a> {
-    /// For an unnamed struct, the name of the option that has it.
+    /// For an unnamed struct, the name of the struct field that has it.
     pub go: TypeName,
     pub file: &'a ProtoFile,
     pub message: &'a Message,
     pub basis: Basis,
-    pub options: Vec<GoOption<'a>>,
+    pub go_fields: Vec<ComparedField<'a>>,
     pub conversions: Vec<Conversion>,
-    /// The options and fields that `ignore` names, each with its key there.
+    /// The struct fields and fields that `ignore` names, each with its key there.
     pub ignored: HashMap<String, String>,
     /// False for a message that is known only by another module's generated code.
     pub is_schema_ours: bool,
     pub enum_faults: Vec<EnumFault>,
     /// Only a discovered pair has any.
     pub(super) witnesses: FxHashMap<Gap, Witness>,
-    /// The numbers of the fields that carry an option or some other part of the struct.
+    /// The numbers of the fields that carry a struct field or some other part of the struct.
     pub(super) used_fields: FxHashSet<i32>,
     /// The numbers of those that carried nothing at the base either.
     pub(super) old_orphans: FxHashSet<i32>,
 }
 
-/// Where an option is lost, by indices.
+/// Where a struct field is lost, by indices.
 #[derive(Clone, Copy, Eq, Hash, PartialEq)]
 pub(super) struct Gap {
-    pub option: usize,
-    /// `None` if no one conversion is at fault: the option has no field, or its units differ.
+    pub go_field: usize,
+    /// `None` if no one conversion is at fault: the struct field has no field, or its units differ.
     pub conversion: Option<usize>,
 }
 
@@ -50,7 +50,7 @@ pub(super) struct Gap {
 pub enum Basis {
     /// With the place of its `struct` key. The preset has none.
     Configured(Option<Location>),
-    /// An option of a configured pair holds the struct.
+    /// A struct field of a configured pair holds the struct.
     Nested,
     /// The code copies between them. They may differ on purpose, so less is reported.
     Discovered,
@@ -58,7 +58,7 @@ pub enum Basis {
     Rebuilt(MessageId),
 }
 
-pub struct GoOption<'a> {
+pub struct ComparedField<'a> {
     pub go: StructField,
     /// The type that declares it.
     pub(super) owner: Owner,
@@ -75,7 +75,7 @@ pub struct GoOption<'a> {
     pub(super) has_old_gap: bool,
 }
 
-/// What shows how an option crosses the wire.
+/// What shows how a struct field crosses the wire.
 #[derive(Clone, Copy, Eq, PartialEq)]
 pub enum Carrier {
     /// `rename` names its field.
@@ -83,7 +83,7 @@ pub enum Carrier {
     Namesake,
     /// The code copies it to or from its field.
     Copied,
-    /// It has no field of its own, and goes into another option's or into another message.
+    /// It has no field of its own, and goes into another struct field's or into another message.
     Shared,
     /// It has no field, and the conversions have another use or source for it.
     Local,
@@ -102,7 +102,7 @@ impl Basis {
     }
 }
 
-impl GoOption<'_> {
+impl ComparedField<'_> {
     /// Whether it has a field, and neither of the two is deprecated.
     pub(super) fn is_live_on_both_sides(&self) -> bool {
         self.field.is_some_and(|field| !field.is_deprecated())
@@ -144,8 +144,8 @@ impl<'a> Comparison<'a> {
         self.ignored.contains_key(name)
     }
 
-    pub fn subject(&self, option: &GoOption<'_>) -> Subject {
-        Subject::member(&*self.go.name, &*option.go.name)
+    pub fn subject(&self, go_field: &ComparedField<'_>) -> Subject {
+        Subject::member(&*self.go.name, &*go_field.go.name)
     }
 
     pub(super) fn is_two_way(&self) -> bool {
@@ -163,57 +163,58 @@ impl<'a> Comparison<'a> {
     /// Whether they look like two things: they differ in name, and each has members that the other lacks.
     pub(super) fn only_overlaps(&self) -> bool {
         let carriers: FxHashSet<i32> =
-            self.options.iter().filter_map(|option| Some(option.field?.number)).collect();
+            self.go_fields.iter().filter_map(|go_field| Some(go_field.field?.number)).collect();
         !fold_alike(&self.go.name, self.message.name.last())
             && self.message.live_fields().any(|field| !carriers.contains(&field.number))
-            && self.options.iter().any(|option| option.carrier == Carrier::None)
+            && self.go_fields.iter().any(|go_field| go_field.carrier == Carrier::None)
     }
 
-    /// The options that cannot cross the wire, though the others do.
-    pub fn fieldless(&self) -> impl Iterator<Item = &GoOption<'a>> {
+    /// The struct fields that cannot cross the wire, though the others do.
+    pub fn fieldless(&self) -> impl Iterator<Item = &ComparedField<'a>> {
         let (is_mirror, is_configured) = (self.is_mirror(), !self.is_discovered());
-        self.options.iter().filter(move |option| match option.carrier {
+        self.go_fields.iter().filter(move |go_field| match go_field.carrier {
             Carrier::Local => is_configured,
             Carrier::None => {
-                is_configured || (is_mirror && !matches!(option.shape, Shape::Unsendable | Shape::Interface))
+                is_configured
+                    || (is_mirror && !matches!(go_field.shape, Shape::Unsendable | Shape::Interface))
             }
             _ => false,
         })
     }
 
     /// Those of [`Self::fieldless`] that may be set and read.
-    pub fn missing(&self) -> impl Iterator<Item = &GoOption<'a>> {
-        self.fieldless().filter(|option| !self.witness(option, None).is_some_and(Witness::is_refuted))
+    pub fn missing(&self) -> impl Iterator<Item = &ComparedField<'a>> {
+        self.fieldless().filter(|go_field| !self.witness(go_field, None).is_some_and(Witness::is_refuted))
     }
 
     /// How many fields `conversion` leaves out or crosses. With none, how many the message lacks.
     pub fn losses(&self, conversion: Option<&Conversion>) -> usize {
         let Some(conversion) = conversion else { return self.fieldless().count() };
-        let outcomes = conversion.outcomes.iter().zip(&self.options);
-        outcomes.filter(|(outcome, option)| outcome.is_loss() && option.field.is_some()).count()
+        let outcomes = conversion.outcomes.iter().zip(&self.go_fields);
+        outcomes.filter(|(outcome, go_field)| outcome.is_loss() && go_field.field.is_some()).count()
     }
 
     pub(super) fn gaps(&self) -> impl Iterator<Item = Gap> {
-        let of_pair = self.fieldless().chain(self.unit_conflicts().map(|(option, _)| option));
-        let lost = self.outcomes().filter(|(_, option, outcome)| match outcome {
-            Outcome::Unassigned => option.field.is_some_and(|field| !field.is_deprecated()),
+        let of_pair = self.fieldless().chain(self.unit_conflicts().map(|(go_field, _)| go_field));
+        let lost = self.outcomes().filter(|(_, go_field, outcome)| match outcome {
+            Outcome::Unassigned => go_field.field.is_some_and(|field| !field.is_deprecated()),
             _ => outcome.is_loss(),
         });
-        let of_conversions = lost.map(|(conversion, option, _)| (option, Some(conversion)));
-        let all = of_pair.map(|option| (option, None)).chain(of_conversions);
-        all.filter_map(|(option, conversion)| self.gap(option, conversion))
+        let of_conversions = lost.map(|(conversion, go_field, _)| (go_field, Some(conversion)));
+        let all = of_pair.map(|go_field| (go_field, None)).chain(of_conversions);
+        all.filter_map(|(go_field, conversion)| self.gap(go_field, conversion))
     }
 
-    fn gap(&self, option: &GoOption<'a>, conversion: Option<&Conversion>) -> Option<Gap> {
+    fn gap(&self, go_field: &ComparedField<'a>, conversion: Option<&Conversion>) -> Option<Gap> {
         let conversion = conversion.and_then(|conversion| self.conversions.element_offset(conversion));
-        Some(Gap { option: self.options.element_offset(option)?, conversion })
+        Some(Gap { go_field: self.go_fields.element_offset(go_field)?, conversion })
     }
 
     /// With no `conversion`, that of a missing field or of units that differ.
-    pub fn verdict(&self, option: &GoOption<'a>, conversion: Option<&Conversion>) -> Verdict {
-        match conversion.zip(self.options.element_offset(option)) {
+    pub fn verdict(&self, go_field: &ComparedField<'a>, conversion: Option<&Conversion>) -> Verdict {
+        match conversion.zip(self.go_fields.element_offset(go_field)) {
             Some((conversion, index)) => conversion.verdicts[index],
-            None if option.has_old_gap => Verdict::Old,
+            None if go_field.has_old_gap => Verdict::Old,
             None => Verdict::New,
         }
     }
@@ -221,26 +222,26 @@ impl<'a> Comparison<'a> {
     /// Whether `allow` stands at a struct field that some conversion does not carry, or at that conversion. Such a
     /// gap may have been a finding only in the change that made it.
     pub fn has_gap_at(&self, allow: &Allow) -> bool {
-        let names_one: bool = self.options.iter().any(|option| allow.reason_names(&option.go.name));
+        let names_one: bool = self.go_fields.iter().any(|go_field| allow.reason_names(&go_field.go.name));
         let mut gaps =
-            self.outcomes().filter(|(_, option, outcome)| option.field.is_none() || outcome.is_gap());
-        gaps.any(|(conversion, option, outcome)| {
+            self.outcomes().filter(|(_, go_field, outcome)| go_field.field.is_none() || outcome.is_gap());
+        gaps.any(|(conversion, go_field, outcome)| {
             let is_meant: bool =
-                if names_one { allow.reason_names(&option.go.name) } else { outcome.is_gap() };
+                if names_one { allow.reason_names(&go_field.go.name) } else { outcome.is_gap() };
             let place: &Location = outcome.crossing().map_or(&conversion.site.location, |it| &it.statement);
-            allow.stands_at(&option.go.location) || (is_meant && allow.stands_at(place))
+            allow.stands_at(&go_field.go.location) || (is_meant && allow.stands_at(place))
         })
     }
 
-    pub fn witness(&self, option: &GoOption<'a>, conversion: Option<&Conversion>) -> Option<&Witness> {
-        self.witnesses.get(&self.gap(option, conversion)?)
+    pub fn witness(&self, go_field: &ComparedField<'a>, conversion: Option<&Conversion>) -> Option<&Witness> {
+        self.witnesses.get(&self.gap(go_field, conversion)?)
     }
 
-    /// Whether the option of that name is somewhere set, lost and read.
-    pub fn has_proven_loss(&self, option: &str) -> bool {
+    /// Whether the struct field of that name is somewhere set, lost and read.
+    pub fn has_proven_loss(&self, go_field: &str) -> bool {
         self.witnesses
             .iter()
-            .any(|(gap, witness)| *self.options[gap.option].go.name == *option && witness.is_proven())
+            .any(|(gap, witness)| *self.go_fields[gap.go_field].go.name == *go_field && witness.is_proven())
     }
 
     /// The live fields that carry nothing of the struct.
@@ -248,22 +249,25 @@ impl<'a> Comparison<'a> {
         self.message.live_fields().filter(|field| !self.used_fields.contains(&field.number))
     }
 
-    /// The unused fields that should have an option.
+    /// The unused fields that should have a struct field.
     pub fn orphans(&self) -> impl Iterator<Item = &'a Field> {
         let is_due = self.is_schema_ours && self.is_mirror();
         self.unused_fields().filter(move |field| is_due && !self.old_orphans.contains(&field.number))
     }
 
-    /// The options whose field cannot hold them. In a discovered pair, the cast is taken to be meant.
-    pub fn misfits(&self) -> impl Iterator<Item = &GoOption<'a>> {
-        self.options.iter().filter(|option| matches!(option.fit, Fit::No(_)) && !self.is_discovered())
+    /// The struct fields whose field cannot hold them. In a discovered pair, the cast is taken to be meant.
+    pub fn misfits(&self) -> impl Iterator<Item = &ComparedField<'a>> {
+        self.go_fields.iter().filter(|go_field| matches!(go_field.fit, Fit::No(_)) && !self.is_discovered())
     }
 
     /// The durations that are read in another unit than they are written in.
-    pub fn unit_conflicts(&self) -> impl Iterator<Item = (&GoOption<'a>, Units<'_>)> {
-        let durations =
-            self.options.iter().enumerate().filter(|(_, option)| matches!(option.shape, Shape::Duration));
-        durations.filter_map(|(index, option)| {
+    pub fn unit_conflicts(&self) -> impl Iterator<Item = (&ComparedField<'a>, Units<'_>)> {
+        let durations = self
+            .go_fields
+            .iter()
+            .enumerate()
+            .filter(|(_, go_field)| matches!(go_field.shape, Shape::Duration));
+        durations.filter_map(|(index, go_field)| {
             let units = |direction: Direction| {
                 let conversions =
                     self.conversions.iter().filter(move |conversion| conversion.direction == direction);
@@ -277,17 +281,17 @@ impl<'a> Comparison<'a> {
             let (written, read) = (units(Direction::ToProto).next()?, units(Direction::ToGo).next()?);
             let readers = units(Direction::ToGo).map(|read| Units { written, read });
             let writers = units(Direction::ToProto).map(|written| Units { written, read });
-            Some((option, readers.chain(writers).find(differ)?))
+            Some((go_field, readers.chain(writers).find(differ)?))
         })
     }
 
-    /// Each option of each conversion, with what the conversion does with it.
-    pub fn outcomes(&self) -> impl Iterator<Item = (&Conversion, &GoOption<'a>, &Outcome)> {
+    /// Each struct field of each conversion, with what the conversion does with it.
+    pub fn outcomes(&self) -> impl Iterator<Item = (&Conversion, &ComparedField<'a>, &Outcome)> {
         self.conversions.iter().flat_map(|conversion| {
-            self.options
+            self.go_fields
                 .iter()
                 .zip(&conversion.outcomes)
-                .map(move |(option, outcome)| (conversion, option, outcome))
+                .map(move |(go_field, outcome)| (conversion, go_field, outcome))
         })
     }
 }

@@ -1,4 +1,4 @@
-//! One conversion of a pair, and what it does with each option.
+//! One conversion of a pair, and what it does with each struct field.
 
 use rustc_hash::FxHashSet;
 
@@ -19,22 +19,22 @@ pub struct Conversion {
     pub(super) is_excerpt: bool,
     /// Code that was not followed got both values, and may copy anything.
     pub(super) is_open: bool,
-    /// One for each option of the comparison.
+    /// One for each struct field of the comparison.
     pub outcomes: Vec<Outcome>,
     /// One for each outcome. It means nothing where that is no loss.
     pub verdicts: Vec<Verdict>,
     /// The copies that the function of `site` makes itself, in the order of the text.
     pub copies: Vec<Copying>,
-    /// The options that a statement sets, be it only to a constant.
+    /// The struct fields that a statement sets, be it only to a constant.
     pub assigned: FxHashSet<usize>,
-    /// The options that code which was not traced may fill.
+    /// The struct fields that code which was not traced may fill.
     pub doubtful: FxHashSet<usize>,
     /// Where it reads members and sets them, in whichever function.
     pub(super) places: Vec<Location>,
 }
 
 pub struct Copying {
-    pub option: usize,
+    pub go_field: usize,
     /// The element of the literal, the assignment, or the call of a setter.
     pub statement: Span,
     pub value: Span,
@@ -82,9 +82,9 @@ pub enum Added {
     ToBoth,
 }
 
-/// An option that is filled from something other than its counterpart.
+/// A struct field that is filled from something other than its counterpart.
 pub struct Crossing {
-    /// The option that the value belongs to. A field may have none.
+    /// The struct field that the value belongs to. A field may have none.
     pub from: Option<usize>,
     /// The member that is read, as the code writes it.
     pub member: String,
@@ -119,8 +119,8 @@ pub enum EnumLoss {
 }
 
 impl Conversion {
-    pub(super) fn copies_option(&self, option: usize) -> bool {
-        matches!(self.outcomes[option], Outcome::Copied { .. })
+    pub(super) fn copies_go_field(&self, go_field: usize) -> bool {
+        matches!(self.outcomes[go_field], Outcome::Copied { .. })
     }
 
     pub(super) fn is_in_function_of(&self, other: &Self) -> bool {
@@ -129,21 +129,21 @@ impl Conversion {
             && self.site.location.path() == other.site.location.path()
     }
 
-    /// Takes in another conversion of the same site, and keeps the worse outcome for each option.
+    /// Takes in another conversion of the same site, and keeps the worse outcome for each struct field.
     pub(super) fn absorb(&mut self, other: &mut Self) {
         self.assigned.extend(&other.assigned);
         self.doubtful.extend(&other.doubtful);
-        for option in 0..self.outcomes.len() {
-            if other.gravity(option) > self.gravity(option) {
-                std::mem::swap(&mut self.outcomes[option], &mut other.outcomes[option]);
-                self.verdicts[option] = other.verdicts[option];
+        for go_field in 0..self.outcomes.len() {
+            if other.gravity(go_field) > self.gravity(go_field) {
+                std::mem::swap(&mut self.outcomes[go_field], &mut other.outcomes[go_field]);
+                self.verdicts[go_field] = other.verdicts[go_field];
             }
         }
     }
 
-    fn gravity(&self, option: usize) -> (Option<Verdict>, u8) {
-        let verdict: Verdict = self.verdicts[option];
-        match self.outcomes[option] {
+    fn gravity(&self, go_field: usize) -> (Option<Verdict>, u8) {
+        let verdict: Verdict = self.verdicts[go_field];
+        match self.outcomes[go_field] {
             Outcome::Copied { .. } => (None, 0),
             Outcome::Untraced => (None, 1),
             Outcome::Excused(_) => (None, 2),

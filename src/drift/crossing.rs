@@ -8,15 +8,15 @@ use super::shape::Shape;
 use super::transfer::{Direction, Path, Role, split};
 use crate::schema::TypeKind;
 
-/// `incoming` is all that fills `option`, or its field.
+/// `incoming` is all that fills `go_field`, or its field.
 pub(super) fn find(
     pairing: &Pairing<'_, '_>,
-    option: usize,
+    go_field: usize,
     incoming: &[&Link<'_>],
     direction: Direction,
 ) -> Option<Crossing> {
     let Pairing { comparison, carried, .. } = pairing;
-    let this = &comparison.options[option];
+    let this = &comparison.go_fields[go_field];
     let is_choice =
         matches!(this.shape, Shape::Bool) || this.field.is_some_and(|field| field.ty.kind == TypeKind::Enum);
     let is_evident = |link: &&Link<'_>| {
@@ -25,18 +25,19 @@ pub(super) fn find(
         // Where nobody said that the two are a pair, the value must go straight across, and only this way.
         let is_straight = !link.flow.is_indirect
             && (link.flow.role == Role::Same || (link.is_flat && link.flow.read.is_some()))
-            && !pairing.copied.contains(&(direction.opposite(), link.option, link.field));
+            && !pairing.copied.contains(&(direction.opposite(), link.go_field, link.field));
         arrives && (is_straight || !comparison.is_discovered())
     };
     let (own, others): (Vec<&Link<'_>>, Vec<&Link<'_>>) =
         incoming.iter().partition(|link| pairing.is_own(link));
     let others: Vec<&Link<'_>> = others.into_iter().filter(is_evident).collect();
-    let owner =
-        |link: &Link<'_>| if direction == Direction::ToGo { carried[link.field] } else { Some(link.option) };
+    let owner = |link: &Link<'_>| {
+        if direction == Direction::ToGo { carried[link.field] } else { Some(link.go_field) }
+    };
     let field_of = |link: &Link<'_>| &comparison.message.fields[link.field];
     // A function may rightly derive a timeout from a name, but hardly from another timeout.
     let is_alike = |link: &Link<'_>| match owner(link) {
-        Some(other) => comparison.options[other].go.written_type() == this.go.written_type(),
+        Some(other) => comparison.go_fields[other].go.written_type() == this.go.written_type(),
         None => this.field.is_some_and(|own| {
             own.shaped(own.ty.name.as_str()) == field_of(link).shaped(field_of(link).ty.name.as_str())
         }),
@@ -49,7 +50,7 @@ pub(super) fn find(
             .iter()
             .filter(|link| link.flow.role.max(Role::Derived) == strongest.flow.role.max(Role::Derived));
         let is_single =
-            rivals.clone().all(|link| (link.option, owner(link)) == (strongest.option, owner(strongest)));
+            rivals.clone().all(|link| (link.go_field, owner(link)) == (strongest.go_field, owner(strongest)));
         Some(*strongest).filter(|link| {
             is_single && (is_alike(link) || (link.is_plain_copy() && !comparison.is_discovered()))
         })?
@@ -74,7 +75,7 @@ pub(super) fn find(
     let named: &str = if direction == Direction::ToGo {
         field_of(wrong).name()
     } else {
-        &comparison.options[wrong.option].go.name
+        &comparison.go_fields[wrong.go_field].go.name
     };
     Some(Crossing {
         from: owner(wrong),
@@ -88,16 +89,19 @@ pub(super) fn find(
 /// `crossing` is wrong.
 pub(super) fn is_contradicted(
     pairing: &Pairing<'_, '_>,
-    option: usize,
+    go_field: usize,
     crossing: &Crossing,
     direction: Direction,
 ) -> bool {
     let position =
-        |option: usize| pairing.index.field_named(pairing.comparison.options[option].field?.name());
+        |go_field: usize| pairing.index.field_named(pairing.comparison.go_fields[go_field].field?.name());
     let trades_places: bool = crossing.from.is_some_and(|other| {
-        let (option, field) =
-            if direction == Direction::ToGo { (other, position(option)) } else { (option, position(other)) };
-        field.is_some_and(|field| pairing.copied.contains(&(direction, option, field)))
+        let (go_field, field) = if direction == Direction::ToGo {
+            (other, position(go_field))
+        } else {
+            (go_field, position(other))
+        };
+        field.is_some_and(|field| pairing.copied.contains(&(direction, go_field, field)))
     });
-    !pairing.comparison.is_discovered() || trades_places || pairing.carries(direction.opposite(), option)
+    !pairing.comparison.is_discovered() || trades_places || pairing.carries(direction.opposite(), go_field)
 }

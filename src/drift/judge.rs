@@ -1,4 +1,4 @@
-//! Judges what each conversion of a pair does with each option.
+//! Judges what each conversion of a pair does with each struct field.
 
 use std::hash::Hash;
 
@@ -15,13 +15,13 @@ use crate::base::source::Location;
 /// A conversion is held against this many others of its pair.
 const MOST_VARIANTS: usize = 16;
 
-/// Which options one transfer fills, and from what.
+/// Which struct fields one transfer fills, and from what.
 struct Coverage<'e, 't> {
     linked: &'e Linked<'t>,
-    /// What fills the option, or its field.
+    /// What fills the struct field, or its field.
     incoming: FxHashMap<usize, Vec<&'e Link<'t>>>,
     copied: FxHashMap<usize, Option<f64>>,
-    /// The options that something which was not traced may fill.
+    /// The struct fields that something which was not traced may fill.
     doubtful: FxHashSet<usize>,
 }
 
@@ -55,15 +55,15 @@ impl Pairing<'_, '_> {
             } else {
                 Vec::new()
             };
-            let outcome = |option: usize| {
-                let excuse: Option<Excuse> = if transfer.is_open || handled.contains(&option) {
+            let outcome = |go_field: usize| {
+                let excuse: Option<Excuse> = if transfer.is_open || handled.contains(&go_field) {
                     Some(Excuse::Handled)
                 } else {
-                    (!is_whole || of_variants.contains(&option)).then_some(Excuse::Partial)
+                    (!is_whole || of_variants.contains(&go_field)).then_some(Excuse::Partial)
                 };
-                self.outcome(coverage, option, excuse, is_two_way)
+                self.outcome(coverage, go_field, excuse, is_two_way)
             };
-            let outcomes: Vec<Outcome> = (0..self.comparison.options.len()).map(outcome).collect();
+            let outcomes: Vec<Outcome> = (0..self.comparison.go_fields.len()).map(outcome).collect();
             Conversion {
                 direction: transfer.direction,
                 site: transfer.site.clone(),
@@ -80,7 +80,7 @@ impl Pairing<'_, '_> {
                 copies: coverage.copies(),
                 assigned: self.assigned(transfer),
                 doubtful: if transfer.is_open {
-                    (0..self.comparison.options.len()).collect()
+                    (0..self.comparison.go_fields.len()).collect()
                 } else {
                     coverage.doubtful.clone()
                 },
@@ -111,7 +111,7 @@ impl Pairing<'_, '_> {
         };
         for link in &linked.links {
             let target =
-                if direction == Direction::ToGo { Some(link.option) } else { self.carried[link.field] };
+                if direction == Direction::ToGo { Some(link.go_field) } else { self.carried[link.field] };
             let Some(target) = target else { continue };
             coverage.incoming.entry(target).or_default().push(link);
             if self.is_copy(link, direction) {
@@ -128,18 +128,19 @@ impl Pairing<'_, '_> {
         // A flow from or to a whole embedded struct or oneof has no link.
         let unlinked = transfer.flows.iter().filter(|flow| {
             let (go, proto) = direction.sides(&flow.target, &flow.source);
-            flow.role < Role::Tested && (self.index.option(go).is_none() || self.index.field(proto).is_none())
+            flow.role < Role::Tested
+                && (self.index.go_field(go).is_none() || self.index.field(proto).is_none())
         });
         for path in transfer.set_otherwise.iter().chain(unlinked.map(|flow| &flow.target)) {
-            coverage.doubtful.extend(self.options_at(path, direction == Direction::ToGo));
+            coverage.doubtful.extend(self.go_fields_at(path, direction == Direction::ToGo));
         }
         for path in &transfer.handed_on {
-            coverage.doubtful.extend(self.options_at(path, direction == Direction::ToProto));
+            coverage.doubtful.extend(self.go_fields_at(path, direction == Direction::ToProto));
         }
         coverage
     }
 
-    /// The options that a statement sets, or whose own field it sets.
+    /// The struct fields that a statement sets, or whose own field it sets.
     fn assigned(&self, transfer: &Transfer) -> FxHashSet<usize> {
         let is_in_struct = transfer.direction == Direction::ToGo;
         let is_superseded = |path: &&Path| {
@@ -148,39 +149,39 @@ impl Pairing<'_, '_> {
                 .is_some_and(|(field, _)| self.comparison.message.fields[field].is_deprecated())
         };
         let paths = transfer.assigned.iter().filter(|path| is_in_struct || !is_superseded(path));
-        paths.flat_map(|path| self.options_at(path, is_in_struct)).collect()
+        paths.flat_map(|path| self.go_fields_at(path, is_in_struct)).collect()
     }
 
-    /// The options that a path into the struct, or else into the message, concerns.
-    fn options_at(&self, path: &Path, is_in_struct: bool) -> Vec<usize> {
+    /// The struct fields that a path into the struct, or else into the message, concerns.
+    fn go_fields_at(&self, path: &Path, is_in_struct: bool) -> Vec<usize> {
         if is_in_struct {
-            return self.index.options_under(path);
+            return self.index.go_fields_under(path);
         }
         self.index.fields_under(path).into_iter().filter_map(|field| self.carried[field]).collect()
     }
 
     fn is_copy(&self, link: &Link<'_>, direction: Direction) -> bool {
-        let (option, field) =
-            (&self.comparison.options[link.option], &self.comparison.message.fields[link.field]);
+        let (go_field, field) =
+            (&self.comparison.go_fields[link.go_field], &self.comparison.message.fields[link.field]);
         // New readers do not look at a field that has a peer, and new writers need not fill it.
         let is_unsent = || {
-            self.carries(Direction::ToProto, link.option)
-                && !self.copied.contains(&(Direction::ToProto, link.option, link.field))
+            self.carries(Direction::ToProto, link.go_field)
+                && !self.copied.contains(&(Direction::ToProto, link.go_field, link.field))
         };
-        let is_outdated = option.field.is_some_and(|own| own.number != field.number)
+        let is_outdated = go_field.field.is_some_and(|own| own.number != field.number)
             && (direction == Direction::ToProto || is_unsent());
         // `if m.Size == 0 { o.Size = 10 }` is a default.
         let is_default = matches!(link.flow.role, Role::Chooses | Role::Tested)
-            && option.shape.is_quantity()
+            && go_field.shape.is_quantity()
             && field.ty.is_scalar()
-            && !matches!(option.fit, Fit::Translated);
+            && !matches!(go_field.fit, Fit::Translated);
         self.is_own(link) && !is_outdated && !is_default && !link.flow.is_skipped
     }
 
     /// Making a value of one field is a request by key, and updating a few is an override. Neither holds if no
     /// conversion copies more, or if just one field is left out.
     fn is_whole(&self, coverage: &Coverage<'_, '_>, is_declared: bool, fullest: usize) -> bool {
-        let carried = self.comparison.options.iter().filter(|option| option.field.is_some()).count();
+        let carried = self.comparison.go_fields.iter().filter(|go_field| go_field.field.is_some()).count();
         let (count, transfer) = (coverage.copied.len(), coverage.linked.transfer);
         if count == carried {
             return true;
@@ -191,30 +192,31 @@ impl Pairing<'_, '_> {
             let is_override: bool = count < 2 || !(is_fullest || lacks_one);
             return is_declared || !(if transfer.is_fresh { is_key } else { is_override });
         }
-        // `Text: fmt.Sprint(a.Host, a.Port)` uses two options, and converts nothing.
+        // `Text: fmt.Sprint(a.Host, a.Port)` uses two struct fields, and converts nothing.
         let links = coverage.linked.links.iter().filter(|link| self.is_own(link));
         let mut telling = links.filter(|link| {
-            link.is_plain_copy() || self.comparison.options[link.option].carrier == Carrier::Namesake
+            link.is_plain_copy() || self.comparison.go_fields[link.go_field].carrier == Carrier::Namesake
         });
         let Some(first) = telling.next() else { return false };
         let has_same_fields =
-            carried == self.comparison.options.len().max(self.comparison.message.fields.len());
+            carried == self.comparison.go_fields.len().max(self.comparison.message.fields.len());
         is_declared
             || (has_same_fields && count == fullest)
-            || telling.any(|link| link.option != first.option)
+            || telling.any(|link| link.go_field != first.go_field)
     }
 
-    /// The options that its function deals with in another way. `nearby` are those that the function copies.
+    /// The struct fields that its function deals with in another way. `nearby` are those that the function copies.
     fn handled(&self, coverage: &Coverage<'_, '_>, nearby: &FxHashSet<usize>) -> FxHashSet<usize> {
         let (transfer, is_discovered) = (coverage.linked.transfer, self.comparison.is_discovered());
         let is_sent = transfer.direction == Direction::ToProto;
         let in_source = |paths: &[Path]| -> FxHashSet<usize> {
-            paths.iter().flat_map(|path| self.options_at(path, is_sent)).collect()
+            paths.iter().flat_map(|path| self.go_fields_at(path, is_sent)).collect()
         };
         let tested = in_source(&transfer.tested);
-        let is_alternative = |option: &usize| {
-            let is_case = self.comparison.options[*option].field.is_some_and(|field| field.oneof.is_some());
-            is_discovered || is_case || tested.contains(option)
+        let is_alternative = |go_field: &usize| {
+            let is_case =
+                self.comparison.go_fields[*go_field].field.is_some_and(|field| field.oneof.is_some());
+            is_discovered || is_case || tested.contains(go_field)
         };
         let mut handled: FxHashSet<usize> = nearby.iter().copied().filter(is_alternative).collect();
         if is_discovered {
@@ -230,12 +232,12 @@ impl Pairing<'_, '_> {
         excuse: Option<Excuse>,
         is_two_way: bool,
     ) -> Outcome {
-        let (option, direction) = (&self.comparison.options[index], coverage.linked.direction());
+        let (go_field, direction) = (&self.comparison.go_fields[index], coverage.linked.direction());
         let incoming: &[&Link<'_>] = coverage.incoming.get(&index).map_or(&[], Vec::as_slice);
         let is_certain =
-            !self.comparison.is_discovered() || is_two_way || option.carrier == Carrier::Namesake;
+            !self.comparison.is_discovered() || is_two_way || go_field.carrier == Carrier::Namesake;
         let crossing: Option<Crossing> =
-            option.field.and_then(|_| crossing::find(self, index, incoming, direction));
+            go_field.field.and_then(|_| crossing::find(self, index, incoming, direction));
         match (crossing, coverage.copied.get(&index)) {
             (Some(crossing), _)
                 if is_certain && crossing::is_contradicted(self, index, &crossing, direction) =>
@@ -264,10 +266,10 @@ impl<'t> Coverage<'_, 't> {
     }
 
     /// Two conversions that each copy something that the other does not are variants, each with its own
-    /// fields. Returns the options that such variants of this one copy.
+    /// fields. Returns the struct fields that such variants of this one copy.
     fn left_to_variants(&self, all: &[Self]) -> Vec<usize> {
         let has_more =
-            |one: &Self, other: &Self| one.copied.keys().any(|option| !other.copied.contains_key(option));
+            |one: &Self, other: &Self| one.copied.keys().any(|go_field| !other.copied.contains_key(go_field));
         let others = all
             .iter()
             .take(MOST_VARIANTS)
@@ -294,22 +296,22 @@ impl<'t> Coverage<'_, 't> {
         let links = self
             .incoming
             .iter()
-            .flat_map(|(option, links)| links.iter().map(move |link| (*option, link.flow)));
+            .flat_map(|(go_field, links)| links.iter().map(move |link| (*go_field, link.flow)));
         let here = links.filter(|(_, flow)| flow.is_at_site && flow.role < Role::Tested);
         let mut copies: Vec<Copying> = here
-            .map(|(option, flow)| Copying {
-                option,
+            .map(|(go_field, flow)| Copying {
+                go_field,
                 statement: flow.statement.span.clone(),
                 value: flow.value.clone(),
             })
             .collect();
-        copies.sort_by_key(|copy| (copy.statement.start, copy.option));
-        copies.dedup_by_key(|copy| (copy.statement.start, copy.option));
+        copies.sort_by_key(|copy| (copy.statement.start, copy.go_field));
+        copies.dedup_by_key(|copy| (copy.statement.start, copy.go_field));
         copies
     }
 }
 
-/// For each group, how many options the fullest of its transfers copies.
+/// For each group, how many struct fields the fullest of its transfers copies.
 fn most_copied<'e, 't, Group: Eq + Hash>(
     all: &[Coverage<'e, 't>],
     group_of: impl Fn(&Coverage<'e, 't>) -> Group,

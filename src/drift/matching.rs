@@ -1,4 +1,4 @@
-//! Decides which field carries each option: by `rename`, then by name unless the copies say otherwise,
+//! Decides which field carries each struct field: by `rename`, then by name unless the copies say otherwise,
 //! then by the copies alone.
 
 use std::cmp::Reverse;
@@ -18,15 +18,15 @@ use crate::golang::go_name;
 use crate::kubernetes::{self, Replacement};
 use crate::schema::{Field, Schema};
 
-/// A `rename` entry: an option, and its field.
+/// A `rename` entry: a struct field, and its field.
 pub(super) struct Rename {
-    pub option: String,
+    pub go_field: String,
     pub field: String,
     /// `None` in the preset.
     pub location: Option<Location>,
 }
 
-/// What the conversions copy between one option and one field.
+/// What the conversions copy between one struct field and one field.
 #[derive(Clone, Copy, Default)]
 struct Votes {
     to_proto: usize,
@@ -39,9 +39,9 @@ pub(super) struct Matcher<'m, 'a> {
     index: &'m Index,
     /// For each field, the index of its peer, or its own.
     peers: Vec<usize>,
-    /// By option and field.
+    /// By struct field and field.
     votes: BTreeMap<(usize, usize), Votes>,
-    /// The option that each field carries.
+    /// The struct field that each field carries.
     claims: FxHashMap<usize, usize>,
 }
 
@@ -63,7 +63,7 @@ impl<'m, 'a> Matcher<'m, 'a> {
         let mut votes: BTreeMap<(usize, usize), Votes> = BTreeMap::new();
         for linked in transfers {
             for link in linked.links.iter().filter(|link| link.is_certain()) {
-                let votes = votes.entry((link.option, peers[link.field])).or_default();
+                let votes = votes.entry((link.go_field, peers[link.field])).or_default();
                 votes.is_plain |= link.is_plain_copy();
                 match linked.direction() {
                     Direction::ToProto => votes.to_proto += 1,
@@ -74,7 +74,7 @@ impl<'m, 'a> Matcher<'m, 'a> {
         Self { comparison, index, peers, votes, claims: FxHashMap::default() }
     }
 
-    /// Returns, for each field, the index of the option that it carries. Each of `aliases` is a member of
+    /// Returns, for each field, the index of the struct field that it carries. Each of `aliases` is a member of
     /// another struct, and the field that it is copied to or from.
     pub fn run(
         mut self,
@@ -88,20 +88,21 @@ impl<'m, 'a> Matcher<'m, 'a> {
         }
         self.match_names(schema);
         self.match_copies();
-        for (option, field) in aliases {
-            if let Some((option, field)) = self.index.option_named(option).zip(self.index.field_named(field))
+        for (go_field, field) in aliases {
+            if let Some((go_field, field)) =
+                self.index.go_field_named(go_field).zip(self.index.field_named(field))
             {
-                self.claim(option, self.peers[field], Carrier::Namesake);
+                self.claim(go_field, self.peers[field], Carrier::Namesake);
             }
         }
         let carried: Vec<Option<usize>> =
             self.peers.iter().map(|peer| self.claims.get(peer).copied()).collect();
-        let Comparison { message, options, used_fields, .. } = &mut *self.comparison;
-        for ((index, field), option) in message.fields.iter().enumerate().zip(&carried) {
-            let Some(option) = option.map(|option| &mut options[option]) else { continue };
+        let Comparison { message, go_fields, used_fields, .. } = &mut *self.comparison;
+        for ((index, field), go_field) in message.fields.iter().enumerate().zip(&carried) {
+            let Some(go_field) = go_field.map(|go_field| &mut go_fields[go_field]) else { continue };
             used_fields.insert(field.number);
             if self.peers[index] != index {
-                option.superseded.push(field);
+                go_field.superseded.push(field);
             }
         }
         self.fit_types(transfers, &carried, schema);
@@ -109,12 +110,12 @@ impl<'m, 'a> Matcher<'m, 'a> {
         Ok(carried)
     }
 
-    fn claim(&mut self, option: usize, field: usize, carrier: Carrier) {
-        let is_free = self.comparison.options[option].field.is_none();
+    fn claim(&mut self, go_field: usize, field: usize, carrier: Carrier) {
+        let is_free = self.comparison.go_fields[go_field].field.is_none();
         if is_free && (carrier == Carrier::Renamed || !self.claims.contains_key(&field)) {
-            self.claims.insert(field, option);
-            self.comparison.options[option].field = self.comparison.message.fields.get(field);
-            self.comparison.options[option].carrier = carrier;
+            self.claims.insert(field, go_field);
+            self.comparison.go_fields[go_field].field = self.comparison.message.fields.get(field);
+            self.comparison.go_fields[go_field].carrier = carrier;
         }
     }
 
@@ -126,32 +127,32 @@ impl<'m, 'a> Matcher<'m, 'a> {
             problem.location = rename.location.clone();
             return Err(problem.help(question.unwrap_or_default()));
         };
-        if let Some(option) = self.index.option_named(&rename.option) {
-            self.claim(option, self.peers[field], Carrier::Renamed);
+        if let Some(go_field) = self.index.go_field_named(&rename.go_field) {
+            self.claim(go_field, self.peers[field], Carrier::Renamed);
         }
         Ok(())
     }
 
     fn match_names(&mut self, schema: &Schema) {
         let namesakes: Vec<(usize, usize)> = self.namesakes();
-        let named_options: FxHashSet<usize> = namesakes.iter().map(|(option, _)| *option).collect();
+        let named_go_fields: FxHashSet<usize> = namesakes.iter().map(|(go_field, _)| *go_field).collect();
         let named_fields: FxHashSet<usize> = namesakes.iter().map(|(_, field)| *field).collect();
-        // The copies that take an option, or a field, away from its namesake to one that has none.
-        let (mut option_goes, mut field_goes): (FxHashMap<usize, bool>, FxHashMap<usize, bool>) =
+        // The copies that take a struct field, or a field, away from its namesake to one that has none.
+        let (mut go_field_goes, mut field_goes): (FxHashMap<usize, bool>, FxHashMap<usize, bool>) =
             Default::default();
-        for (&(option, field), votes) in &self.votes {
+        for (&(go_field, field), votes) in &self.votes {
             if !named_fields.contains(&field) {
-                *option_goes.entry(option).or_default() |= votes.is_mutual();
+                *go_field_goes.entry(go_field).or_default() |= votes.is_mutual();
             }
-            if !named_options.contains(&option) {
+            if !named_go_fields.contains(&go_field) {
                 *field_goes.entry(field).or_default() |= votes.is_mutual();
             }
         }
-        for (option, field) in namesakes {
+        for (go_field, field) in namesakes {
             let fit =
-                self.comparison.options[option].shape.fit(&self.comparison.message.fields[field], schema);
-            let is_overruled = match (option_goes.get(&option), field_goes.get(&field)) {
-                _ if self.votes.contains_key(&(option, field)) => false,
+                self.comparison.go_fields[go_field].shape.fit(&self.comparison.message.fields[field], schema);
+            let is_overruled = match (go_field_goes.get(&go_field), field_goes.get(&field)) {
+                _ if self.votes.contains_key(&(go_field, field)) => false,
                 (None, None) => false,
                 (Some(_), Some(_)) => true,
                 (Some(is_mutual), None) | (None, Some(is_mutual)) => {
@@ -159,34 +160,34 @@ impl<'m, 'a> Matcher<'m, 'a> {
                 }
             };
             if !is_overruled {
-                self.claim(option, field, Carrier::Namesake);
+                self.claim(go_field, field, Carrier::Namesake);
             }
         }
     }
 
     /// Options and fields of one name, the best match first.
     fn namesakes(&self) -> Vec<(usize, usize)> {
-        let Comparison { options, message, .. } = &*self.comparison;
+        let Comparison { go_fields, message, .. } = &*self.comparison;
         let mut by_name: FxHashMap<String, Vec<usize>> = FxHashMap::default();
-        for (index, option) in options.iter().enumerate() {
-            by_name.entry(folded(&option.go.name)).or_default().push(index);
+        for (index, go_field) in go_fields.iter().enumerate() {
+            by_name.entry(folded(&go_field.go.name)).or_default().push(index);
         }
         let mut found: Vec<(_, usize, usize)> = Vec::new();
         for (field, &peer) in message.fields.iter().zip(&self.peers) {
-            for (rank, name) in names_of_option_for(field).into_iter().enumerate() {
-                for &option in by_name.get(&name).into_iter().flatten() {
+            for (rank, name) in names_of_go_field_for(field).into_iter().enumerate() {
+                for &go_field in by_name.get(&name).into_iter().flatten() {
                     // `UserName` and `Username` fold alike, and each has its own field.
-                    let is_spelled_otherwise = *options[option].go.name != go_name(field.name());
+                    let is_spelled_otherwise = *go_fields[go_field].go.name != go_name(field.name());
                     found.push((
                         (message.fields[peer].is_deprecated(), rank, is_spelled_otherwise),
-                        option,
+                        go_field,
                         peer,
                     ));
                 }
             }
         }
         found.sort_unstable();
-        found.into_iter().map(|(_, option, field)| (option, field)).collect()
+        found.into_iter().map(|(_, go_field, field)| (go_field, field)).collect()
     }
 
     fn match_copies(&mut self) {
@@ -195,8 +196,8 @@ impl<'m, 'a> Matcher<'m, 'a> {
         votes.sort_by_key(|(_, votes)| {
             Reverse((votes.is_mutual(), votes.is_plain, votes.to_proto, votes.to_go))
         });
-        for ((option, field), _) in votes {
-            self.claim(option, field, Carrier::Copied);
+        for ((go_field, field), _) in votes {
+            self.claim(go_field, field, Carrier::Copied);
         }
     }
 
@@ -204,13 +205,13 @@ impl<'m, 'a> Matcher<'m, 'a> {
     fn fit_types(&mut self, transfers: &[Linked<'_>], carried: &[Option<usize>], schema: &'a Schema) {
         let mut is_plain: FxHashMap<usize, bool> = FxHashMap::default();
         for link in transfers.iter().flat_map(|linked| &linked.links) {
-            if carried[link.field] == Some(link.option) {
-                *is_plain.entry(link.option).or_default() |= link.is_plain_copy();
+            if carried[link.field] == Some(link.go_field) {
+                *is_plain.entry(link.go_field).or_default() |= link.is_plain_copy();
             }
         }
-        for (index, option) in self.comparison.options.iter_mut().enumerate() {
-            option.fit =
-                match (option.field.map(|field| option.shape.fit(field, schema)), is_plain.get(&index)) {
+        for (index, go_field) in self.comparison.go_fields.iter_mut().enumerate() {
+            go_field.fit =
+                match (go_field.field.map(|field| go_field.shape.fit(field, schema)), is_plain.get(&index)) {
                     (Some(Fit::No(_)), Some(false)) | (Some(Fit::No(Loss::Kind)), Some(true)) => {
                         Fit::Translated
                     }
@@ -219,31 +220,31 @@ impl<'m, 'a> Matcher<'m, 'a> {
         }
     }
 
-    /// Marks the options that go into another's field, as `Port` does in `Address: join(o.Host, o.Port)`.
+    /// Marks the struct fields that go into another's field, as `Port` does in `Address: join(o.Host, o.Port)`.
     /// A plain `Low: o.High` may be a mistake, and does not count.
     fn note_shared(&mut self, transfers: &[Linked<'_>], carried: &[Option<usize>]) {
         let is_sent = transfers.iter().any(|linked| linked.direction() == Direction::ToProto);
         for linked in transfers {
-            let own = linked.links.iter().filter(|link| carried[link.field] == Some(link.option));
+            let own = linked.links.iter().filter(|link| carried[link.field] == Some(link.go_field));
             let filled_rightly: FxHashSet<usize> = own.map(|link| link.field).collect();
             for link in &linked.links {
                 let is_meant = match linked.direction() {
                     Direction::ToProto => filled_rightly.contains(&link.field),
                     Direction::ToGo => !is_sent,
                 };
-                let option = &mut self.comparison.options[link.option];
-                let is_guard = link.flow.role == Role::Tested && option.shape.is_quantity();
-                if option.field.is_none() && !is_guard && (is_meant || !link.is_plain_copy()) {
-                    option.carrier = Carrier::Shared;
+                let go_field = &mut self.comparison.go_fields[link.go_field];
+                let is_guard = link.flow.role == Role::Tested && go_field.shape.is_quantity();
+                if go_field.field.is_none() && !is_guard && (is_meant || !link.is_plain_copy()) {
+                    go_field.carrier = Carrier::Shared;
                 }
             }
         }
     }
 }
 
-/// The folded names that the option of `field` may have: the field's own, then `WaitTime` for
+/// The folded names that the struct field of `field` may have: the field's own, then `WaitTime` for
 /// `wait_duration` and `Pod` for `pod_bytes`, as peers are named.
-pub(super) fn names_of_option_for(field: &Field) -> Vec<String> {
+pub(super) fn names_of_go_field_for(field: &Field) -> Vec<String> {
     let name = folded(field.name());
     let carriers = [Replacement::Timestamp, Replacement::Duration, Replacement::String, Replacement::Bytes];
     let is_of_type = |carrier: &Replacement| {

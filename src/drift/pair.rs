@@ -158,15 +158,15 @@ impl<'a> Resolved<'_, 'a> {
             VecDeque::from([(self.go.clone(), Arc::clone(&self.fields), file, message, String::new())]);
         let mut unused_renames: Vec<&toml::Spanned<String>> = config.rename.keys().collect();
         while let Some((go, fields, file, message, path)) = pending.pop_front() {
-            // A key is `Option`, `Struct.Option`, or the way through nested options: `Limits.Max`.
+            // A key is `Option`, `Struct.Option`, or the way through nested struct fields: `Limits.Max`.
             let own_prefix = format!("{}.", go.name);
             let local = |key: &toml::Spanned<String>| -> Option<String> {
                 let name = key.get_ref().strip_prefix(&own_prefix).or(key.get_ref().strip_prefix(&path))?;
                 (!name.contains('.')).then(|| name.to_owned())
             };
-            let rename = |(option, field): (_, &toml::Spanned<String>)| {
+            let rename = |(go_field, field): (_, &toml::Spanned<String>)| {
                 Some(Rename {
-                    option: local(option)?,
+                    go_field: local(go_field)?,
                     field: field.get_ref().clone(),
                     location: self.pair.at(field),
                 })
@@ -188,30 +188,35 @@ impl<'a> Resolved<'_, 'a> {
             };
             let mut comparison = survey.compare(subjects)?;
 
-            let options: FxHashSet<&str> = comparison.options.iter().map(|option| &*option.go.name).collect();
-            unused_renames.retain(|key| local(key).is_none_or(|name| !options.contains(name.as_str())));
+            let go_fields: FxHashSet<&str> =
+                comparison.go_fields.iter().map(|go_field| &*go_field.go.name).collect();
+            unused_renames.retain(|key| local(key).is_none_or(|name| !go_fields.contains(name.as_str())));
             comparison.ignored =
                 config.ignore.keys().filter_map(|key| Some((local(key)?, key.get_ref().clone()))).collect();
-            for option in comparison.options.iter().filter(|option| !comparison.is_ignored(&option.go.name)) {
-                let Fit::Nested(name, fields, file, message) = &option.fit else { continue };
+            for go_field in
+                comparison.go_fields.iter().filter(|go_field| !comparison.is_ignored(&go_field.go.name))
+            {
+                let Fit::Nested(name, fields, file, message) = &go_field.fit else { continue };
                 let name = name
                     .clone()
-                    .unwrap_or_else(|| TypeName { name: Arc::clone(&option.go.name), ..go.clone() });
+                    .unwrap_or_else(|| TypeName { name: Arc::clone(&go_field.go.name), ..go.clone() });
                 if taken.insert((name.clone(), MessageId::of(message))) {
                     pending.push_back((
                         name,
                         Arc::clone(fields),
                         file,
                         message,
-                        format!("{path}{}.", option.go.name),
+                        format!("{path}{}.", go_field.go.name),
                     ));
                 }
             }
             comparisons.push(comparison);
         }
         if let Some(key) = unused_renames.first() {
-            let known =
-                comparisons.iter().flat_map(|comparison| &comparison.options).map(|option| &option.go.name);
+            let known = comparisons
+                .iter()
+                .flat_map(|comparison| &comparison.go_fields)
+                .map(|go_field| &go_field.go.name);
             let message = format!("`{}` has no field `{}` to rename", self.go.name, key.get_ref());
             bail!(self.pair.problem(key, message).help(offer(key.get_ref(), known)));
         }

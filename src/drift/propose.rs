@@ -97,10 +97,10 @@ impl<'a> Candidate<'a> {
     }
 
     fn proposal(&self, written: &FxHashSet<(TypeName, MessageId)>) -> Proposal {
-        let Comparison { go, message, options, .. } = &self.configured;
-        let renamed = options.iter().filter(|option| option.carrier == Carrier::Copied);
-        let rename =
-            renamed.filter_map(|option| Some((option.go.name.to_string(), option.field?.name().to_owned())));
+        let Comparison { go, message, go_fields, .. } = &self.configured;
+        let renamed = go_fields.iter().filter(|go_field| go_field.carrier == Carrier::Copied);
+        let rename = renamed
+            .filter_map(|go_field| Some((go_field.go.name.to_string(), go_field.field?.name().to_owned())));
         Proposal {
             go_struct: go.to_string(),
             message: message.name.to_string(),
@@ -109,34 +109,36 @@ impl<'a> Candidate<'a> {
         }
     }
 
-    /// The options and fields that would have a finding, each with what the code does about it.
+    /// The struct fields and fields that would have a finding, each with what the code does about it.
     fn ignores(&self, written: &FxHashSet<(TypeName, MessageId)>) -> BTreeMap<String, String> {
         let pair = &self.configured;
         let mut all: Vec<(&str, String)> = Vec::new();
         all.extend(
             pair.orphans().map(|field| (field.name(), "no conversion ties it to the struct".to_owned())),
         );
-        all.extend(pair.misfits().map(|option| (&*option.go.name, "its field has another type".to_owned())));
-        for option in &pair.options {
-            if let Fit::Nested(name, _, _, message) = &option.fit
+        all.extend(
+            pair.misfits().map(|go_field| (&*go_field.go.name, "its field has another type".to_owned())),
+        );
+        for go_field in &pair.go_fields {
+            if let Fit::Nested(name, _, _, message) = &go_field.fit
                 && !name.clone().is_some_and(|name| written.contains(&(name, MessageId::of(message))))
             {
-                all.push((&option.go.name, "its fields are not copied one by one".to_owned()));
+                all.push((&go_field.go.name, "its fields are not copied one by one".to_owned()));
             }
         }
         for gap in pair.gaps() {
-            let option = &pair.options[gap.option];
+            let go_field = &pair.go_fields[gap.go_field];
             let reason = match gap.conversion.map(|index| &pair.conversions[index].site.function) {
                 Some(function) => format!("{function} does not copy it"),
-                None if option.field.is_some() => "its units differ".to_owned(),
+                None if go_field.field.is_some() => "its units differ".to_owned(),
                 None => "no conversion sends it".to_owned(),
             };
-            let mark = if self.discovered.has_proven_loss(&option.go.name) {
+            let mark = if self.discovered.has_proven_loss(&go_field.go.name) {
                 "FIXME: it is set and read, but "
             } else {
                 ""
             };
-            all.push((&option.go.name, format!("{mark}{reason}")));
+            all.push((&go_field.go.name, format!("{mark}{reason}")));
         }
         all.into_iter().map(|(name, reason)| (name.to_owned(), reason)).collect()
     }

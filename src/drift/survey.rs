@@ -8,9 +8,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::comparison::{Basis, Carrier, Comparison};
 use super::conversion::Conversion;
+use super::go_fields;
 use super::links::{Index, Linked, Pairing};
-use super::matching::{Matcher, Rename, names_of_option_for};
-use super::options;
+use super::matching::{Matcher, Rename, names_of_go_field_for};
 use super::schemas::Schemas;
 use super::shape::{Shape, Shapes};
 use super::transfer::{Direction, Flow, MessageId, Owner, Path, Role, Transfer, split};
@@ -237,14 +237,14 @@ impl<'e, 'a> Survey<'e, 'a> {
             all.iter().copied().filter(is_of_pair).filter(|transfer| admits(transfer)).collect();
 
         let copied: FxHashSet<&str> =
-            transfers.iter().flat_map(|transfer| copied_options(transfer, Role::Derived)).collect();
-        let field_names: FxHashSet<String> = message.fields.iter().flat_map(names_of_option_for).collect();
+            transfers.iter().flat_map(|transfer| copied_go_fields(transfer, Role::Derived)).collect();
+        let field_names: FxHashSet<String> = message.fields.iter().flat_map(names_of_go_field_for).collect();
         let has_field = |name: &str| {
-            field_names.contains(&folded(name)) || renames.iter().any(|rename| rename.option == name)
+            field_names.contains(&folded(name)) || renames.iter().any(|rename| rename.go_field == name)
         };
         let shapes = Shapes { program: self.program, may_fetch: !is_discovered };
         let is_copied = |name: &str| {
-            (copied.contains(name) || ties.iter().any(|(option, _)| *option == name)) && has_field(name)
+            (copied.contains(name) || ties.iter().any(|(go_field, _)| *go_field == name)) && has_field(name)
         };
         let is_named = |name: &str| {
             let is_exact = |named: &str| fields.fields.iter().any(|field| *field.name == *named);
@@ -254,16 +254,16 @@ impl<'e, 'a> Survey<'e, 'a> {
         let is_private_record: bool = is_discovered
             && fields.fields.iter().all(|field| !field.is_exported() || field.is_embedded)
             && fields.fields.iter().any(|field| is_copied(&field.name))
-            && options::is_record(fields, shapes);
+            && go_fields::is_record(fields, shapes);
         let is_wanted = |name: &str| {
             owner.is_message()
                 || is_copied(name)
                 || is_named(name)
                 || (is_private_record && fields.field(name).is_some())
         };
-        let options = options::of((owner.clone(), fields), shapes, &has_field, &is_wanted)?;
+        let go_fields = go_fields::of((owner.clone(), fields), shapes, &has_field, &is_wanted)?;
 
-        let index = Index::new(&options, message);
+        let index = Index::new(&go_fields, message);
         let linked: Vec<Linked<'_>> = transfers.iter().map(|transfer| index.link(transfer)).collect();
         let (conversions, ignored, used_fields) = (Vec::new(), HashMap::new(), FxHashSet::default());
         let mut comparison = Comparison {
@@ -271,7 +271,7 @@ impl<'e, 'a> Survey<'e, 'a> {
             file,
             message,
             basis,
-            options,
+            go_fields,
             conversions,
             ignored,
             is_schema_ours: self.schemas.foreign_package(file).is_none(),
@@ -294,14 +294,14 @@ impl<'e, 'a> Survey<'e, 'a> {
         Ok(comparison)
     }
 
-    /// Finds what becomes of the options that have no field, and of the fields that have no option.
+    /// Finds what becomes of the struct fields that have no field, and of the fields that have no struct field.
     fn note_other_uses(&self, comparison: &mut Comparison<'a>, index: &Index, own: &[&Transfer]) {
         let (message, is_discovered) = (comparison.message, comparison.is_discovered());
         let mut mark = |path: &Path, carrier: Carrier| {
-            for option in index.options_under(path) {
-                let option = &mut comparison.options[option];
-                if matches!(option.carrier, Carrier::None | Carrier::Local) {
-                    option.carrier = carrier;
+            for go_field in index.go_fields_under(path) {
+                let go_field = &mut comparison.go_fields[go_field];
+                if matches!(go_field.carrier, Carrier::None | Carrier::Local) {
+                    go_field.carrier = carrier;
                 }
             }
         };
@@ -340,7 +340,7 @@ pub(super) fn drop_embedded(comparisons: &mut Vec<Comparison<'_>>) {
     let mut of_outer: FxHashMap<(MessageId, String), FxHashSet<_>> = FxHashMap::default();
     for outer in comparisons.iter() {
         let names: FxHashSet<&String> =
-            outer.options.iter().flat_map(|option| &option.promoted_from).collect();
+            outer.go_fields.iter().flat_map(|go_field| &go_field.promoted_from).collect();
         for name in names {
             let places = of_outer.entry((MessageId::of(outer.message), name.clone())).or_default();
             places.extend(outer.conversions.iter().map(place));
@@ -362,7 +362,7 @@ fn touched(transfer: &Transfer, side: Direction) -> impl Iterator<Item = &Path> 
     set.chain(transfer.read.iter().filter(move |_| !is_target))
 }
 
-fn copied_options(transfer: &Transfer, weakest: Role) -> impl Iterator<Item = &str> {
+fn copied_go_fields(transfer: &Transfer, weakest: Role) -> impl Iterator<Item = &str> {
     let flows = transfer.flows.iter().filter(move |flow| flow.role <= weakest);
     flows.filter_map(|flow| Some(&*split(transfer.direction.sides(&flow.target, &flow.source).0)?.0.name))
 }
@@ -415,6 +415,6 @@ fn is_straight(flow: &Flow) -> bool {
 
 /// For a value whose type could not be told. One familiar name may be chance, and two are not.
 fn looks_like(transfer: &Transfer, fields: &StructType) -> bool {
-    let names: FxHashSet<&str> = copied_options(transfer, Role::Chooses).collect();
+    let names: FxHashSet<&str> = copied_go_fields(transfer, Role::Chooses).collect();
     names.len() >= fields.fields.len().clamp(1, 2) && names.iter().all(|name| fields.field(name).is_some())
 }

@@ -233,9 +233,9 @@ impl<'s> Examined<'s> {
         program: &Program<'_>,
         rules: &[(&'static Rule, &rules::drift::Check)],
     ) -> Self {
-        let nested = comparison.options.iter().filter(|option| matches!(option.fit, Fit::Nested(..)));
+        let nested = comparison.go_fields.iter().filter(|go_field| matches!(go_field.fit, Fit::Nested(..)));
         let mut used_ignores: Vec<String> =
-            nested.filter_map(|option| comparison.ignored.get(&*option.go.name).cloned()).collect();
+            nested.filter_map(|go_field| comparison.ignored.get(&*go_field.go.name).cloned()).collect();
         let mut diagnostics: Vec<Diagnostic> = Vec::new();
         for (rule, check) in rules {
             for finding in check(&comparison, program) {

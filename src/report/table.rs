@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 
-use crate::drift::{Carrier, Comparison, Direction, Fit, GoOption, Outcome};
+use crate::drift::{Carrier, ComparedField, Comparison, Direction, Fit, Outcome};
 use crate::schema::Field;
 
 const PLAIN: Style = Style::new();
@@ -21,19 +21,19 @@ pub fn drift_table(comparison: &Comparison<'_>) -> String {
     let numbers = (1..=comparison.conversions.len()).map(|number| format!("[{number}]"));
     let titles =
         ["struct field", "Go type", "proto field", "no."].map(str::to_owned).into_iter().chain(numbers);
-    let missing: HashSet<&str> = comparison.fieldless().map(|option| &*option.go.name).collect();
+    let missing: HashSet<&str> = comparison.fieldless().map(|go_field| &*go_field.go.name).collect();
     let mut rows: Vec<Vec<Cell>> = vec![titles.map(|title| (title, BOLD)).collect()];
     rows.extend(
         comparison
-            .options
+            .go_fields
             .iter()
             .enumerate()
-            .map(|(index, option)| option_row(comparison, index, option, &missing)),
+            .map(|(index, go_field)| go_field_row(comparison, index, go_field, &missing)),
     );
     rows.extend(comparison.unused_fields().map(|field| {
-        let option =
+        let go_field =
             if comparison.is_ignored(field.name()) { cell("ignored", DIM) } else { cell("none", DOUBTFUL) };
-        [option, cell("", PLAIN)].into_iter().chain(field_cells(field)).collect()
+        [go_field, cell("", PLAIN)].into_iter().chain(field_cells(field)).collect()
     }));
 
     let mut text = format!(
@@ -65,39 +65,39 @@ pub fn drift_table(comparison: &Comparison<'_>) -> String {
     text + &format!("  {DIM}{legend}{DIM:#}\n\n")
 }
 
-fn option_row(
+fn go_field_row(
     comparison: &Comparison<'_>,
     index: usize,
-    option: &GoOption<'_>,
+    go_field: &ComparedField<'_>,
     missing: &HashSet<&str>,
 ) -> Vec<Cell> {
-    let is_ignored = comparison.is_ignored(&option.go.name);
+    let is_ignored = comparison.is_ignored(&go_field.go.name);
     let word = |text: &str, style: Style| [cell(text, style), cell("", PLAIN)];
-    let field = match option.field {
+    let field = match go_field.field {
         _ if is_ignored => word("ignored", DIM),
         Some(field) => field_cells(field),
-        None if missing.contains(&*option.go.name) => word("missing", BAD),
-        None if option.carrier == Carrier::Shared => word("in other fields", PLAIN),
+        None if missing.contains(&*go_field.go.name) => word("missing", BAD),
+        None if go_field.carrier == Carrier::Shared => word("in other fields", PLAIN),
         None => word("none", DIM),
     };
-    let (remark, style) = match option.fit {
-        _ if is_ignored || option.field.is_none() => ("", PLAIN),
+    let (remark, style) = match go_field.fit {
+        _ if is_ignored || go_field.field.is_none() => ("", PLAIN),
         Fit::Yes | Fit::Nested(..) => ("", PLAIN),
         Fit::Narrowed => (" (cut to 32 bits)", DOUBTFUL),
         Fit::Translated => (" (translated)", PLAIN),
         Fit::Unknown => (" (not checked)", DOUBTFUL),
         Fit::No(_) => (" (does not fit)", BAD),
     };
-    let go_type = (format!("{}{remark}", option.go.written_type()), style);
+    let go_type = (format!("{}{remark}", go_field.go.written_type()), style);
     let marks = comparison.conversions.iter().map(|conversion| match conversion.outcomes[index] {
         _ if is_ignored => cell("", PLAIN),
-        _ if option.field.is_none() => cell(" ·", DIM),
+        _ if go_field.field.is_none() => cell(" ·", DIM),
         Outcome::Copied { .. } => cell(" ✓", GOOD),
         Outcome::Untraced | Outcome::Excused(_) => cell(" ?", DOUBTFUL),
         Outcome::Unassigned => cell(" ✗", BAD),
         Outcome::Crossed(_) => cell(" ⇄", BAD),
     });
-    [cell(&option.go.name, PLAIN), go_type].into_iter().chain(field).chain(marks).collect()
+    [cell(&go_field.go.name, PLAIN), go_type].into_iter().chain(field).chain(marks).collect()
 }
 
 fn field_cells(field: &Field) -> [Cell; 2] {

@@ -64,11 +64,11 @@ impl<'e> Enums<'e> {
     pub fn faults(&mut self, comparison: &Comparison<'_>) -> Vec<EnumFault> {
         let mut faults: Vec<EnumFault> = Vec::new();
         let schema = self.schemas.around(comparison.file);
-        for (index, option) in
-            comparison.options.iter().enumerate().filter(|(_, it)| !comparison.is_ignored(&it.go.name))
+        for (index, go_field) in
+            comparison.go_fields.iter().enumerate().filter(|(_, it)| !comparison.is_ignored(&it.go.name))
         {
-            let declared = option.field.and_then(|field| schema.enum_with_file(&field.ty));
-            let (Some((file, declared)), Some(go)) = (declared, option.go.ty.core_name()) else { continue };
+            let declared = go_field.field.and_then(|field| schema.enum_with_file(&field.ty));
+            let (Some((file, declared)), Some(go)) = (declared, go_field.go.ty.core_name()) else { continue };
             let (in_go, in_schema) = (self.constants_of(go), self.values_of(file, declared));
             let is_cast = |conversion: &&Conversion| {
                 matches!(conversion.outcomes[index], Outcome::Copied { scale: Some(1.0) })

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::past::{Fate, Past, PastConversion, PastPair};
-use crate::drift::comparison::{Comparison, GoOption};
+use crate::drift::comparison::{ComparedField, Comparison};
 use crate::drift::conversion::Conversion;
 use crate::drift::survey::Candidate;
 use crate::golang::typed::TypeName;
@@ -58,33 +58,33 @@ impl<'p> Lineage<'p> {
     }
 }
 
-/// For each option, its index at the base. One that was renamed is known by the number of its field.
-pub(super) fn options(today: &Comparison<'_>, past: &PastPair) -> Vec<Option<usize>> {
-    let names: FxHashSet<&str> = today.options.iter().map(|option| &*option.go.name).collect();
+/// For each struct field, its index at the base. One that was renamed is known by the number of its field.
+pub(super) fn go_fields(today: &Comparison<'_>, past: &PastPair) -> Vec<Option<usize>> {
+    let names: FxHashSet<&str> = today.go_fields.iter().map(|go_field| &*go_field.go.name).collect();
     let mut by_name: FxHashMap<&str, usize> = FxHashMap::default();
     let mut vanished_by_number: FxHashMap<i32, usize> = FxHashMap::default();
-    for (index, option) in past.options.iter().enumerate() {
-        by_name.insert(&option.name, index);
-        if let Some(field) = &option.field
-            && !names.contains(&*option.name)
+    for (index, go_field) in past.go_fields.iter().enumerate() {
+        by_name.insert(&go_field.name, index);
+        if let Some(field) = &go_field.field
+            && !names.contains(&*go_field.name)
         {
             vanished_by_number.insert(field.number, index);
         }
     }
-    let index = |option: &GoOption<'_>| {
-        by_name.get(&*option.go.name).or_else(|| vanished_by_number.get(&option.field?.number)).copied()
+    let index = |go_field: &ComparedField<'_>| {
+        by_name.get(&*go_field.go.name).or_else(|| vanished_by_number.get(&go_field.field?.number)).copied()
     };
-    today.options.iter().map(index).collect()
+    today.go_fields.iter().map(index).collect()
 }
 
-/// For each conversion, the one that it was. `options` is what [`options`] gave.
+/// For each conversion, the one that it was. `go_fields` is what [`go_fields`] gave.
 ///
 /// Those of one function's name are matched first, and what is left over then was renamed. Among equals, the
 /// ones that treat the fields most alike belong together.
 pub(super) fn conversions<'p>(
     today: &[Conversion],
     past: &'p [PastConversion],
-    options: &[Option<usize>],
+    go_fields: &[Option<usize>],
 ) -> Vec<Option<&'p PastConversion>> {
     let mut matches: Vec<(_, usize, usize)> = Vec::new();
     for (now, conversion) in today.iter().enumerate() {
@@ -92,8 +92,8 @@ pub(super) fn conversions<'p>(
             if earlier.direction != conversion.direction {
                 continue;
             }
-            let differences = conversion.outcomes.iter().zip(options).filter(|(outcome, option)| {
-                option.is_some_and(|option| earlier.fates[option] != Fate::of(outcome))
+            let differences = conversion.outcomes.iter().zip(go_fields).filter(|(outcome, go_field)| {
+                go_field.is_some_and(|go_field| earlier.fates[go_field] != Fate::of(outcome))
             });
             let distance = (
                 earlier.function != conversion.site.function,

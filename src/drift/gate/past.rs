@@ -31,14 +31,14 @@ pub(super) struct PastPair {
     pub go: TypeName,
     pub message: FullName,
     pub is_shown: bool,
-    pub options: Vec<PastOption>,
-    /// Also those that are no options, as they are unexported and were not copied.
+    pub go_fields: Vec<PastGoField>,
+    /// Also those that are no struct fields, as they are unexported and were not copied.
     pub struct_fields: FxHashSet<Arc<str>>,
     pub message_fields: Vec<PastField>,
     pub conversions: Vec<PastConversion>,
 }
 
-pub(super) struct PastOption {
+pub(super) struct PastGoField {
     pub name: Arc<str>,
     pub field: Option<PastField>,
     pub has_unit_conflict: bool,
@@ -58,7 +58,7 @@ pub(super) struct PastConversion {
     pub is_open: bool,
     /// It copied every field that both sides had.
     pub is_whole: bool,
-    /// One for each option.
+    /// One for each struct field.
     pub fates: Vec<Fate>,
 }
 
@@ -126,18 +126,19 @@ impl PastPair {
             is_unused: !comparison.used_fields.contains(&field.number),
         };
         let in_conflict: Vec<&str> =
-            comparison.unit_conflicts().map(|(option, _)| &*option.go.name).collect();
-        let options = comparison.options.iter().map(|option| PastOption {
-            name: Arc::clone(&option.go.name),
-            field: option.field.map(field),
-            has_unit_conflict: in_conflict.contains(&&*option.go.name),
+            comparison.unit_conflicts().map(|(go_field, _)| &*go_field.go.name).collect();
+        let go_fields = comparison.go_fields.iter().map(|go_field| PastGoField {
+            name: Arc::clone(&go_field.go.name),
+            field: go_field.field.map(field),
+            has_unit_conflict: in_conflict.contains(&&*go_field.go.name),
         });
-        let struct_fields = candidate.fields.fields.iter().chain(comparison.options.iter().map(|it| &it.go));
+        let struct_fields =
+            candidate.fields.fields.iter().chain(comparison.go_fields.iter().map(|it| &it.go));
         Self {
             go: comparison.go.clone(),
             message: comparison.message.name.clone(),
             is_shown: candidate.is_shown,
-            options: options.collect(),
+            go_fields: go_fields.collect(),
             struct_fields: struct_fields.map(|field| Arc::clone(&field.name)).collect(),
             message_fields: comparison.message.fields.iter().map(field).collect(),
             conversions: comparison.conversions.iter().map(|it| PastConversion::of(it, comparison)).collect(),
@@ -146,15 +147,17 @@ impl PastPair {
 
     /// The name of each struct field that had a message field, and the name of that.
     pub fn ties(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.options.iter().filter_map(|option| Some((&*option.name, option.field.as_ref()?.name.as_str())))
+        self.go_fields
+            .iter()
+            .filter_map(|go_field| Some((&*go_field.name, go_field.field.as_ref()?.name.as_str())))
     }
 }
 
 impl PastConversion {
     fn of(conversion: &Conversion, comparison: &Comparison<'_>) -> Self {
         let fates: Vec<Fate> = conversion.outcomes.iter().map(Fate::of).collect();
-        let is_whole: bool = comparison.options.iter().zip(&fates).all(|(option, fate)| {
-            matches!(fate, Fate::Copied | Fate::Untraced) || !option.is_live_on_both_sides()
+        let is_whole: bool = comparison.go_fields.iter().zip(&fates).all(|(go_field, fate)| {
+            matches!(fate, Fate::Copied | Fate::Untraced) || !go_field.is_live_on_both_sides()
         });
         Self {
             direction: conversion.direction,

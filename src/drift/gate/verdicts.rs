@@ -6,14 +6,14 @@ use super::lineage;
 use super::past::{Fate, Past, PastConversion, PastField, PastPair};
 use super::reach::Reach;
 use crate::base::finding::Subject;
-use crate::drift::comparison::{Comparison, GoOption};
+use crate::drift::comparison::{ComparedField, Comparison};
 use crate::drift::conversion::{Added, Conversion, EnumFault, EnumLoss, Excuse, Outcome, Verdict};
 use crate::schema::Field;
 
 /// What the change did to one struct field and its message field.
 #[derive(Clone, Copy)]
 enum History {
-    /// The two were tied, as this option of the base.
+    /// The two were tied, as this struct field of the base.
     Tied(usize),
     /// Both were there, and nothing tied them.
     Untied,
@@ -29,19 +29,19 @@ struct Beside<'b> {
 /// Marks the old gaps of `comparison`, and takes the excuse from those that the change is to blame for.
 pub(super) fn give(comparison: &mut Comparison<'_>, past: Option<&PastPair>, reach: &Reach) {
     let Some(past) = past else { return give_in_new_pair(comparison, reach) };
-    let options: Vec<Option<usize>> = lineage::options(comparison, past);
+    let go_fields: Vec<Option<usize>> = lineage::go_fields(comparison, past);
     let earlier: Vec<Option<&PastConversion>> =
-        lineage::conversions(&comparison.conversions, &past.conversions, &options);
+        lineage::conversions(&comparison.conversions, &past.conversions, &go_fields);
     let all: Vec<Beside<'_>> =
         comparison.conversions.iter().zip(earlier).map(|(today, past)| Beside { today, past }).collect();
 
     let mut verdicts: Vec<Vec<Verdict>> = vec![Vec::new(); all.len()];
-    for (index, (option, past_index)) in comparison.options.iter().zip(&options).enumerate() {
+    for (index, (go_field, past_index)) in comparison.go_fields.iter().zip(&go_fields).enumerate() {
         let history: Option<History> =
-            option.field.map(|field| History::of(option, field, *past_index, past));
+            go_field.field.map(|field| History::of(go_field, field, *past_index, past));
         for (conversion, verdicts) in all.iter().zip(&mut verdicts) {
             verdicts.push(history.map_or(Verdict::Old, |history| {
-                let question = Question { option, index, history, all: &all, past, reach };
+                let question = Question { go_field, index, history, all: &all, past, reach };
                 question.verdict(conversion)
             }));
         }
@@ -50,9 +50,9 @@ pub(super) fn give(comparison: &mut Comparison<'_>, past: Option<&PastPair>, rea
         pronounce(conversion, verdicts);
     }
 
-    for (option, past_index) in comparison.options.iter_mut().zip(options) {
-        option.has_old_gap = past_index.map(|index| &past.options[index]).is_some_and(|earlier| {
-            if option.field.is_some() { earlier.has_unit_conflict } else { earlier.field.is_none() }
+    for (go_field, past_index) in comparison.go_fields.iter_mut().zip(go_fields) {
+        go_field.has_old_gap = past_index.map(|index| &past.go_fields[index]).is_some_and(|earlier| {
+            if go_field.field.is_some() { earlier.has_unit_conflict } else { earlier.field.is_none() }
         });
     }
     let old_orphans = past.message_fields.iter().filter(|field| field.is_unused);
@@ -62,7 +62,7 @@ pub(super) fn give(comparison: &mut Comparison<'_>, past: Option<&PastPair>, rea
 /// Code that the change did not touch is not new, even if the pair was not seen in it before.
 fn give_in_new_pair(comparison: &mut Comparison<'_>, reach: &Reach) {
     if !comparison.conversions.iter().any(|conversion| is_touched(conversion, reach)) {
-        comparison.options.iter_mut().for_each(|option| option.has_old_gap = true);
+        comparison.go_fields.iter_mut().for_each(|go_field| go_field.has_old_gap = true);
         comparison.old_orphans.extend(comparison.message.fields.iter().map(|field| field.number));
     }
     for conversion in &mut comparison.conversions {
@@ -86,14 +86,14 @@ fn pronounce(conversion: &mut Conversion, verdicts: Vec<Verdict>) {
 }
 
 impl History {
-    fn of(option: &GoOption<'_>, field: &Field, past_index: Option<usize>, past: &PastPair) -> Self {
+    fn of(go_field: &ComparedField<'_>, field: &Field, past_index: Option<usize>, past: &PastPair) -> Self {
         let is_same = |other: &PastField| other.number == field.number || other.name == field.name();
         if let Some(index) = past_index
-            && past.options[index].field.as_ref().is_some_and(is_same)
+            && past.go_fields[index].field.as_ref().is_some_and(is_same)
         {
             return Self::Tied(index);
         }
-        let was_in_struct: bool = past_index.is_some() || past.struct_fields.contains(&option.go.name);
+        let was_in_struct: bool = past_index.is_some() || past.struct_fields.contains(&go_field.go.name);
         match (was_in_struct, past.message_fields.iter().any(is_same)) {
             (true, true) => Self::Untied,
             (true, false) => Self::Added(Added::ToMessage),
@@ -105,7 +105,7 @@ impl History {
 
 /// What did the change do about one struct field that has a message field?
 struct Question<'q> {
-    option: &'q GoOption<'q>,
+    go_field: &'q ComparedField<'q>,
     index: usize,
     history: History,
     all: &'q [Beside<'q>],
@@ -140,7 +140,7 @@ impl Question<'_> {
             History::Added(added) => match outcome {
                 Outcome::Crossed(_) => Verdict::Crossed,
                 Outcome::Unassigned | Outcome::Excused(Excuse::Partial)
-                    if past.is_whole && self.option.is_live_on_both_sides() =>
+                    if past.is_whole && self.go_field.is_live_on_both_sides() =>
                 {
                     Verdict::FieldAdded(added)
                 }
@@ -154,9 +154,9 @@ impl Question<'_> {
     fn is_copy_removed(&self, today: &Conversion, past: &PastConversion) -> bool {
         let has_gained_it = |other: &Beside<'_>| {
             let had_it: bool = other.past.is_some_and(|past| self.fate_in(past) == Some(Fate::Copied));
-            other.today.is_in_function_of(today) && other.today.copies_option(self.index) && !had_it
+            other.today.is_in_function_of(today) && other.today.copies_go_field(self.index) && !had_it
         };
-        self.option.is_live_on_both_sides()
+        self.go_field.is_live_on_both_sides()
             && (past.is_open || !today.is_open)
             && !self.all.iter().any(has_gained_it)
     }

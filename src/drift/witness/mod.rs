@@ -46,7 +46,7 @@ pub(super) fn find<'p>(
         let starts: Vec<[OnceCell<Vec<Start>>; 2]> = vec![Default::default(); comparison.conversions.len()];
         let witnesses = comparison.gaps().filter(|gap| is_in_question(comparison, *gap)).map(|gap| {
             let questions =
-                Questions { code: &code, wire: &wire, comparison, starts: &starts, option: gap.option };
+                Questions { code: &code, wire: &wire, comparison, starts: &starts, go_field: gap.go_field };
             let witness = match gap.conversion {
                 Some(index) => Some(questions.about_conversion(&comparison.conversions[index])),
                 None => questions.about_missing_field(),
@@ -61,7 +61,7 @@ pub(super) fn find<'p>(
 fn is_in_question(comparison: &Comparison<'_>, gap: Gap) -> bool {
     let conversion: Option<&Conversion> = gap.conversion.map(|index| &comparison.conversions[index]);
     !matches!(
-        comparison.verdict(&comparison.options[gap.option], conversion),
+        comparison.verdict(&comparison.go_fields[gap.go_field], conversion),
         Verdict::Old | Verdict::CopyRemoved
     )
 }
@@ -73,7 +73,7 @@ struct Questions<'q, 'p> {
     comparison: &'q Comparison<'q>,
     /// For each conversion, where a search sets out forward and backward. They are the same for every field.
     starts: &'q [[OnceCell<Vec<Start>>; 2]],
-    option: usize,
+    go_field: usize,
 }
 
 impl Questions<'_, '_> {
@@ -123,7 +123,7 @@ impl Questions<'_, '_> {
             in_message = self.ask(conversion, way.opposite(), None).answer;
             // The other direction may lose the field too, which ends the trail early.
             let also_losing =
-                self.conversions(opposite).filter(|other| other.outcomes[self.option].is_loss());
+                self.conversions(opposite).filter(|other| other.outcomes[self.go_field].is_loss());
             for other in also_losing {
                 if !in_message.is_seen() {
                     in_message.raise(self.ask(other, way.opposite(), None).answer);
@@ -137,8 +137,8 @@ impl Questions<'_, '_> {
     fn loss_in(&self, conversion: &Conversion) -> Answer {
         let are_two_things: bool = self.comparison.is_rebuilt() || self.comparison.only_overlaps();
         let is_excerpt: bool = conversion.is_excerpt || (!conversion.is_declared && are_two_things);
-        match conversion.outcomes[self.option] {
-            Outcome::Unassigned if conversion.assigned.contains(&self.option) => {
+        match conversion.outcomes[self.go_field] {
+            Outcome::Unassigned if conversion.assigned.contains(&self.go_field) => {
                 Answer::Unknown(Obstacle::Replaced)
             }
             Outcome::Unassigned if is_excerpt => Answer::Unknown(Obstacle::Excerpt),
@@ -152,11 +152,11 @@ impl Questions<'_, '_> {
 
     /// Forward from what `conversion` fills, or backward from what it converts.
     fn ask(&self, conversion: &Conversion, way: Way, route: Option<&Slot>) -> Routed {
-        let Comparison { options, message, .. } = self.comparison;
-        let option = &options[self.option];
-        let field = match option.field.filter(|_| !starts_in_struct(conversion, way)) {
+        let Comparison { go_fields, message, .. } = self.comparison;
+        let go_field = &go_fields[self.go_field];
+        let field = match go_field.field.filter(|_| !starts_in_struct(conversion, way)) {
             Some(field) => Slot::field(Owner::Message(MessageId::of(message)), field.name().into()),
-            None => Slot::field(option.owner.clone(), Arc::clone(&option.go.name)),
+            None => Slot::field(go_field.owner.clone(), Arc::clone(&go_field.go.name)),
         };
         match self.starts(conversion, way) {
             [] => Routed { answer: Answer::Unknown(Obstacle::Untraced), route: None },
@@ -180,9 +180,9 @@ impl Questions<'_, '_> {
     /// The values whose other fields the conversion touches at its places, or else elsewhere in those functions.
     /// If a constructor touches them, it is what that returns.
     fn siblings(&self, conversion: &Conversion, way: Way) -> Vec<Start> {
-        let Comparison { options, message, .. } = self.comparison;
+        let Comparison { go_fields, message, .. } = self.comparison;
         let owners: FxHashSet<Owner> = match starts_in_struct(conversion, way) {
-            true => options.iter().map(|option| option.owner.clone()).collect(),
+            true => go_fields.iter().map(|go_field| go_field.owner.clone()).collect(),
             false => [Owner::Message(MessageId::of(message))].into_iter().collect(),
         };
         let is_sibling = |access: &Access| {

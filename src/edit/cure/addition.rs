@@ -9,7 +9,7 @@ use super::{applicability, nested};
 use crate::base::finding::Finding;
 use crate::base::fix::{Applicability, FieldFix, Fix, NewField};
 use crate::base::names;
-use crate::drift::{Comparison, GoOption};
+use crate::drift::{ComparedField, Comparison};
 use crate::edit::fix::command_for;
 use crate::golang::typed::Program;
 
@@ -17,25 +17,25 @@ use crate::golang::typed::Program;
 pub fn add_fields<'a>(
     comparison: &Comparison<'a>,
     program: &Program<'_>,
-    missing: Vec<(&GoOption<'a>, Finding)>,
+    missing: Vec<(&ComparedField<'a>, Finding)>,
 ) -> Vec<Finding> {
     if missing.is_empty() {
         return Vec::new();
     }
     let ways = Ways::new(comparison, program);
     let mut planner = Planner::new(&ways);
-    let (mut findings, mut wires): (Vec<Finding>, Vec<(&GoOption<'_>, Wire)>) = (Vec::new(), Vec::new());
+    let (mut findings, mut wires): (Vec<Finding>, Vec<(&ComparedField<'_>, Wire)>) = (Vec::new(), Vec::new());
     let mut additions: Vec<(Finding, NewField, bool)> = Vec::new();
-    for (option, mut finding) in missing {
+    for (go_field, mut finding) in missing {
         finding.applicability = applicability(comparison);
-        match field_for(&ways, &mut planner, option) {
+        match field_for(&ways, &mut planner, go_field) {
             Ok((mut field, wire)) => {
                 if !field.messages.is_empty() {
                     let names: String = names::quoted(field.messages.iter().map(|message| &message.name));
                     field.advice = format!("\nwith the new {names}");
                 }
                 additions.push((finding, field, true));
-                wires.push((option, wire));
+                wires.push((go_field, wire));
             }
             Err(help) => findings.push(finding.help(help)),
         }
@@ -59,14 +59,14 @@ pub fn add_fields<'a>(
     findings
 }
 
-/// The new field for `option`, with the messages that it needs. The error says what to do instead.
+/// The new field for `go_field`, with the messages that it needs. The error says what to do instead.
 pub(super) fn field_for(
     ways: &Ways<'_>,
     planner: &mut Planner<'_, '_>,
-    option: &GoOption<'_>,
+    go_field: &ComparedField<'_>,
 ) -> Result<(NewField, Wire), String> {
     let (Comparison { file, message, is_schema_ours, .. }, member) =
-        (ways.comparison, StructMember::of(option));
+        (ways.comparison, StructMember::of(go_field));
     if !is_schema_ours {
         return Err(
             "the schema is another module's: send the value in another way, or ask for a field there"
@@ -74,7 +74,7 @@ pub(super) fn field_for(
         );
     }
     // It had a field when the code was generated.
-    let number: Option<i32> = ways.program.generated.code(file).number_of(file, message, &option.go.name);
+    let number: Option<i32> = ways.program.generated.code(file).number_of(file, message, &go_field.go.name);
     if let Some(field) = message.fields.iter().find(|field| Some(field.number) == number) {
         return Err(format!(
             "its field, number {}, is now called `{}`: undo that and run `protowarden rename`, which edits the Go too",

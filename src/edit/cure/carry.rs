@@ -16,7 +16,7 @@ use super::ways::Ways;
 use super::wire::{Element, Wire};
 use super::{Cure, index_of};
 use crate::base::source::Span;
-use crate::drift::{Comparison, Conversion, Copying, Direction, GoOption, Shape};
+use crate::drift::{ComparedField, Comparison, Conversion, Copying, Direction, Shape};
 use crate::edit::go::{Anchor, Body, Draft, Edit, Local};
 use crate::edit::peers::Container;
 use crate::golang::syntax::{ExprKind, StmtKind};
@@ -29,7 +29,7 @@ pub fn carry(
     comparison: &Comparison<'_>,
     program: &Program<'_>,
     conversion: &Conversion,
-    wanted: &[(&GoOption<'_>, Wire)],
+    wanted: &[(&ComparedField<'_>, Wire)],
 ) -> Vec<Cure> {
     if wanted.is_empty() {
         return Vec::new();
@@ -40,12 +40,12 @@ pub fn carry(
 pub(super) fn carry_by(
     ways: &Ways<'_>,
     conversion: &Conversion,
-    wanted: &[(&GoOption<'_>, Wire)],
+    wanted: &[(&ComparedField<'_>, Wire)],
 ) -> Vec<Cure> {
     let site: Option<Site<'_, '_>> = ways.body(conversion).map(|body| Site::new(ways, body, conversion));
-    let cure = |(option, wire): &(&GoOption<'_>, Wire)| {
+    let cure = |(go_field, wire): &(&ComparedField<'_>, Wire)| {
         let site = site.as_ref().ok_or("its function could not be read")?;
-        let (edit, functions) = site.carry(option, wire)?;
+        let (edit, functions) = site.carry(go_field, wire)?;
         Ok(Cure::new(ways.comparison, site.body, &wire.name, edit, functions))
     };
     wanted.iter().map(|wanted| cure(wanted).unwrap_or_else(Cure::by_hand)).collect()
@@ -62,7 +62,7 @@ pub(super) struct Site<'b, 'f> {
     message: MessageValue<'b>,
     set_members: HashSet<&'f str>,
     /// The copies, in the order of the struct.
-    by_option: Vec<&'b Copying>,
+    by_go_field: Vec<&'b Copying>,
 }
 
 impl<'b, 'f> Site<'b, 'f> {
@@ -80,8 +80,8 @@ impl<'b, 'f> Site<'b, 'f> {
                 is_pointer |= matches!(body.underlying(operand), GoType::Pointer(_));
             }
         });
-        let mut by_option: Vec<&Copying> = conversion.copies.iter().collect();
-        by_option.sort_by_key(|copy| copy.option);
+        let mut by_go_field: Vec<&Copying> = conversion.copies.iter().collect();
+        by_go_field.sort_by_key(|copy| copy.go_field);
         Self {
             body,
             ways,
@@ -94,47 +94,54 @@ impl<'b, 'f> Site<'b, 'f> {
                 may_be_nil: is_pointer && !has_fields,
             },
             set_members: set_members(body, conversion),
-            by_option,
+            by_go_field,
         }
     }
 
     /// The copy, and the new functions that it calls. The error is why there is none, to follow "as".
-    fn carry(&self, option: &GoOption<'_>, wire: &Wire) -> Result<(Edit, Vec<Function>), String> {
-        let index: usize = index_of(self.ways.comparison, option);
+    fn carry(&self, go_field: &ComparedField<'_>, wire: &Wire) -> Result<(Edit, Vec<Function>), String> {
+        let index: usize = index_of(self.ways.comparison, go_field);
         // The copy of the struct field before it in the struct, else the last one.
         let copies = &self.conversion.copies;
-        let earlier: Option<&Copying> =
-            self.by_option[..self.by_option.partition_point(|copy| copy.option <= index)].last().copied();
+        let earlier: Option<&Copying> = self.by_go_field
+            [..self.by_go_field.partition_point(|copy| copy.go_field <= index)]
+            .last()
+            .copied();
         let neighbour: Option<&Span> = earlier.or(copies.last()).map(|copy| &copy.statement);
-        let has_copy: bool = earlier.is_some_and(|copy| copy.option == index);
-        if has_copy && option.superseded.is_empty() {
+        let has_copy: bool = earlier.is_some_and(|copy| copy.go_field == index);
+        if has_copy && go_field.superseded.is_empty() {
             return Err("the copy that it has is not always made".to_owned());
         }
         if has_copy && !self.ways.reading(self.conversion, index).is_plain {
             return Err("the old field does not get the value as it is".to_owned());
         }
-        if let Some(obstacle) = self.obstacle(option) {
+        if let Some(obstacle) = self.obstacle(go_field) {
             return Err(obstacle.to_owned());
         }
-        let (form, functions) = self.form(option, wire)?;
+        let (form, functions) = self.form(go_field, wire)?;
         let mut draft = Draft::new(self.body, self.style.anchor(self.body, copies, neighbour));
         if self.conversion.direction == Direction::ToGo {
-            let value: Value = self.received(&mut draft, option, wire, form.as_ref())?;
-            self.set(&mut draft, neighbour, &option.go.name, value, &self.is_set(option, wire));
+            let value: Value = self.received(&mut draft, go_field, wire, form.as_ref())?;
+            self.set(&mut draft, neighbour, &go_field.go.name, value, &self.is_set(go_field, wire));
             return Ok((draft.finish(), functions));
         }
-        let older: Vec<Wire> = if has_copy { Vec::new() } else { self.superseded(option) };
+        let older: Vec<Wire> = if has_copy { Vec::new() } else { self.superseded(go_field) };
         for (wire, form) in older.iter().map(|old| (old, None)).chain([(wire, form.as_ref())]) {
-            let value: Value = self.sent(&mut draft, option, wire, form)?;
-            self.set(&mut draft, neighbour, self.member(wire), value, &self.is_set(option, wire));
+            let value: Value = self.sent(&mut draft, go_field, wire, form)?;
+            self.set(&mut draft, neighbour, self.member(wire), value, &self.is_set(go_field, wire));
         }
         Ok((draft.finish(), functions))
     }
 
-    /// How to convert `option` here, unless the types tell, and the new functions that this takes.
-    pub fn form(&self, option: &GoOption<'_>, wire: &Wire) -> Result<(Option<Form>, Vec<Function>), String> {
-        let index: Option<usize> = Some(index_of(self.ways.comparison, option));
-        let passage = Passage { conversion: self.conversion, member: StructMember::of(option), wire, index };
+    /// How to convert `go_field` here, unless the types tell, and the new functions that this takes.
+    pub fn form(
+        &self,
+        go_field: &ComparedField<'_>,
+        wire: &Wire,
+    ) -> Result<(Option<Form>, Vec<Function>), String> {
+        let index: Option<usize> = Some(index_of(self.ways.comparison, go_field));
+        let passage =
+            Passage { conversion: self.conversion, member: StructMember::of(go_field), wire, index };
         Ok(match choose(self.ways, self.body, passage)? {
             Way::Plain => (None, Vec::new()),
             Way::Form(form) => (Some(form), Vec::new()),
@@ -145,7 +152,7 @@ impl<'b, 'f> Site<'b, 'f> {
         })
     }
 
-    fn obstacle(&self, option: &GoOption<'_>) -> Option<&'static str> {
+    fn obstacle(&self, go_field: &ComparedField<'_>) -> Option<&'static str> {
         let go = &self.ways.comparison.go;
         let owner = GoType::named(go.clone());
         let is_pointer = |embedded: &String| {
@@ -154,7 +161,7 @@ impl<'b, 'f> Site<'b, 'f> {
                 .select(&owner, embedded)
                 .is_none_or(|selection| matches!(selection.ty, GoType::Pointer(_)))
         };
-        let is_outer_literal: bool = match (&self.style, option.promoted_from.last()) {
+        let is_outer_literal: bool = match (&self.style, go_field.promoted_from.last()) {
             (Style::Literal { place, .. }, Some(embedded))
                 if self.conversion.direction == Direction::ToGo =>
             {
@@ -163,21 +170,21 @@ impl<'b, 'f> Site<'b, 'f> {
             }
             _ => false,
         };
-        if option.promoted_from.iter().any(is_pointer) {
+        if go_field.promoted_from.iter().any(is_pointer) {
             Some("it is in an embedded pointer, which may be nil")
         } else if is_outer_literal {
             Some("it belongs in the literal of an embedded struct")
-        } else if self.selector(option).is_none() {
+        } else if self.selector(go_field).is_none() {
             Some("it is not exported")
         } else {
             None
         }
     }
 
-    /// How the conversion names `option`. Another package can read a field that is not exported by its getter.
-    fn selector(&self, option: &GoOption<'_>) -> Option<String> {
-        let (go, name) = (&self.ways.comparison.go, &*option.go.name);
-        if option.go.is_exported() || go.package == self.body.home.package {
+    /// How the conversion names `go_field`. Another package can read a field that is not exported by its getter.
+    fn selector(&self, go_field: &ComparedField<'_>) -> Option<String> {
+        let (go, name) = (&self.ways.comparison.go, &*go_field.go.name);
+        if go_field.go.is_exported() || go.package == self.body.home.package {
             return Some(name.to_owned());
         }
         let getter = getter_of(self.body.program, go, name)?;
@@ -197,9 +204,9 @@ impl<'b, 'f> Site<'b, 'f> {
         }
     }
 
-    /// The REST-type fields that old clients and servers still use for `option`.
-    fn superseded(&self, option: &GoOption<'_>) -> Vec<Wire> {
-        let wires = option
+    /// The REST-type fields that old clients and servers still use for `go_field`.
+    fn superseded(&self, go_field: &ComparedField<'_>) -> Vec<Wire> {
+        let wires = go_field
             .superseded
             .iter()
             .filter_map(|field| Wire::of(self.ways.comparison, self.body.program, field));
@@ -223,13 +230,13 @@ impl<'b, 'f> Site<'b, 'f> {
     fn sent(
         &self,
         draft: &mut Draft<'_, 'f>,
-        option: &GoOption<'_>,
+        go_field: &ComparedField<'_>,
         wire: &Wire,
         form: Option<&Form>,
     ) -> Result<Value, String> {
         let (from, member) = (
-            format!("{}.{}", self.visible_source(draft)?, self.selector(option).unwrap_or_default()),
-            StructMember::of(option),
+            format!("{}.{}", self.visible_source(draft)?, self.selector(go_field).unwrap_or_default()),
+            StructMember::of(go_field),
         );
         let mut wire: Wire = wire.clone();
         wire.go.is_pointer &= !matches!(self.style, Style::Statements { has_setters: true, .. });
@@ -240,21 +247,21 @@ impl<'b, 'f> Site<'b, 'f> {
     pub fn received(
         &self,
         draft: &mut Draft<'_, 'f>,
-        option: &GoOption<'_>,
+        go_field: &ComparedField<'_>,
         wire: &Wire,
         form: Option<&Form>,
     ) -> Result<Value, String> {
         self.visible_source(draft)?;
-        self.message.received(draft, StructMember::of(option), wire, form, &self.superseded(option))
+        self.message.received(draft, StructMember::of(go_field), wire, form, &self.superseded(go_field))
     }
 
     /// The condition under which a conversion that merges takes the value.
-    fn is_set(&self, option: &GoOption<'_>, wire: &Wire) -> String {
+    fn is_set(&self, go_field: &ComparedField<'_>, wire: &Wire) -> String {
         let source: &str = self.source;
         let (value, is_pointer) = match self.conversion.direction {
             Direction::ToProto => (
-                format!("{source}.{}", self.selector(option).unwrap_or_default()),
-                matches!(option.go.ty, GoType::Pointer(_)),
+                format!("{source}.{}", self.selector(go_field).unwrap_or_default()),
+                matches!(go_field.go.ty, GoType::Pointer(_)),
             ),
             Direction::ToGo if wire.go.is_pointer => {
                 return self
@@ -263,11 +270,11 @@ impl<'b, 'f> Site<'b, 'f> {
                     .map_or_else(|| format!("{source}.{} != nil", wire.go.name), |it| it.test);
             }
             Direction::ToGo => (
-                self.message.read(StructMember::of(option), wire),
+                self.message.read(StructMember::of(go_field), wire),
                 !matches!(wire.element, Element::Scalar(_) | Element::Enum),
             ),
         };
-        match option.shape {
+        match go_field.shape {
             _ if wire.container != Container::None => format!("len({value}) > 0"),
             _ if is_pointer => format!("{value} != nil"),
             _ if self.conversion.direction == Direction::ToGo && wire.element == Element::Enum => {

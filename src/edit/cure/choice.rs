@@ -172,16 +172,16 @@ impl<'f> Choice<'_, 'f> {
             let may_fail: bool = own.form.iter().chain(&opposite).any(|form| form.is_fallible);
             let is_untried: bool = self.opposite.is_empty()
                 && !member.can_be_absent()
-                && StructMember::of(&ways.comparison.options[index]).can_be_absent();
+                && StructMember::of(&ways.comparison.go_fields[index]).can_be_absent();
             let is_shown: bool = (opposite.is_some() || !ways.is_two_way()) && !(may_fail && is_untried);
             is_shown.then_some(Sibling { own, opposite })
         };
         let is_alike = |index: &usize| {
             Some(*index) != own_index
-                && ways.comparison.options[*index].go.ty.core_name() == member.go.ty.core_name()
+                && ways.comparison.go_fields[*index].go.ty.core_name() == member.go.ty.core_name()
                 && ways.wire(*index).is_some_and(|other| other.has_type_of(wire))
         };
-        (0..ways.comparison.options.len()).filter(is_alike).filter_map(sibling).collect()
+        (0..ways.comparison.go_fields.len()).filter(is_alike).filter_map(sibling).collect()
     }
 
     /// `id[:]`, for an array of bytes that is only sent, or that the other direction takes as it is.

@@ -8,7 +8,7 @@ use super::wire::{Element, Wire};
 use crate::base::allow::MARKER;
 use crate::base::fix::NewField;
 use crate::base::names::folded;
-use crate::drift::{Comparison, GoOption, Shape};
+use crate::drift::{ComparedField, Comparison, Shape};
 use crate::edit::peers::Container;
 use crate::golang::typed::{GoType, Program, TypeName};
 use crate::golang::{Api, GoField, GoFields, go_name, go_scalar, has_presence};
@@ -33,14 +33,14 @@ struct ElementType {
 impl ElementType {
     /// For one value of `member`, from the pair alone.
     fn of(comparison: &Comparison<'_>, member: StructMember<'_>) -> Option<Self> {
-        let is_declared = |option: &GoOption<'_>| {
-            option.field.is_some_and(|Field { ty, .. }| {
+        let is_declared = |go_field: &ComparedField<'_>| {
+            go_field.field.is_some_and(|Field { ty, .. }| {
                 matches!(ty.kind, TypeKind::Enum | TypeKind::Message)
                     && !is_rest(ty)
                     && ty.name.within(well_known::PACKAGE).is_none()
             })
         };
-        let sibling = Self::like_sibling(comparison, member, |_, option| is_declared(option));
+        let sibling = Self::like_sibling(comparison, member, |_, go_field| is_declared(go_field));
         sibling.or_else(|| Self::namesake(comparison, member)).or_else(|| {
             let name: &str = member.single_shape().proto_type()?;
             let kind: TypeKind = Scalar::named(name).map_or(TypeKind::Message, TypeKind::Scalar);
@@ -53,13 +53,13 @@ impl ElementType {
         let Ways { comparison, program, .. } = *ways;
         // A number gets a field that is wide enough, whatever its siblings have.
         let is_number = matches!(member.single_shape(), Shape::Integer { .. } | Shape::Float { .. });
-        let is_shown = |index: usize, option: &GoOption<'_>| {
+        let is_shown = |index: usize, go_field: &ComparedField<'_>| {
             let is_fit = |wire: &Wire| {
-                let is_many = matches!(option.shape, Shape::List(_) | Shape::Map(..));
+                let is_many = matches!(go_field.shape, Shape::List(_) | Shape::Map(..));
                 let is_cast = is_number && wire.go_scalar().and_then(Number::of_go_scalar).is_some();
                 wire.retyping.is_empty() && is_many == (wire.container != Container::None) && !is_cast
             };
-            option.field.is_some_and(|field| !is_rest(&field.ty))
+            go_field.field.is_some_and(|field| !is_rest(&field.ty))
                 && ways.wire(index).is_some_and(is_fit)
                 && ways.has_forms(index)
         };
@@ -74,12 +74,12 @@ impl ElementType {
     fn like_sibling(
         comparison: &Comparison<'_>,
         member: StructMember<'_>,
-        is_fit: impl Fn(usize, &GoOption<'_>) -> bool,
+        is_fit: impl Fn(usize, &ComparedField<'_>) -> bool,
     ) -> Option<Self> {
         let own: &TypeName = member.go.ty.core_name()?;
-        let mut options = comparison.options.iter().enumerate();
+        let mut go_fields = comparison.go_fields.iter().enumerate();
         let (_, sibling) =
-            options.find(|(index, other)| other.go.ty.core_name() == Some(own) && is_fit(*index, other))?;
+            go_fields.find(|(index, other)| other.go.ty.core_name() == Some(own) && is_fit(*index, other))?;
         sibling.field.map(|field| Self { name: field.ty.name.clone(), kind: field.ty.kind })
     }
 
@@ -188,9 +188,9 @@ impl FieldType {
     }
 }
 
-/// The label and the type of a field that can hold `option`.
-pub fn field_shape(comparison: &Comparison<'_>, option: &GoOption<'_>) -> Option<String> {
-    let (Comparison { file, message, .. }, member) = (comparison, StructMember::of(option));
+/// The label and the type of a field that can hold `go_field`.
+pub fn field_shape(comparison: &Comparison<'_>, go_field: &ComparedField<'_>) -> Option<String> {
+    let (Comparison { file, message, .. }, member) = (comparison, StructMember::of(go_field));
     Some(FieldType::of(file, member, ElementType::of(comparison, member)?)?.written(file, &message.name))
 }
 
@@ -206,8 +206,9 @@ pub(super) struct Planner<'w, 'f> {
 impl<'w, 'f> Planner<'w, 'f> {
     /// For the pair's message.
     pub fn new(ways: &'w Ways<'f>) -> Self {
-        let Comparison { file, message, options, .. } = ways.comparison;
-        let mut planner = Self::for_message(ways, message, options.iter().map(|option| &*option.go.name));
+        let Comparison { file, message, go_fields, .. } = ways.comparison;
+        let mut planner =
+            Self::for_message(ways, message, go_fields.iter().map(|go_field| &*go_field.go.name));
         // The peers that the same run may add take their names first.
         if message.fields.iter().any(|field| is_rest(&field.ty)) {
             kubernetes::planned_peers(file, message, Generator::of(file), &mut planner.names);

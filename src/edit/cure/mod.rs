@@ -37,7 +37,7 @@ use super::go::{Body, Edit, layout};
 use crate::base::finding::Finding;
 use crate::base::fix::{Applicability, FieldName, Fix, Patch};
 use crate::base::names;
-use crate::drift::{Comparison, GoOption};
+use crate::drift::{ComparedField, Comparison};
 
 /// What to write in one conversion.
 pub struct Cure {
@@ -103,7 +103,7 @@ fn applicability(comparison: &Comparison<'_>) -> Applicability {
     if comparison.is_discovered() { Applicability::IfNamed } else { Applicability::Always }
 }
 
-/// Where `option` is among the struct fields of `comparison`.
-fn index_of<'a>(comparison: &Comparison<'a>, option: &GoOption<'a>) -> usize {
-    comparison.options.element_offset(option).unwrap_or(comparison.options.len())
+/// Where `go_field` is among the struct fields of `comparison`.
+fn index_of<'a>(comparison: &Comparison<'a>, go_field: &ComparedField<'a>) -> usize {
+    comparison.go_fields.element_offset(go_field).unwrap_or(comparison.go_fields.len())
 }

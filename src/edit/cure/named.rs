@@ -16,7 +16,7 @@ use crate::base::fix::Fix;
 use crate::base::names::{self, fold_alike};
 use crate::base::problem::Problem;
 use crate::base::source::Location;
-use crate::drift::{Carrier, Comparison, Conversion, Direction, Drift, Fit, GoOption, Outcome};
+use crate::drift::{Carrier, ComparedField, Comparison, Conversion, Direction, Drift, Fit, Outcome};
 use crate::edit::subject;
 use crate::golang::typed::{GoType, Program, TypeName};
 use crate::schema::{FullName, Schema};
@@ -97,30 +97,30 @@ impl<'r> Request<'r> {
         self.owners.extend([comparison.go.name.to_string(), comparison.message.name.to_string()]);
         let is_of_pair = |it: &&Named<'r>| comparison.is_called(it.owner.trim_start_matches('.'));
         for Named { owner, .. } in self.subjects.iter().filter(is_of_pair) {
-            let fields = comparison.options.iter().map(|option| format!("{owner}.{}", option.go.name));
+            let fields = comparison.go_fields.iter().map(|go_field| format!("{owner}.{}", go_field.go.name));
             self.fields.entry(owner).or_default().extend(fields);
         }
         let ways = Ways::new(comparison, program);
         let mut planner: Option<Planner<'_, '_>> = None;
-        for option in &comparison.options {
+        for go_field in &comparison.go_fields {
             let naming = |is_owner: &dyn Fn(&str) -> bool| -> Vec<usize> {
                 let names = |Named { owner, field }: &Named<'_>| {
-                    is_owner(owner) && is_called(comparison, option, field)
+                    is_owner(owner) && is_called(comparison, go_field, field)
                 };
                 self.subjects.iter().enumerate().filter(|(_, it)| names(it)).map(|(index, _)| index).collect()
             };
             let by_struct: Vec<usize> = naming(&|owner| {
                 is_struct_called(&comparison.go, owner)
-                    || option.promoted_from.iter().any(|name| name == owner)
+                    || go_field.promoted_from.iter().any(|name| name == owner)
             });
             let by_message: Vec<usize> = naming(&|owner| subject::is_called(&comparison.message.name, owner));
             if by_struct.is_empty() && by_message.is_empty() {
                 continue;
             }
             let mut finding =
-                Finding::new(comparison.subject(option), option.go.location.clone(), String::new());
+                Finding::new(comparison.subject(go_field), go_field.go.location.clone(), String::new());
             let planner: &mut Planner<'_, '_> = planner.get_or_insert_with(|| Planner::new(&ways));
-            let wire: Result<Wire, String> = self.wire(&ways, planner, option, &mut finding.fixes);
+            let wire: Result<Wire, String> = self.wire(&ways, planner, go_field, &mut finding.fixes);
             self.routes.push(Route {
                 go: comparison.go.clone(),
                 message: comparison.message.name.clone(),
@@ -128,41 +128,42 @@ impl<'r> Request<'r> {
                 by_struct,
                 by_message,
                 is_configured: !comparison.is_discovered(),
-                has_field: option.field.is_some(),
-                depth: option.promoted_from.len(),
+                has_field: go_field.field.is_some(),
+                depth: go_field.promoted_from.len(),
                 sites: comparison.conversions.iter().map(|it| it.site.location.clone()).collect(),
-                notes: notes(comparison, option),
-                gaps: wire.map(|wire| gaps(&ways, option, &wire)),
+                notes: notes(comparison, go_field),
+                gaps: wire.map(|wire| gaps(&ways, go_field, &wire)),
             });
         }
     }
 
-    /// The field of `option`. If it is new, its fix goes into `fixes`.
+    /// The field of `go_field`. If it is new, its fix goes into `fixes`.
     fn wire(
         &self,
         ways: &Ways<'_>,
         planner: &mut Planner<'_, '_>,
-        option: &GoOption<'_>,
+        go_field: &ComparedField<'_>,
         fixes: &mut Vec<Fix>,
     ) -> Result<Wire, String> {
         let comparison: &Comparison<'_> = ways.comparison;
         let message: &FullName = &comparison.message.name;
-        if comparison.is_ignored(&option.go.name) {
+        if comparison.is_ignored(&go_field.go.name) {
             return Err("protowarden.toml lists it under `ignore`".to_owned());
         }
         if !comparison.conversions.iter().any(|conversion| conversion.is_whole) {
             return Err(format!("no function converts the whole of a `{message}`"));
         }
-        if let Some(wire) = ways.wire(index_of(comparison, option)) {
+        if let Some(wire) = ways.wire(index_of(comparison, go_field)) {
             return Ok(wire.clone());
         }
-        if option.carrier == Carrier::Shared {
+        if go_field.carrier == Carrier::Shared {
             return Err(format!("it has no field of its own in `{message}`, and goes into another"));
         }
-        let (field, wire) = field_for(ways, planner, option)?;
+        let (field, wire) = field_for(ways, planner, go_field)?;
         // A configured pair has `rename` to say so, and an error for each field that carries nothing.
-        let spare =
-            comparison.unused_fields().filter(|it| !matches!(option.shape.fit(it, self.schema), Fit::No(_)));
+        let spare = comparison
+            .unused_fields()
+            .filter(|it| !matches!(go_field.shape.fit(it, self.schema), Fit::No(_)));
         let spare: String = names::quoted(spare.map(|field| field.name()));
         if comparison.is_discovered() && !spare.is_empty() {
             return Err(format!(
@@ -310,13 +311,13 @@ fn without_overlap(mut routes: Vec<Route>) -> Vec<Route> {
     kept
 }
 
-/// The conversions that do not copy `option` rightly, each with its cure.
-fn gaps(ways: &Ways<'_>, option: &GoOption<'_>, wire: &Wire) -> Vec<Gap> {
-    let (comparison, index) = (ways.comparison, index_of(ways.comparison, option));
-    let cure = |conversion: &Conversion| match (&conversion.outcomes[index], option.field) {
+/// The conversions that do not copy `go_field` rightly, each with its cure.
+fn gaps(ways: &Ways<'_>, go_field: &ComparedField<'_>, wire: &Wire) -> Vec<Gap> {
+    let (comparison, index) = (ways.comparison, index_of(ways.comparison, go_field));
+    let cure = |conversion: &Conversion| match (&conversion.outcomes[index], go_field.field) {
         (Outcome::Copied { .. }, Some(_)) => None,
         (Outcome::Crossed(crossing), Some(field)) => {
-            Some(uncross(comparison, ways.program, conversion, (option, field), crossing))
+            Some(uncross(comparison, ways.program, conversion, (go_field, field), crossing))
         }
         _ if !conversion.is_whole => None,
         _ if conversion.assigned.contains(&index) => {
@@ -325,17 +326,17 @@ fn gaps(ways: &Ways<'_>, option: &GoOption<'_>, wire: &Wire) -> Vec<Gap> {
         (Outcome::Untraced, _) if conversion.doubtful.contains(&index) => {
             Some(Cure::by_hand("code that could not be followed may set it".to_owned()))
         }
-        _ => carry_by(ways, conversion, &[(option, wire.clone())]).pop(),
+        _ => carry_by(ways, conversion, &[(go_field, wire.clone())]).pop(),
     };
     let gap = |conversion: &Conversion| {
-        let others = comparison.options.iter().zip(&conversion.outcomes).enumerate();
+        let others = comparison.go_fields.iter().zip(&conversion.outcomes).enumerate();
         let mut left_out =
             others.filter(|(_, (other, it))| other.field.is_some() && matches!(it, Outcome::Unassigned));
         Some(Gap {
             cure: cure(conversion)?,
             site: conversion.site.location.clone(),
             function: conversion.site.function.clone(),
-            is_alone: option.field.is_some() && left_out.all(|(other, _)| other == index),
+            is_alone: go_field.field.is_some() && left_out.all(|(other, _)| other == index),
         })
     };
     comparison.conversions.iter().filter_map(gap).chain(empty_conversions(ways)).collect()
@@ -359,8 +360,8 @@ fn empty_conversions(ways: &Ways<'_>) -> Vec<Gap> {
 }
 
 /// Names the code of the pair that is left as it is, so that no one takes more for mended than was.
-fn notes(comparison: &Comparison<'_>, option: &GoOption<'_>) -> Vec<String> {
-    let (subject, index) = (comparison.subject(option), index_of(comparison, option));
+fn notes(comparison: &Comparison<'_>, go_field: &ComparedField<'_>) -> Vec<String> {
+    let (subject, index) = (comparison.subject(go_field), index_of(comparison, go_field));
     let note = |conversion: &Conversion| {
         let (location, function) = (&conversion.site.location, &conversion.site.function);
         match conversion.outcomes[index] {
@@ -386,8 +387,9 @@ fn is_struct_called(go: &TypeName, name: &str) -> bool {
 }
 
 /// By its own name or, if no struct field has that, as its field is spelled.
-fn is_called(comparison: &Comparison<'_>, option: &GoOption<'_>, name: &str) -> bool {
+fn is_called(comparison: &Comparison<'_>, go_field: &ComparedField<'_>, name: &str) -> bool {
     let is_alike =
-        fold_alike(&option.go.name, name) || option.field.is_some_and(|it| fold_alike(it.name(), name));
-    *option.go.name == *name || (is_alike && comparison.options.iter().all(|other| *other.go.name != *name))
+        fold_alike(&go_field.go.name, name) || go_field.field.is_some_and(|it| fold_alike(it.name(), name));
+    *go_field.go.name == *name
+        || (is_alike && comparison.go_fields.iter().all(|other| *other.go.name != *name))
 }

@@ -1,7 +1,7 @@
 //! The struct's side of a cure: what its Go types are, how a file writes them, and which casts lose digits.
 
 use crate::base::limits;
-use crate::drift::{GoOption, Shape};
+use crate::drift::{ComparedField, Shape};
 use crate::edit::go::Draft;
 use crate::golang::syntax::Declaration;
 use crate::golang::typed::{Basic, GoType, Program, StructField, TypeName};
@@ -46,8 +46,8 @@ impl Number {
 }
 
 impl<'a> StructMember<'a> {
-    pub fn of(option: &'a GoOption<'_>) -> Self {
-        Self { go: &option.go, shape: &option.shape }
+    pub fn of(go_field: &'a ComparedField<'_>) -> Self {
+        Self { go: &go_field.go, shape: &go_field.shape }
     }
 
     /// The shape of one value: of an element, in a list or a map.

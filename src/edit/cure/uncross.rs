@@ -6,7 +6,7 @@ use super::wire::Wire;
 use super::{Cure, index_of};
 use crate::base::names::folded;
 use crate::base::source::Span;
-use crate::drift::{Comparison, Conversion, Crossing, Direction, GoOption};
+use crate::drift::{ComparedField, Comparison, Conversion, Crossing, Direction};
 use crate::edit::go::{Body, Draft, Edit, Local, Role, layout};
 use crate::golang::go_name;
 use crate::golang::syntax::{Expr, ExprKind, Node, StmtKind};
@@ -17,26 +17,26 @@ pub fn uncross(
     comparison: &Comparison<'_>,
     program: &Program<'_>,
     conversion: &Conversion,
-    (option, field): (&GoOption<'_>, &Field),
+    (go_field, field): (&ComparedField<'_>, &Field),
     crossing: &Crossing,
 ) -> Cure {
-    let (ways, index) = (Ways::new(comparison, program), index_of(comparison, option));
+    let (ways, index) = (Ways::new(comparison, program), index_of(comparison, go_field));
     let body: Option<Body<'_>> = Body::around(program, &crossing.statement);
     let edit: Option<Edit> = body.as_ref().and_then(|body| {
         let (ways, read) = (&ways, wrong_read(body, crossing));
-        let crossed = Crossed { ways, body, comparison, conversion, index, option, crossing, read };
+        let crossed = Crossed { ways, body, comparison, conversion, index, go_field, crossing, read };
         crossed.renamed().or_else(|| crossed.rewritten(field))
     });
     let Some((mut edit, body)) = edit.zip(body.as_ref()) else {
         let own: String = if conversion.direction == Direction::ToGo {
             go_name(field.name())
         } else {
-            option.go.name.to_string()
+            go_field.go.name.to_string()
         };
         let lines = format!(" a copy from `{own}` in the place of `{}`", crossing.member);
         return Cure { lines, fixes: Err("it has no one evident cure".to_owned()) };
     };
-    if let (Direction::ToGo, Some(old)) = (conversion.direction, option.superseded.first()) {
+    if let (Direction::ToGo, Some(old)) = (conversion.direction, go_field.superseded.first()) {
         let (peer, old) = (format!("{}()", go_name(field.name())), format!("{}()", go_name(old.name())));
         if !(edit.lines.concat().contains(&peer) && edit.lines.concat().contains(&old)) {
             edit.lines.push(format!("// Prefer Get{peer}, and fall back to Get{old}."));
@@ -51,7 +51,7 @@ struct Crossed<'b, 'f> {
     comparison: &'b Comparison<'b>,
     conversion: &'b Conversion,
     index: usize,
-    option: &'b GoOption<'b>,
+    go_field: &'b ComparedField<'b>,
     crossing: &'b Crossing,
     /// The name of the wrong member.
     read: Option<Span>,
@@ -60,12 +60,12 @@ struct Crossed<'b, 'f> {
 impl<'f> Crossed<'_, 'f> {
     /// Each wrong member, folded, with the right one of the same type.
     fn renames(&self) -> Vec<(String, String)> {
-        let other: Option<&GoOption<'_>> =
-            self.crossing.from.and_then(|other| self.comparison.options.get(other));
+        let other: Option<&ComparedField<'_>> =
+            self.crossing.from.and_then(|other| self.comparison.go_fields.get(other));
         if self.conversion.direction == Direction::ToProto {
-            let alike = other.filter(|other| other.go.written_type() == self.option.go.written_type());
+            let alike = other.filter(|other| other.go.written_type() == self.go_field.go.written_type());
             return alike
-                .map(|other| (folded(&other.go.name), self.option.go.name.to_string()))
+                .map(|other| (folded(&other.go.name), self.go_field.go.name.to_string()))
                 .into_iter()
                 .collect();
         }
@@ -75,7 +75,7 @@ impl<'f> Crossed<'_, 'f> {
         let kind = |field: &Field| (field.shaped(field.ty.name.as_str()), field.label, field.oneof);
         let counterpart = |wrong: &Field| {
             let right =
-                fields_of(self.option).find(|right| kind(right) == kind(wrong) && right.oneof.is_none())?;
+                fields_of(self.go_field).find(|right| kind(right) == kind(wrong) && right.oneof.is_none())?;
             Some((folded(wrong.name()), Wire::of(self.comparison, self.body.program, right)?.go.name))
         };
         theirs.filter_map(counterpart).collect()
@@ -90,7 +90,7 @@ impl<'f> Crossed<'_, 'f> {
                 .conversion
                 .copies
                 .iter()
-                .filter(|copy| is_here && copy.option == self.index && copy.statement != *statement);
+                .filter(|copy| is_here && copy.go_field == self.index && copy.statement != *statement);
             let all = std::iter::once(statement).chain(copies.map(|copy| &copy.statement));
             return all.map(|span| self.with_test(span)).collect();
         }
@@ -208,9 +208,9 @@ impl<'f> Crossed<'_, 'f> {
             Site::new(self.ways, self.body, self.conversion),
             Wire::of(self.comparison, self.body.program, field)?,
         );
-        let (form, _) = site.form(self.option, &wire).ok().filter(|(_, functions)| functions.is_empty())?;
-        let value = site.received(&mut draft, self.option, &wire, form.as_ref()).ok()?;
-        let value: String = in_expression(&mut draft, &self.option.go.name, value);
+        let (form, _) = site.form(self.go_field, &wire).ok().filter(|(_, functions)| functions.is_empty())?;
+        let value = site.received(&mut draft, self.go_field, &wire, form.as_ref()).ok()?;
+        let value: String = in_expression(&mut draft, &self.go_field.go.name, value);
         draft.explain(self.shown(&copy.statement, &[(copy.value.clone(), value.clone())]));
         draft.edit(copy.value.clone(), value);
         Some(draft.finish())
@@ -245,8 +245,8 @@ fn wrong_read(body: &Body<'_>, crossing: &Crossing) -> Option<Span> {
     reads.iter().find(|name| copy.contains(&name.start)).or(reads.first()).map(|name| (*name).clone())
 }
 
-fn fields_of<'a>(option: &'a GoOption<'a>) -> impl Iterator<Item = &'a Field> {
-    option.field.into_iter().chain(option.superseded.iter().copied())
+fn fields_of<'a>(go_field: &'a ComparedField<'a>) -> impl Iterator<Item = &'a Field> {
+    go_field.field.into_iter().chain(go_field.superseded.iter().copied())
 }
 
 fn without_getter(member: &str) -> &str {

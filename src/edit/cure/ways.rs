@@ -34,7 +34,7 @@ impl<'f> Ways<'f> {
 
     /// The field of the struct field at `index`.
     pub fn wire(&self, index: usize) -> Option<&Wire> {
-        self.wires.get_or_init(|| Wire::of_options(self.comparison, self.program)).get(index)?.as_ref()
+        self.wires.get_or_init(|| Wire::of_go_fields(self.comparison, self.program)).get(index)?.as_ref()
     }
 
     /// Whether the copies of the struct field at `index` can be written again, in each direction of the pair.

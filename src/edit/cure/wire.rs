@@ -91,9 +91,9 @@ impl Wire {
     }
 
     /// One for each struct field.
-    pub(super) fn of_options(comparison: &Comparison<'_>, program: &Program<'_>) -> Vec<Option<Self>> {
+    pub(super) fn of_go_fields(comparison: &Comparison<'_>, program: &Program<'_>) -> Vec<Option<Self>> {
         let fields: GoFields = fields_of(comparison, program);
-        comparison.options.iter().map(|option| Self::among(&fields, program, option.field?)).collect()
+        comparison.go_fields.iter().map(|go_field| Self::among(&fields, program, go_field.field?)).collect()
     }
 
     pub(super) fn among(fields: &GoFields, program: &Program<'_>, field: &Field) -> Option<Self> {

@@ -29,9 +29,12 @@ pub fn closings(edited: &Edited) -> Vec<TextEdit> {
             spans.extend(before.ends_with('{').then(|| expr.span.start + before.len()..close));
         }
     });
-    let removals =
-        edited.edited_ranges.0.iter().filter(|scar| scar.is_empty() && source.before(scar.start).is_empty());
-    spans.extend(removals.filter_map(|scar| layout::stray_blank_lines(source, scar.start)));
+    let removals = edited
+        .edited_ranges
+        .0
+        .iter()
+        .filter(|range| range.is_empty() && source.before(range.start).is_empty());
+    spans.extend(removals.filter_map(|range| layout::stray_blank_lines(source, range.start)));
     spans.into_iter().filter(|span| !span.is_empty()).map(|span| TextEdit::new(span, "")).collect()
 }
 

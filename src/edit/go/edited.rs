@@ -20,7 +20,7 @@ pub struct Edited {
 pub struct EditedRanges(pub(super) Vec<Span>);
 
 impl Edited {
-    pub fn of(file: &GoFile, mut edits: Vec<TextEdit>, earlier_scars: &EditedRanges) -> Result<Self> {
+    pub fn of(file: &GoFile, mut edits: Vec<TextEdit>, earlier_ranges: &EditedRanges) -> Result<Self> {
         let source: &Source = &file.source;
         let newline = if source.after(0).ends_with("\r\n") { "\r\n" } else { "\n" };
         edits.sort_by_key(|edit| (edit.span.start, edit.span.end));
@@ -41,9 +41,9 @@ impl Edited {
                 None => offset,
             };
         let earlier: Vec<Span> =
-            earlier_scars.0.iter().map(|scar| moved(scar.start)..moved(scar.end)).collect();
+            earlier_ranges.0.iter().map(|range| moved(range.start)..moved(range.end)).collect();
         edited_ranges.extend(earlier);
-        edited_ranges.sort_by_key(|scar| scar.start);
+        edited_ranges.sort_by_key(|range| range.start);
 
         let new: Arc<Source> = Source::new(&source.path, source.encode(&text));
         let file = GoFile::parse(new).with_context(|| {
@@ -62,8 +62,8 @@ impl Edited {
 impl EditedRanges {
     /// Whether an edit was made in `span` or at its edge.
     pub fn touch(&self, span: &Span) -> bool {
-        let next: usize = self.0.partition_point(|scar| scar.start < span.start);
+        let next: usize = self.0.partition_point(|range| range.start < span.start);
         let mut near = self.0.iter().skip(next.saturating_sub(1)).take(2);
-        near.any(|scar| scar.start <= span.end && span.start <= scar.end)
+        near.any(|range| range.start <= span.end && span.start <= range.end)
     }
 }

@@ -190,8 +190,8 @@ impl Attempt {
     }
 }
 
-/// The revisions that last changed each of `paths`, with the paths of each. They permit writing
-/// or delete, and never a verdict, as a shallow clone lacks them.
+/// The revisions that last changed each of `paths`, with the paths of each. They permit a write or a
+/// deletion, and never decide a verdict, as a shallow clone lacks them.
 pub fn last_changes<'p>(
     execution: Execution<'_>,
     paths: &[&'p Utf8Path],

@@ -34,29 +34,29 @@ lines above the finding. Falling back on another field after testing the right o
 
 fn check(comparison: &Comparison<'_>, program: &Program<'_>) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for (conversion, option, outcome) in comparison.outcomes() {
-        let (Outcome::Crossed(crossing), Some(field)) = (outcome, option.field) else { continue };
-        let (name, member) = (&option.go.name, &crossing.member);
-        let message: String = if comparison.verdict(option, Some(conversion)).is_error() {
+    for (conversion, go_field, outcome) in comparison.outcomes() {
+        let (Outcome::Crossed(crossing), Some(field)) = (outcome, go_field.field) else { continue };
+        let (name, member) = (&go_field.go.name, &crossing.member);
+        let message: String = if comparison.verdict(go_field, Some(conversion)).is_error() {
             format!("this change makes `{}` fill `{name}` from `{member}`", conversion.site.function)
         } else {
             format!("field `{name}` is filled from `{member}`")
         };
-        let label = match crossing.from.and_then(|other| comparison.options.get(other)) {
+        let label = match crossing.from.and_then(|other| comparison.go_fields.get(other)) {
             Some(other) => format!("gets the value of `{}`, and its own is lost", other.go.name),
             None => format!("`{}` is passed over", field.name()),
         };
-        let finding = Finding::new(comparison.subject(option), crossing.statement.clone(), message)
+        let finding = Finding::new(comparison.subject(go_field), crossing.statement.clone(), message)
             .label(label)
-            .anchor(option.go.location.clone())
+            .anchor(go_field.go.location.clone())
             .in_function(&conversion.site.function);
-        let Some(finding) = witnessed(finding, comparison, option, Some(conversion)) else { continue };
+        let Some(finding) = witnessed(finding, comparison, go_field, Some(conversion)) else { continue };
         if comparison.is_rebuilt() {
             findings.push(finding.help(format!("fill `{}` from `{name}`", field.name())));
             continue;
         }
         findings.push(
-            cure::uncross(comparison, program, conversion, (option, field), crossing)
+            cure::uncross(comparison, program, conversion, (go_field, field), crossing)
                 .attach(finding, "write", comparison),
         );
     }

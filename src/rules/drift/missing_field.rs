@@ -39,15 +39,15 @@ use `rename`. If the value is meant to stay local, use `ignore`.
 };
 
 fn check(comparison: &Comparison<'_>, program: &Program<'_>) -> Vec<Finding> {
-    let missing = comparison.missing().filter_map(|option| {
+    let missing = comparison.missing().filter_map(|go_field| {
         let message = format!(
             "field `{}` is missing from message `{}`",
-            option.go.name,
+            go_field.go.name,
             comparison.message.name.last()
         );
-        let finding = Finding::new(comparison.subject(option), option.go.location.clone(), message)
+        let finding = Finding::new(comparison.subject(go_field), go_field.go.location.clone(), message)
             .label("becomes zero after a gRPC call");
-        Some((option, witnessed(finding, comparison, option, None)?))
+        Some((go_field, witnessed(finding, comparison, go_field, None)?))
     });
     cure::add_fields(comparison, program, missing.collect())
 }

@@ -1,6 +1,6 @@
 use super::witnessed::witnessed;
 use crate::base::finding::{Finding, Severity};
-use crate::drift::{Comparison, GoOption, Units};
+use crate::drift::{ComparedField, Comparison, Units};
 use crate::edit::cure;
 use crate::golang::typed::Program;
 use crate::rules::{Check, Rule};
@@ -44,19 +44,19 @@ const UNITS: [(f64, &str); 6] = [
 ];
 
 fn check(comparison: &Comparison<'_>, _: &Program<'_>) -> Vec<Finding> {
-    let misfits = comparison.misfits().filter_map(|option| misfit(comparison, option));
+    let misfits = comparison.misfits().filter_map(|go_field| misfit(comparison, go_field));
     misfits
-        .chain(comparison.unit_conflicts().filter_map(|(option, units)| {
-            witnessed(unit_conflict(comparison, option, &units), comparison, option, None)
+        .chain(comparison.unit_conflicts().filter_map(|(go_field, units)| {
+            witnessed(unit_conflict(comparison, go_field, &units), comparison, go_field, None)
         }))
         .collect()
 }
 
-fn misfit(comparison: &Comparison<'_>, option: &GoOption<'_>) -> Option<Finding> {
-    let (field, go) = (option.field?, &option.go);
+fn misfit(comparison: &Comparison<'_>, go_field: &ComparedField<'_>) -> Option<Finding> {
+    let (field, go) = (go_field.field?, &go_field.go);
     let proto_type = field.shaped(&field.ty.written);
     let message = format!("`{proto_type}` cannot hold field `{}`, of type `{}`", go.name, go.written_type());
-    let help = match cure::field_shape(comparison, option).filter(|_| comparison.is_schema_ours) {
+    let help = match cure::field_shape(comparison, go_field).filter(|_| comparison.is_schema_ours) {
         Some(shape) => {
             let declaration = format!("{shape} {} = {};", field.name(), field.number);
             format!("write `{declaration}` or, if it is released, add a new field of that type")
@@ -66,7 +66,7 @@ fn misfit(comparison: &Comparison<'_>, option: &GoOption<'_>) -> Option<Finding>
     };
     let location =
         if comparison.is_schema_ours { comparison.file.at(&field.ty.span) } else { go.location.clone() };
-    let finding = Finding::new(comparison.subject(option), location, message)
+    let finding = Finding::new(comparison.subject(go_field), location, message)
         .label("values change or are lost on the way")
         .help(help)
         .anchor(comparison.file.at(&field.statement))
@@ -74,18 +74,18 @@ fn misfit(comparison: &Comparison<'_>, option: &GoOption<'_>) -> Option<Finding>
     Some(finding)
 }
 
-fn unit_conflict(comparison: &Comparison<'_>, option: &GoOption<'_>, units: &Units<'_>) -> Finding {
+fn unit_conflict(comparison: &Comparison<'_>, go_field: &ComparedField<'_>, units: &Units<'_>) -> Finding {
     let Units { written: (written, writer), read: (read, reader) } = *units;
     let message = format!(
         "field `{}` is sent in {} and read in {}",
-        option.go.name,
+        go_field.go.name,
         unit_name(written),
         unit_name(read)
     );
-    Finding::new(comparison.subject(option), reader.site.location.clone(), message)
+    Finding::new(comparison.subject(go_field), reader.site.location.clone(), message)
         .label("the duration changes on the way")
         .help(format!("use one unit here and at {}", writer.site.location))
-        .anchor(option.go.location.clone())
+        .anchor(go_field.go.location.clone())
         .in_function(&reader.site.function)
 }
 

@@ -1,6 +1,6 @@
 use super::witnessed::witnessed;
 use crate::base::finding::{Finding, Severity};
-use crate::drift::{Added, Comparison, Conversion, Direction, GoOption, Outcome, Verdict};
+use crate::drift::{Added, ComparedField, Comparison, Conversion, Direction, Outcome, Verdict};
 use crate::edit::cure::{self, Wire};
 use crate::golang::typed::Program;
 use crate::rules::{Check, Rule};
@@ -37,13 +37,13 @@ field to a conversion that was whole. If that is meant, say why in an allow comm
 fn check(comparison: &Comparison<'_>, program: &Program<'_>) -> Vec<Finding> {
     let mut findings: Vec<Finding> = Vec::new();
     for conversion in &comparison.conversions {
-        let (mut left_out, mut uncured): (Vec<(&GoOption<'_>, Wire)>, Vec<Finding>) = Default::default();
-        for (index, option) in comparison.options.iter().enumerate() {
-            let field = option.field.filter(|field| !field.is_deprecated());
+        let (mut left_out, mut uncured): (Vec<(&ComparedField<'_>, Wire)>, Vec<Finding>) = Default::default();
+        for (index, go_field) in comparison.go_fields.iter().enumerate() {
+            let field = go_field.field.filter(|field| !field.is_deprecated());
             let (Outcome::Unassigned, Some(field)) = (&conversion.outcomes[index], field) else { continue };
             let is_assigned = conversion.assigned.contains(&index);
-            let finding = finding(comparison, conversion, option, is_assigned);
-            match witnessed(finding, comparison, option, Some(conversion)) {
+            let finding = finding(comparison, conversion, go_field, is_assigned);
+            match witnessed(finding, comparison, go_field, Some(conversion)) {
                 // A new line would undo what the code says.
                 Some(finding) if is_assigned => {
                     findings.push(finding.help("copy it, unless that value is meant"))
@@ -52,7 +52,7 @@ fn check(comparison: &Comparison<'_>, program: &Program<'_>) -> Vec<Finding> {
                     findings.push(finding.help(format!("copy it to `{}`", field.name())))
                 }
                 Some(finding) if let Some(wire) = Wire::of(comparison, program, field) => {
-                    left_out.push((option, wire));
+                    left_out.push((go_field, wire));
                     uncured.push(finding);
                 }
                 Some(finding) => findings.push(finding.help(format!("copy it through `{}`", field.name()))),
@@ -70,7 +70,7 @@ fn check(comparison: &Comparison<'_>, program: &Program<'_>) -> Vec<Finding> {
 fn finding<'a>(
     comparison: &Comparison<'a>,
     conversion: &Conversion,
-    option: &GoOption<'a>,
+    go_field: &ComparedField<'a>,
     is_assigned: bool,
 ) -> Finding {
     let label = match conversion.direction {
@@ -79,24 +79,24 @@ fn finding<'a>(
         Direction::ToProto => "it is never sent",
         Direction::ToGo => "it becomes zero here",
     };
-    let mut others = comparison.options.iter().zip(&conversion.outcomes).zip(&conversion.verdicts);
+    let mut others = comparison.go_fields.iter().zip(&conversion.outcomes).zip(&conversion.verdicts);
     let shares_place: bool = others.any(|((other, outcome), verdict)| {
         other.field.is_some() && outcome.is_gap() && *verdict == Verdict::Old
     });
-    let message: String = message(comparison, conversion, option);
-    let finding = Finding::new(comparison.subject(option), conversion.site.location.clone(), message)
+    let message: String = message(comparison, conversion, go_field);
+    let finding = Finding::new(comparison.subject(go_field), conversion.site.location.clone(), message)
         .label(label)
-        .anchor(option.go.location.clone())
+        .anchor(go_field.go.location.clone())
         .in_function(&conversion.site.function);
     Finding { shares_place, ..finding }
 }
 
-fn message<'a>(comparison: &Comparison<'a>, conversion: &Conversion, option: &GoOption<'a>) -> String {
-    let (name, function) = (&option.go.name, &conversion.site.function);
-    match comparison.verdict(option, Some(conversion)) {
+fn message<'a>(comparison: &Comparison<'a>, conversion: &Conversion, go_field: &ComparedField<'a>) -> String {
+    let (name, function) = (&go_field.go.name, &conversion.site.function);
+    match comparison.verdict(go_field, Some(conversion)) {
         Verdict::CopyRemoved => format!("this change removes the copy of `{name}` from `{function}`"),
         Verdict::FieldAdded(added) => {
-            let field: &str = option.field.map_or(name, |field| field.name());
+            let field: &str = go_field.field.map_or(name, |field| field.name());
             let addition: String = match added {
                 Added::ToStruct if comparison.is_rebuilt() => format!("`{name}` to `{}`", comparison.go.name),
                 Added::ToStruct => format!("`{name}` to the struct"),

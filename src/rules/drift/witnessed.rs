@@ -2,17 +2,18 @@
 
 use crate::base::finding::{Evidence, Finding};
 use crate::base::source::Location;
-use crate::drift::{Actor, Answer, Comparison, Conversion, GoOption, Obstacle, Verdict, Witness};
+use crate::drift::{Actor, Answer, ComparedField, Comparison, Conversion, Obstacle, Verdict, Witness};
 
 /// `None` if the base has the gap too, if nothing sets the field, or if nothing reads it. A configured pair needs
 /// no witness.
 pub(super) fn witnessed<'a>(
     mut finding: Finding,
     comparison: &Comparison<'a>,
-    option: &GoOption<'a>,
+    go_field: &ComparedField<'a>,
     conversion: Option<&Conversion>,
 ) -> Option<Finding> {
-    let (verdict, witness) = (comparison.verdict(option, conversion), comparison.witness(option, conversion));
+    let (verdict, witness) =
+        (comparison.verdict(go_field, conversion), comparison.witness(go_field, conversion));
     if verdict == Verdict::Old || witness.is_some_and(Witness::is_refuted) {
         return None;
     }

@@ -41,11 +41,11 @@ impl<'f> Reader<'_, 'f> {
                 _ => return None,
             }
         }
-        let (program, own) = (body.program, &self.option().go.ty);
+        let (program, own) = (body.program, &self.go_field().go.ty);
         let level: Level = match each {
-            Some(_) if types::spells_array(self.option().go.written_type()) => return None,
+            Some(_) if types::spells_array(self.go_field().go.written_type()) => return None,
             Some(_) => Level::of(program, &types::element_of(program, own)?, Container::None)?,
-            None => self.wire.level(program, &self.option().go)?,
+            None => self.wire.level(program, &self.go_field().go)?,
         };
         let mut form = Form::new(level, self.template(last.value, each)?, &body.home.package);
         form.guard = match guards[..] {
@@ -69,7 +69,7 @@ impl<'f> Reader<'_, 'f> {
     fn own_statements_around(&self, place: &Span) -> impl Iterator<Item = &'f Stmt> {
         let copies = &self.conversion.copies;
         let holds_others = |outer: &Stmt| {
-            copies.iter().any(|copy| copy.option != self.index)
+            copies.iter().any(|copy| copy.go_field != self.index)
                 && copies.iter().all(|copy| outer.span.contains(&copy.statement.start))
         };
         let statements: Vec<&'f Stmt> = self.body.ancestry_of(place).statements().collect();

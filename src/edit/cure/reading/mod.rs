@@ -8,7 +8,7 @@ mod variables;
 use self::variables::Assignment;
 use super::form::Form;
 use super::wire::Wire;
-use crate::drift::{Comparison, Conversion, Direction, GoOption, Outcome};
+use crate::drift::{ComparedField, Comparison, Conversion, Direction, Outcome};
 use crate::edit::go::{Body, Called, tree};
 use crate::golang::syntax::{Expr, ExprKind};
 use crate::golang::typed::{Access, GoType, TypeName};
@@ -44,7 +44,7 @@ pub struct Reader<'r, 'f> {
 
 impl<'f> Reader<'_, 'f> {
     pub fn read(&self) -> Reading {
-        let copies = self.conversion.copies.iter().filter(|copy| copy.option == self.index);
+        let copies = self.conversion.copies.iter().filter(|copy| copy.go_field == self.index);
         let assignments: Option<Vec<Assignment<'f>>> = copies
             .map(|copy| {
                 let value: &Expr = self.body.ancestry_of(&copy.value).expr(0)?;
@@ -62,8 +62,8 @@ impl<'f> Reader<'_, 'f> {
         }
     }
 
-    fn option(&self) -> &GoOption<'_> {
-        &self.comparison.options[self.index]
+    fn go_field(&self) -> &ComparedField<'_> {
+        &self.comparison.go_fields[self.index]
     }
 
     /// Whether drift, which also looks into functions, saw the value arrive as it is.
@@ -73,13 +73,13 @@ impl<'f> Reader<'_, 'f> {
 
     /// Whether `expr` reads the struct field, or in the other direction its field.
     fn is_source(&self, expr: &'f Expr) -> bool {
-        let (body, option) = (self.body, self.option());
+        let (body, go_field) = (self.body, self.go_field());
         if self.conversion.direction == Direction::ToProto {
             let ExprKind::Selector { operand, name } = &expr.kind else { return false };
             let is_owner = |owner: TypeName| {
-                owner == self.comparison.go || option.promoted_from.iter().any(|it| **it == *owner.name)
+                owner == self.comparison.go || go_field.promoted_from.iter().any(|it| **it == *owner.name)
             };
-            return *body.text(name) == *option.go.name
+            return *body.text(name) == *go_field.go.name
                 && (self.conversion.site.source.as_deref() == Some(body.text(&operand.span))
                     || body.program.name_of(body.typing.type_of(operand)).is_some_and(is_owner));
         }
@@ -88,7 +88,7 @@ impl<'f> Reader<'_, 'f> {
             _ => (expr, Access::Field),
         };
         let ExprKind::Selector { name, .. } = &selector.kind else { return false };
-        let mut fields = option.field.iter().chain(&option.superseded);
+        let mut fields = go_field.field.iter().chain(&go_field.superseded);
         body.typing.message_field(name).is_some_and(|member| {
             member.access == access && fields.any(|field| field.full_name == member.field.full_name)
         })
@@ -119,7 +119,7 @@ impl<'f> Reader<'_, 'f> {
     /// The `x` of `T(x)`. A type of a package that is not read looks like a function, but two are known.
     fn cast_value(&self, expr: &'f Expr) -> Option<&'f Expr> {
         let ExprKind::Call { arguments, .. } = &expr.kind else { return None };
-        let mut known = self.wire.go_names.iter().chain(self.option().go.ty.core_name());
+        let mut known = self.wire.go_names.iter().chain(self.go_field().go.ty.core_name());
         match self.body.called(expr)? {
             Called::Conversion => arguments.first(),
             Called::External(package, name) if known.any(|ty| ty.is(&package, name)) => arguments.first(),

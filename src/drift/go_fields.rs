@@ -1,31 +1,31 @@
-//! Lists the options of a struct, with those that it gets from the structs that it embeds.
+//! Lists the struct fields of a struct, with those that it gets from the structs that it embeds.
 
 use anyhow::{Context, Result};
 use rustc_hash::FxHashSet;
 
-use super::comparison::{Carrier, GoOption};
+use super::comparison::{Carrier, ComparedField};
 use super::shape::{Fit, Shape, Shapes};
 use super::transfer::Owner;
 use crate::base::problem::Problem;
 use crate::golang::typed::{StructField, StructType, TypeName};
 
-/// In the order declared. An embedded struct that `has_field` is one option, and any other gives its own.
+/// In the order declared. An embedded struct that `has_field` is one struct field, and any other gives its own.
 /// A field that is not exported counts if `is_wanted`.
 pub(super) fn of<'a>(
     (owner, fields): (Owner, &StructType),
     shapes: Shapes<'_>,
     has_field: &dyn Fn(&str) -> bool,
     is_wanted: &dyn Fn(&str) -> bool,
-) -> Result<Vec<GoOption<'a>>> {
-    let mut options: Vec<(Vec<usize>, GoOption<'a>)> = Vec::new();
+) -> Result<Vec<ComparedField<'a>>> {
+    let mut go_fields: Vec<(Vec<usize>, ComparedField<'a>)> = Vec::new();
     let mut level: Vec<Pending> = Pending::all(&owner, fields, &[], &[]);
     let mut seen: FxHashSet<String> = FxHashSet::default();
     // Level by level, as a field hides those of the same name that are embedded deeper.
     while !level.is_empty() {
         for Pending { field, owner, promoted_from, position } in std::mem::take(&mut level) {
             let is_lock = field.ty.core_name().is_some_and(|name| *name.package == *"sync");
-            let is_option = field.is_exported() || is_wanted(&field.name);
-            if !seen.insert(field.name.to_string()) || is_lock || !(is_option || field.is_embedded) {
+            let is_go_field = field.is_exported() || is_wanted(&field.name);
+            if !seen.insert(field.name.to_string()) || is_lock || !(is_go_field || field.is_embedded) {
                 continue;
             }
             match shape_of(&field, shapes)? {
@@ -38,9 +38,9 @@ pub(super) fn of<'a>(
                         &position,
                     ));
                 }
-                shape if is_option => {
+                shape if is_go_field => {
                     let file = shapes.program.file(field.location.path());
-                    let option = GoOption {
+                    let go_field = ComparedField {
                         doc: file.map(|file| file.syntax.doc(&field.declaration)).unwrap_or_default(),
                         go: field,
                         owner,
@@ -52,14 +52,14 @@ pub(super) fn of<'a>(
                         fit: Fit::Unknown,
                         has_old_gap: false,
                     };
-                    options.push((position, option));
+                    go_fields.push((position, go_field));
                 }
                 _ => {}
             }
         }
     }
-    options.sort_by(|(one, _), (other, _)| one.cmp(other));
-    Ok(options.into_iter().map(|(_, option)| option).collect())
+    go_fields.sort_by(|(one, _), (other, _)| one.cmp(other));
+    Ok(go_fields.into_iter().map(|(_, go_field)| go_field).collect())
 }
 
 struct Pending {
@@ -102,7 +102,7 @@ fn shape_of(field: &StructField, shapes: Shapes<'_>) -> Result<Shape> {
         error.downcast_ref::<Problem>().is_some_and(|problem| problem.location.is_none())
     };
     match shapes.of(&field.ty) {
-        // The table says that such a type was not checked. An embedded one may hide options, though.
+        // The table says that such a type was not checked. An embedded one may hide struct fields, though.
         Err(error) if !field.is_embedded && is_out_of_reach(&error) => Ok(Shape::Unknown),
         shape => {
             shape.with_context(|| format!("cannot read the type of `{}` at {}", field.name, field.location))
