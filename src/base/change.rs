@@ -33,14 +33,15 @@ impl FileChange {
             .into_owned()
     }
 
-    /// Fails if someone has saved, created or deleted the file since it was read.
+    /// Fails if someone has saved, created or deleted the file since it was read. Another run that has made
+    /// the very same edit is no loss.
     fn check_disk(&self) -> Result<(), Problem> {
         let now: Option<Vec<u8>> = match fs::read(&self.path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => None,
             read => Some(read.map_err(|error| unwritable(self, &error))?),
         };
         let event: &str = match (&self.old, &now) {
-            (old, now) if old == now => return Ok(()),
+            (old, now) if old == now || (now.is_some() && *now == self.new) => return Ok(()),
             (None, _) => "created",
             (_, None) => "deleted",
             _ => "changed",

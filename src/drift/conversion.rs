@@ -70,16 +70,16 @@ pub enum Verdict {
     /// Any other that the change made. With no base, every gap.
     New,
     /// Both sides now have the field, and the conversion copied all that they had.
-    FieldAdded(Added),
+    FieldAdded(AddedTo),
     Crossed,
     CopyRemoved,
 }
 
 #[derive(Clone, Copy, Eq, Ord, PartialEq, PartialOrd)]
-pub enum Added {
-    ToStruct,
-    ToMessage,
-    ToBoth,
+pub enum AddedTo {
+    Struct,
+    Message,
+    Both,
 }
 
 /// A struct field that is filled from something other than its counterpart.

@@ -29,7 +29,7 @@ mod witness;
 pub use self::analysis::{Analysis, Drift, Pairs};
 pub use self::answer::{Actor, Answer, Obstacle, Witness};
 pub use self::comparison::{Basis, Carrier, ComparedField, Comparison, Units};
-pub use self::conversion::{Added, Conversion, Copying, Crossing, EnumFault, EnumLoss, Outcome, Verdict};
+pub use self::conversion::{AddedTo, Conversion, Copying, Crossing, EnumFault, EnumLoss, Outcome, Verdict};
 pub use self::propose::Proposals;
 pub use self::shape::{Fit, Shape, Shapes};
 pub use self::transfer::Direction;

@@ -9,11 +9,13 @@ use crate::base::fix::{Applicability, FieldFix, Fix};
 use crate::base::names::folded;
 use crate::schema::Schema;
 
+/// A new field, with the help of its finding and who may apply it.
+type Unnumbered<'f> = (&'f mut FieldFix, &'f mut String, Applicability);
+
 /// In each message peers come first, then missing struct fields, each kind in the order given. Those that `fix`
 /// leaves alone come last, and so leave no gap.
 pub fn number_new_fields<'a>(schema: &Schema, findings: impl IntoIterator<Item = &'a mut Finding>) {
-    let mut by_message: HashMap<(Utf8PathBuf, String), Vec<(&mut FieldFix, &mut String, Applicability)>> =
-        HashMap::new();
+    let mut by_message: HashMap<(Utf8PathBuf, String), Vec<Unnumbered<'_>>> = HashMap::new();
     for Finding { fixes, help, applicability, .. } in findings {
         let addition = fixes.iter_mut().find_map(|fix| match fix {
             Fix::Field(fix) if fix.add.is_some() => Some(fix),

@@ -7,7 +7,7 @@ use super::past::{Fate, Past, PastConversion, PastField, PastPair};
 use super::reach::Reach;
 use crate::base::finding::Subject;
 use crate::drift::comparison::{ComparedField, Comparison};
-use crate::drift::conversion::{Added, Conversion, EnumFault, EnumLoss, Excuse, Outcome, Verdict};
+use crate::drift::conversion::{AddedTo, Conversion, EnumFault, EnumLoss, Excuse, Outcome, Verdict};
 use crate::schema::Field;
 
 /// What the change did to one struct field and its message field.
@@ -17,7 +17,7 @@ enum History {
     Tied(usize),
     /// Both were there, and nothing tied them.
     Untied,
-    Added(Added),
+    Added(AddedTo),
 }
 
 /// One conversion, beside the one that it was.
@@ -96,9 +96,9 @@ impl History {
         let was_in_struct: bool = past_index.is_some() || past.struct_fields.contains(&go_field.go.name);
         match (was_in_struct, past.message_fields.iter().any(is_same)) {
             (true, true) => Self::Untied,
-            (true, false) => Self::Added(Added::ToMessage),
-            (false, true) => Self::Added(Added::ToStruct),
-            (false, false) => Self::Added(Added::ToBoth),
+            (true, false) => Self::Added(AddedTo::Message),
+            (false, true) => Self::Added(AddedTo::Struct),
+            (false, false) => Self::Added(AddedTo::Both),
         }
     }
 }

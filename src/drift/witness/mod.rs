@@ -158,9 +158,12 @@ impl Questions<'_, '_> {
             Some(field) => Slot::field(Owner::Message(MessageId::of(message)), field.name().into()),
             None => Slot::field(go_field.owner.clone(), Arc::clone(&go_field.go.name)),
         };
+        let wrong_copy = conversion.outcomes[self.go_field].crossing().map(|crossing| &crossing.statement);
         match self.starts(conversion, way) {
             [] => Routed { answer: Answer::Unknown(Obstacle::Untraced), route: None },
-            starts => Search::run(self.code, self.wire, Query { way, field: &field, starts, route }),
+            starts => {
+                Search::run(self.code, self.wire, Query { way, field: &field, starts, route, wrong_copy })
+            }
         }
     }
 

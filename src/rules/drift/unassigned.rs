@@ -1,6 +1,6 @@
 use super::witnessed::witnessed;
 use crate::base::finding::{Finding, Severity};
-use crate::drift::{Added, ComparedField, Comparison, Conversion, Direction, Outcome, Verdict};
+use crate::drift::{AddedTo, ComparedField, Comparison, Conversion, Direction, Outcome, Verdict};
 use crate::edit::cure::{self, Wire};
 use crate::golang::typed::Program;
 use crate::rules::{Check, Rule};
@@ -98,10 +98,10 @@ fn message<'a>(comparison: &Comparison<'a>, conversion: &Conversion, go_field: &
         Verdict::FieldAdded(added) => {
             let field: &str = go_field.field.map_or(name, |field| field.name());
             let addition: String = match added {
-                Added::ToStruct if comparison.is_rebuilt() => format!("`{name}` to `{}`", comparison.go.name),
-                Added::ToStruct => format!("`{name}` to the struct"),
-                Added::ToMessage => format!("`{field}` to the message"),
-                Added::ToBoth => format!("`{name}` to both sides"),
+                AddedTo::Struct if comparison.is_rebuilt() => format!("`{name}` to `{}`", comparison.go.name),
+                AddedTo::Struct => format!("`{name}` to the struct"),
+                AddedTo::Message => format!("`{field}` to the message"),
+                AddedTo::Both => format!("`{name}` to both sides"),
             };
             format!("this change adds {addition}, and `{function}` does not copy it")
         }

@@ -11,6 +11,7 @@ use std::collections::VecDeque;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::base::source::Location;
 use crate::drift::answer::{Actor, Answer, Obstacle};
 use crate::drift::witness::code::{Code, GraphId};
 use crate::drift::witness::graph::{Access, AccessKind, Node, Port, Slot, Target, Way};
@@ -51,6 +52,8 @@ pub(super) struct Query<'s> {
     pub starts: &'s [Start],
     /// The only route that counts, if not all do.
     pub route: Option<&'s Slot>,
+    /// A crossed copy is the loss itself, so it does not count as filling the field again.
+    pub wrong_copy: Option<&'s Location>,
 }
 
 /// An answer, with its route: the field of an enclosing message that the pair's message travels in.
@@ -93,13 +96,14 @@ pub(super) struct Search<'s, 'p> {
     fillers: FxHashMap<(GraphId, Port, &'s Slot), bool>,
     answer: Answer,
     only_route: Option<&'s Slot>,
+    wrong_copy: Option<&'s Location>,
 }
 
 impl<'s, 'p> Search<'s, 'p> {
     pub fn run(
         code: &'s Code<'p>,
         wire: &'s Wire,
-        Query { way, field, starts, route: only_route }: Query<'s>,
+        Query { way, field, starts, route: only_route, wrong_copy }: Query<'s>,
     ) -> Routed {
         let (paths, pending, seen, spent, shared, visits, visit_indices, escaped, fillers) =
             Default::default();
@@ -119,6 +123,7 @@ impl<'s, 'p> Search<'s, 'p> {
             fillers,
             answer,
             only_route,
+            wrong_copy,
         };
         let path = search.paths.join(field, None);
         for &Start { graph, node, op } in starts {

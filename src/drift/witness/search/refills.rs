@@ -25,7 +25,8 @@ impl<'s> Search<'s, '_> {
             let is_fill = access.kind == AccessKind::Store && access.namesake.is_none();
             is_fill && access.owner == owner && access.slot == *field
         });
-        let mut fills: Vec<OpId> = stores.map(|store| store.op).collect();
+        let is_the_loss = |op: &OpId| self.wrong_copy == Some(&graph.body.at(&graph.body[*op].span));
+        let mut fills: Vec<OpId> = stores.map(|store| store.op).filter(|op| !is_the_loss(op)).collect();
         for &(index, port) in graph.calls_entered_from(owner, Way::Backward) {
             let call = &graph.calls[index];
             if let Target::Function(callee) = call.target

@@ -103,7 +103,7 @@ impl<'p> Body<'p> {
 }
 
 /// The variables that a statement gives a value, or a part of one: `a` and `b` in `a, b.c = f()`.
-pub fn bindings(statement: &Stmt) -> Vec<(&Span, &Expr)> {
+pub fn bindings<'s>(statement: &'s Stmt) -> Vec<(&'s Span, &'s Expr)> {
     fn paired<'e>(
         names: impl Iterator<Item = Option<&'e Span>>,
         values: &'e [Expr],
@@ -122,8 +122,8 @@ pub fn bindings(statement: &Stmt) -> Vec<(&Span, &Expr)> {
             range.targets.last().and_then(variable).map(|it| (it, &range.subject)).into_iter().collect()
         }
         StmtKind::Declare(declarations) => {
-            let of_spec = |declaration| match declaration {
-                &Declaration::Value(ref spec) => paired(spec.names.iter().map(Some), &spec.values),
+            let of_spec = |declaration: &'s Declaration| match declaration {
+                Declaration::Value(spec) => paired(spec.names.iter().map(Some), &spec.values),
                 Declaration::Type(_) => Vec::new(),
             };
             declarations.iter().flat_map(of_spec).collect()
