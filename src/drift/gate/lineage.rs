@@ -3,6 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::past::{Fate, Past, PastConversion, PastPair};
+use super::reach::Reach;
 use crate::drift::comparison::{ComparedField, Comparison};
 use crate::drift::conversion::Conversion;
 use crate::drift::survey::Candidate;
@@ -85,11 +86,16 @@ pub(super) fn conversions<'p>(
     today: &[Conversion],
     past: &'p [PastConversion],
     go_fields: &[Option<usize>],
+    reach: &Reach,
 ) -> Vec<Option<&'p PastConversion>> {
     let mut matches: Vec<(_, usize, usize)> = Vec::new();
     for (now, conversion) in today.iter().enumerate() {
         for (then, earlier) in past.iter().enumerate() {
-            if earlier.direction != conversion.direction {
+            let file = conversion.site.location.path();
+            let has_moved: bool = earlier.function != conversion.site.function || earlier.file != file;
+            // Nothing moves out of a file, or into one, that has not changed.
+            let can_have_moved = || reach.has_changed(&earlier.file) && reach.has_changed(file);
+            if earlier.direction != conversion.direction || (has_moved && !can_have_moved()) {
                 continue;
             }
             let differences = conversion.outcomes.iter().zip(go_fields).filter(|(outcome, go_field)| {
@@ -97,7 +103,7 @@ pub(super) fn conversions<'p>(
             });
             let distance = (
                 earlier.function != conversion.site.function,
-                earlier.file != conversion.site.location.path(),
+                earlier.file != file,
                 differences.count(),
                 now.abs_diff(then),
             );

@@ -31,7 +31,7 @@ pub(super) fn give(comparison: &mut Comparison<'_>, past: Option<&PastPair>, rea
     let Some(past) = past else { return give_in_new_pair(comparison, reach) };
     let go_fields: Vec<Option<usize>> = lineage::go_fields(comparison, past);
     let earlier: Vec<Option<&PastConversion>> =
-        lineage::conversions(&comparison.conversions, &past.conversions, &go_fields);
+        lineage::conversions(&comparison.conversions, &past.conversions, &go_fields, reach);
     let all: Vec<Beside<'_>> =
         comparison.conversions.iter().zip(earlier).map(|(today, past)| Beside { today, past }).collect();
 

@@ -443,3 +443,22 @@ fn the_audit_lists_the_gaps_of_nearly_whole_conversions_first_and_counts_those_w
     );
     project.run("drift --deny drift-unassigned").exits(1);
 }
+
+#[test]
+fn a_conversion_that_is_no_longer_traced_was_not_renamed_to_a_new_one() {
+    let head = "package wire\n\nimport (\n\t\"example.com/post/parcel\"\n\t\"example.com/post/pb\"\n)\n\n";
+    let sender = "func Send(p parcel.Parcel) *pb.Parcel { return build(p.ID, p.Sender, p.City) }\n";
+    let builder = "func build(id, sender, city string) *pb.Parcel { return &pb.Parcel{Id: id, Sender: sender, City: city} }\n";
+    let project = Project::new(&[
+        ("go.mod", "module example.com/post\n"),
+        ("pb/post.proto", SCHEMA),
+        ("parcel/parcel.go", PARCEL),
+        ("wire/send.go", &[head, sender].concat()),
+        ("wire/build.go", &[head, builder].concat()),
+    ]);
+    project.commit();
+    let reworked = "var build func(id, sender, city string) *pb.Parcel
+func Label(p parcel.Parcel) *pb.Parcel { return &pb.Parcel{Id: p.ID, Sender: p.Sender} }\n";
+    project.write("wire/build.go", [head, reworked].concat());
+    project.run("drift --against HEAD").exits(0).says("leaves out field `City`");
+}
