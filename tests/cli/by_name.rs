@@ -69,7 +69,7 @@ const FIELD: &str = "Letter.sent_by sender";
 const VALUE: &str = "SPEED_FAST SPEED_EXPRESS";
 
 /// A rename, code that goes by the old name, the reason given, and like code that does not.
-const CASES: [[&str; 4]; 12] = [
+const CASES: [[&str; 4]; 13] = [
     [
         FIELD,
         "func f(b *pb.Bag) { json.Marshal(b) }",
@@ -123,6 +123,12 @@ const CASES: [[&str; 4]; 12] = [
         "func f(m proto.Message) { _, _ = m.(interface{ GetSentBy() string }) }",
         "only while it has this method",
         "func f(m proto.Message) { _, _ = m.(interface{ GetSentBy() string; Weigh() }) }",
+    ],
+    [
+        FIELD,
+        "type signed interface{ GetSentBy() string }",
+        "only while it has this method",
+        "type archive interface{ GetSentBy(id int) (string, error) }",
     ],
     [
         VALUE,

@@ -38,7 +38,7 @@ impl Program<'_> {
     }
 
     /// What is not known, or is a type parameter, may be anything.
-    fn may_be_same(&self, one: &GoType, other: &GoType) -> bool {
+    pub fn may_be_same(&self, one: &GoType, other: &GoType) -> bool {
         let all = |ones: &[GoType], others: &[GoType]| {
             ones.len() == others.len()
                 && ones.iter().zip(others).all(|(one, other)| self.may_be_same(one, other))

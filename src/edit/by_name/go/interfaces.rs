@@ -27,7 +27,7 @@ pub fn with_method(search: &Search<'_>) -> Result<Vec<NameUse>> {
     Ok(found)
 }
 
-/// Where an interface declares `method`, if the message has all that it declares.
+/// Where an interface declares `method`, if the message has all that it declares, with the same types.
 fn in_interface<'f>(
     search: &Search<'_>,
     file: &PackageFile,
@@ -38,11 +38,11 @@ fn in_interface<'f>(
     let names = || members.iter().flat_map(|member| &member.names);
     let declared: &Span = names().find(|name| file.syntax.text(name) == method)?;
     let has_all = |message: GoType| {
-        let has = |name: &Span| {
-            let selection = program.select(&message, file.syntax.text(name));
-            name == declared || selection.is_some() || ALWAYS_GENERATED.contains(&file.syntax.text(name))
+        let has = |member: &Parameter, name: &Span| match program.select(&message, file.syntax.text(name)) {
+            Some(own) => program.may_be_same(&own.ty, &program.written(file, &member.ty)),
+            None => name == declared || ALWAYS_GENERATED.contains(&file.syntax.text(name)),
         };
-        names().all(has)
+        members.iter().all(|member| member.names.iter().all(|name| has(member, name)))
     };
     let mut messages = program.generated.go_names(search.target.owner).iter().cloned().map(GoType::named);
     messages.any(has_all).then_some(declared)
