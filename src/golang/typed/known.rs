@@ -1,18 +1,13 @@
 //! The declarations that conversions need from packages outside the checkout, which are not read.
 
 /// Import paths, each with as much of its package as matters. A body shows only where values go.
-pub(super) const PACKAGES: [(&str, &str); 14] = [
+pub(super) const PACKAGES: [(&str, &str); 9] = [
     (
         "time",
         "package time
         type Duration int64
         const Nanosecond, Microsecond, Millisecond, Second, Minute, Hour Duration",
     ),
-    ("net", "package net; type IP []byte; type IPMask []byte; type HardwareAddr []byte"),
-    ("net/http", "package http; type Header map[string][]string"),
-    ("net/url", "package url; type Values map[string][]string"),
-    ("io/fs", "package fs; type FileMode uint32"),
-    ("os", "package os; import `io/fs`; type FileMode = fs.FileMode"),
     ("cmp", "package cmp; func Or[T any](v ...T) T { return v[0] }"),
     (
         "slices",
@@ -52,6 +47,15 @@ pub(super) const PACKAGES: [(&str, &str); 14] = [
     ("github.com/bufbuild/connect-go", CONNECT),
 ];
 
+/// The standard library's types that code casts to. They stand in only for a package that is not at hand.
+pub(super) const CAST_TYPES: [(&str, &str); 5] = [
+    ("net", "package net; type IP []byte; type IPMask []byte; type HardwareAddr []byte"),
+    ("net/http", "package http; type Header map[string][]string"),
+    ("net/url", "package url; type Values map[string][]string"),
+    ("io/fs", "package fs; type FileMode uint32"),
+    ("os", "package os; import `io/fs`; type FileMode = fs.FileMode"),
+];
+
 const CONNECT: &str = "package connect
     type Request[T any] struct { Msg *T }
     type Response[T any] struct { Msg *T }
@@ -64,13 +68,13 @@ const CONNECT: &str = "package connect
 
 #[cfg(test)]
 mod tests {
-    use super::PACKAGES;
+    use super::{CAST_TYPES, PACKAGES};
     use crate::base::source::Source;
     use crate::golang::syntax::GoFile;
 
     #[test]
     fn every_package_parses() {
-        for (path, text) in PACKAGES {
+        for (path, text) in PACKAGES.into_iter().chain(CAST_TYPES) {
             assert!(GoFile::parse(Source::new(path, text.to_owned())).is_ok(), "{path}");
         }
     }

@@ -189,7 +189,9 @@ impl<'a> Program<'a> {
 
     fn read_package(&self, path: &str) -> Option<Box<Package>> {
         let mut package = Box::<Package>::default();
-        if let Some((_, text)) = known::PACKAGES.iter().find(|(known, _)| *known == path) {
+        let is_absent = |(known, _): &&(&str, &str)| *known == path && self.locator.files_of(path).is_empty();
+        let stand_in = known::PACKAGES.iter().find(|(known, _)| *known == path);
+        if let Some((_, text)) = stand_in.or_else(|| known::CAST_TYPES.iter().find(is_absent)) {
             let index = self.add_file(GoFile::parse(Source::new(path, (*text).to_owned())).ok()?, path);
             package.add(index, &self.files[index].syntax);
             return Some(package);
