@@ -10,7 +10,7 @@ message Job {
 }
 ";
 
-/// The checker does not know that `ID` is an array, nor what `Pick` gives.
+/// The checker does not know what `Pick` gives.
 const CODE: &str = "package app
 
 import (
@@ -18,8 +18,6 @@ import (
 
 	\"example.com/app/pb\"
 )
-
-type ID [4]byte
 
 type Job struct {
 	Name string
@@ -50,10 +48,18 @@ fn project() -> Project {
 #[test]
 #[ignore = "needs Go"]
 fn a_cure_that_does_not_compile_is_withheld_whole() {
-    let project = project();
-    project.edit("app.go", "\tSize int32\n", "\tSize int32\n\tKey  ID\n");
+    // The checker reads the usual declaration, and this build takes the other.
+    let project = project().env("GOFLAGS", "-trimpath -tags=slim");
+    project.edit("app.go", "type Job struct {\n\tName string\n\tSize int32\n}\n", "");
+    let job = |tag: &str, more: &str| {
+        format!(
+            "//go:build {tag}\n\npackage app\n\ntype Job struct {{\n\tName string\n\tSize int32\n{more}}}\n"
+        )
+    };
+    project.write("full.go", job("!slim", "\tKey  string\n"));
+    project.write("slim.go", job("slim", ""));
     let before = project.files();
-    project.run("fix --diff").exits(1).says("would remain: app.go:");
+    project.run("fix --diff").exits(1).says("would remain: full.go:");
     project.run("fix").exits(1).says("the cure for `Job.Key` is withheld, as Go would report: app.go:");
     assert!(before == project.files());
     project.run("fix --no-verify").exits(0);
