@@ -54,9 +54,11 @@ impl Editing<'_> {
             let edits: Change = go.changes().filter(|file| !withheld.contains_key(&file.path)).collect();
             let found: Found =
                 uses::find(&workspace.under(&edits), toolchain, schema, retirees)?.complete()?;
+            // A file in which every such name is known to be another type's need not build.
+            let users: Vec<Utf8PathBuf> = found.uses.iter().map(|it| it.location.path().to_owned()).collect();
             let mut answered: Answered = self.question(Proposal {
                 change: regenerated.clone().into_iter().chain(edits.clone()).collect(),
-                users: &found.searched,
+                users: &users,
                 by_name: &by_name,
                 stale_outputs: &stale_outputs,
             })?;
