@@ -44,9 +44,7 @@ pub enum Builtin {
     /// `min` or `max`.
     Extreme,
     Panic,
-    /// `clear` or `delete`.
-    Remove,
-    /// `close`, `print`, `println` or `recover`.
+    /// One that gives no value of interest, as `delete`.
     Other,
 }
 
@@ -118,8 +116,7 @@ impl Builtin {
             "new" => Self::New,
             "min" | "max" => Self::Extreme,
             "panic" => Self::Panic,
-            "clear" | "delete" => Self::Remove,
-            "close" | "print" | "println" | "recover" => Self::Other,
+            "clear" | "close" | "delete" | "print" | "println" | "recover" => Self::Other,
             _ => return None,
         })
     }
