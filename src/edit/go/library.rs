@@ -1,5 +1,7 @@
 //! What is known of the packages outside the checkout, whose code is not read.
 
+use crate::base::names::lists;
+
 /// What evaluating an expression does, from the least to the most.
 #[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
 pub enum Effect {
@@ -125,10 +127,6 @@ const READING_METHODS: &str = "After AsDuration AsTime Before Cmp DeepCopy Equal
 /// Their fields that hold a string, a number or a time.
 const PLAIN_FIELDS: &str =
     "Duration GenerateName Generation IntVal Name Namespace Nanos ResourceVersion Seconds StrVal Time UID";
-
-fn lists(words: &str, word: &str) -> bool {
-    words.split_whitespace().any(|listed| listed == word)
-}
 
 /// Of calling the function, or the method, `name` of `package`.
 pub fn effect(package: &str, name: &str) -> Option<Effect> {

@@ -1,5 +1,7 @@
 //! What the functions outside the checkout do, by their exact names. One that is not here may do anything.
 
+use crate::base::names::lists;
+
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub enum Role {
     /// Encodes or decodes by the names and tags of Go's fields.
@@ -120,10 +122,6 @@ pub fn prints(package: &str, name: &str) -> bool {
 
 pub fn is_carrying_method(name: &str) -> bool {
     lists(CARRYING_METHODS, name)
-}
-
-fn lists(words: &str, word: &str) -> bool {
-    words.split_whitespace().any(|listed| listed == word)
 }
 
 /// `gopkg.in/yaml` for `gopkg.in/yaml.v3`, and `k8s.io/klog` for `k8s.io/klog/v2`.

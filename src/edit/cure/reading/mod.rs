@@ -8,6 +8,7 @@ mod variables;
 use self::variables::Assignment;
 use super::form::Form;
 use super::wire::Wire;
+use crate::base::names::lists;
 use crate::drift::{ComparedField, Comparison, Conversion, Direction, Outcome};
 use crate::edit::go::{Body, Called, tree};
 use crate::golang::syntax::{Expr, ExprKind};
@@ -126,8 +127,4 @@ impl<'f> Reader<'_, 'f> {
             _ => None,
         }
     }
-}
-
-fn lists(words: &str, word: &str) -> bool {
-    words.split_whitespace().any(|listed| listed == word)
 }
