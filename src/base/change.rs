@@ -25,6 +25,9 @@ pub struct FileChange {
     pub new: Option<Vec<u8>>,
 }
 
+/// A file, and its new content. `None` deletes it.
+pub type Replacement<'a> = (&'a Utf8Path, Option<&'a [u8]>);
+
 impl FileChange {
     /// For a finding, with the path as messages print it.
     pub fn diff(&self) -> String {
@@ -88,6 +91,10 @@ impl IntoIterator for Change {
 impl Change {
     pub fn files(&self) -> &[FileChange] {
         &self.files
+    }
+
+    pub fn replacements(&self) -> Vec<Replacement<'_>> {
+        self.files.iter().map(|file| (file.path.as_path(), file.new.as_deref())).collect()
     }
 
     /// What `git apply` takes, in the checkout around `root`.

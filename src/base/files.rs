@@ -7,9 +7,10 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
+use elsa::sync::FrozenMap;
 
 use super::boundary::Boundary;
-use super::change::Change;
+use super::change::{Change, Replacement};
 use super::problem::Problem;
 use super::source::Source;
 use super::{limits, paths};
@@ -17,9 +18,12 @@ use super::{limits, paths};
 /// The default is the whole disk, for files that are no project's. A clone is cheap.
 #[derive(Clone, Default)]
 pub struct Files {
-    /// The topmost first.
-    layers: Vec<Arc<dyn Layer>>,
+    unwritten: Arc<Unwritten>,
+    /// It lies between `unwritten` and the disk.
+    commit: Option<Arc<dyn Layer>>,
     boundary: Option<Arc<Boundary>>,
+    /// The texts that were read from the disk, so that each is read once and a run sees one state of it.
+    read: Arc<FrozenMap<String, Box<Arc<Source>>>>,
 }
 
 /// Files that stand in for others. An answer of `None` leaves the question to what lies below.
@@ -33,29 +37,46 @@ pub trait Layer: Send + Sync {
 impl Files {
     /// The disk, on which no link leads out of the checkout around `root`.
     pub fn of_checkout(root: &Utf8Path) -> Self {
-        Self { layers: Vec::new(), boundary: Some(Arc::new(Boundary::around(root))) }
+        Self { boundary: Some(Arc::new(Boundary::around(root))), ..Self::default() }
     }
 
-    pub fn with(&self, layer: Arc<dyn Layer>) -> Self {
-        let layers: Vec<Arc<dyn Layer>> = [layer].into_iter().chain(self.layers.iter().cloned()).collect();
-        Self { layers, boundary: self.boundary.clone() }
+    /// The same disk, with `commit` over it and nothing else.
+    pub fn at(&self, commit: Arc<dyn Layer>) -> Self {
+        Self { unwritten: Arc::default(), commit: Some(commit), ..self.clone() }
     }
 
     /// As they will be once `change` is written.
     pub fn under(&self, change: &Change) -> Self {
-        let files = change.files().iter().map(|file| (file.path.clone(), file.new.clone()));
-        self.with(Arc::new(Unwritten(files.collect())))
+        self.replacing(&change.replacements())
+    }
+
+    pub fn replacing(&self, replacements: &[Replacement<'_>]) -> Self {
+        let mut unwritten: Unwritten = Unwritten::clone(&self.unwritten);
+        unwritten.0.extend(replacements.iter().map(|&(path, new)| (path.to_owned(), new.map(Arc::from))));
+        Self { unwritten: Arc::new(unwritten), ..self.clone() }
     }
 
     /// A file that people write, as text.
     pub fn source(&self, path: &Utf8Path) -> Result<Arc<Source>> {
-        let bytes = self.read(path, limits::SOURCE_BYTES);
-        decode(path, bytes.with_context(|| format!("cannot read {}", paths::shown(path)))?)
+        let decoded = |bytes: io::Result<Vec<u8>>| {
+            decode(path, bytes.with_context(|| format!("cannot read {}", paths::shown(path)))?)
+        };
+        if let Some(laid) = self.in_layers(path) {
+            return decoded(laid.and_then(|bytes| within(limits::SOURCE_BYTES, bytes)));
+        }
+        if let Some(known) = self.read.get(path.as_str()) {
+            return Ok(Arc::clone(known));
+        }
+        let source: Arc<Source> = decoded(self.read_from_disk(path, limits::SOURCE_BYTES))?;
+        Ok(Arc::clone(self.read.insert(path.to_string(), Box::new(source))))
     }
 
     /// A file of any kind, up to the limit for a generated one.
     pub fn bytes(&self, path: &Utf8Path) -> io::Result<Vec<u8>> {
-        self.read(path, limits::OUTPUT_BYTES)
+        match self.in_layers(path) {
+            Some(laid) => within(limits::OUTPUT_BYTES, laid?),
+            None => self.read_from_disk(path, limits::OUTPUT_BYTES),
+        }
     }
 
     /// The first `count` bytes of a file, or more.
@@ -75,11 +96,11 @@ impl Files {
 
     /// `None` for a file that is as on disk.
     pub fn in_layers(&self, path: &Utf8Path) -> Option<io::Result<Vec<u8>>> {
-        self.layers.iter().find_map(|layer| layer.content(path))
+        self.layers().find_map(|layer| layer.content(path))
     }
 
     pub fn is_file(&self, path: &Utf8Path) -> bool {
-        self.layers.iter().find_map(|layer| layer.has(path)).unwrap_or_else(|| path.is_file())
+        self.layers().find_map(|layer| layer.has(path)).unwrap_or_else(|| path.is_file())
     }
 
     pub fn is_folder(&self, path: &Utf8Path) -> bool {
@@ -94,26 +115,37 @@ impl Files {
     pub fn list(&self, folder: &Utf8Path) -> Vec<Utf8PathBuf> {
         let on_disk = folder.read_dir_utf8().into_iter().flatten().flatten().map(|entry| entry.into_path());
         let laid = self.laid_below(folder).filter(|path| paths::folder_of(path) == folder);
-        let is_hidden = |path: &Utf8Path| self.layers.iter().find_map(|layer| layer.has(path)) == Some(false);
+        let is_hidden = |path: &Utf8Path| self.layers().find_map(|layer| layer.has(path)) == Some(false);
         paths::sorted(on_disk.chain(laid).filter(|path| !is_hidden(path)))
     }
 
     /// The files that the layers have in `folder`, at any depth.
     pub fn laid_below(&self, folder: &Utf8Path) -> impl Iterator<Item = Utf8PathBuf> {
-        self.layers.iter().flat_map(move |layer| layer.paths_below(folder))
+        self.layers().flat_map(move |layer| layer.paths_below(folder))
     }
 
-    fn read(&self, path: &Utf8Path, limit: u64) -> io::Result<Vec<u8>> {
-        let Some(bytes) = self.in_layers(path).transpose()? else {
-            self.check_links(path)?;
-            return read_from_disk(path, limit);
-        };
-        check_size(bytes.len() as u64, limit).map(|()| bytes)
+    /// The topmost first.
+    fn layers(&self) -> impl Iterator<Item = &dyn Layer> {
+        [&*self.unwritten as &dyn Layer].into_iter().chain(self.commit.as_deref())
+    }
+
+    fn read_from_disk(&self, path: &Utf8Path, limit: u64) -> io::Result<Vec<u8>> {
+        self.check_links(path)?;
+        // Asked before opening, as opening a pipe would block.
+        let metadata = path.metadata()?;
+        if !metadata.is_file() {
+            return Err(io::Error::other("it is not a regular file"));
+        }
+        check_size(metadata.len(), limit)?;
+        let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
+        File::open(path)?.take(limit).read_to_end(&mut bytes)?;
+        Ok(bytes)
     }
 }
 
-/// The new side of a change.
-struct Unwritten(BTreeMap<Utf8PathBuf, Option<Vec<u8>>>);
+/// The new side of a change, or an editor's buffers.
+#[derive(Clone, Default)]
+struct Unwritten(BTreeMap<Utf8PathBuf, Option<Arc<[u8]>>>);
 
 impl Layer for Unwritten {
     fn has(&self, path: &Utf8Path) -> Option<bool> {
@@ -121,7 +153,7 @@ impl Layer for Unwritten {
     }
 
     fn content(&self, path: &Utf8Path) -> Option<io::Result<Vec<u8>>> {
-        Some(self.0.get(path)?.clone().ok_or(io::ErrorKind::NotFound.into()))
+        Some(self.0.get(path)?.as_deref().map(<[u8]>::to_vec).ok_or(io::ErrorKind::NotFound.into()))
     }
 
     fn paths_below(&self, folder: &Utf8Path) -> Vec<Utf8PathBuf> {
@@ -147,16 +179,8 @@ fn decode(path: &Utf8Path, bytes: Vec<u8>) -> Result<Arc<Source>> {
     }
 }
 
-fn read_from_disk(path: &Utf8Path, limit: u64) -> io::Result<Vec<u8>> {
-    // Asked before opening, as opening a pipe would block.
-    let metadata = path.metadata()?;
-    if !metadata.is_file() {
-        return Err(io::Error::other("it is not a regular file"));
-    }
-    check_size(metadata.len(), limit)?;
-    let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
-    File::open(path)?.take(limit).read_to_end(&mut bytes)?;
-    Ok(bytes)
+fn within(limit: u64, bytes: Vec<u8>) -> io::Result<Vec<u8>> {
+    check_size(bytes.len() as u64, limit).map(|()| bytes)
 }
 
 fn check_size(size: u64, limit: u64) -> io::Result<()> {

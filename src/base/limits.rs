@@ -12,6 +12,8 @@ pub const OUTPUT_BYTES: u64 = 1024 * MIB;
 pub const PROTO_DEPTH: usize = 100;
 /// Levels of a Go syntax tree, in which each `+` of a chain is one.
 pub const GO_DEPTH: usize = 2000;
+/// The mistakes that a parser passes over in one file before it gives up.
+pub const SYNTAX_MISTAKES: usize = 100;
 /// Go types within types, after aliases and type arguments are expanded.
 pub const GO_TYPE_DEPTH: usize = 32;
 /// The search for a text that one validation rule accepts and another refuses: its length, the texts

@@ -109,6 +109,14 @@ impl Source {
     }
 }
 
+impl PartialEq for Source {
+    fn eq(&self, other: &Self) -> bool {
+        (self.path.as_str(), self.has_bom, &self.text) == (other.path.as_str(), other.has_bom, &other.text)
+    }
+}
+
+impl Eq for Source {}
+
 impl fmt::Debug for Source {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.path.fmt(formatter)

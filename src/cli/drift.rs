@@ -8,7 +8,7 @@ use crate::base::finding::Subject;
 use crate::base::fix::Applicability;
 use crate::base::names;
 use crate::base::problem::Problem;
-use crate::engine::{Compared, DriftQuery, Outcome};
+use crate::engine::{Compared, DriftQuery, Outcome, Run};
 use crate::report::{Format, Report, table, terminal};
 use crate::workspace::Base;
 
@@ -46,12 +46,13 @@ pub fn run(args: &Args, context: &Context) -> Result<Report> {
     let later_tables = std::cell::Cell::new(String::new());
     let report = fixing::examine_and_fix(
         context,
-        Context::schema_if_any,
+        context.schema_if_any()?,
         &args.fixing,
         least_sure,
         format,
-        |schema, is_last| {
-            let (pairs, outcome) = context.run(&policy).finish_drift(schema, query);
+        |workspace, schema, is_last| {
+            let (pairs, outcome) =
+                Run::new(workspace, &context.toolchain, &policy).finish_drift(schema, query);
             // A change need not reach any pair.
             if pairs.is_empty() && base.is_none() && outcome.problems.is_empty() && schema.problems.is_empty()
             {

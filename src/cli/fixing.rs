@@ -13,27 +13,27 @@ use crate::edit::fix;
 use crate::engine::Outcome;
 use crate::report::{self, Format, Report, terminal};
 use crate::schema::Schema;
+use crate::workspace::Workspace;
 
 /// Runs `examine` and, if asked, fixes what it finds and runs it again. It is told which run is the last.
 pub fn examine_and_fix(
     context: &Context,
-    load: fn(&Context) -> Result<Schema>,
+    schema: Schema,
     fixing: &Fixing,
     least_sure: Applicability,
     format: Format,
-    examine: impl Fn(&Schema, bool) -> Result<Outcome>,
+    examine: impl Fn(&Workspace, &Schema, bool) -> Result<Outcome>,
 ) -> Result<Report> {
-    let examined = |is_last: bool| -> Result<(Schema, Outcome)> {
-        let mut schema = load(context)?;
-        let mut outcome = examine(&schema, is_last)?;
+    let examined = |workspace: &Workspace, mut schema: Schema, is_last: bool| -> Result<(Schema, Outcome)> {
+        let mut outcome = examine(workspace, &schema, is_last)?;
         outcome.problems.splice(0..0, schema.problems.drain(..));
         Ok((schema, outcome))
     };
-    let (schema, outcome) = examined(!fixing.fix && !fixing.diff)?;
+    let (schema, outcome) = examined(&context.workspace, schema, !fixing.fix && !fixing.diff)?;
     // A run that fails changes nothing.
     if !(fixing.fix || fixing.diff) || !outcome.problems.is_empty() {
-        // The process is about to end, and freeing a large schema takes a tenth of the run.
-        std::mem::forget(schema);
+        // Freeing a large schema takes a tenth of the run, and the report need not wait for that.
+        rayon::spawn(move || drop(schema));
         return Ok(outcome.into());
     }
 
@@ -44,7 +44,8 @@ pub fn examine_and_fix(
         return Ok(Report { is_silent: format == Format::Human, ..outcome.into() });
     }
     change.apply(&context.workspace.root)?;
-    let mut report = Report::from(examined(true)?.1);
+    let fixed: Workspace = context.workspace.under(&change);
+    let mut report = Report::from(examined(&fixed, fixed.schema(), true)?.1);
     report.closing.extend(change.files().iter().map(|file| format!("fixed {}", paths::shown(&file.path))));
     let edits_field = |finding: &&Finding| finding.fixes.iter().any(|fix| matches!(fix, Fix::Field(_)));
     let commands: BTreeSet<String> =

@@ -4,6 +4,7 @@ use super::options::{Against, Fixing, Reporting};
 use super::{Context, fixing};
 use crate::base::fix::Applicability;
 use crate::base::names;
+use crate::engine::Run;
 use crate::report::{Report, terminal};
 use crate::workspace::Base;
 
@@ -28,12 +29,12 @@ pub fn run(args: &Args, context: &Context) -> Result<Report> {
     let base: Option<Base> = args.against.open(context)?;
     let report = fixing::examine_and_fix(
         context,
-        Context::schema,
+        context.schema()?,
         &args.fixing,
         Applicability::Partial,
         args.reporting.format,
-        |schema, _| {
-            let mut run = context.run(&policy);
+        |workspace, schema, _| {
+            let mut run = Run::new(workspace, &context.toolchain, &policy);
             if args.style {
                 run.add_style();
             }

@@ -113,7 +113,13 @@ fn run(Cli { command, global }: Cli) -> Result<Verdict> {
         let context = Context::new(&global);
         let folders = Context::folders(context.as_ref().ok())?;
         // A run that stops early still owes its reader a report in the format that was asked for.
-        let report = context.and_then(|context| job(&context)).unwrap_or_else(Report::from);
+        let report = context.and_then(|context| {
+            let report = job(&context);
+            // The report need not wait until all that was parsed is freed.
+            rayon::spawn(move || drop(context.workspace));
+            report
+        });
+        let report = report.unwrap_or_else(Report::from);
         report.print(format, &folders)
     };
     let clean = |()| Verdict::Clean;

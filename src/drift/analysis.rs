@@ -312,9 +312,12 @@ impl<'a> Reading<'_, 'a> {
                 && names.as_ref().is_none_or(|names| names.is_match(&source.text))
         };
         let mut files: Vec<&PackageFile> = Vec::new();
-        for user in tree.users(&packages, &candidates, &matters) {
+        for user in tree.users_as_typed(&packages, &candidates, &matters) {
             match user {
-                Ok(file) => files.push(program.adopt(file)),
+                Ok(file) => {
+                    problems.extend(file.require_no_mistake().err());
+                    files.push(program.adopt(file));
+                }
                 Err(problem) => problems.push(problem),
             }
         }

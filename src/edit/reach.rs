@@ -1,7 +1,7 @@
 //! The Go files that can touch generated code.
 
 use std::collections::HashSet;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
@@ -19,7 +19,7 @@ pub struct Reach {
     /// return a message to a package that never names its type.
     pub paths: Vec<Utf8PathBuf>,
     /// Those that matter, and that no protoc plugin wrote.
-    pub files: Vec<Result<GoFile>>,
+    pub files: Vec<Result<Arc<GoFile>>>,
 }
 
 impl Reach {

@@ -17,7 +17,7 @@ use crate::base::change::Change;
 use crate::base::problem::Problem;
 use crate::base::source::Source;
 use crate::base::{names, paths};
-use crate::golang::syntax::GoFile;
+use crate::golang::syntax::{Extent, GoFile};
 use crate::golang::typed::{Generated, Locator, Program, TypeName};
 use crate::golang::{self, GoMod, ImportFinder, ModuleRoot};
 use crate::schema::{ProtoFile, Schema};
@@ -185,7 +185,19 @@ impl<'a> GoTree<'a> {
         packages: &[String],
         files: &[&Utf8Path],
         matters: &(dyn Fn(&Source) -> bool + Sync),
-    ) -> Vec<Result<GoFile>> {
+    ) -> Vec<Result<Arc<GoFile>>> {
+        let parsed =
+            |file: Result<Arc<GoFile>>| file.and_then(|file| file.require_no_mistake().map(|()| file));
+        self.users_as_typed(packages, files, matters).into_iter().map(parsed).collect()
+    }
+
+    /// As [`Self::users`], but a file with a mistake gives what parses of it.
+    pub fn users_as_typed(
+        &self,
+        packages: &[String],
+        files: &[&Utf8Path],
+        matters: &(dyn Fn(&Source) -> bool + Sync),
+    ) -> Vec<Result<Arc<GoFile>>> {
         let finder = match ImportFinder::new(packages) {
             Ok(finder) => finder,
             Err(problem) => return vec![Err(problem)],
@@ -201,12 +213,12 @@ impl<'a> GoTree<'a> {
         let importers = files.iter().zip(&verdicts).filter(|(_, verdict)| matches!(verdict, Ok(true)));
         folders.extend(importers.map(|(path, _)| paths::folder_of(path).as_str()));
 
-        let user = |(path, verdict): (&&Utf8Path, Result<bool>)| -> Result<Option<GoFile>> {
+        let user = |(path, verdict): (&&Utf8Path, Result<bool>)| -> Result<Option<Arc<GoFile>>> {
             if !verdict? && !folders.contains(paths::folder_of(path).as_str()) {
                 return Ok(None);
             }
             let source = self.read(path)?;
-            matters(&source).then(|| GoFile::parse(source)).transpose()
+            Ok(matters(&source).then(|| self.parse(source, Extent::Whole)))
         };
         files.par_iter().zip(verdicts).map(user).filter_map(Result::transpose).collect()
     }
@@ -291,5 +303,9 @@ impl Locator for GoTree<'_> {
 
     fn read(&self, file: &Utf8Path) -> Result<Arc<Source>> {
         self.workspace.files.source(file)
+    }
+
+    fn parse(&self, source: Arc<Source>, extent: Extent) -> Arc<GoFile> {
+        self.workspace.parses.of(source, extent)
     }
 }

@@ -80,6 +80,12 @@ impl Inventory {
         protos.chain(lists.into_iter().flatten())
     }
 
+    /// Whether `path` is among `go_files` or `go_tests`.
+    pub(super) fn has_go_file(&self, path: &Utf8Path) -> bool {
+        let lists = [&self.go_files, &self.go_tests];
+        lists.iter().any(|list| list.binary_search_by(|other| other.as_str().cmp(path.as_str())).is_ok())
+    }
+
     /// Whether a file is absent only because the checkout is sparse.
     pub fn is_left_out(&self, path: &Utf8Path) -> bool {
         self.unchecked_out.binary_search_by(|other| other.as_str().cmp(path.as_str())).is_ok()

@@ -24,6 +24,7 @@ use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
+use rustc_hash::FxHashSet;
 
 pub use self::base::Base;
 use self::commit::Commit;
@@ -37,16 +38,18 @@ pub use self::patterns::Patterns;
 use self::preset::Preset;
 pub use self::servers::Server;
 pub use self::vendor::is_vendored;
-use crate::base::change::Change;
+use crate::base::change::{Change, Replacement};
 use crate::base::files::Files;
 use crate::base::paths;
 use crate::base::source::Source;
-use crate::golang::ImportSections;
+use crate::golang::syntax::Parses;
+use crate::golang::{self, Header, ImportSections};
 use crate::toolchain::Toolchain;
 use crate::toolchain::git::Revision;
 pub use crate::toolchain::git::repository_root;
 
-/// The checkout as it is, as a commit has it, or as it will be after an edit.
+/// A snapshot of the checkout: as it is, as a commit has it, or as it will be after an edit. It owns all that it
+/// has read, and shares that with the snapshots that are made from it. A clone is cheap.
 #[derive(Clone)]
 pub struct Workspace {
     /// The folder of the configuration file, else the top of the checkout.
@@ -60,6 +63,7 @@ pub struct Workspace {
     pub foreign_schema: Arc<OnceLock<ForeignSchema>>,
     /// Those of the files on disk.
     import_sections: Arc<ImportSections>,
+    parses: Arc<Parses>,
     exclude: Patterns,
     inventory: Arc<OnceLock<Arc<Inventory>>>,
     generated: Arc<OnceLock<Arc<Index>>>,
@@ -92,6 +96,7 @@ impl Workspace {
             config_source,
             foreign_schema: Arc::default(),
             import_sections: Arc::default(),
+            parses: Arc::default(),
             exclude,
             inventory: Arc::default(),
             generated: Arc::default(),
@@ -99,6 +104,13 @@ impl Workspace {
             unread_submodules: Vec::new(),
             base: Arc::default(),
         })
+    }
+
+    /// The disk as it is now. Files whose text is the same are not parsed again.
+    pub fn reread(&self) -> Result<Self> {
+        let config_file: &Utf8Path = &self.config_source.path;
+        let found = Self::find(&self.root, config_file.is_file().then_some(config_file))?;
+        Ok(Self { parses: Arc::clone(&self.parses), ..found })
     }
 
     /// The files of a git revision, under today's configuration.
@@ -119,7 +131,7 @@ impl Workspace {
         let inventory: Inventory =
             self.inventory().with_files(&self.root, paths).with_submodule_files(in_submodules);
         let unread_submodules: Vec<Revision> = commit.unread_submodules.clone();
-        let files = Files::of_checkout(&self.root).with(Arc::new(commit));
+        let files = self.files.at(Arc::new(commit));
         Ok(Self {
             revision: Some(revision),
             unread_submodules,
@@ -155,16 +167,35 @@ impl Workspace {
 
     /// The files as they will be once `change` is written.
     pub fn under(&self, change: &Change) -> Self {
-        let deleted: Vec<&Utf8PathBuf> =
-            change.files().iter().filter(|file| file.new.is_none()).map(|file| &file.path).collect();
-        let kept = self.inventory().files().filter(|path| !deleted.contains(path)).cloned();
-        let written = change.files().iter().filter(|file| file.new.is_some());
+        self.replacing(&change.replacements())
+    }
+
+    /// What was worked out from the other files is kept where the replacements cannot change it.
+    pub fn replacing(&self, replacements: &[Replacement<'_>]) -> Self {
+        let files: Files = self.files.replacing(replacements);
+        if replacements.iter().all(|replacement| self.changes_only_code(*replacement)) {
+            return Self { files, ..self.clone() };
+        }
+        let deleted: FxHashSet<&Utf8Path> =
+            replacements.iter().filter(|(_, new)| new.is_none()).map(|(path, _)| *path).collect();
+        let kept = self.inventory().files().filter(|path| !deleted.contains(path.as_path())).cloned();
+        let written = replacements.iter().filter(|(_, new)| new.is_some());
         let written =
-            written.filter_map(|file| self.listed(file.path.strip_prefix(&self.root).ok()?.as_str()));
-        self.with_files(
-            self.files.under(change),
-            self.inventory().with_files(&self.root, kept.chain(written).collect()),
-        )
+            written.filter_map(|(path, _)| self.listed(path.strip_prefix(&self.root).ok()?.as_str()));
+        self.with_files(files, self.inventory().with_files(&self.root, kept.chain(written).collect()))
+    }
+
+    /// Whether it edits Go that people write, and leaves the imports alone.
+    fn changes_only_code(&self, (path, new): Replacement<'_>) -> bool {
+        let Some(new) = new else { return false };
+        let is_written_by_people = |text: &[u8]| Header::parse(&String::from_utf8_lossy(text)).is_none();
+        self.inventory().has_go_file(path)
+            && is_written_by_people(new)
+            && self.files.bytes(path).is_ok_and(|old| {
+                is_written_by_people(&old)
+                    && golang::quoted_paths(golang::import_section(&old))
+                        .eq(golang::quoted_paths(golang::import_section(new)))
+            })
     }
 
     fn with_files(&self, files: Files, inventory: Inventory) -> Self {
@@ -218,4 +249,31 @@ fn top_of_checkout(here: &Utf8Path) -> Result<&Utf8Path> {
 fn up_to_repository_root(here: &Utf8Path) -> impl Iterator<Item = &Utf8Path> {
     let repository = repository_root(here);
     here.ancestors().take_while(move |folder| repository.is_none_or(|root| folder.starts_with(root)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_snapshot_goes_to_another_thread_with_one_file_replaced() {
+        let folder = tempfile::tempdir().unwrap();
+        let root = Utf8Path::from_path(folder.path()).unwrap();
+        let (edited, other) = (root.join("a.go"), root.join("b.go"));
+        for path in [&edited, &other] {
+            std::fs::write(path, "package p\n").unwrap();
+        }
+        let disk = Workspace::find(root, None).unwrap();
+        let read_once = disk.files.source(&other).unwrap();
+
+        let typed = disk.replacing(&[(&edited, Some(b"package p\nvar a int\n"))]);
+        let typed = std::thread::spawn(move || typed).join().unwrap();
+        assert_eq!(typed.files.source(&edited).unwrap().text, "package p\nvar a int\n");
+        assert_eq!(disk.files.source(&edited).unwrap().text, "package p\n");
+        assert!(Arc::ptr_eq(&read_once, &typed.files.source(&other).unwrap()));
+        assert!(Arc::ptr_eq(disk.generated(), typed.generated()));
+
+        let importing = typed.replacing(&[(&edited, Some(b"package p\nimport \"fmt\"\n"))]);
+        assert!(!Arc::ptr_eq(disk.generated(), importing.generated()));
+    }
 }

@@ -38,7 +38,7 @@ const DEEPEST_CALL: usize = 1000;
 
 pub struct Trace<'p> {
     pub transfers: Vec<Transfer>,
-    /// The files in which nothing handles a wanted message.
+    /// The files that parse, and in which nothing handles a wanted message.
     pub idle: Vec<&'p PackageFile>,
 }
 
@@ -68,7 +68,9 @@ pub fn trace<'p>(
         }
     }
     let traced: FxHashSet<_> = tracer.summaries.keys().map(|unit| unit.file).collect();
-    let idle: Vec<&PackageFile> = files.iter().copied().filter(|file| !traced.contains(&file.id)).collect();
+    let is_idle =
+        |file: &&PackageFile| !traced.contains(&file.id) && file.syntax.require_no_mistake().is_ok();
+    let idle: Vec<&PackageFile> = files.iter().copied().filter(is_idle).collect();
     let Tracer { candidates, called, .. } = tracer;
     let stands = |candidate: &Candidate| {
         let is_left_so = candidate.passed_on_by.iter().any(|function| !called.contains(function));

@@ -57,7 +57,7 @@ impl<'a> Users<'a> {
         let Reach { paths: reach, files } = Reach::of(&tree, packages, &|text| names.is_match(text));
         for user in files {
             match user {
-                Ok(file) => _ = sources.insert(file.source.path.clone(), file.source),
+                Ok(file) => _ = sources.insert(file.source.path.clone(), Arc::clone(&file.source)),
                 Err(problem) => problems.push(problem),
             }
         }

@@ -5,14 +5,12 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use camino::Utf8Path;
-use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::words::Words;
 use super::{Bodies, Body, Field, OpId, OpKind, Owner, Root, Target};
 use crate::base::source::Source;
 use crate::golang::go_name;
-use crate::golang::syntax::GoFile;
 use crate::golang::typed::{Callable, Locator, PackageFile, Program, TypeName, Unit, UnitId};
 
 /// An operation, with the unit that it is in.
@@ -188,15 +186,7 @@ impl<'p> Index<'p> {
             });
             !offsets.is_empty()
         });
-        let sources = found.iter().map(|(source, _)| *source);
-        let unread: Vec<&Arc<Source>> =
-            sources.filter(|source| self.program.file(&source.path).is_none()).collect();
-        // A file that does not parse is reported by whatever reads its declarations.
-        let outlines: Vec<GoFile> =
-            unread.into_par_iter().filter_map(|source| GoFile::outline(Arc::clone(source)).ok()).collect();
-        for outline in outlines {
-            self.program.adopt(outline);
-        }
+        self.program.adopt_outlines(found.iter().map(|(source, _)| *source));
         let files = found
             .into_iter()
             .filter_map(|(source, offsets)| Some((self.program.file(&source.path)?, offsets)));

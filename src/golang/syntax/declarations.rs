@@ -7,11 +7,13 @@ use super::parser::{Parsed, Parser};
 use super::tree::{Declaration, Function, Import, Operator, Parameter, TypeSpec, ValueSpec};
 use super::types::starts_type;
 
-/// Whether the bodies of functions are parsed at once.
-#[derive(Clone, Copy, Eq, PartialEq)]
-pub(super) enum Bodies {
-    Parse,
-    Skip,
+/// How much of a file is parsed at once.
+#[derive(Clone, Copy, Eq, Ord, PartialEq, PartialOrd)]
+pub enum Extent {
+    /// The body of each function is left until it is asked for. In the code of a schema, the literals of the
+    /// top level are its descriptor and tables, and their elements are left out.
+    Outline,
+    Whole,
 }
 
 impl Parser<'_> {
@@ -92,7 +94,7 @@ impl Parser<'_> {
         false
     }
 
-    pub fn function(&mut self, bodies: Bodies) -> Parsed<Function> {
+    pub fn function(&mut self, extent: Extent) -> Parsed<Function> {
         let start = self.advance().start;
         let receiver: Option<Parameter> =
             if self.token == Token::OpenParen { self.parameters(Token::CloseParen)?.pop() } else { None };
@@ -104,9 +106,9 @@ impl Parser<'_> {
         let (has_body, body_start) = (self.token == Token::OpenBrace, self.span.start);
         let mut block = OnceLock::new();
         if has_body {
-            match bodies {
-                Bodies::Parse => block = OnceLock::from(Some(self.block()?)),
-                Bodies::Skip => self.skip_block()?,
+            match extent {
+                Extent::Whole => block = OnceLock::from(Some(self.block()?)),
+                Extent::Outline => self.skip_block()?,
             }
         }
         let body = has_body.then(|| self.since(body_start));

@@ -8,11 +8,14 @@ mod expressions;
 mod file;
 pub(super) mod lexer;
 mod parser;
+mod parses;
 mod statements;
 mod tree;
 mod types;
 mod walk;
 
+pub use declarations::Extent;
 pub use file::GoFile;
+pub use parses::Parses;
 pub use tree::*;
 pub use walk::Node;

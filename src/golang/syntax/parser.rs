@@ -6,9 +6,17 @@ use crate::base::source::Span;
 
 pub(super) type Parsed<T> = Result<T, SyntaxError>;
 
+#[derive(Clone)]
 pub(super) enum SyntaxError {
     Expected(&'static str, Span),
     TooDeep(Span),
+}
+
+impl SyntaxError {
+    pub fn span(&self) -> &Span {
+        let (Self::Expected(_, span) | Self::TooDeep(span)) = self;
+        span
+    }
 }
 
 pub(super) struct Parser<'a> {
@@ -20,9 +28,17 @@ pub(super) struct Parser<'a> {
     pub is_in_header: bool,
     /// In an outline. Generated tables would fill the memory, and only their types matter.
     pub skips_literals: bool,
+    /// The mistakes that were passed over. `None` for a parser that stops at the first.
+    pub mistakes: Option<Vec<Mistake>>,
     lexer: Lexer<'a>,
     previous_end: usize,
     depth: usize,
+}
+
+pub(super) struct Mistake {
+    pub error: SyntaxError,
+    /// The text that is missing from the tree because of it.
+    pub dropped: Span,
 }
 
 impl<'a> Parser<'a> {
@@ -34,6 +50,7 @@ impl<'a> Parser<'a> {
             comments: Vec::new(),
             is_in_header: false,
             skips_literals: false,
+            mistakes: None,
             lexer: Lexer::new(text, offset),
             previous_end: offset,
             depth: 0,
@@ -128,10 +145,13 @@ impl<'a> Parser<'a> {
         self.enclosed(|parser| {
             let mut items: Vec<T> = Vec::new();
             while !parser.eat(close) {
-                items.push(item(parser)?);
-                if parser.token != close {
-                    parser.expect(Token::Comma, "a comma or the closing bracket")?;
-                }
+                items.extend(parser.indented_item(|parser| {
+                    let item: T = item(parser)?;
+                    if parser.token != close {
+                        parser.expect(Token::Comma, "a comma or the closing bracket")?;
+                    }
+                    Ok(item)
+                })?);
             }
             Ok(items)
         })
@@ -146,6 +166,45 @@ impl<'a> Parser<'a> {
             self.end_of_line()?;
         }
         Ok(items)
+    }
+
+    /// A statement, an element or an argument. One that fails is dropped if it starts an indented line.
+    pub fn indented_item<T>(&mut self, item: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<Option<T>> {
+        self.item_or_drop(item, |before| !before.is_empty() && before.trim_start().is_empty())
+    }
+
+    /// A declaration of the top level. One that fails is dropped.
+    pub fn top_item<T>(&mut self, item: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<Option<T>> {
+        self.item_or_drop(item, |_| true)
+    }
+
+    /// Brackets cannot be trusted around a mistake, so the indentation says where its item ends.
+    fn item_or_drop<T>(
+        &mut self,
+        item: impl FnOnce(&mut Self) -> Parsed<T>,
+        may_drop_after: fn(&str) -> bool,
+    ) -> Parsed<Option<T>> {
+        let (start, depth, is_in_header) = (self.span.start, self.depth, self.is_in_header);
+        let error: SyntaxError = match item(self) {
+            Ok(item) => return Ok(Some(item)),
+            Err(error) => error,
+        };
+        let line_start: usize = self.text[..start].rfind('\n').map_or(0, |end| end + 1);
+        let Some(mistakes) = &mut self.mistakes else { return Err(error) };
+        let is_recoverable: bool = matches!(error, SyntaxError::Expected(..))
+            && mistakes.len() < limits::SYNTAX_MISTAKES
+            && start < self.text.len()
+            && may_drop_after(&self.text[line_start..start]);
+        if !is_recoverable {
+            return Err(error);
+        }
+        let end: usize = end_of_hanging_lines(self.text, line_start);
+        mistakes.push(Mistake { error, dropped: start..end });
+        self.comments.truncate(self.comments.partition_point(|comment| comment.start < end));
+        (self.depth, self.is_in_header) = (depth, is_in_header);
+        (self.lexer, self.span) = (Lexer::new(self.text, end), end..end);
+        self.advance();
+        Ok(None)
     }
 
     /// Passes over the block that opens here, and keeps only its comments.
@@ -163,4 +222,19 @@ impl<'a> Parser<'a> {
         self.advance();
         Ok(())
     }
+}
+
+/// The end of the line at `start` and of those that hang from it: the ones that are indented further, and
+/// closing brackets that are indented alike.
+fn end_of_hanging_lines(text: &str, start: usize) -> usize {
+    let indentation = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();
+    let mut lines = text[start..].split_inclusive('\n');
+    let first: &str = lines.next().unwrap_or_default();
+    let hangs = |line: &&str| {
+        let is_closer: bool = line.trim_start().starts_with(['}', ')', ']']);
+        line.trim().is_empty()
+            || indentation(line) > indentation(first)
+            || (indentation(line) == indentation(first) && is_closer)
+    };
+    start + first.len() + lines.take_while(hangs).map(str::len).sum::<usize>()
 }

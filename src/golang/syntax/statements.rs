@@ -23,15 +23,19 @@ impl Parser<'_> {
             if self.eat(Token::Semicolon) {
                 continue;
             }
-            let start = self.span.start;
-            let kind = self.nested(Self::statement)?;
-            let is_label = matches!(kind, StmtKind::Label(_));
-            statements.push(Stmt { span: self.since(start), kind });
-            if !is_label {
-                self.end_of_line()?;
-            }
+            statements.extend(self.indented_item(Self::whole_statement)?);
         }
         Ok(statements)
+    }
+
+    fn whole_statement(&mut self) -> Parsed<Stmt> {
+        let start = self.span.start;
+        let kind = self.nested(Self::statement)?;
+        let statement = Stmt { span: self.since(start), kind };
+        if !matches!(statement.kind, StmtKind::Label(_)) {
+            self.end_of_line()?;
+        }
+        Ok(statement)
     }
 
     fn statement(&mut self) -> Parsed<StmtKind> {

@@ -42,7 +42,7 @@ impl Program<'_> {
         let Callable { file, function } = callable;
         let mut checker = Checker::new(self, file, callable.type_parameters());
         checker.constraints = self.constraints(callable);
-        if let Some(body) = file.syntax.body(function) {
+        if let Some(body) = file.syntax.body_as_typed(function) {
             checker.function(function.receiver.as_ref(), &function.signature, body);
         }
         checker.typing
@@ -60,7 +60,7 @@ impl Program<'_> {
         let Some(name) = spec.names.iter().find(|span| file.syntax.text(span) == name) else {
             return GoType::Unknown;
         };
-        let (key, waiting) = (std::ptr::from_ref(name).addr(), self.waiting_variables.get());
+        let (key, waiting) = ((file.id, name.start), self.waiting_variables.get());
         if let Some(known) = self.value_types.borrow().get(&key) {
             return known.clone();
         }

@@ -13,7 +13,7 @@ pub struct FileId(pub(super) usize);
 
 pub struct PackageFile {
     pub id: FileId,
-    pub syntax: GoFile,
+    pub syntax: Arc<GoFile>,
     /// The import path, with `_test` at its end in an external test.
     pub package: Arc<str>,
     /// The import that each qualifier was found to stand for.

@@ -17,7 +17,7 @@ use super::package::{Callable, Entry, FileId, Package, PackageFile};
 use super::types::{Declared, GoType, TypeName};
 use crate::base::source::Source;
 use crate::golang::constraints::Build;
-use crate::golang::syntax::{Declaration, GoFile, TypeSpec, ValueSpec};
+use crate::golang::syntax::{Declaration, Extent, GoFile, TypeSpec, ValueSpec};
 
 /// Says where packages are, and gives the text of their files.
 pub trait Locator: Sync {
@@ -28,6 +28,10 @@ pub trait Locator: Sync {
     /// The import path of the package that `file` is in.
     fn package_of(&self, file: &Utf8Path) -> String;
     fn read(&self, file: &Utf8Path) -> Result<Arc<Source>>;
+    /// The file with whatever mistakes it has. A locator may keep what it has parsed.
+    fn parse(&self, source: Arc<Source>, extent: Extent) -> Arc<GoFile> {
+        Arc::new(GoFile::as_typed(source, extent))
+    }
 }
 
 pub struct Program<'a> {
@@ -37,8 +41,8 @@ pub struct Program<'a> {
     file_indices: RefCell<FxHashMap<String, usize>>,
     packages: FrozenMap<String, Box<Package>, FxBuildHasher>,
     pub(super) declared: RefCell<FxHashMap<TypeName, Option<Rc<Declared>>>>,
-    /// The types of functions and of a package's variables, by the address of their names.
-    pub(super) value_types: RefCell<FxHashMap<usize, GoType>>,
+    /// The types of functions and of a package's variables, by where their names start.
+    pub(super) value_types: RefCell<FxHashMap<(FileId, usize), GoType>>,
     /// How many variables wait for the type of the next.
     pub(super) waiting_variables: Cell<usize>,
 }
@@ -68,13 +72,26 @@ impl<'a> Program<'a> {
     }
 
     /// Takes in a file of the checkout, unless it was read already. Its package then does not read it again.
-    pub fn adopt(&self, syntax: GoFile) -> &PackageFile {
+    pub fn adopt(&self, syntax: impl Into<Arc<GoFile>>) -> &PackageFile {
+        let syntax: Arc<GoFile> = syntax.into();
         if let Some(known) = self.file(&syntax.source.path) {
             return known;
         }
         let package = self.locator.package_of(&syntax.source.path);
         let index = self.add_file(syntax, &package);
         &self.files[index]
+    }
+
+    /// Takes in the outlines of those of `sources` that were not read yet.
+    pub fn adopt_outlines<'s>(&self, sources: impl IntoIterator<Item = &'s Arc<Source>>) {
+        let unread: Vec<&Arc<Source>> =
+            sources.into_iter().filter(|source| self.file(&source.path).is_none()).collect();
+        let locator = self.locator;
+        let outlines: Vec<Arc<GoFile>> =
+            unread.into_par_iter().map(|source| locator.parse(Arc::clone(source), Extent::Outline)).collect();
+        for outline in outlines {
+            self.adopt(outline);
+        }
     }
 
     /// Every file that was read so far.
@@ -192,7 +209,8 @@ impl<'a> Program<'a> {
         let is_absent = |(known, _): &&(&str, &str)| *known == path && self.locator.files_of(path).is_empty();
         let stand_in = known::PACKAGES.iter().find(|(known, _)| *known == path);
         if let Some((_, text)) = stand_in.or_else(|| known::CAST_TYPES.iter().find(is_absent)) {
-            let index = self.add_file(GoFile::parse(Source::new(path, (*text).to_owned())).ok()?, path);
+            let index =
+                self.add_file(GoFile::parse(Source::new(path, (*text).to_owned())).ok()?.into(), path);
             package.add(index, &self.files[index].syntax);
             return Some(package);
         }
@@ -206,8 +224,8 @@ impl<'a> Program<'a> {
 
         let locator = self.locator;
         let unread: Vec<&Utf8PathBuf> = paths.iter().filter(|path| self.file(path).is_none()).collect();
-        let outlines: Vec<Result<GoFile>> =
-            unread.par_iter().map(|path| GoFile::outline(locator.read(path)?)).collect();
+        let outlines: Vec<Result<Arc<GoFile>>> =
+            unread.par_iter().map(|path| Ok(locator.parse(locator.read(path)?, Extent::Outline))).collect();
         for outline in outlines {
             match outline {
                 Ok(syntax) => _ = self.add_file(syntax, folder),
@@ -222,6 +240,9 @@ impl<'a> Program<'a> {
             .filter(|&index| *self.files[index].package == *path)
             .map(|index| (Build::of(&self.files[index].syntax.source), index))
             .collect();
+        let mistakes =
+            members.iter().filter_map(|(_, index)| self.files[*index].syntax.require_no_mistake().err());
+        package.problems.get_mut().extend(mistakes);
         // A file that does not parse may hold the declaration that a default build would use.
         let least = if package.problems.get_mut().is_empty() { Build::Elsewhere } else { Build::Default };
         members.retain(|(build, _)| *build <= least);
@@ -232,7 +253,7 @@ impl<'a> Program<'a> {
         Some(package)
     }
 
-    fn add_file(&self, syntax: GoFile, folder_package: &str) -> usize {
+    fn add_file(&self, syntax: Arc<GoFile>, folder_package: &str) -> usize {
         let path = &syntax.source.path;
         let is_external_test =
             path.as_str().ends_with("_test.go") && syntax.text(&syntax.package_name).ends_with(TEST_SUFFIX);

@@ -76,7 +76,7 @@ impl Program<'_> {
     /// The type of a function, without its receiver.
     pub fn signature(&self, callable: Callable<'_>) -> GoType {
         let Callable { file, function } = callable;
-        let key = std::ptr::from_ref(&function.name).addr();
+        let key = (file.id, function.name.start);
         if let Some(known) = self.value_types.borrow().get(&key) {
             return known.clone();
         }

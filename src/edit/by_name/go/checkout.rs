@@ -27,7 +27,7 @@ impl<'p> Checkout<'p> {
         program: &'p Program<'p>,
         generated_packages: Vec<String>,
     ) -> Result<Self> {
-        let files: Vec<GoFile> =
+        let files: Vec<Arc<GoFile>> =
             Reach::of(tree, generated_packages, &|_| true).files.into_iter().collect::<Result<_>>()?;
         let files: Vec<&'p PackageFile> = files.into_iter().map(|file| program.adopt(file)).collect();
         let with_types =
