@@ -1,6 +1,7 @@
 //! The declarations of one `.proto` file. Nested ones are listed flat, under their full names.
 
 use std::fmt;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
@@ -143,8 +144,23 @@ pub struct Import {
     pub is_guessed: bool,
 }
 
+/// Tells apart messages that share a full name. It stays the same while the message keeps its name and its file.
+#[derive(Clone, Copy, Debug, Default, Eq, Hash, PartialEq)]
+pub struct MessageId(u64);
+
+impl MessageId {
+    pub fn of(message: &Message) -> Self {
+        message.id
+    }
+
+    pub(super) fn new(file: &Utf8Path, name: &FullName) -> Self {
+        Self(BuildHasherDefault::<DefaultHasher>::new().hash_one((file.as_str(), name.as_str())))
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct Message {
+    pub id: MessageId,
     pub name: FullName,
     pub name_span: Span,
     /// From `{` to `}`.

@@ -36,4 +36,6 @@ pub use body::{Block, Body, Guard, Routine, Variable};
 pub use ids::{BlockId, GuardId, OpId, RoutineId, VariableId};
 pub use index::{Index, Site};
 pub use operation::{Call, Constant, Make, Op, OpKind, Target};
-pub use place::{Field, MessageId, Owner, Place, Root, Selector, Step};
+pub use place::{Field, Owner, Place, Root, Selector, Step};
+
+pub use crate::schema::MessageId;

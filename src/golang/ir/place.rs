@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::ids::{OpId, VariableId};
 use crate::base::source::Span;
 use crate::golang::typed::TypeName;
-use crate::schema::Message;
+use crate::schema::MessageId;
 
 #[derive(Clone)]
 pub struct Place {
@@ -53,10 +53,6 @@ pub enum Owner {
     /// A struct without a name, or a type whose declaration is not at hand.
     Unknown,
 }
-
-/// Tells apart messages that share a full name.
-#[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
-pub struct MessageId(usize);
 
 /// Where `operand.name` is written. In a literal, the two are its type and the element's key.
 #[derive(Clone)]
@@ -112,11 +108,5 @@ impl Field {
 impl Hash for Field {
     fn hash<H: Hasher>(&self, state: &mut H) {
         self.name.hash(state);
-    }
-}
-
-impl MessageId {
-    pub fn of(message: &Message) -> Self {
-        Self(std::ptr::from_ref(message).addr())
     }
 }

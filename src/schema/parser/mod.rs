@@ -48,6 +48,7 @@ fn in_package(mut file: ProtoFile) -> ProtoFile {
     let qualify = |name: &mut FullName| *name = file.package.join(name.as_str());
     for message in &mut file.messages {
         qualify(&mut message.name);
+        message.id = super::MessageId::new(&file.source.path, &message.name);
         message.fields.iter_mut().for_each(|field| qualify(&mut field.full_name));
     }
     for extend in &mut file.extends {
