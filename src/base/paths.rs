@@ -1,7 +1,5 @@
 //! Paths are absolute inside the program. This is where they are joined and shown.
 
-use std::sync::LazyLock;
-
 use anyhow::{Context, Result};
 use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
 
@@ -45,10 +43,9 @@ pub fn relative(path: &Utf8Path, base: &Utf8Path) -> String {
 
 /// A path as messages print it: from the working folder, unless the way leads through `/`.
 pub fn shown(path: &Utf8Path) -> String {
-    static HERE: LazyLock<Utf8PathBuf> = LazyLock::new(|| working_folder().unwrap_or_default());
-    match shared_depth(path, &HERE) {
-        0 | 1 => names::printable(path.as_str()),
-        _ => names::printable(&relative(path, &HERE)),
+    match working_folder() {
+        Ok(here) if shared_depth(path, &here) > 1 => names::printable(&relative(path, &here)),
+        _ => names::printable(path.as_str()),
     }
 }
 
