@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::comparison::{ComparedField, Comparison};
-use super::transfer::{Direction, Flow, Owner, Role, Step, Transfer, split};
+use super::transfer::{Direction, Field, Flow, Owner, Role, Transfer, split};
 use crate::base::names::folded;
 use crate::schema::Message;
 
@@ -75,7 +75,7 @@ impl Index {
     }
 
     /// The struct field that `path` goes into, and whether it ends there.
-    pub fn go_field(&self, path: &[Step]) -> Option<(usize, bool)> {
+    pub fn go_field(&self, path: &[Field]) -> Option<(usize, bool)> {
         let length = path.iter().take_while(|step| step.is_transparent).count() + 1;
         let mut steps = path.iter().take(length).enumerate();
         steps.find_map(|(position, step)| {
@@ -89,19 +89,19 @@ impl Index {
         })
     }
 
-    pub fn field(&self, path: &[Step]) -> Option<(usize, bool)> {
+    pub fn field(&self, path: &[Field]) -> Option<(usize, bool)> {
         let (step, rest) = split(path)?;
         Some((self.field_named(&step.name).filter(|_| !step.is_transparent)?, rest.is_empty()))
     }
 
     /// The struct field that `path` goes into, or all those of the embedded struct that it ends at.
-    pub fn go_fields_under(&self, path: &[Step]) -> Vec<usize> {
+    pub fn go_fields_under(&self, path: &[Field]) -> Vec<usize> {
         let promoted = || self.promoted.get(&*split(path)?.0.name).cloned();
         self.go_field(path).map(|(go_field, _)| vec![go_field]).or_else(promoted).unwrap_or_default()
     }
 
     /// The field that `path` goes into, or all those of the oneof that it ends at.
-    pub fn fields_under(&self, path: &[Step]) -> Vec<usize> {
+    pub fn fields_under(&self, path: &[Field]) -> Vec<usize> {
         let cases = || self.cases.get(&folded(&split(path)?.0.name)).cloned();
         self.field(path).map(|(field, _)| vec![field]).or_else(cases).unwrap_or_default()
     }

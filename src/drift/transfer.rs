@@ -1,7 +1,7 @@
 //! What the code shows before any name is compared: one value filled from the members of another.
 
 use crate::base::source::{Location, Span};
-pub use crate::golang::ir::{Field as Step, MessageId, Owner};
+pub use crate::golang::ir::{Field, MessageId, Owner};
 
 #[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
 pub enum Direction {
@@ -9,7 +9,7 @@ pub enum Direction {
     ToGo,
 }
 
-pub type Path = Vec<Step>;
+pub type Path = Vec<Field>;
 
 /// How much of a value reaches another, from the most to the least.
 #[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
@@ -91,7 +91,7 @@ pub struct Flow {
 }
 
 /// The member that `path` goes into, past embedded structs and oneofs, and the steps within it.
-pub fn split(path: &[Step]) -> Option<(&Step, &[Step])> {
+pub fn split(path: &[Field]) -> Option<(&Field, &[Field])> {
     let start = path.iter().position(|step| !step.is_transparent).unwrap_or(path.len().saturating_sub(1));
     path.get(start..)?.split_first()
 }

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::value::{Part, PlaceId, Value};
 use crate::base::source::Span;
-use crate::drift::transfer::{Owner, Role, Step};
+use crate::drift::transfer::{Field, Owner, Role};
 use crate::golang::ir::{Body, Op, VariableId};
 use crate::golang::typed::Callable;
 
@@ -37,7 +37,7 @@ pub(super) enum Root<'p> {
 #[derive(Clone)]
 pub(super) enum PlaceKind<'p> {
     Root(Root<'p>),
-    Member(PlaceId, Step),
+    Member(PlaceId, Field),
 }
 
 /// A declaration of the top level, within which code is run.
@@ -108,7 +108,7 @@ pub(super) struct Contents<'p> {
 pub(super) struct Heap<'p> {
     pub places: Vec<PlaceKind<'p>>,
     contents: Vec<Contents<'p>>,
-    members: FxHashMap<(PlaceId, Step), PlaceId>,
+    members: FxHashMap<(PlaceId, Field), PlaceId>,
     pub has_messages: bool,
     pub effect_count: usize,
     /// How often a member was looked up.
@@ -146,7 +146,7 @@ impl<'p> Heap<'p> {
         PlaceId(self.places.len() - 1)
     }
 
-    pub fn member(&mut self, owner: PlaceId, step: &Step) -> PlaceId {
+    pub fn member(&mut self, owner: PlaceId, step: &Field) -> PlaceId {
         self.lookups += 1;
         let key = (owner, step.clone());
         if let Some(known) = self.members.get(&key) {
@@ -160,7 +160,7 @@ impl<'p> Heap<'p> {
     }
 
     /// The place that has `place` as a member, and the step between them.
-    pub fn owner(&self, place: PlaceId) -> Option<(PlaceId, &Step)> {
+    pub fn owner(&self, place: PlaceId) -> Option<(PlaceId, &Field)> {
         if let PlaceKind::Member(owner, step) = &self.places[place.0] { Some((*owner, step)) } else { None }
     }
 
@@ -254,7 +254,7 @@ impl<'p> Heap<'p> {
     }
 
     /// `value.step`. If `value` is `f(x)`, then `x` may possibly be in the member.
-    pub fn select(&mut self, value: &Value<'p>, step: &Step, purpose: Purpose) -> Value<'p> {
+    pub fn select(&mut self, value: &Value<'p>, step: &Field, purpose: Purpose) -> Value<'p> {
         let mut selected = Value::default();
         for part in self.opened(value, purpose) {
             match part.role {

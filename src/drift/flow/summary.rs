@@ -2,7 +2,7 @@
 
 use super::heap::{PlaceKind, Root, Store};
 use super::value::{PlaceId, Value};
-use crate::drift::transfer::{Owner, Step};
+use crate::drift::transfer::{Field, Owner};
 use crate::golang::ir::{Op, VariableId};
 
 #[derive(Default)]
@@ -43,8 +43,8 @@ pub(super) struct Capture {
 }
 
 /// From a closure to a variable that it captures.
-pub(super) fn capture_step(variable: VariableId) -> Step {
-    Step { owner: Owner::Unknown, name: variable.0.to_string().into(), is_transparent: false }
+pub(super) fn capture_step(variable: VariableId) -> Field {
+    Field { owner: Owner::Unknown, name: variable.0.to_string().into(), is_transparent: false }
 }
 
 impl<'p> Argument<'p> {
