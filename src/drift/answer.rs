@@ -8,6 +8,8 @@ pub struct Witness {
     pub set: Answer,
     pub lost: Answer,
     pub read: Answer,
+    /// How many fields its conversion leaves out or crosses. For a missing field, how many the message lacks.
+    pub losses: usize,
 }
 
 #[derive(Clone)]

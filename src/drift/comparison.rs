@@ -11,7 +11,6 @@ use super::shape::{Fit, Shape};
 use super::transfer::{Direction, MessageId, Owner};
 use crate::base::allow::Allow;
 use crate::base::finding::Subject;
-use crate::base::names::fold_alike;
 use crate::base::source::Location;
 use crate::golang::typed::{StructField, TypeName};
 use crate::schema::{Field, Message, ProtoFile};
@@ -33,6 +32,8 @@ pub struct Comparison<'a> {
     pub(super) witnesses: FxHashMap<Gap, Witness>,
     /// The numbers of the fields that carry a struct field or some other part of the struct.
     pub(super) used_fields: FxHashSet<i32>,
+    /// The numbers of those that one conversion fills and another reads, as is done with a format's version.
+    pub(super) round_trip_fields: FxHashSet<i32>,
     /// The numbers of those that carried nothing at the base either.
     pub(super) old_orphans: FxHashSet<i32>,
 }
@@ -160,12 +161,13 @@ impl<'a> Comparison<'a> {
         !self.is_discovered() || self.is_two_way()
     }
 
-    /// Whether they look like two things: they differ in name, and each has members that the other lacks.
+    /// Whether they look like two things: the struct has a field that the message lacks, and the message has one
+    /// that the conversions do not take there and back.
     pub(super) fn only_overlaps(&self) -> bool {
         let carriers: FxHashSet<i32> =
             self.go_fields.iter().filter_map(|go_field| Some(go_field.field?.number)).collect();
-        !fold_alike(&self.go.name, self.message.name.last())
-            && self.message.live_fields().any(|field| !carriers.contains(&field.number))
+        let serves_pair = |number: &i32| carriers.contains(number) || self.round_trip_fields.contains(number);
+        self.message.live_fields().any(|field| !serves_pair(&field.number))
             && self.go_fields.iter().any(|go_field| go_field.carrier == Carrier::None)
     }
 
@@ -188,7 +190,7 @@ impl<'a> Comparison<'a> {
     }
 
     /// How many fields `conversion` leaves out or crosses. With none, how many the message lacks.
-    pub fn losses(&self, conversion: Option<&Conversion>) -> usize {
+    pub(super) fn losses(&self, conversion: Option<&Conversion>) -> usize {
         let Some(conversion) = conversion else { return self.fieldless().count() };
         let outcomes = conversion.outcomes.iter().zip(&self.go_fields);
         outcomes.filter(|(outcome, go_field)| outcome.is_loss() && go_field.field.is_some()).count()

@@ -278,6 +278,7 @@ impl<'e, 'a> Survey<'e, 'a> {
             enum_faults: Vec::new(),
             witnesses: FxHashMap::default(),
             used_fields,
+            round_trip_fields: FxHashSet::default(),
             old_orphans: FxHashSet::default(),
         };
         let mut aliases: Vec<(&str, &str)> =
@@ -328,6 +329,17 @@ impl<'e, 'a> Survey<'e, 'a> {
         let numbers =
             used.flat_map(|path| index.fields_under(path)).map(|field| message.fields[field].number);
         comparison.used_fields.extend(numbers);
+
+        let [filled, read] = [Direction::ToProto, Direction::ToGo].map(|direction| {
+            let transfers = own.iter().filter(|transfer| transfer.direction == direction);
+            let paths = transfers.flat_map(|transfer| {
+                let copied = transfer.flows.iter().map(|flow| direction.sides(&flow.target, &flow.source).1);
+                copied.chain(touched(transfer, Direction::ToProto))
+            });
+            let fields = paths.flat_map(|path| index.fields_under(path));
+            fields.map(|field| message.fields[field].number).collect::<FxHashSet<i32>>()
+        });
+        comparison.round_trip_fields = &filled & &read;
     }
 }
 

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::fan::Cargo;
 use super::graph::{Access, AccessKind, Graph, Node, Port, Slot};
 use crate::base::names::folded;
 use crate::base::source::Span;
@@ -82,7 +83,8 @@ impl<'p> Builder<'_, 'p> {
         match kind {
             OpKind::Make(Make::Literal(_) | Make::Allocation) => return Some(self.node()),
             OpKind::Load(place) | OpKind::Address { of: place, .. } => return self.load(place),
-            OpKind::Convert(value) | OpKind::Key(value) => return self.value(*value),
+            OpKind::Convert(value) => return self.cast(*value),
+            OpKind::Key(value) => return self.value(*value),
             OpKind::Call(call) => return self.call(call),
             OpKind::Result(call, index) => return self.results_of_calls.get(call)?.get(*index).copied(),
             OpKind::Store(place, value) => self.store(place, *value),
@@ -95,7 +97,7 @@ impl<'p> Builder<'_, 'p> {
             OpKind::Return(values) => {
                 let routine: RoutineId = self.body[self.body[self.op].block].routine;
                 for (index, value) in values.iter().enumerate() {
-                    self.connect(self.value(*value), self.port(routine, Port::Result(index)));
+                    self.pass(*value, self.port(routine, Port::Result(index)));
                 }
             }
             _ => {}
@@ -118,8 +120,25 @@ impl<'p> Builder<'_, 'p> {
 
     pub fn connect(&mut self, from: Option<Node>, to: Option<Node>) {
         if let (Some(from), Some(to)) = (from, to) {
-            self.graph.add_move(from, to, self.op);
+            self.graph.add_move(from, to, self.op, &GoType::Unknown);
         }
+    }
+
+    /// As [`Self::connect`], from a value whose type says what can pass.
+    pub fn pass(&mut self, value: OpId, to: Option<Node>) {
+        if let (Some(from), Some(to)) = (self.value(value), to) {
+            self.graph.add_move(from, to, self.op, &self.body[value].ty);
+        }
+    }
+
+    /// After `Draft(job)` the fields are those of `Draft`, which a search for one of `Job` does not know.
+    fn cast(&mut self, value: OpId) -> Option<Node> {
+        let node: Node = self.value(value)?;
+        let [from, to] = [value, self.op].map(|op| Cargo::of(self.index.program, &self.body[op].ty));
+        if from.differs_from(&to) {
+            self.graph.exposed.insert(node);
+        }
+        Some(node)
     }
 
     /// Whether a copy of a value of this type still leads to the same fields.
@@ -178,7 +197,7 @@ impl<'p> Builder<'_, 'p> {
 
     fn store(&mut self, place: &Place, value: OpId) {
         if let Some(variable) = place.variable() {
-            self.connect(self.value(value), Some(Node(variable.0)));
+            self.pass(value, Some(Node(variable.0)));
             self.stored.insert(variable, self.origin(value));
             if self.is_reference(&self.body[variable].ty) {
                 self.aliases.insert(variable, value);
@@ -187,7 +206,7 @@ impl<'p> Builder<'_, 'p> {
         }
         let kind = if self.body[value].kind.is_zero() { AccessKind::WriteBack } else { AccessKind::Store };
         let stored: Option<Node> = self.fill(place, kind);
-        self.connect(self.value(value), stored);
+        self.pass(value, stored);
         if self.graph.accesses.last().is_some_and(|last| Some(last.value) == stored) {
             self.tie_to_namesake(self.graph.accesses.len() - 1, value);
         }

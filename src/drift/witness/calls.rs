@@ -51,13 +51,13 @@ impl<'p> Builder<'_, 'p> {
 
     fn union(&mut self, values: &[OpId]) -> Vec<Node> {
         let all: Node = self.node();
-        values.iter().for_each(|value| self.connect(self.value(*value), Some(all)));
+        values.iter().for_each(|value| self.pass(*value, Some(all)));
         vec![all]
     }
 
     fn enter_closure(&mut self, routine: RoutineId, call: &ir::Call) -> Vec<Node> {
         for (index, argument) in call.arguments.iter().enumerate() {
-            self.connect(self.value(*argument), self.port(routine, Port::Parameter(index)));
+            self.pass(*argument, self.port(routine, Port::Parameter(index)));
         }
         (0..call.result_count).map_while(|index| self.port(routine, Port::Result(index))).collect()
     }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::base::source::Span;
-use crate::golang::ir::{Body, Field, MessageId, OpId, Owner};
+use crate::golang::ir::{Body, Field, MessageId, OpId, OpKind, Owner};
 use crate::golang::syntax::Parameter;
 use crate::golang::typed::{Callable, GoType, TypeName};
 
@@ -42,11 +42,21 @@ pub(super) struct Graph<'p> {
     pub calls: Vec<Call<'p>>,
     /// Nodes that code which the graph does not show can read or fill, such as a closure's parameters.
     pub exposed: FxHashSet<Node>,
-    /// Where the value of a node goes, or comes from, and by which operation.
-    moves: FxHashMap<(Node, Way), Vec<(Node, OpId)>>,
+    /// Each with the type of the value that passes along it.
+    edges: FxHashMap<(Node, Way), Vec<(Edge, &'p GoType)>>,
     accesses_by_name: FxHashMap<Arc<str>, Vec<usize>>,
+    accesses_by_slot: FxHashMap<Slot, Vec<usize>>,
+    accesses_by_owner: FxHashMap<Node, Vec<usize>>,
     accesses_by_value: FxHashMap<Node, usize>,
-    entries: FxHashMap<(Node, Way), Vec<(usize, Port)>>,
+}
+
+/// Where the value of a node goes, or comes from.
+#[derive(Clone, Copy)]
+pub(super) enum Edge {
+    /// To another node, by that operation.
+    Move(Node, OpId),
+    /// Into the call with that index.
+    Call(usize, Port),
 }
 
 /// The receiver is the first parameter.
@@ -105,7 +115,8 @@ pub(super) enum Target<'p> {
 impl<'p> Graph<'p> {
     pub fn empty(body: &'p Body, function: Option<Callable<'p>>) -> Self {
         let (ports, references, accesses, calls, exposed) = Default::default();
-        let (moves, accesses_by_name, accesses_by_value, entries) = Default::default();
+        let (edges, accesses_by_name, accesses_by_slot, accesses_by_owner, accesses_by_value) =
+            Default::default();
         Self {
             body,
             function,
@@ -114,22 +125,26 @@ impl<'p> Graph<'p> {
             accesses,
             calls,
             exposed,
-            moves,
+            edges,
             accesses_by_name,
+            accesses_by_slot,
+            accesses_by_owner,
             accesses_by_value,
-            entries,
         }
     }
 
     /// `to = from`
-    pub fn add_move(&mut self, from: Node, to: Node, op: OpId) {
-        self.moves.entry((from, Way::Forward)).or_default().push((to, op));
-        self.moves.entry((to, Way::Backward)).or_default().push((from, op));
+    pub fn add_move(&mut self, from: Node, to: Node, op: OpId, ty: &'p GoType) {
+        self.edges.entry((from, Way::Forward)).or_default().push((Edge::Move(to, op), ty));
+        self.edges.entry((to, Way::Backward)).or_default().push((Edge::Move(from, op), ty));
     }
 
     pub fn add_access(&mut self, access: Access) {
-        self.accesses_by_name.entry(Arc::clone(access.slot.name())).or_default().push(self.accesses.len());
-        self.accesses_by_value.insert(access.value, self.accesses.len());
+        let index: usize = self.accesses.len();
+        self.accesses_by_name.entry(Arc::clone(access.slot.name())).or_default().push(index);
+        self.accesses_by_slot.entry(access.slot.clone()).or_default().push(index);
+        self.accesses_by_owner.entry(access.owner).or_default().push(index);
+        self.accesses_by_value.insert(access.value, index);
         self.accesses.push(access);
     }
 
@@ -137,32 +152,55 @@ impl<'p> Graph<'p> {
     pub fn index_calls(&mut self) {
         for (index, call) in self.calls.iter().enumerate() {
             for way in [Way::Forward, Way::Backward] {
-                for (port, node) in call.entries(way) {
-                    self.entries.entry((*node, way)).or_default().push((index, *port));
+                for &(port, node) in call.entries(way) {
+                    let edge = (Edge::Call(index, port), call.type_at(self.body, port));
+                    self.edges.entry((node, way)).or_default().push(edge);
                 }
             }
         }
     }
 
-    pub fn moves_from(&self, node: Node, way: Way) -> &[(Node, OpId)] {
-        self.moves.get(&(node, way)).map_or(&[], Vec::as_slice)
+    pub fn edges(&self, node: Node, way: Way) -> &[(Edge, &'p GoType)] {
+        self.edges.get(&(node, way)).map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether a search can go on from `node` other than by an edge or into a field.
+    pub fn passes_on_anything(&self, node: Node, way: Way) -> bool {
+        self.exposed.contains(&node)
+            || self.ports.iter().any(|(_, port)| *port == node)
+            || self.access_of_value(node).is_some_and(|access| !access.unwraps(way))
+    }
+
+    /// The fields that are loaded from `node` or stored in it.
+    pub fn slots_of(&self, node: Node) -> impl Iterator<Item = &Slot> {
+        self.accesses_by_owner.get(&node).into_iter().flatten().map(|index| &self.accesses[*index].slot)
     }
 
     pub fn indices_named(&self, name: &str) -> &[usize] {
         self.accesses_by_name.get(name).map_or(&[], Vec::as_slice)
     }
 
-    pub fn accesses_named(&self, name: &str) -> impl Iterator<Item = &Access> {
-        self.indices_named(name).iter().map(|index| &self.accesses[*index])
+    pub fn accesses_of(&self, slot: &Slot) -> impl Iterator<Item = &Access> + use<'_, 'p> {
+        self.accesses_by_slot.get(slot).into_iter().flatten().map(|index| &self.accesses[*index])
+    }
+
+    /// A field of a value of unknown type is known by its name alone, so it may be any struct's.
+    pub fn accesses_that_may_be(&self, slot: &Slot) -> Vec<&Access> {
+        match slot {
+            Slot::Field(Field { owner: Owner::Unknown, name, .. }) => {
+                let named = self.indices_named(name).iter().map(|index| &self.accesses[*index]);
+                named.filter(|it| matches!(&it.slot, Slot::Field(field) if !field.is_in_message())).collect()
+            }
+            Slot::Field(Field { owner: Owner::Struct(_), name, .. }) => {
+                let untyped = Slot::field(Owner::Unknown, Arc::clone(name));
+                self.accesses_of(slot).chain(self.accesses_of(&untyped)).collect()
+            }
+            _ => self.accesses_of(slot).collect(),
+        }
     }
 
     pub fn access_of_value(&self, node: Node) -> Option<&Access> {
         self.accesses.get(*self.accesses_by_value.get(&node)?)
-    }
-
-    /// The calls that `node` leads into, each with the port.
-    pub fn calls_entered_from(&self, node: Node, way: Way) -> &[(usize, Port)] {
-        self.entries.get(&(node, way)).map_or(&[], Vec::as_slice)
     }
 
     /// In `copy.List = make([]T, len(job.List))`, each of the two accesses gives the other, also if they are
@@ -172,13 +210,14 @@ impl<'p> Graph<'p> {
             let is_result = |to: Node| {
                 self.ports.iter().any(|port| matches!(port, (Port::Result(_), result) if *result == to))
             };
-            self.moves_from(node, Way::Forward).iter().any(|(to, _)| is_result(*to))
+            self.edges(node, Way::Forward)
+                .iter()
+                .any(|edge| matches!(edge, (Edge::Move(to, _), _) if is_result(*to)))
         };
-        self.accesses_named(access.slot.name()).find(|other| {
+        self.accesses_of(&access.slot).find(|other| {
             let (load, store) =
                 if access.kind == AccessKind::Load { (access, *other) } else { (*other, access) };
             (load.kind, store.kind) == (AccessKind::Load, AccessKind::Store)
-                && load.slot == store.slot
                 && load.owner != store.owner
                 && self.ports.contains(&(Port::Parameter(0), load.owner))
                 && is_returned(store.owner)
@@ -218,6 +257,14 @@ impl Call<'_> {
     pub fn entries(&self, way: Way) -> &[(Port, Node)] {
         way.pick(&self.given, &self.taken)
     }
+
+    /// That of the argument at `port`, if the call is written out.
+    pub fn type_at<'b>(&self, body: &'b Body, port: Port) -> &'b GoType {
+        match (&body[self.op].kind, port) {
+            (OpKind::Call(call), Port::Parameter(index)) => &body[call.arguments[index]].ty,
+            _ => &GoType::Unknown,
+        }
+    }
 }
 
 impl Slot {
@@ -236,15 +283,6 @@ impl Slot {
             Some(*message)
         } else {
             None
-        }
-    }
-
-    /// Whether the two may be the same. A field of a value of unknown type is known by its name alone.
-    pub fn may_be(&self, other: &Self) -> bool {
-        let (Self::Field(one), Self::Field(other)) = (self, other) else { return self == other };
-        match (&one.owner, &other.owner) {
-            (Owner::Unknown, Owner::Struct(_)) | (Owner::Struct(_), Owner::Unknown) => one.name == other.name,
-            _ => one == other,
         }
     }
 

@@ -6,12 +6,14 @@
 mod builder;
 mod calls;
 mod code;
+mod fan;
 mod graph;
 mod paths;
 mod search;
 mod wire;
 
 use std::cell::{LazyCell, OnceCell};
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -44,12 +46,24 @@ pub(super) fn find<'p>(
     let wire = Wire::new(schemas.files(), transfers);
     for comparison in comparisons {
         let starts: Vec<[OnceCell<Vec<Start>>; 2]> = vec![Default::default(); comparison.conversions.len()];
+        let only_overlaps: bool = comparison.only_overlaps();
+        let losses: Vec<usize> =
+            comparison.conversions.iter().map(|it| comparison.losses(Some(it))).collect();
+        let missing: usize = comparison.losses(None);
         let witnesses = comparison.gaps().filter(|gap| is_in_question(comparison, *gap)).map(|gap| {
-            let questions =
-                Questions { code: &code, wire: &wire, comparison, starts: &starts, go_field: gap.go_field };
+            let questions = Questions {
+                code: &code,
+                wire: &wire,
+                comparison,
+                starts: &starts,
+                only_overlaps,
+                go_field: gap.go_field,
+            };
             let witness = match gap.conversion {
-                Some(index) => Some(questions.about_conversion(&comparison.conversions[index])),
-                None => questions.about_missing_field(),
+                Some(index) => {
+                    Some(questions.about_conversion(&comparison.conversions[index], losses[index]))
+                }
+                None => questions.about_missing_field(missing),
             };
             Some((gap, witness?))
         });
@@ -73,13 +87,15 @@ struct Questions<'q, 'p> {
     comparison: &'q Comparison<'q>,
     /// For each conversion, where a search sets out forward and backward. They are the same for every field.
     starts: &'q [[OnceCell<Vec<Start>>; 2]],
+    /// See [`Comparison::only_overlaps`].
+    only_overlaps: bool,
     go_field: usize,
 }
 
 impl Questions<'_, '_> {
     /// No conversion can carry the field, so any sender and any receiver make a witness, if they are on one
     /// route: what is set in a request is not what is read from a response.
-    fn about_missing_field(&self) -> Option<Witness> {
+    fn about_missing_field(&self, losses: usize) -> Option<Witness> {
         let (mut set, mut sender) = self.ask_all(Way::Backward, None)?;
         let mut read = Answer::No;
         if !matches!(set.answer, Answer::No) {
@@ -92,9 +108,9 @@ impl Questions<'_, '_> {
                 (set, sender, read) = (other_set, other_sender, any_read.answer);
             }
         }
-        let is_excerpt: bool = !sender.is_declared && self.comparison.only_overlaps();
+        let is_excerpt: bool = !sender.is_declared && self.only_overlaps;
         let lost = if is_excerpt { Answer::Unknown(Obstacle::Excerpt) } else { lost_in(sender) };
-        Some(Witness { set: set.answer, lost, read })
+        Some(Witness { set: set.answer, lost, read, losses })
     }
 
     /// The strongest answer on the struct's side: forward from any receiver, or backward from any sender.
@@ -113,7 +129,7 @@ impl Questions<'_, '_> {
     }
 
     /// The struct's side is asked first, as that is where most gaps turn out harmless.
-    fn about_conversion(&self, conversion: &Conversion) -> Witness {
+    fn about_conversion(&self, conversion: &Conversion, losses: usize) -> Witness {
         let (way, opposite) = match conversion.direction {
             Direction::ToProto => (Way::Backward, Direction::ToGo),
             Direction::ToGo => (Way::Forward, Direction::ToProto),
@@ -131,11 +147,11 @@ impl Questions<'_, '_> {
             }
         }
         let (set, read) = way.pick((in_message.clone(), in_struct.clone()), (in_struct, in_message));
-        Witness { set, lost: self.loss_in(conversion), read }
+        Witness { set, lost: self.loss_in(conversion), read, losses }
     }
 
     fn loss_in(&self, conversion: &Conversion) -> Answer {
-        let are_two_things: bool = self.comparison.is_rebuilt() || self.comparison.only_overlaps();
+        let are_two_things: bool = self.comparison.is_rebuilt() || self.only_overlaps;
         let is_excerpt: bool = conversion.is_excerpt || (!conversion.is_declared && are_two_things);
         match conversion.outcomes[self.go_field] {
             Outcome::Unassigned if conversion.assigned.contains(&self.go_field) => {
@@ -154,9 +170,11 @@ impl Questions<'_, '_> {
     fn ask(&self, conversion: &Conversion, way: Way, route: Option<&Slot>) -> Routed {
         let Comparison { go_fields, message, .. } = self.comparison;
         let go_field = &go_fields[self.go_field];
-        let field = match go_field.field.filter(|_| !starts_in_struct(conversion, way)) {
-            Some(field) => Slot::field(Owner::Message(MessageId::of(message)), field.name().into()),
-            None => Slot::field(go_field.owner.clone(), Arc::clone(&go_field.go.name)),
+        let field: Slot = match go_field.field {
+            Some(field) if !starts_in_struct(conversion, way) => {
+                Slot::field(Owner::Message(MessageId::of(message)), field.name().into())
+            }
+            _ => Slot::field(go_field.owner.clone(), Arc::clone(&go_field.go.name)),
         };
         let wrong_copy = conversion.outcomes[self.go_field].crossing().map(|crossing| &crossing.statement);
         match self.starts(conversion, way) {
@@ -184,25 +202,30 @@ impl Questions<'_, '_> {
     /// If a constructor touches them, it is what that returns.
     fn siblings(&self, conversion: &Conversion, way: Way) -> Vec<Start> {
         let Comparison { go_fields, message, .. } = self.comparison;
-        let owners: FxHashSet<Owner> = match starts_in_struct(conversion, way) {
-            true => go_fields.iter().map(|go_field| go_field.owner.clone()).collect(),
-            false => [Owner::Message(MessageId::of(message))].into_iter().collect(),
+        let owners: FxHashSet<Owner> = if starts_in_struct(conversion, way) {
+            go_fields.iter().map(|go_field| go_field.owner.clone()).collect()
+        } else {
+            [Owner::Message(MessageId::of(message))].into_iter().collect()
         };
         let is_sibling = |access: &Access| {
             matches!(&access.slot, Slot::Field(Field { owner, .. }) if owners.contains(owner))
                 && !access.unwraps(way)
         };
-        let mut places: BTreeMap<GraphId, Vec<&Span>> = BTreeMap::new();
+        let mut places: BTreeMap<GraphId, Vec<Span>> = BTreeMap::new();
         for place in &conversion.places {
             if let Some(graph) = self.code.graph_at(place) {
-                places.entry(graph).or_default().push(&place.span);
+                places.entry(graph).or_default().push(place.span.clone());
             }
         }
         let (mut at_places, mut nearby, mut constructed): (Vec<Start>, Vec<Start>, Vec<Start>) =
             Default::default();
         for (id, spans) in places {
             let graph = &self.code[id];
-            let is_at_place = |span: &Span| spans.iter().any(|place| place.contains(&span.start));
+            let spans: Vec<Span> = outermost(spans);
+            let is_at_place = |span: &Span| {
+                let next: Option<&Span> = spans.get(spans.partition_point(|place| place.end <= span.start));
+                next.is_some_and(|place| place.contains(&span.start))
+            };
             for access in graph.accesses.iter().filter(|access| is_sibling(access)) {
                 let start = Start { graph: id, node: access.owner, op: access.op };
                 if is_at_place(&access.span) { &mut at_places } else { &mut nearby }.push(start);
@@ -218,6 +241,13 @@ impl Questions<'_, '_> {
         }
         [at_places, nearby, constructed].into_iter().find(|starts| !starts.is_empty()).unwrap_or_default()
     }
+}
+
+/// In the order of the text, without those that lie within another.
+fn outermost(mut spans: Vec<Span>) -> Vec<Span> {
+    spans.sort_unstable_by_key(|span| (span.start, Reverse(span.end)));
+    spans.dedup_by(|inner, outer| inner.end <= outer.end);
+    spans
 }
 
 fn lost_in(conversion: &Conversion) -> Answer {

@@ -91,7 +91,7 @@ impl Wire {
     }
 
     /// One for each struct field.
-    pub(super) fn of_go_fields(comparison: &Comparison<'_>, program: &Program<'_>) -> Vec<Option<Self>> {
+    pub fn of_go_fields(comparison: &Comparison<'_>, program: &Program<'_>) -> Vec<Option<Self>> {
         let fields: GoFields = fields_of(comparison, program);
         comparison.go_fields.iter().map(|go_field| Self::among(&fields, program, go_field.field?)).collect()
     }

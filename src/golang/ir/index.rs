@@ -8,7 +8,7 @@ use camino::Utf8Path;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::words::Words;
-use super::{Bodies, Body, Field, OpId, OpKind, Owner, Root, Target};
+use super::{Bodies, Body, Field, Make, OpId, OpKind, Owner, Place, Root, Target, VariableId};
 use crate::base::source::Source;
 use crate::golang::go_name;
 use crate::golang::typed::{Callable, Locator, PackageFile, Program, TypeName, Unit, UnitId};
@@ -23,8 +23,11 @@ pub struct Index<'p> {
     pub words: Words,
     bodies: &'p Bodies,
     callers: RefCell<FxHashMap<UnitId, Rc<[Site<'p>]>>>,
-    /// By their name, and for an unexported one its package.
+    /// Where methods are called or taken as values. By name, and for an unexported one by package, as the next.
+    method_uses: RefCell<FxHashMap<(String, String), Rc<[Site<'p>]>>>,
     methods: RefCell<FxHashMap<(String, String), Methods<'p>>>,
+    /// For each unit, its calls and function values by the function's name.
+    function_ops: RefCell<FxHashMap<UnitId, FxHashMap<&'p str, Vec<OpId>>>>,
     implementations: RefCell<FxHashMap<(UnitId, OpId), Methods<'p>>>,
 }
 
@@ -35,8 +38,17 @@ impl<'p> Index<'p> {
         files: &[&Utf8Path],
         locator: &dyn Locator,
     ) -> Self {
-        let (callers, methods, implementations) = Default::default();
-        Self { program, words: Words::new(files, locator), bodies, callers, methods, implementations }
+        let (callers, method_uses, methods, function_ops, implementations) = Default::default();
+        Self {
+            program,
+            words: Words::new(files, locator),
+            bodies,
+            callers,
+            method_uses,
+            methods,
+            function_ops,
+            implementations,
+        }
     }
 
     pub fn body(&self, unit: Unit<'p>) -> &'p Body {
@@ -75,31 +87,27 @@ impl<'p> Index<'p> {
             return Rc::clone(known);
         }
         let (name, package) = (callee.file.syntax.text(&callee.function.name), &callee.file.package);
-        let is_method: bool = callee.function.receiver.is_some();
-        let mut mentions = self.mentions(name, package, &|before, _| !is_method || is_selected(before));
-        let can_name = |file: &PackageFile| {
-            file.package == *package || file.syntax.imports.iter().any(|import| import.path == **package)
+        let candidates: Rc<[Site<'p>]> = if callee.function.receiver.is_some() {
+            self.method_uses(name, package)
+        } else {
+            let mut mentions = self.mentions(name, package, &|_, _| true);
+            mentions.retain(|(file, _)| {
+                file.package == *package || file.syntax.imports.iter().any(|import| import.path == **package)
+            });
+            self.function_uses(name, mentions)
         };
-        mentions.retain(|(file, _)| is_method || can_name(file));
-
-        let leads_to_callee = |body: &Body, kind: &OpKind| match kind {
+        let leads_to_callee = |&(unit, op): &Site<'p>| match &self.body(unit)[op].kind {
             OpKind::Function { declared, .. } => *declared == Some(callee.id()),
             OpKind::Call(call) => match &call.target {
                 Target::Function(called) => *called == callee.id(),
                 Target::Interface { interface, signature } => {
-                    body.text(&call.name) == name && self.program.implements(callee, interface, signature)
+                    self.program.implements(callee, interface, signature)
                 }
                 _ => false,
             },
             _ => false,
         };
-        let in_unit = |unit: Unit<'p>| {
-            let body: &Body = self.body(unit);
-            body.all_ops()
-                .filter(move |(_, op)| leads_to_callee(body, &op.kind))
-                .map(move |(id, _)| (unit, id))
-        };
-        let found: Rc<[Site<'p>]> = units_around(mentions).into_iter().flat_map(in_unit).collect();
+        let found: Rc<[Site<'p>]> = candidates.iter().copied().filter(leads_to_callee).collect();
         self.callers.borrow_mut().insert(callee.id(), Rc::clone(&found));
         found
     }
@@ -130,20 +138,62 @@ impl<'p> Index<'p> {
         }
         let body: &'p Body = self.body(Unit::Function(method));
         let receiver = Root::Variable(*body.function().parameters.first()?);
+        let result: Option<VariableId> = body.function().named_results.first().copied();
+        // `return ""`, or a bare `return` while the named result is still zero.
+        let is_zero = |value: &OpKind| {
+            value.is_zero() || (result.is_some() && value.place().and_then(Place::variable) == result)
+        };
         let mut found: Option<&'p Field> = None;
         for op in &body.ops {
             match &op.kind {
-                OpKind::Constant(_) | OpKind::Load(_) | OpKind::Compute { .. } => {}
-                OpKind::Return(values) if matches!(values[..], [only] if body[only].kind.is_zero()) => {}
+                OpKind::Constant(_) | OpKind::Make(Make::Zero) | OpKind::Load(_) | OpKind::Compute { .. } => {
+                }
+                OpKind::Store(_, value) if matches!(body[*value].kind, OpKind::Make(Make::Zero)) => {}
+                OpKind::Return(values) if matches!(values[..], [only] if is_zero(&body[only].kind)) => {}
                 OpKind::Return(values) if let ([only], None) = (&values[..], found) => {
                     let place = body[*only].kind.place().filter(|place| place.root == receiver)?;
                     let mut fields = place.fields().filter(|(field, _)| !field.is_transparent);
-                    found = Some(fields.next().filter(|_| fields.next().is_none())?.0);
+                    let (Some((field, _)), None) = (fields.next(), fields.next()) else { return None };
+                    found = Some(field);
                 }
                 _ => return None,
             }
         }
         found
+    }
+
+    fn method_uses(&self, name: &str, package: &str) -> Rc<[Site<'p>]> {
+        let find =
+            || self.function_uses(name, self.mentions(name, package, &|before, _| is_selected(before)));
+        Rc::clone(self.method_uses.borrow_mut().entry(scoped(name, package)).or_insert_with(find))
+    }
+
+    /// The operations at `mentions` of `name` that call a function, or take one as a value.
+    fn function_uses(&self, name: &str, mentions: Vec<(&'p PackageFile, usize)>) -> Rc<[Site<'p>]> {
+        let in_unit = |unit: Unit<'p>| {
+            let mut known = self.function_ops.borrow_mut();
+            let by_name = known.entry(unit.id()).or_insert_with(|| self.function_ops_in(unit));
+            by_name.get(name).into_iter().flatten().map(|op| (unit, *op)).collect::<Vec<Site<'p>>>()
+        };
+        units_around(mentions).into_iter().flat_map(in_unit).collect()
+    }
+
+    fn function_ops_in(&self, unit: Unit<'p>) -> FxHashMap<&'p str, Vec<OpId>> {
+        let (body, mut by_name): (&'p Body, FxHashMap<&'p str, Vec<OpId>>) =
+            (self.body(unit), FxHashMap::default());
+        for (id, op) in body.all_ops() {
+            let name: &'p str = match &op.kind {
+                OpKind::Call(call) => body.text(&call.name),
+                OpKind::Function { declared: Some(declared), .. }
+                    if let Some(Callable { file, function }) = self.program.function(*declared) =>
+                {
+                    file.syntax.text(&function.name)
+                }
+                _ => continue,
+            };
+            by_name.entry(name).or_default().push(id);
+        }
+        by_name
     }
 
     /// The methods of that name which `package` can call.
@@ -157,8 +207,7 @@ impl<'p> Index<'p> {
             };
             mentions.into_iter().filter_map(declared).collect()
         };
-        let scope: &str = if name.starts_with(char::is_uppercase) { "" } else { package };
-        Rc::clone(self.methods.borrow_mut().entry((name.to_owned(), scope.to_owned())).or_insert_with(find))
+        Rc::clone(self.methods.borrow_mut().entry(scoped(name, package)).or_insert_with(find))
     }
 
     fn spelling(&self, field: &Field, accessor: &str, fits: &dyn Fn(&str, &str) -> bool) -> Vec<Unit<'p>> {
@@ -192,6 +241,11 @@ impl<'p> Index<'p> {
             .filter_map(|(source, offsets)| Some((self.program.file(&source.path)?, offsets)));
         files.flat_map(|(file, offsets)| offsets.into_iter().map(move |offset| (file, offset))).collect()
     }
+}
+
+/// An unexported name means something else in each package.
+fn scoped(name: &str, package: &str) -> (String, String) {
+    (name.to_owned(), if name.starts_with(char::is_uppercase) { String::new() } else { package.to_owned() })
 }
 
 fn is_selected(text_before: &str) -> bool {

@@ -104,9 +104,14 @@ impl Field {
     }
 }
 
-/// Fields of one name rarely differ, and an owner is long to hash.
+/// An import path is long to hash, and the other names tell nearly all fields apart.
 impl Hash for Field {
     fn hash<H: Hasher>(&self, state: &mut H) {
         self.name.hash(state);
+        match &self.owner {
+            Owner::Message(message) => message.hash(state),
+            Owner::Struct(owner) => owner.name.hash(state),
+            Owner::Unknown => {}
+        }
     }
 }

@@ -1,3 +1,5 @@
+use std::cell::LazyCell;
+
 use super::witnessed::witnessed;
 use crate::base::finding::{Finding, Severity};
 use crate::drift::{AddedTo, ComparedField, Comparison, Conversion, Direction, Outcome, Verdict};
@@ -36,13 +38,15 @@ field to a conversion that was whole. If that is meant, say why in an allow comm
 
 fn check(comparison: &Comparison<'_>, program: &Program<'_>) -> Vec<Finding> {
     let mut findings: Vec<Finding> = Vec::new();
+    let wires = LazyCell::new(|| Wire::of_go_fields(comparison, program));
     for conversion in &comparison.conversions {
+        let shares_place: bool = has_old_gap(comparison, conversion);
         let (mut left_out, mut uncured): (Vec<(&ComparedField<'_>, Wire)>, Vec<Finding>) = Default::default();
         for (index, go_field) in comparison.go_fields.iter().enumerate() {
             let field = go_field.field.filter(|field| !field.is_deprecated());
             let (Outcome::Unassigned, Some(field)) = (&conversion.outcomes[index], field) else { continue };
             let is_assigned = conversion.assigned.contains(&index);
-            let finding = finding(comparison, conversion, go_field, is_assigned);
+            let finding = Finding { shares_place, ..finding(comparison, conversion, go_field, is_assigned) };
             match witnessed(finding, comparison, go_field, Some(conversion)) {
                 // A new line would undo what the code says.
                 Some(finding) if is_assigned => {
@@ -51,7 +55,7 @@ fn check(comparison: &Comparison<'_>, program: &Program<'_>) -> Vec<Finding> {
                 Some(finding) if comparison.is_rebuilt() => {
                     findings.push(finding.help(format!("copy it to `{}`", field.name())))
                 }
-                Some(finding) if let Some(wire) = Wire::of(comparison, program, field) => {
+                Some(finding) if let Some(wire) = wires[index].clone() => {
                     left_out.push((go_field, wire));
                     uncured.push(finding);
                 }
@@ -79,16 +83,18 @@ fn finding<'a>(
         Direction::ToProto => "it is never sent",
         Direction::ToGo => "it becomes zero here",
     };
-    let mut others = comparison.go_fields.iter().zip(&conversion.outcomes).zip(&conversion.verdicts);
-    let shares_place: bool = others.any(|((other, outcome), verdict)| {
-        other.field.is_some() && outcome.is_gap() && *verdict == Verdict::Old
-    });
     let message: String = message(comparison, conversion, go_field);
-    let finding = Finding::new(comparison.subject(go_field), conversion.site.location.clone(), message)
+    Finding::new(comparison.subject(go_field), conversion.site.location.clone(), message)
         .label(label)
         .anchor(go_field.go.location.clone())
-        .in_function(&conversion.site.function);
-    Finding { shares_place, ..finding }
+        .in_function(&conversion.site.function)
+}
+
+fn has_old_gap(comparison: &Comparison<'_>, conversion: &Conversion) -> bool {
+    let mut all = comparison.go_fields.iter().zip(&conversion.outcomes).zip(&conversion.verdicts);
+    all.any(|((go_field, outcome), verdict)| {
+        go_field.field.is_some() && outcome.is_gap() && *verdict == Verdict::Old
+    })
 }
 
 fn message<'a>(comparison: &Comparison<'a>, conversion: &Conversion, go_field: &ComparedField<'a>) -> String {

@@ -19,8 +19,8 @@ pub(super) fn witnessed<'a>(
     }
     if verdict.is_error() {
         finding.evidence = Evidence::Change;
-    } else if witness.is_some_and(Witness::is_proven) {
-        finding.evidence = Evidence::Witness { losses: comparison.losses(conversion) };
+    } else if let Some(proven) = witness.filter(|witness| witness.is_proven()) {
+        finding.evidence = Evidence::Witness { losses: proven.losses };
     }
     let Some(Witness { set, lost, read, .. }) = witness else { return Some(finding) };
     finding = with_answer(finding, set, "set", "decoded");

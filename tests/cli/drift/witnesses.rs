@@ -108,6 +108,7 @@ fn a_field_that_nothing_reads_after_the_conversion_is_no_finding() {
     for code in [
         "func f(m *pb.Job) { println(decode(m).ID) }",
         "func f(m *pb.Job, own Job) { decode(m); println(own.Note) }",
+        "func (j *Job) GetNote() (note string) { if j != nil { return j.Note }; return }\nfunc f(m *pb.Job) { j := decode(m); keep(Job{Note: j.GetNote()}) }\nfunc keep(Job) {}",
         "func (j Job) GetNote() string { return j.Note }\nfunc f(m *pb.Job) { keep(Job{Note: decode(m).GetNote()}) }\nfunc keep(Job) {}",
     ] {
         assert_eq!(verdict(&[SEND, code]), "", "{code}");
@@ -129,6 +130,41 @@ fn decoding_sets_a_field_and_encoding_reads_it() {
     let project = program(&[SEND, save].concat());
     project.edit("wire.go", "Note            string", "Note string `json:\"-\"`");
     assert_eq!(verdicts(&project), [""; 0]);
+}
+
+#[test]
+fn a_decoder_sets_a_field_that_code_only_takes_from_a_message() {
+    let load = "func f(c pb.QueueClient, text []byte) { var j Job; json.Unmarshal(text, &j); c.Put(ctx, encode(j)) }\n";
+    let project = program(&[load, &RECEIVE.replace("Note", "Zone")].concat());
+    project.edit("wire.go", ", Zone: j.Zone", "");
+    assert_eq!(verdicts(&project), ["listed Job.Zone, decoded here, lost here, read here"]);
+}
+
+#[test]
+fn of_the_ways_out_of_a_channel_a_value_takes_only_those_for_its_type() {
+    let publish = "var events = make(chan any)\nfunc f(m *pb.Job) { events <- decode(m) }
+type Other struct{ Note string }\ntype Outer struct{ Job }\n";
+    let encoded = "listed Job.Note, set here, lost here, encoded here";
+    for (consumer, expected) in [
+        ("func g() { switch e := (<-events).(type) { case Other: json.Marshal(e) } }", ""),
+        (
+            "func g() { switch e := (<-events).(type) { case Other: json.Marshal(e); case Job: println(e.Note) } }",
+            SEEN,
+        ),
+        ("func g() { e := <-events; if j, ok := e.(Job); ok { json.Marshal(j) } }", encoded),
+        ("func g() { e := <-events; json.Marshal(Outer{Job: e.(Job)}) }", encoded),
+        ("func g() { json.Marshal(<-events) }", encoded),
+    ] {
+        assert_eq!(verdict(&[SEND, publish, consumer]), expected, "{consumer}");
+    }
+}
+
+#[test]
+fn a_cast_to_another_struct_ends_the_trail() {
+    let cast =
+        "type Draft Job\nfunc f(m *pb.Job) { show(Draft(decode(m))) }\nfunc show(d Draft) { println(d.Note) }
+func other(j Job) { println(j.Note) }";
+    assert_eq!(verdict(&[SEND, cast]), "counted Job.Note, set here, lost here");
 }
 
 #[test]
@@ -171,16 +207,19 @@ fn an_excerpt_is_no_witness_where_the_two_types_only_overlap() {
         let project = program(&[sender, RECEIVE].concat());
         assert_eq!(verdicts(&project), [SEEN]);
         project.edit("pb/jobs.proto", "zone = 3;", "zone = 3; bool urgent = 4;");
-        assert!(verdicts(&project).contains(&SEEN.to_owned()), "{sender}");
-        for (file, old, new) in [
-            ("pb/jobs.proto", "Job", "Task"),
-            ("wire.go", "pb.Job", "pb.Task"),
-            ("main.go", "pb.Job", "pb.Task"),
-        ] {
-            project.write(file, project.read(file).replace(old, new));
-        }
         assert!(verdicts(&project).contains(&verdict.to_owned()), "{sender}");
     }
+}
+
+#[test]
+fn a_field_that_the_conversions_take_there_and_back_does_not_make_two_things_of_them() {
+    let save = "func f() { save(nil, Job{Note: \"n\"}) }
+func save(c pb.QueueClient, j Job) { c.Put(ctx, &pb.Job{Id: j.ID, Owner: j.Owner, Zone: j.Zone, Version: 2}) }\n";
+    let project = program(&[save, RECEIVE].concat());
+    project.edit("pb/jobs.proto", "zone = 3;", "zone = 3; int32 version = 4;");
+    assert_eq!(verdicts(&project), ["counted Job.Note, set here, read here"]);
+    project.edit("wire.go", "{ return Job{", "{ if m.Version != 2 { panic(1) }; return Job{");
+    assert_eq!(verdicts(&project), [SEEN]);
 }
 
 #[test]

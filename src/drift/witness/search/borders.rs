@@ -32,8 +32,8 @@ impl Search<'_, '_> {
         if self.paths.inwards(path).any(is_hidden) {
             self.lose_track(path);
         } else if package.is_some_and(is_codec) {
-            // If code sets the field, a decoder may only give back what that code stored.
-            let may_be_stored = self.way == Way::Backward && self.code.is_used(field, Way::Backward);
+            // If code makes a value for the field, a decoder may only give back what that code stored.
+            let may_be_stored = self.way == Way::Backward && self.code.has_origin_in_code(field);
             self.answer.raise(if may_be_stored {
                 Answer::Unknown(Obstacle::Untraced)
             } else {
@@ -49,8 +49,8 @@ impl Search<'_, '_> {
         }
     }
 
-    /// The value passes through an exported function or interface of `package`, which other modules may be
-    /// behind. They are taken to be, unless a program of the checkout itself is behind it, and so `has_local_caller`.
+    /// The value passes through an exported function or interface of `package`. Other modules are taken to be
+    /// behind it, unless a program of the checkout is.
     pub(super) fn pass_api(&mut self, package: &str, place: Location, path: Path, has_local_caller: bool) {
         if has_local_caller && self.code.index.words.is_in_program(package) {
             self.lose_track(path);

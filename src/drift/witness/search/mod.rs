@@ -14,7 +14,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::base::source::Location;
 use crate::drift::answer::{Actor, Answer, Obstacle};
 use crate::drift::witness::code::{Code, GraphId};
-use crate::drift::witness::graph::{Access, AccessKind, Node, Port, Slot, Target, Way};
+use crate::drift::witness::graph::{Access, AccessKind, Edge, Node, Port, Slot, Target, Way};
 use crate::drift::witness::paths::{Path, Paths};
 use crate::drift::witness::wire::Wire;
 use crate::golang::ir::{Field, OpId, OpKind, Owner};
@@ -137,7 +137,9 @@ impl<'s, 'p> Search<'s, 'p> {
             });
         }
         let mut route: Option<Path> = None;
-        while let Some(state) = search.pending.pop_front().filter(|_| !search.answer.is_seen()) {
+        while !search.answer.is_seen()
+            && let Some(state) = search.pending.pop_front()
+        {
             if search.spent > BUDGET {
                 search.answer.raise(Answer::Unknown(Obstacle::Budget));
                 break;
@@ -167,24 +169,25 @@ impl<'s, 'p> Search<'s, 'p> {
             !refills.iter().any(|refill| !(is_call && *refill == op) && graph.body.can_precede(*refill, op))
                 && state.used_at.is_none_or(|used| graph.body.can_precede(op, used))
         };
-        for (next, _) in graph.moves_from(state.node, way).iter().filter(|(_, op)| is_in_time(*op)) {
-            self.reach(State { node: *next, used_at: None, ..state });
+        let (outer, _) = self.paths.split(state.path);
+        for edge in self.code.edges(state.graph, state.node, way).ways_for(outer) {
+            match *edge {
+                Edge::Move(node, op) if is_in_time(op) => self.reach(State { node, used_at: None, ..state }),
+                Edge::Call(index, port) if is_in_time(graph.calls[index].op) => {
+                    let site = CallSite { visit: state.visit, graph: state.graph, index, route: state.route };
+                    self.enter(site, port, state.path);
+                }
+                _ => {}
+            }
         }
         if let Some(access) =
             graph.access_of_value(state.node).filter(|it| !it.unwraps(way) && is_in_time(it.op))
         {
             self.wrap(state, access);
         }
-        let (outer, _) = self.paths.split(state.path);
-        for access in graph.accesses_named(outer.name()).filter(|access| access.owner == state.node) {
-            if access.unwraps(way) && outer.may_be(&access.slot) && is_in_time(access.op) {
+        for access in graph.accesses_that_may_be(outer) {
+            if access.owner == state.node && access.unwraps(way) && is_in_time(access.op) {
                 self.unwrap(state, access);
-            }
-        }
-        for &(index, port) in graph.calls_entered_from(state.node, way) {
-            if is_in_time(graph.calls[index].op) {
-                let site = CallSite { visit: state.visit, graph: state.graph, index, route: state.route };
-                self.enter(site, port, state.path);
             }
         }
         for (port, _) in graph.ports.iter().filter(|(_, node)| *node == state.node && refills.is_empty()) {
@@ -219,18 +222,21 @@ impl<'s, 'p> Search<'s, 'p> {
 
     /// Goes on at every access of the outermost slot of `path`, whatever value it is a slot of.
     fn share(&mut self, path: Path, route: Option<Path>) {
-        match self.paths.split(path).0 {
-            _ if !self.shared.insert(path) => {}
-            Slot::Field(Field { owner: Owner::Unknown, .. }) => self.lose_track(path),
-            outer => {
-                for &(graph, index) in self.code.accesses(outer, self.way).iter() {
-                    let access = &self.code[graph].accesses[index];
-                    self.unwrap(
-                        State { visit: None, graph, node: access.owner, path, used_at: None, route },
-                        access,
-                    );
-                }
-            }
+        let (outer, inner) = self.paths.split(path);
+        if !self.shared.insert(path) {
+            return;
+        }
+        if matches!(outer, Slot::Field(Field { owner: Owner::Unknown, .. })) {
+            return self.lose_track(path);
+        }
+        let accesses = self.code.accesses_anywhere(outer, self.way);
+        let taken: Vec<&(GraphId, usize)> = match inner {
+            Some(inner) => accesses.ways_for(self.paths.split(inner).0).collect(),
+            None => accesses.all().iter().collect(),
+        };
+        for &(graph, index) in taken {
+            let access = &self.code[graph].accesses[index];
+            self.unwrap(State { visit: None, graph, node: access.owner, path, used_at: None, route }, access);
         }
     }
 
@@ -269,29 +275,32 @@ impl<'s, 'p> Search<'s, 'p> {
         let span = written.map_or(&graph.body[call.op].span, |written| &written.name);
         let (name, place, index) = (graph.body.text(span), graph.body.at(span), &self.code.index);
         let package: Option<&str> = written.and_then(|written| written.package.as_deref());
-        let may_cross: bool = written.is_some_and(|written| self.wire.is_crossed_by(written, name));
+        let wire: &Wire = self.wire;
+        let may_cross = || written.is_some_and(|written| wire.is_crossed_by(written, name));
         match &call.target {
             Target::Function(callee) | Target::FunctionValue(callee) if index.can_follow(*callee) => {
                 self.visit(site, *callee, port, path);
             }
             Target::InterfaceMethod(interface) => {
-                let implementations = index.implementations(graph.body, call.op);
-                for callee in implementations.iter() {
-                    self.visit(site, *callee, port, path);
-                }
+                let implementations = self.code.implementations(graph.body, call.op);
+                let is_implemented: bool = !implementations.all().is_empty();
+                let callees: Vec<&Callable<'p>> = if port == Port::Parameter(0) {
+                    implementations.ways_for(self.paths.split(path).0).collect()
+                } else {
+                    implementations.all().iter().collect()
+                };
+                callees.into_iter().for_each(|callee| self.visit(site, *callee, port, path));
                 match interface.name().filter(|interface| index.is_api(&interface.package, &interface.name)) {
-                    _ if may_cross && self.cross_wire(&place, path) => {}
+                    _ if may_cross() && self.cross_wire(&place, path) => {}
                     // The receiver brings its own method, so no other module is behind that.
                     _ if port == Port::Parameter(0) => self.lose_track(path),
-                    Some(interface) => {
-                        self.pass_api(&interface.package, place, path, !implementations.is_empty())
-                    }
-                    None if implementations.is_empty() => self.hand_out(package, name, place, path),
+                    Some(interface) => self.pass_api(&interface.package, place, path, is_implemented),
+                    None if !is_implemented => self.hand_out(package, name, place, path),
                     None => {}
                 }
             }
             Target::Unknown => self.lose_track(path),
-            _ if may_cross && self.cross_wire(&place, path) => {}
+            _ if may_cross() && self.cross_wire(&place, path) => {}
             _ => self.hand_out(package, name, place, path),
         }
     }
@@ -342,7 +351,7 @@ impl<'s, 'p> Search<'s, 'p> {
             Port::Result(_) => self.way == Way::Forward,
             Port::Parameter(_) => self.way == Way::Backward || graph.references.contains(&node),
         };
-        let Some(function) = graph.function.filter(|_| is_exit) else { return };
+        let (Some(function), true) = (graph.function, is_exit) else { return };
         if let Some(visit) = visit.map(|index| &mut self.visits[index]) {
             if !visit.exits.contains(&(port, path)) {
                 visit.exits.push((port, path));
@@ -351,12 +360,13 @@ impl<'s, 'p> Search<'s, 'p> {
             return;
         }
 
-        let callers = self.code.callers(function);
-        for &(graph, index) in callers.iter() {
-            self.resume(CallSite { visit: None, graph, index, route }, function, port, path);
-            if matches!(self.code[graph].calls[index].target, Target::FunctionValue(_)) {
-                self.lose_track(path);
-            }
+        let callers = self.code.callers(function, port, self.way);
+        for &((graph, index), node) in callers.nodes.ways_for(self.paths.split(path).0) {
+            let used_at = self.way.pick(None, self.code[graph].calls[index].arguments_at);
+            self.reach(State { visit: None, graph, node, path, used_at, route });
+        }
+        if callers.is_used_as_value {
+            self.lose_track(path);
         }
         let (name, place) =
             (graph.body.text(&function.function.name), graph.body.at(&function.function.name));
@@ -366,8 +376,8 @@ impl<'s, 'p> Search<'s, 'p> {
         }
         if self.code.index.is_api(&function.file.package, name) {
             // In a program, a function that nothing calls is a leftover. A method may be there for an interface.
-            self.pass_api(&function.file.package, place, path, !callers.is_empty() || !is_method);
-        } else if is_method && callers.is_empty() {
+            self.pass_api(&function.file.package, place, path, callers.is_called || !is_method);
+        } else if is_method && !callers.is_called {
             // A library may call it, through an interface of its own or by reflection.
             self.answer.raise(Answer::Unknown(Obstacle::Untraced));
         }

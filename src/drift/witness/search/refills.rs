@@ -3,7 +3,7 @@
 use super::{Search, State};
 use crate::drift::answer::{Answer, Obstacle};
 use crate::drift::witness::code::GraphId;
-use crate::drift::witness::graph::{AccessKind, Node, Port, Slot, Target, Way};
+use crate::drift::witness::graph::{AccessKind, Edge, Node, Port, Slot, Target, Way};
 use crate::golang::ir::OpId;
 
 impl<'s> Search<'s, '_> {
@@ -21,19 +21,18 @@ impl<'s> Search<'s, '_> {
 
     fn fills_in(&mut self, id: GraphId, owner: Node, field: &'s Slot) -> Vec<OpId> {
         let (code, graph) = (self.code, &self.code[id]);
-        let stores = graph.accesses_named(field.name()).filter(|access| {
-            let is_fill = access.kind == AccessKind::Store && access.namesake.is_none();
-            is_fill && access.owner == owner && access.slot == *field
+        let stores = graph.accesses_of(field).filter(|access| {
+            access.kind == AccessKind::Store && access.namesake.is_none() && access.owner == owner
         });
         let is_the_loss = |op: &OpId| self.wrong_copy == Some(&graph.body.at(&graph.body[*op].span));
         let mut fills: Vec<OpId> = stores.map(|store| store.op).filter(|op| !is_the_loss(op)).collect();
-        for &(index, port) in graph.calls_entered_from(owner, Way::Backward) {
-            let call = &graph.calls[index];
-            if let Target::Function(callee) = call.target
+        for edge in code.edges(id, owner, Way::Backward).ways_for(field) {
+            if let Edge::Call(index, port) = *edge
+                && let Target::Function(callee) = graph.calls[index].target
                 && code.index.can_follow(callee)
                 && self.fills(code.graph_of(callee), port, field)
             {
-                fills.push(call.op);
+                fills.push(graph.calls[index].op);
             }
         }
         fills
