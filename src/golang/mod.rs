@@ -24,4 +24,4 @@ pub use head::{ImportFinder, ImportSections, import_section, quoted_paths};
 pub use identifiers::{go_identifiers, go_members};
 pub use module_root::ModuleRoot;
 pub use modules::{Modules, cached};
-pub use naming::{go_name, go_package, go_scalar, go_type};
+pub use naming::{go_name, go_package, go_scalar, go_type, is_major_version};

@@ -47,6 +47,11 @@ pub fn go_name(name: &str) -> String {
     go
 }
 
+/// Whether `part` of an import path is one such as `v2`, which is not the package's name.
+pub fn is_major_version(part: &str) -> bool {
+    part.strip_prefix('v').is_some_and(|number| number.parse::<u8>().is_ok())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use super::layout;
 use super::tree::each_node;
 use crate::base::fix::TextEdit;
+use crate::golang::is_major_version;
 use crate::golang::syntax::{ExprKind, GoFile, Import, Node};
 
 struct GoImport {
@@ -26,9 +27,9 @@ fn import_for(file: &GoFile, path: &str) -> (String, Option<GoImport>) {
     let mut parts = path.rsplit('/');
     let (last, parent) = (parts.next().unwrap_or(path), parts.next().unwrap_or_default());
     let longer: String = [parent, last].concat().chars().filter(char::is_ascii_alphanumeric).collect();
-    // Kubernetes' convention for `core/v1` is `corev1`.
-    let is_version =
-        last.strip_prefix('v').is_some_and(|rest| rest.starts_with(|first: char| first.is_ascii_digit()));
+    // Kubernetes' convention for `core/v1` is `corev1`, and for `apps/v1beta1` it is `appsv1beta1`.
+    let prerelease = last.split_once("alpha").or(last.split_once("beta"));
+    let is_version: bool = is_major_version(prerelease.map_or(last, |(major, _)| major));
     let is_usable = !is_version && last.chars().all(|letter| letter.is_ascii_alphanumeric());
     let numbered = (2usize..).map(|number| format!("{longer}{number}"));
     let mut choices = is_usable.then(|| last.to_owned()).into_iter().chain([longer.clone()]).chain(numbered);

@@ -17,6 +17,7 @@ use super::package::{Callable, Entry, FileId, Package, PackageFile};
 use super::types::{Declared, GoType, TypeName};
 use crate::base::source::Source;
 use crate::golang::constraints::Build;
+use crate::golang::naming::is_major_version;
 use crate::golang::syntax::{Declaration, Extent, GoFile, TypeSpec, ValueSpec};
 
 /// Says where packages are, and gives the text of their files.
@@ -171,10 +172,9 @@ impl<'a> Program<'a> {
         }
         let imports = &file.syntax.imports;
         let plain = || imports.iter().filter(|import| import.alias.is_none());
-        let is_version = |part: &str| part.strip_prefix('v').is_some_and(|rest| rest.parse::<u8>().is_ok());
         let is_spelled = |path: &str| {
             path.rsplit('/').next() == Some(qualifier)
-                || path.rsplit(['/', '.', '-']).find(|part| !is_version(part)) == Some(qualifier)
+                || path.rsplit(['/', '.', '-']).find(|part| !is_major_version(part)) == Some(qualifier)
         };
         // A package's name is nearly always in its path, and that spares reading the others.
         let is_named = |path: &str| self.package_name(path).map(|name| name == qualifier);
@@ -182,7 +182,7 @@ impl<'a> Program<'a> {
         let found = imports
             .iter()
             .find(|import| import.alias.as_deref() == Some(qualifier))
-            .or_else(|| spelled.next().filter(|_| spelled.next().is_none() && !is_version(qualifier)))
+            .or_else(|| spelled.next().filter(|_| spelled.next().is_none() && !is_major_version(qualifier)))
             .or_else(|| {
                 plain().find(|import| is_spelled(&import.path) && is_named(&import.path) != Some(false))
             })
