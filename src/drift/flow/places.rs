@@ -7,7 +7,7 @@ use super::heap::{Purpose, Root, Statement, Store, Subject};
 use super::value::{Part, PlaceId, Read, Value};
 use crate::base::source::Span;
 use crate::drift::transfer::Role;
-use crate::golang::ir::{self, Make, Op, OpId, OpKind, Owner, Place, Selector, Step};
+use crate::golang::ir::{self, Container, Make, Op, OpId, OpKind, Owner, Place, Selector, Step};
 use crate::golang::typed::GoType;
 
 impl<'p> Frame<'_, 'p> {
@@ -37,8 +37,8 @@ impl<'p> Frame<'_, 'p> {
                     let selected: Value<'p> = self.heap.select(&value, field, purpose);
                     selected.map(|part| if part.is_same() { Part { read, ..part } } else { part })
                 }
-                Step::Element { index: Some(index), may_be_map } if purpose == Purpose::Read => {
-                    self.element(value, *index, *may_be_map)
+                Step::Element { index: Some(index), container } if purpose == Purpose::Read => {
+                    self.element(value, *index, *container == Container::Map)
                 }
                 Step::Element { .. } | Step::Pointee => value,
             };
@@ -84,8 +84,8 @@ impl<'p> Frame<'_, 'p> {
                     self.overwrite(only.place);
                 }
             }
-            [within @ .., Step::Element { index, may_be_map }] => {
-                if let (Some(key), true) = (index, may_be_map) {
+            [within @ .., Step::Element { index, container }] => {
+                if let (Some(key), Container::Map) = (index, container) {
                     value.merge(&self.value(*key).weakened(Role::Derived));
                 }
                 if literal.is_some() {

@@ -22,6 +22,17 @@ pub struct Body {
     pub ops: Vec<Op>,
     /// Each with the one around it.
     pub(super) guards: Vec<(Guard, Option<GuardId>)>,
+    pub(super) links: Links,
+}
+
+/// Each is worked out when something first asks.
+#[derive(Default)]
+pub(super) struct Links {
+    pub users: OnceLock<Vec<Vec<OpId>>>,
+    pub accesses: OnceLock<Vec<Vec<OpId>>>,
+    pub successors: OnceLock<Vec<Vec<BlockId>>>,
+    /// The operations, by where their text starts.
+    pub by_start: OnceLock<Vec<OpId>>,
 }
 
 /// The function, or one of its closures.
@@ -31,6 +42,8 @@ pub struct Routine {
     pub parameters: Vec<VariableId>,
     pub is_variadic: bool,
     pub result_count: usize,
+    /// Its last result is an `error`.
+    pub can_fail: bool,
     pub named_results: Vec<VariableId>,
     pub blocks: Vec<BlockId>,
     /// For a closure, the operation of the function itself that makes it, or the closure around it.
@@ -52,8 +65,17 @@ pub struct Block {
     /// The innermost of the branches that decide whether it runs.
     pub guard: Option<GuardId>,
     pub ops: Vec<OpId>,
+    pub branch: Option<Branch>,
     /// The blocks that can run before it, once something has asked.
     pub(super) ancestors: OnceLock<FixedBitSet>,
+}
+
+/// The test at the end of a block. If it fails, another successor runs. That of a `range` is its subject, which
+/// counts as true if it has an element.
+#[derive(Clone, Copy)]
+pub struct Branch {
+    pub condition: OpId,
+    pub if_true: BlockId,
 }
 
 /// A branch, and the way of it that was taken.
@@ -78,6 +100,10 @@ impl Body {
 
     pub fn all_ops(&self) -> impl Iterator<Item = (OpId, &Op)> {
         self.ops.iter().enumerate().map(|(index, op)| (OpId(index), op))
+    }
+
+    pub fn routine_of(&self, op: OpId) -> RoutineId {
+        self[self[op].block].routine
     }
 
     /// With the one around it.

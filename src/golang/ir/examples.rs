@@ -144,6 +144,24 @@ fn order_follows_the_jumps_and_not_the_text() {
 }
 
 #[test]
+fn a_known_outcome_closes_the_other_way() {
+    let runs_if_a = |statements: &str| {
+        with(&format!("func f(a, b bool) {{\n{statements}\n}}"), |index, units| {
+            let body = index.body(units[1]);
+            let outcome = |condition: OpId| (body.text(&body[condition].span) == "a").then_some(true);
+            let call = body.all_ops().find(|(_, op)| body.text(&op.span) == "run()").unwrap().0;
+            body.paths_where(&outcome).reach(call)
+        })
+    };
+    assert!(runs_if_a("if a { run() }"));
+    assert!(!runs_if_a("if a { return }; run()"));
+    assert!(runs_if_a("if b {} else if a { return }; run()"));
+    assert!(!runs_if_a("switch { default: run()\ncase a: }"));
+    assert!(runs_if_a("switch { case a: fallthrough\ncase b: run() }"));
+    assert!(!runs_if_a("if a {} else { go func() { run() }() }"));
+}
+
+#[test]
 fn the_index_finds_calls_through_interfaces_and_function_values() {
     let code = "func direct(j Job) { j.Length() }
 func indirect(s Sized) { s.Length() }

@@ -28,14 +28,17 @@ pub mod library;
 mod lower;
 mod operation;
 mod order;
+mod paths;
 mod place;
+mod usage;
 mod words;
 
 pub use bodies::Bodies;
-pub use body::{Block, Body, Guard, Routine, Variable};
+pub use body::{Block, Body, Branch, Guard, Routine, Variable};
 pub use ids::{BlockId, GuardId, OpId, RoutineId, VariableId};
 pub use index::{Index, Site};
-pub use operation::{Call, Constant, Make, Op, OpKind, Target};
-pub use place::{Field, Owner, Place, Root, Selector, Step};
+pub use operation::{Call, Constant, Make, Op, OpKind, Target, Timing};
+pub use paths::Walk;
+pub use place::{Container, Field, Owner, Place, Root, Selector, Step};
 
 pub use crate::schema::MessageId;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::ids::{BlockId, OpId, RoutineId};
-use super::place::Place;
+use super::place::{Place, Root, Step};
 use crate::base::source::Span;
 use crate::golang::syntax::Operator;
 use crate::golang::typed::{Builtin, GoType, UnitId};
@@ -23,7 +23,7 @@ pub enum OpKind {
     Load(Place),
     /// Also a literal's element, a generated setter, `copy` and a send on a channel.
     Store(Place, OpId),
-    /// `&place`. It is implied where a method with a pointer receiver is called on a struct.
+    /// `&place`, or `new(value)`. It is implied where a method with a pointer receiver is called on a struct.
     Address {
         of: Place,
         is_implied: bool,
@@ -82,11 +82,22 @@ pub struct Call {
     /// The receiver is the first.
     pub arguments: Vec<OpId>,
     pub has_receiver: bool,
+    /// The last argument is followed by `...`.
+    pub is_spread: bool,
+    pub timing: Timing,
     /// How many results the code takes.
     pub result_count: usize,
     /// The package that declares what is called. For a method of a value of unknown type, it is the one that
     /// the value came from, as `encoding/json` for `json.NewEncoder(w).Encode`.
     pub package: Option<Arc<str>>,
+}
+
+/// When a call runs. Its arguments are always evaluated where it stands.
+#[derive(Clone, Copy, Eq, PartialEq)]
+pub enum Timing {
+    Now,
+    /// After `go` or `defer`.
+    Later,
 }
 
 pub enum Target {
@@ -110,6 +121,31 @@ impl OpKind {
             Self::Load(place) | Self::Store(place, _) | Self::Address { of: place, .. } => Some(place),
             _ => None,
         }
+    }
+
+    /// The values that it takes, with those that its place starts from or is indexed by.
+    pub fn operands(&self) -> Vec<OpId> {
+        let mut operands: Vec<OpId> = match self {
+            Self::Store(_, value)
+            | Self::Convert(value)
+            | Self::Presence(value)
+            | Self::Key(value)
+            | Self::Result(value, _)
+            | Self::Function { receiver: Some(value), .. } => vec![*value],
+            Self::Compute { operands, .. } | Self::Return(operands) => operands.clone(),
+            Self::Call(call) if let Target::Value(callee) = call.target => {
+                [&[callee], &call.arguments[..]].concat()
+            }
+            Self::Call(call) => call.arguments.clone(),
+            _ => Vec::new(),
+        };
+        if let Some(Place { root, steps }) = self.place() {
+            if let Root::Value(value) = root {
+                operands.push(*value);
+            }
+            operands.extend(steps.iter().filter_map(Step::index));
+        }
+        operands
     }
 
     pub fn is_zero(&self) -> bool {

@@ -8,12 +8,17 @@ use super::ids::{BlockId, OpId};
 impl Body {
     /// An operation counts as preceding itself. A closure may run at any time once it is made, and often.
     pub fn can_precede(&self, earlier: OpId, later: OpId) -> bool {
-        let made_at = |op: OpId| self[self[self[op].block].routine].made_at;
+        let made_at = |op: OpId| self[self.routine_of(op)].made_at;
         let first: OpId = made_at(earlier).unwrap_or(earlier);
         match made_at(later) {
             Some(closure) => self.leads_to(first, closure) || self.leads_to(closure, first),
             None => self.leads_to(first, later),
         }
+    }
+
+    /// Whether `later` can follow `earlier` with no loop starting over between them.
+    pub fn comes_before(&self, earlier: OpId, later: OpId) -> bool {
+        earlier < later && self.can_precede(earlier, later)
     }
 
     fn leads_to(&self, from: OpId, to: OpId) -> bool {

@@ -14,7 +14,7 @@ pub struct Place {
     pub steps: Vec<Step>,
 }
 
-#[derive(Clone, Eq, PartialEq)]
+#[derive(Clone, Eq, Hash, PartialEq)]
 pub enum Root {
     Variable(VariableId),
     /// A variable or a constant of a package. Of a package that is not at hand, it may be a function too.
@@ -29,10 +29,19 @@ pub enum Step {
     /// Of a list, a map or a channel. A `range`, `copy` and a channel name no index.
     Element {
         index: Option<OpId>,
-        may_be_map: bool,
+        container: Container,
     },
     /// `*pointer`
     Pointee,
+}
+
+#[derive(Clone, Copy, Eq, PartialEq)]
+pub enum Container {
+    List,
+    /// Also a value whose type is not known.
+    Map,
+    /// Also an iterator. To take an element of either lets other code run.
+    Channel,
 }
 
 /// A field of a struct or of a message.
@@ -85,6 +94,12 @@ impl Place {
             Step::Field(field, selector) => Some((field, selector)),
             _ => None,
         })
+    }
+}
+
+impl Step {
+    pub fn index(&self) -> Option<OpId> {
+        if let Self::Element { index, .. } = self { *index } else { None }
     }
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Lowering;
 use crate::base::source::Span;
-use crate::golang::ir::{Call, Constant, Make, OpId, OpKind, Place, Root, Selector, Step, Target};
+use crate::golang::ir::{Call, Constant, Make, OpId, OpKind, Place, Root, Selector, Step, Target, Timing};
 use crate::golang::syntax::{Expr, ExprKind};
 use crate::golang::typed::{Access, Builtin, Callable, Callee, GoType, Member, Selection};
 
@@ -13,7 +13,7 @@ type Called = (Target, Option<OpId>, Option<Arc<str>>);
 
 impl<'p> Lowering<'_, 'p> {
     pub(super) fn call(&mut self, expr: &'p Expr, result_count: usize) -> OpId {
-        let ExprKind::Call { callee, arguments, .. } = &expr.kind else { return self.value(expr) };
+        let ExprKind::Call { callee, arguments, is_spread } = &expr.kind else { return self.value(expr) };
         let callee: &'p Expr = callee.bare();
         if let Some(op) = self.in_place_of_call(expr, callee, arguments) {
             return op;
@@ -27,7 +27,9 @@ impl<'p> Lowering<'_, 'p> {
         let arguments: Vec<OpId> = receiver.into_iter().chain(self.values(arguments, count)).collect();
         let (name, has_receiver): (Span, bool) = (name_of(callee).clone(), receiver.is_some());
         let callee: Span = callee.span.clone();
-        let call = Call { target, name, callee, arguments, has_receiver, result_count, package };
+        let (is_spread, timing): (bool, Timing) = (*is_spread, Timing::Now);
+        let call =
+            Call { target, name, callee, arguments, has_receiver, is_spread, timing, result_count, package };
         self.value_of(expr, OpKind::Call(Box::new(call)))
     }
 
@@ -37,7 +39,7 @@ impl<'p> Lowering<'_, 'p> {
         let kind: OpKind = match (self.typing.callee(callee), arguments) {
             (Some(Callee::Type), [value]) => OpKind::Convert(self.value(value)),
             (Some(Callee::Builtin(Builtin::New)), [value]) if !is_type(value) => {
-                OpKind::Convert(self.value(value))
+                OpKind::Address { of: Place::of(Root::Value(self.value(value))), is_implied: false }
             }
             (Some(Callee::Builtin(Builtin::New | Builtin::Make)), [_, sizes @ ..]) => {
                 self.values(sizes, 1);

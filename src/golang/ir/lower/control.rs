@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::Lowering;
 use crate::base::source::Span;
-use crate::golang::ir::{BlockId, Guard, GuardId, OpId, Place, Root};
+use crate::golang::ir::{BlockId, Branch, Guard, GuardId, OpId, Place, Root};
 use crate::golang::syntax::{Block, CaseClause, ExprKind, For, IfArm, Jump, Range, Switch};
 
 /// The jumps of one routine whose targets are yet to come.
@@ -16,6 +16,13 @@ pub(super) struct Jumps<'p> {
     /// The blocks that end in a `goto` to a later label.
     gotos: FxHashMap<&'p str, Vec<BlockId>>,
     fallthrough: Option<BlockId>,
+}
+
+struct Case<'p> {
+    clause: &'p CaseClause,
+    guard: Option<Guard>,
+    /// In a switch without a subject, each of its conditions, with the block that ends in that.
+    tests: Vec<(BlockId, OpId)>,
 }
 
 struct Breakable<'p> {
@@ -33,7 +40,8 @@ impl<'p> Lowering<'_, 'p> {
             self.statements(arm.init.as_deref());
             let condition: OpId = self.value(&arm.condition);
             let (test, around): (BlockId, Option<GuardId>) = (self.block(), self.cursor.guard);
-            self.start_guarded(vec![test], Guard::Then(condition));
+            let if_true: BlockId = self.start_guarded(vec![test], Guard::Then(condition));
+            self.branch(test, condition, if_true);
             self.statements(&arm.body.statements);
             match self.cursor.block {
                 Some(end) => ends.push(end),
@@ -51,7 +59,7 @@ impl<'p> Lowering<'_, 'p> {
         self.join(ends);
     }
 
-    /// The values of all cases are taken to be evaluated before any case runs.
+    /// With a subject, the values of all cases are taken to be evaluated before any case runs.
     pub(super) fn switch(&mut self, switch: &'p Switch, label: Option<&'p str>) {
         self.statements(&switch.init);
         let subject: Option<OpId> = switch.subject.as_ref().map(|subject| self.value(subject));
@@ -61,34 +69,44 @@ impl<'p> Lowering<'_, 'p> {
         }
         let is_on_type: bool =
             switch.subject.as_ref().is_some_and(|it| matches!(it.kind, ExprKind::Assert { ty: None, .. }));
-        let mut cases: Vec<(&CaseClause, Option<Guard>)> = Vec::new();
-        for case in &switch.cases {
-            let values: Vec<OpId> = if is_on_type { Vec::new() } else { self.values(&case.values, 1) };
-            cases.push((case, Some(Guard::Case { subject, values })));
+        let mut cases: Vec<Case<'p>> = Vec::new();
+        for clause in &switch.cases {
+            let (mut values, mut tests): (Vec<OpId>, Vec<(BlockId, OpId)>) = Default::default();
+            for expr in if is_on_type { &[] } else { &clause.values[..] } {
+                let value: OpId = self.value(expr);
+                values.push(value);
+                if subject.is_none() {
+                    let test: BlockId = self.block();
+                    tests.push((test, value));
+                    self.start_block(vec![test]);
+                }
+            }
+            cases.push(Case { clause, guard: Some(Guard::Case { subject, values }), tests });
         }
         let has_default: bool = switch.cases.iter().any(|case| case.values.is_empty());
         self.cases(cases, has_default, label);
     }
 
     pub(super) fn select(&mut self, cases: &'p [CaseClause], label: Option<&'p str>) {
-        self.cases(cases.iter().map(|case| (case, None)).collect(), true, label);
+        self.cases(
+            cases.iter().map(|clause| Case { clause, guard: None, tests: Vec::new() }).collect(),
+            true,
+            label,
+        );
     }
 
-    fn cases(
-        &mut self,
-        cases: Vec<(&'p CaseClause, Option<Guard>)>,
-        takes_one: bool,
-        label: Option<&'p str>,
-    ) {
+    fn cases(&mut self, cases: Vec<Case<'p>>, takes_one: bool, label: Option<&'p str>) {
         let (head, outer): (BlockId, Option<GuardId>) = (self.block(), self.cursor.guard);
         let mut ends: Vec<BlockId> = if takes_one { Vec::new() } else { vec![head] };
         let Breakable { breaks, .. } = self.breakable(label, false, |lowering| {
-            for (case, guard) in cases {
-                let predecessors =
-                    [head].into_iter().chain(lowering.cursor.jumps.fallthrough.take()).collect();
+            for Case { clause, guard, tests } in cases {
+                let mut predecessors: Vec<BlockId> =
+                    if tests.is_empty() { vec![head] } else { tests.iter().map(|(test, _)| *test).collect() };
+                predecessors.extend(lowering.cursor.jumps.fallthrough.take());
                 guard.into_iter().for_each(|guard| lowering.push_guard(guard));
-                lowering.start_block(predecessors);
-                lowering.statements(&case.statements);
+                let start: BlockId = lowering.start_block(predecessors);
+                tests.into_iter().for_each(|(test, condition)| lowering.branch(test, condition, start));
+                lowering.statements(&clause.statements);
                 ends.extend(lowering.cursor.block);
                 lowering.cursor.guard = outer;
             }
@@ -111,9 +129,9 @@ impl<'p> Lowering<'_, 'p> {
         let subject: OpId = self.value(&range.subject);
         let (before, outer): (BlockId, Option<GuardId>) = (self.block(), self.cursor.guard);
         let head: BlockId = self.start_block(vec![before]);
-        self.start_block(vec![head]);
+        let start: BlockId = self.start_block(vec![head]);
+        self.branch(head, subject, start);
         self.assign_range_targets(range, subject);
-        let start: BlockId = self.block();
         self.start_guarded(vec![start], Guard::ForEach(subject));
         let breaks: Vec<BlockId> = self.loop_body(&range.body, label, outer);
         self.close_loop(head, true, breaks);
@@ -190,9 +208,13 @@ impl<'p> Lowering<'_, 'p> {
         self.cursor.guard = Some(GuardId(self.body.guards.len() - 1));
     }
 
-    fn start_guarded(&mut self, predecessors: Vec<BlockId>, guard: Guard) {
+    fn start_guarded(&mut self, predecessors: Vec<BlockId>, guard: Guard) -> BlockId {
         self.push_guard(guard);
-        self.start_block(predecessors);
+        self.start_block(predecessors)
+    }
+
+    fn branch(&mut self, test: BlockId, condition: OpId, if_true: BlockId) {
+        self.body.blocks[test.0].branch = Some(Branch { condition, if_true });
     }
 
     fn join(&mut self, mut ends: Vec<BlockId>) {

@@ -82,7 +82,7 @@ impl<'p> Lowering<'_, 'p> {
                 self.select_field(whole, selection, ty, Selector { operand: start.clone(), name })
             } else {
                 let index: Option<OpId> = element.key.as_ref().map(|key| self.value(key));
-                whole.then(Step::Element { index, may_be_map: !matches!(underlying, GoType::List(_)) })
+                whole.then(Step::element(index, &underlying))
             };
             let value: OpId = self.value(&element.value);
             self.store(place, value, &element.span());

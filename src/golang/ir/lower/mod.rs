@@ -11,11 +11,12 @@ use std::sync::{Arc, OnceLock};
 use rustc_hash::FxHashMap;
 
 use self::control::Jumps;
+use super::body::Links;
 use super::{Block, BlockId, Body, GuardId, Make, Op, OpId, OpKind, Place, Root};
 use super::{Routine, RoutineId, Variable, VariableId};
 use crate::base::source::Span;
 use crate::golang::syntax::{self, Parameter, Signature};
-use crate::golang::typed::{Callable, GoType, PackageFile, Program, TypeName, Typing, Unit};
+use crate::golang::typed::{Basic, Callable, GoType, PackageFile, Program, TypeName, Typing, Unit};
 
 struct Lowering<'l, 'p> {
     program: &'p Program<'p>,
@@ -49,6 +50,7 @@ impl Body {
             blocks: Vec::new(),
             ops: Vec::new(),
             guards: Vec::new(),
+            links: Links::default(),
         };
         let (variables, origins, cursor) =
             (FxHashMap::default(), FxHashMap::default(), Cursor::at_start_of(RoutineId::FUNCTION));
@@ -94,6 +96,9 @@ impl<'p> Lowering<'_, 'p> {
         let routine: &mut Routine = &mut self.body.routines[self.cursor.routine.0];
         (routine.parameters, routine.named_results) = (parameters, named_results);
         routine.is_variadic = signature.is_variadic();
+        let last_result =
+            signature.results.last().map(|last| self.program.underlying(self.typing.type_of(&last.ty)));
+        routine.can_fail = matches!(last_result, Some(GoType::Basic(Basic::Error)));
         routine.result_count = signature.results.iter().flat_map(Parameter::each).count();
         self.statements(&block.statements);
     }
@@ -136,6 +141,7 @@ impl<'p> Lowering<'_, 'p> {
             predecessors,
             guard,
             ops: Vec::new(),
+            branch: None,
             ancestors: OnceLock::new(),
         });
         self.body.routines[routine.0].blocks.push(id);

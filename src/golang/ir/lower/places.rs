@@ -1,12 +1,19 @@
 //! Lowers the expressions that name a variable or a part of one.
 
 use super::Lowering;
-use crate::golang::ir::{Field, MessageId, OpId, Owner, Place, Root, Selector, Step};
+use crate::golang::ir::{Container, Field, MessageId, OpId, Owner, Place, Root, Selector, Step};
 use crate::golang::syntax::{Expr, ExprKind, Operator};
 use crate::golang::typed::{Access, Callee, GoType, Member, Selection, TypeName};
 
 impl Step {
-    pub(super) const ANY_ELEMENT: Self = Self::Element { index: None, may_be_map: false };
+    pub(super) const ANY_ELEMENT: Self = Self::Element { index: None, container: Container::List };
+    pub(super) const IN_CHANNEL: Self = Self::Element { index: None, container: Container::Channel };
+
+    /// Into a value whose underlying type is `ty`.
+    pub(super) fn element(index: Option<OpId>, ty: &GoType) -> Self {
+        let container = if matches!(ty, GoType::List(_)) { Container::List } else { Container::Map };
+        Self::Element { index, container }
+    }
 }
 
 impl<'p> Lowering<'_, 'p> {
@@ -44,7 +51,7 @@ impl<'p> Lowering<'_, 'p> {
                 let ty: GoType = self.program.underlying(self.typing.type_of(operand));
                 let whole: Place = self.place(operand);
                 let index: Option<OpId> = self.values(indices, 1).pop();
-                Some(whole.then(Step::Element { index, may_be_map: !matches!(ty, GoType::List(_)) }))
+                Some(whole.then(Step::element(index, &ty)))
             }
             ExprKind::Slice { operand, bounds } => {
                 let whole: Place = self.place(operand);
@@ -56,7 +63,7 @@ impl<'p> Lowering<'_, 'p> {
                 Some(self.place(operand).then(Step::Pointee))
             }
             ExprKind::Unary { operator: Operator::Arrow, operand } => {
-                Some(self.place(operand).then(Step::ANY_ELEMENT))
+                Some(self.place(operand).then(Step::IN_CHANNEL))
             }
             _ => None,
         }

@@ -2,7 +2,7 @@
 
 use super::Lowering;
 use crate::base::source::Span;
-use crate::golang::ir::{Constant, OpId, OpKind, Place, Root, Step, Target, VariableId};
+use crate::golang::ir::{Constant, OpId, OpKind, Place, Root, Step, Target, Timing, VariableId};
 use crate::golang::syntax::{Declaration, Expr, Operator, Range, Stmt, StmtKind, ValueSpec};
 use crate::golang::typed::{Builtin, GoType};
 
@@ -24,10 +24,18 @@ impl<'p> Lowering<'_, 'p> {
                     self.cursor.block = None;
                 }
             }
-            StmtKind::Go(expr) | StmtKind::Defer(expr) => _ = self.effect(expr),
+            StmtKind::Go(expr) | StmtKind::Defer(expr) => {
+                let op: OpId = self.effect(expr);
+                if let OpKind::Call(call) = &mut self.body.ops[op.0].kind {
+                    call.timing = Timing::Later;
+                }
+            }
             StmtKind::Define { targets, values } | StmtKind::Assign { targets, values, operator: None } => {
-                for (target, value) in targets.iter().zip(self.values(values, targets.len())) {
-                    self.assign(target, value, span);
+                let places: Vec<Option<Place>> = targets.iter().map(|target| self.target(target)).collect();
+                for (place, value) in places.into_iter().zip(self.values(values, targets.len())) {
+                    if let Some(place) = place {
+                        self.store(place, value, span);
+                    }
                 }
             }
             StmtKind::Assign { targets, values, operator: Some(operator) } => {
@@ -43,7 +51,7 @@ impl<'p> Lowering<'_, 'p> {
             }
             StmtKind::Send { channel, value } => {
                 let (channel, value): (Place, OpId) = (self.place(channel), self.value(value));
-                self.store(channel.then(Step::ANY_ELEMENT), value, span);
+                self.store(channel.then(Step::IN_CHANNEL), value, span);
             }
             StmtKind::Declare(declarations) => {
                 for declaration in declarations {
@@ -64,11 +72,9 @@ impl<'p> Lowering<'_, 'p> {
         }
     }
 
-    fn assign(&mut self, target: &'p Expr, value: OpId, statement: &Span) {
-        if self.text(&target.span) != "_" {
-            let place: Place = self.place(target);
-            self.store(place, value, statement);
-        }
+    /// `None` for `_`.
+    fn target(&mut self, target: &'p Expr) -> Option<Place> {
+        (self.text(&target.span) != "_").then(|| self.place(target))
     }
 
     /// `target += operand`
@@ -114,10 +120,15 @@ impl<'p> Lowering<'_, 'p> {
             let kind: OpKind = match (index, &ty) {
                 (0, GoType::List(_) | GoType::Basic(_)) => OpKind::Constant(Constant::Other),
                 (0, GoType::Map(..)) => OpKind::Key(subject),
+                (_, GoType::Channel(_) | GoType::Function(_)) => {
+                    OpKind::Load(Place::of(Root::Value(subject)).then(Step::IN_CHANNEL))
+                }
                 _ => OpKind::Load(Place::of(Root::Value(subject)).then(Step::ANY_ELEMENT)),
             };
             let value: OpId = self.add(kind, &range.subject.span, self.typing.type_of(target).clone());
-            self.assign(target, value, &target.span);
+            if let Some(place) = self.target(target) {
+                self.store(place, value, &target.span);
+            }
         }
     }
 }
