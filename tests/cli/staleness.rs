@@ -36,9 +36,26 @@ fn code_without_a_descriptor_shows_its_rpcs_routes_and_fields() {
     let routed = "func request_Till_Pay_0() { route(\"v1\", \"carts\", \"id\", \"pay\") }";
     let tagged = "type Cart struct {\n\tID string `protobuf:\"bytes,1,opt,name=id\"`\n}";
     let decoder = "func (m *Cart) UnmarshalFast(n int) {\n\tswitch n {\n\tcase 1:\n\tcase 2:\n\t}\n}";
+    let cloner = "func (m *Cart) CloneVT() *Cart { return &Cart{Id: m.Id, Payment: clone(m.Payment)} }\n\
+                  func (m *Cart_Card) CloneVT() *Cart_Card { return &Cart_Card{Card: m.Card} }";
     let (ask, sum) =
         ("rpc Ask(Cart) returns (Cart);", "rpc Ask(Cart) returns (Cart); rpc Sum(Cart) returns (Cart);");
     let cases = [
+        (
+            "go-vtproto",
+            cloner,
+            "id = 1;",
+            "id = 1; int32 size = 3;",
+            Some("it lacks the field `shop.Cart.size`"),
+        ),
+        (
+            "go-vtproto",
+            cloner,
+            "card = 2;",
+            "card = 2; bool cash = 4;",
+            Some("it lacks the field `shop.Cart.cash`"),
+        ),
+        ("go-vtproto", cloner, "string id = 1;", "", Some("it still reads `Cart.Id`")),
         ("ours", client, ask, sum, Some("it lacks the RPC `shop.Till.Sum`")),
         ("ours", paths, ask, "", Some("it still has the RPC `shop.Till.Ask`")),
         // An unknown plugin may leave out streams, or RPCs without its option.
@@ -79,6 +96,19 @@ fn embedding(schema: &str) -> String {
     let bytes: String =
         prost::Message::encode_to_vec(&descriptor).iter().map(|it| format!("\\x{it:02x}")).collect();
     format!("const shop_rawDesc = \"{bytes}\"")
+}
+
+#[test]
+fn a_descriptor_that_does_not_decode_fails_even_without_its_source() {
+    let schema = "syntax = \"proto3\"; package shop; message Cart {}";
+    let project = project(schema, "ours", &embedding(schema));
+    assert_eq!(staleness(&project), None);
+    // `Cart` becomes `Carts`, and the length in front of it stays.
+    project.edit("shop.pb.own.go", r"\x43\x61\x72\x74", r"\x43\x61\x72\x74s");
+    let expected = Some("its descriptor does not decode, so a program that uses it panics");
+    assert_eq!(staleness(&project).as_deref(), expected);
+    project.remove("shop.proto");
+    assert_eq!(staleness(&project).as_deref(), expected);
 }
 
 /// Each choice is one of a few ways to declare something. No two mean the same.

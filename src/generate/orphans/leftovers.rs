@@ -136,6 +136,9 @@ impl Leftovers<'_> {
     fn staleness_of(&self, path: &Utf8Path) -> Option<Wrong> {
         let index = self.evidence.workspace.generated();
         let file = index.file(path).filter(|file| file.is_go())?;
+        if let Some(clause) = staleness::corruption(&file.text()) {
+            return Some(Wrong::Stale(vec![clause]));
+        }
         let known =
             catalogue::all().iter().find(|known| known.writes_go() && known.header == file.header.generator);
         let schema = index.source_of(file)?.parsed.as_ref()?;

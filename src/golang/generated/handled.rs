@@ -6,6 +6,9 @@ use super::declarations::{Declaration, declarations};
 use super::tags::protobuf_number;
 use crate::base::names::folded;
 
+/// The methods of vtprotobuf that go through every field of their receiver.
+const FIELD_BY_FIELD: [&str; 4] = ["CloneVT", "EqualVT", "SizeVT", "MarshalToSizedBufferVT"];
+
 /// Names are kept folded, as plugins and scripts differ in how they capitalise them.
 #[derive(Default)]
 pub struct Handled<'a> {
@@ -15,6 +18,8 @@ pub struct Handled<'a> {
     pub tagged: HashMap<&'a str, BTreeSet<i32>>,
     /// For each type, the numbers that its `Unmarshal…` methods have a case for.
     pub decoded: HashMap<&'a str, BTreeSet<i32>>,
+    /// For each type, the exported struct fields that each of its [`FIELD_BY_FIELD`] methods reads.
+    pub visited: HashMap<&'a str, Vec<BTreeSet<&'a str>>>,
     receivers: HashSet<String>,
     functions: Vec<&'a str>,
     /// Each with its methods.
@@ -39,12 +44,20 @@ impl<'a> Handled<'a> {
             ["type", name, ..] => {
                 self.tagged.entry(name).or_default().extend(declaration.tags().filter_map(protobuf_number))
             }
-            ["func", "(", _, "*", receiver, ")", method, ..] => {
+            ["func", "(", variable, "*", receiver, ")", method, ..] => {
                 self.receivers.insert(folded(receiver));
                 let cases = declaration.code.array_windows().filter(|[word, _]| *word == "case");
                 let numbers = cases.filter_map(|[_, value]| value.parse::<i32>().ok());
                 if method.starts_with("Unmarshal") {
                     self.decoded.entry(receiver).or_default().extend(numbers);
+                }
+                if FIELD_BY_FIELD.contains(&method) {
+                    let fields =
+                        declaration.code.array_windows().filter_map(|&[operand, dot, name, next]| {
+                            let is_field = next != "(" && name.starts_with(char::is_uppercase);
+                            (operand == variable && dot == "." && is_field).then_some(name)
+                        });
+                    self.visited.entry(receiver).or_default().push(fields.collect());
                 }
             }
             ["func", name, ..] => self.functions.push(name),

@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use crate::base::names::folded;
 use crate::golang::generated::Handled;
-use crate::golang::go_type;
-use crate::schema::{FullName, Message, Method, ProtoFile, Setting};
+use crate::golang::{go_name, go_type};
+use crate::schema::{Field, FullName, Message, Method, ProtoFile, Setting};
 use crate::workspace::catalogue::Trigger;
 
 pub fn differences(code: &Handled<'_>, writes_for: Trigger, schema: &ProtoFile) -> Vec<String> {
@@ -15,6 +16,11 @@ pub fn differences(code: &Handled<'_>, writes_for: Trigger, schema: &ProtoFile) 
         found.extend(lacking_routes(code, &handled));
     }
     found.extend(schema.messages.iter().flat_map(|message| other_fields(code, schema, message)));
+    for clause in schema.messages.iter().flat_map(|message| unvisited_fields(code, schema, message)) {
+        if !found.contains(&clause) {
+            found.push(clause);
+        }
+    }
     if writes_for == Trigger::Messages {
         found.extend(lacking_messages(code, schema));
     }
@@ -117,6 +123,28 @@ fn other_fields(code: &Handled<'_>, schema: &ProtoFile, message: &Message) -> Ve
     lacking
         .chain(removed.map(|number| format!("it still has field {number} of `{}`", message.name)))
         .collect()
+}
+
+/// A method that clones, compares or encodes a message must read each of its fields, and no other.
+fn unvisited_fields(code: &Handled<'_>, schema: &ProtoFile, message: &Message) -> Vec<String> {
+    let owner: String = go_type(schema, message);
+    let struct_field =
+        |field: &Field| folded(&go_name(message.oneof_of(field).map_or(field.name(), |oneof| &oneof.name)));
+    let mut found: Vec<String> = Vec::new();
+    for names in code.visited.get(owner.as_str()).into_iter().flatten() {
+        let is_visited = |field: &&Field| {
+            // Each field of a oneof has a struct of its own, with the same methods.
+            let has_code = message.oneof_of(field).is_none()
+                || code.has_methods_of(&format!("{owner}_{}", field.name()));
+            has_code && names.iter().any(|name| folded(name) == struct_field(field))
+        };
+        let lacking = message.fields.iter().filter(|field| !is_visited(field));
+        found.extend(lacking.map(|field| format!("it lacks the field `{}`", field.full_name)));
+        let removed =
+            names.iter().filter(|name| message.fields.iter().all(|it| struct_field(it) != folded(name)));
+        found.extend(removed.map(|name| format!("it still reads `{owner}.{name}`")));
+    }
+    found
 }
 
 fn lacking_messages(code: &Handled<'_>, schema: &ProtoFile) -> Vec<String> {

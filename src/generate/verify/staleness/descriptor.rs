@@ -4,6 +4,9 @@
 
 use std::collections::BTreeMap;
 
+use prost::Message;
+use prost_types::FileDescriptorProto;
+
 use crate::base::source::Source;
 use crate::golang::generated::descriptor_bytes;
 use crate::schema::descriptor::{Layouts, Printed};
@@ -21,6 +24,11 @@ struct Declared<'a> {
 pub fn embedded_in(go_code: &str) -> Option<ProtoFile> {
     let printed = Printed::of(&descriptor_bytes(go_code)?, &Layouts::default()).ok()?;
     schema::parse(&Source::new(printed.name, printed.text)).ok()
+}
+
+/// As after a search and replace that changed the length of a string in it.
+pub fn is_corrupt_in(go_code: &str) -> bool {
+    descriptor_bytes(go_code).is_some_and(|bytes| FileDescriptorProto::decode(bytes.as_slice()).is_err())
 }
 
 pub fn differences(embedded: &ProtoFile, schema: &ProtoFile) -> Vec<String> {

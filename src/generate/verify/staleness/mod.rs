@@ -14,8 +14,15 @@ use crate::workspace::catalogue::Trigger;
 pub fn differences(go_code: &str, writes_for: Trigger, schema: &ProtoFile) -> Vec<String> {
     match descriptor::embedded_in(go_code).map(|embedded| descriptor::differences(&embedded, schema)) {
         Some(found) if !found.is_empty() => found,
+        None if let Some(clause) = corruption(go_code) => vec![clause],
         _ => code::differences(&Handled::by(go_code), writes_for, schema),
     }
+}
+
+/// The clause for a file that is broken whatever its schema says.
+pub fn corruption(go_code: &str) -> Option<String> {
+    let clause = "its descriptor does not decode, so a program that uses it panics";
+    descriptor::is_corrupt_in(go_code).then(|| clause.to_owned())
 }
 
 /// The first such clause for a file beside the one that its plugin gives now, if both embed a descriptor.
