@@ -42,8 +42,17 @@ pub fn compile(batch: &Batch<'_>) -> Result<Vec<Compiled>, Refusal> {
     if let Some(reason) = fidelity::before_compiling(batch, &read_in_full) {
         return Err(Refusal::Beyond(Problem::new(reason)));
     }
-    let pool = panic::catch_unwind(AssertUnwindSafe(|| link(batch, &read_in_full)))
-        .unwrap_or_else(|_| Err(Refusal::Beyond(Problem::new("protox failed on it"))))?;
+    let linked = |read_in_full: &[&Input]| {
+        panic::catch_unwind(AssertUnwindSafe(|| link(batch, read_in_full)))
+            .unwrap_or_else(|_| Err(Refusal::Beyond(Problem::new("protox failed on it"))))
+    };
+    let pool = linked(&read_in_full).map_err(|refusal| match refusal {
+        // A file that is only imported has lost its source locations.
+        Refusal::Mistake(ref problem) if problem.location.is_none() => {
+            linked(&Vec::from_iter(batch.written())).err().unwrap_or(refusal)
+        }
+        _ => refusal,
+    })?;
     let doubt = || batch.written().find_map(|input| validity::doubt(input, &pool));
     if let Some(reason) = fidelity::after_compiling(&read_in_full, &pool).or_else(doubt) {
         return Err(Refusal::Beyond(Problem::new(reason)));
@@ -98,9 +107,9 @@ fn parse(input: &Input, is_read_in_full: bool) -> Result<FileDescriptorProto, Re
     let mut descriptor: FileDescriptorProto = parsed
         .map_err(|error| Refusal::Beyond(Problem::new(format!("protox refuses {}: {error}", input.name))))?
         .into();
-    match descriptor.source_code_info.as_mut().filter(|_| is_read_in_full) {
-        Some(info) => repair::source_info(info, source),
-        None => repair::imported_only(&mut descriptor),
+    match descriptor.source_code_info.as_mut() {
+        Some(info) if is_read_in_full => repair::source_info(info, source),
+        _ => repair::imported_only(&mut descriptor),
     }
     Ok(descriptor)
 }
