@@ -15,7 +15,7 @@ use super::managed_defaults::{self as defaults, Affixes, Subject};
 use crate::base::digest::Digest;
 use crate::base::paths;
 use crate::base::problem::Problem;
-use crate::schema::{ProtoFile, well_known};
+use crate::schema::{ProtoFile, Syntax, well_known};
 use crate::workspace::Workspace;
 use crate::workspace::buf::{BufModules, Version};
 use crate::workspace::is_vendored;
@@ -101,7 +101,11 @@ impl Managed {
 
     /// The `go_package` that it gives a file, if it gives one.
     pub fn go_package(&self, path: &Utf8Path, name: &str, package: &str) -> Option<String> {
-        self.text_value("go_package", &Subject { path, name, package }).filter(|_| self.covers(path, name))
+        if self.covers(path, name) {
+            self.text_value("go_package", &Subject { path, name, package })
+        } else {
+            None
+        }
     }
 
     pub fn covers(&self, path: &Utf8Path, name: &str) -> bool {
@@ -122,6 +126,11 @@ impl Managed {
         let flag =
             |option: &str, usual: &str, assumed: &str| word(option, usual, assumed).map(|it| it == "true");
         let mode = word("optimize_for", "SPEED", "SPEED").and_then(|it| OptimizeMode::from_str_name(&it));
+        // Edition 2024 has a feature in its place.
+        let java_multiple_files = match file.syntax {
+            Syntax::Editions(2024..) => None,
+            _ => flag("java_multiple_files", "true", "false"),
+        };
         let options = FileOptions {
             java_package: text("java_package"),
             java_outer_classname: text("java_outer_classname"),
@@ -133,16 +142,16 @@ impl Managed {
             php_metadata_namespace: text("php_metadata_namespace"),
             ruby_package: text("ruby_package"),
             cc_enable_arenas: flag("cc_enable_arenas", "true", "true"),
-            java_multiple_files: flag("java_multiple_files", "true", "false"),
+            java_multiple_files,
             java_string_check_utf8: flag("java_string_check_utf8", "false", "false"),
             optimize_for: mode.map(i32::from),
             ..FileOptions::default()
         };
-        let wide = wide_fields(file).filter(|_| self.overrides.iter().any(|rule| rule.file_option.is_none()));
-        ManagedOptions {
-            file: options,
-            js_types: wide.filter_map(|it| self.js_type(&it, subject).map(|ty| (it, ty))).collect(),
+        let mut js_types: BTreeMap<String, JsType> = BTreeMap::new();
+        if self.overrides.iter().any(|rule| rule.file_option.is_none()) {
+            js_types.extend(wide_fields(file).filter_map(|it| self.js_type(&it, subject).map(|ty| (it, ty))));
         }
+        ManagedOptions { file: options, js_types }
     }
 
     fn js_type(&self, field: &str, subject: &Subject<'_>) -> Option<JsType> {
@@ -151,11 +160,10 @@ impl Managed {
                 && rule.field.as_ref().is_none_or(|only| only == field)
                 && self.matches(rule, subject)
         };
-        let last = self
-            .overrides
-            .iter()
-            .rfind(|rule| applies(rule))
-            .filter(|_| !self.disabled.iter().any(applies))?;
+        if self.disabled.iter().any(applies) {
+            return None;
+        }
+        let last = self.overrides.iter().rfind(|rule| applies(rule))?;
         JsType::from_str_name(&last.value.0)
     }
 
