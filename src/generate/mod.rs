@@ -11,6 +11,7 @@ mod pass;
 mod plan;
 mod plugin;
 mod protocol;
+mod registry;
 mod verify;
 
 use std::sync::atomic::AtomicUsize;
@@ -25,11 +26,11 @@ use self::compile::Compilers;
 use self::execution::Execution;
 use self::output::steps::Steps;
 use self::pass::Pass;
-pub use self::plan::{Orphan, Plan, Stuck, UncheckedPlugin, Wrong};
+pub use self::plan::{Clash, Orphan, Plan, Stuck, UncheckedPlugin, Wrong};
 use self::plugin::runners::Runners;
 pub use self::verify::staleness::first_difference;
 use crate::base::problem::Problem;
-use crate::targets::Targets;
+use crate::targets::{Sweep, Targets};
 use crate::toolchain::Toolchain;
 use crate::workspace::Workspace;
 
@@ -59,14 +60,17 @@ pub fn plan(
         let execution = Execution { workspace, toolchain, compilers, runners, steps };
         Pass { targets, execution, purpose, ledger }.plan()
     };
-    let first = pass(targets)?;
-    if first.corrections.picks.is_empty() {
-        return Ok(first);
+    let mut plan: Plan = pass(targets)?;
+    if !plan.corrections.picks.is_empty() {
+        // Discovery runs again, so that a new file follows the recipe that was found for its neighbours.
+        let corrections = plan.corrections;
+        plan = pass(&targets.again(workspace, toolchain, &corrections)?)?;
+        plan.corrections.picks = corrections.picks;
     }
-    // Discovery runs again, so that a new file follows the recipe that was found for its neighbours.
-    let mut second = pass(&targets.again(workspace, toolchain, &first.corrections)?)?;
-    second.corrections.picks = first.corrections.picks;
-    Ok(second)
+    if targets.sweep == Sweep::Checkout {
+        plan.clashes = registry::clashes(workspace, &plan.change);
+    }
+    Ok(plan)
 }
 
 /// An error that its owner keeps, as one that can be returned.

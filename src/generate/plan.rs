@@ -23,6 +23,7 @@ pub struct Plan {
     /// The files that are neither checked nor written.
     pub left_alone: Vec<Unmanaged>,
     pub unchecked_plugins: Vec<UncheckedPlugin>,
+    pub clashes: Vec<Clash>,
     /// Why the change may not be written without `--force`.
     pub refusal: Option<Problem>,
     /// What a configuration must say to do the same.
@@ -42,6 +43,14 @@ impl Orphan {
     pub fn deletion(&self) -> FileChange {
         FileChange { path: self.path.clone(), old: Some(self.content.clone()), new: None }
     }
+}
+
+/// Two generated files that no program can have both of.
+pub struct Clash {
+    pub path: Utf8PathBuf,
+    pub other: Utf8PathBuf,
+    /// The name of a file or a declaration that both register.
+    pub name: String,
 }
 
 pub struct Stuck {

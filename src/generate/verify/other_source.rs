@@ -24,7 +24,7 @@ pub fn refusal(output: &Output<'_>, root: &Utf8Path) -> Option<Problem> {
     let is_same_schema: bool = match (&was.schema, &is.schema) {
         (Some(old), Some(new)) => {
             let is_in_place = was.source == is.source && (real.ends_with(named) || named.ends_with(real));
-            is_in_place || old.names.is_empty() || old.overlaps(new)
+            named == real || is_in_place || old.names.is_empty() || old.overlaps(new)
         }
         _ => {
             let declared: HashSet<&str> = exported_names(&old);

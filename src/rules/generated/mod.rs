@@ -2,6 +2,7 @@
 
 mod module_skew;
 mod orphan;
+mod registered_twice;
 mod stale;
 mod unmanaged;
 
@@ -14,7 +15,8 @@ use crate::schema::Schema;
 use crate::targets::Targets;
 use crate::workspace::Workspace;
 
-pub static RULES: &[&Rule] = &[&stale::RULE, &orphan::RULE, &unmanaged::RULE, &module_skew::RULE];
+pub static RULES: &[&Rule] =
+    &[&stale::RULE, &orphan::RULE, &unmanaged::RULE, &registered_twice::RULE, &module_skew::RULE];
 
 /// Needs no plugin to run. It gets the targets only if they are written down.
 pub type TargetsCheck = fn(&Workspace, Option<&Targets>, &Schema) -> Result<Vec<Finding>>;
