@@ -9,10 +9,11 @@ use crate::schema::Schema;
 use crate::targets::Targets;
 
 impl Run<'_> {
-    /// Worked out once. `None` if that failed, and then the run has the reason.
+    /// Those that are written down, worked out once. `None` if that failed, and then the run has the reason.
     pub fn targets(&mut self) -> Option<Rc<Targets>> {
         if self.targets.is_none() {
-            self.targets = Some(self.attempt(Targets::of(self.workspace, self.toolchain)).map(Rc::new));
+            self.targets =
+                Some(self.attempt(Targets::written_down(self.workspace, self.toolchain)).map(Rc::new));
         }
         self.targets.clone().flatten()
     }
@@ -40,7 +41,10 @@ impl Run<'_> {
     /// For an earlier revision. It runs the plugins, so only if there is a finding `today` to account for.
     pub fn generated_code_if_found(&mut self, today: &Outcome, compiler: Compiler) {
         let is_found = today.diagnostics.iter().any(|it| matches!(it.rule.check, Check::Generated(_)));
-        let Some(targets) = is_found.then(|| self.targets()).flatten() else { return };
+        if !is_found {
+            return;
+        }
+        let Some(targets) = self.attempt(Targets::of(self.workspace, self.toolchain)) else { return };
         if let Some(plan) =
             self.attempt(generate::plan(self.workspace, &targets, compiler, Purpose::Check, self.toolchain))
         {

@@ -26,7 +26,7 @@ use std::rc::Rc;
 
 use camino::Utf8Path;
 
-pub use self::adoption::{settings_like_buf, standing_errors};
+pub use self::adoption::Adoption;
 use self::allows::Allows;
 use self::baseline::Baseline;
 pub use self::drift::{Compared, DriftQuery};

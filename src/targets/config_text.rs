@@ -8,46 +8,28 @@ use serde::Serialize;
 use toml_edit::ser::ValueSerializer;
 use toml_edit::{Array, ArrayOfTables, DocumentMut, Item, Table, Value};
 
-use super::{Corrections, Unmanaged, discovery};
+use super::{Transcript, Unmanaged};
 use crate::base::{names, paths};
 use crate::golang::{GoMod, Header};
-use crate::toolchain::Toolchain;
 use crate::workspace::Workspace;
 use crate::workspace::config::FORMAT_VERSION;
 use crate::workspace::config::drift::Proposal;
 use crate::workspace::config::generate::{PluginConfig, TargetConfig};
 
 const OPENING: &str = "# Written by `protowarden init`. Paths in a target are relative to its `root`.";
+const THE_REST: &str = "# A schema that no target names follows buf.gen.yaml, else its generated files.\n";
 
 /// A list that is wider gets a line for each item.
 const LINE_WIDTH: usize = 100;
 
-/// `settings` are finished tables to put before the targets. `None` when there is nothing to write down.
+/// `settings` are finished tables to put before the targets.
 pub fn config_text(
     workspace: &Workspace,
-    toolchain: &Toolchain,
-    corrections: &Corrections,
+    transcript: &Transcript,
     pairs: &[Proposal],
     settings: Option<&str>,
-) -> Result<Option<String>> {
-    let (targets, mut unmanaged) = match super::written_down(workspace) {
-        Some((targets, _)) => (targets, Vec::new()),
-        None => {
-            let mut discovered = discovery::discover(workspace, toolchain, corrections)?;
-            if !discovered.obstacles.is_empty() {
-                return Err(discovered.obstacles.swap_remove(0));
-            }
-            let active = discovered.drafts.into_iter().filter(|draft| !draft.is_dormant);
-            (active.map(|draft| draft.config).collect(), discovered.unmanaged)
-        }
-    };
-    let named: HashSet<_> = unmanaged.iter().map(|file| file.path.clone()).collect();
-    unmanaged.extend(corrections.refuted.iter().filter(|file| !named.contains(&file.path)).cloned());
-    unmanaged.retain(|file| file.path.extension() != Some("proto"));
-    if targets.is_empty() && pairs.is_empty() && unmanaged.is_empty() && settings.is_none() {
-        return Ok(None);
-    }
-
+) -> Result<String> {
+    let Transcript { targets, unmanaged, is_partial, .. } = transcript;
     // A pattern that took in the source of such a file would make an orphan of it.
     let absent: Vec<String> =
         unmanaged.iter().filter_map(|file| header_of(workspace, &file.path).source).collect();
@@ -55,11 +37,12 @@ pub fn config_text(
     let tables = targets.iter().map(|target| target_table(workspace, target, &absent));
     document.insert("generate", Item::ArrayOfTables(tables.collect::<Result<ArrayOfTables>>()?));
     document.insert("drift", Item::ArrayOfTables(pairs.iter().map(pair_table).collect()));
-    document.set_trailing(targets_to_complete(workspace, &unmanaged));
-    let head = format!("{OPENING}\nversion = {FORMAT_VERSION}\n");
+    document.set_trailing(targets_to_complete(workspace, unmanaged));
+    let rest: &str = if *is_partial { THE_REST } else { "" };
+    let head = format!("{OPENING}\n{rest}version = {FORMAT_VERSION}\n");
     let parts = [head, settings.unwrap_or_default().to_owned(), document.to_string()];
     let parts = parts.iter().map(|part| part.trim_start()).filter(|part| !part.is_empty());
-    Ok(Some(parts.collect::<Vec<_>>().join("\n")))
+    Ok(parts.collect::<Vec<_>>().join("\n"))
 }
 
 fn pair_table(pair: &Proposal) -> Table {

@@ -1,4 +1,5 @@
-//! What is generated, and how. It comes from `protowarden.toml`, else from the preset, else from discovery.
+//! What is generated, and how. It comes from the preset, or from `protowarden.toml` and, for all that this does
+//! not name, from discovery.
 
 mod acronyms;
 mod buf_gen;
@@ -8,19 +9,21 @@ mod discovery;
 pub mod imports;
 mod plugin;
 mod target;
+mod transcript;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use anyhow::Result;
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 
 pub use self::buf_gen::{ManagedOptions, read_templates};
 pub use self::config_text::config_text;
 pub use self::corrections::{Corrections, Pick, Tweak};
-use self::discovery::{Discovered, Draft};
+use self::discovery::{Aim, Discovered, Draft};
 pub use self::plugin::{Generator, Plugin, Program};
 use self::target::Resolution;
 pub use self::target::{Rework, Target, Traces};
+pub use self::transcript::Transcript;
 use crate::toolchain::Toolchain;
 use crate::workspace::Workspace;
 use crate::workspace::config::generate::TargetConfig;
@@ -72,17 +75,23 @@ impl Targets {
         toolchain: &Toolchain,
         corrections: &Corrections,
     ) -> Result<Self> {
-        if let Some((configs, sweep)) = written_down(workspace) {
-            let managed =
-                configs.iter().map(|config| Resolution { workspace, toolchain, config }.target(None));
-            return Ok(Self { managed: managed.collect::<Result<_>>()?, sweep, ..Self::default() });
+        let mut targets = Self::written_down(workspace, toolchain)?;
+        let configured: HashSet<&Utf8Path> =
+            targets.managed.iter().flat_map(|target| &target.files).map(Utf8PathBuf::as_path).collect();
+        let leaves_any =
+            || workspace.inventory().protos.iter().any(|path| !configured.contains(path.as_path()));
+        let needs_discovery = match &workspace.config.generate {
+            Some(configs) => !configs.is_empty() && leaves_any(),
+            None => !Self::are_written_down(workspace),
+        };
+        if !needs_discovery {
+            return Ok(targets);
         }
         let Discovered { drafts, unmanaged, obstacles, skipped, lacking_modules } =
-            discovery::discover(workspace, toolchain, corrections)?;
+            discovery::discover(workspace, toolchain, corrections, Aim::Run { configured: &configured })?;
         let corrections = corrections.clone();
-        let mut targets =
-            Self { unmanaged, obstacles, skipped, corrections, lacking_modules, ..Self::default() };
-        for Draft { config, evidence, is_dormant } in &drafts {
+        targets = Self { unmanaged, obstacles, skipped, corrections, lacking_modules, ..targets };
+        for Draft { config, evidence, is_dormant, .. } in &drafts {
             let resolution = Resolution { workspace, toolchain, config };
             match resolution.target(Some(evidence.clone())) {
                 Ok(target) if *is_dormant => targets.dormant.push(target),
@@ -93,7 +102,14 @@ impl Targets {
         Ok(targets)
     }
 
-    /// Whether the configuration or the preset lists them, so that they need no discovery.
+    /// Those of the configuration or the preset alone, which need no discovery.
+    pub fn written_down(workspace: &Workspace, toolchain: &Toolchain) -> Result<Self> {
+        let (configs, sweep) = written_down(workspace).unwrap_or_default();
+        let managed = configs.iter().map(|config| Resolution { workspace, toolchain, config }.target(None));
+        Ok(Self { managed: managed.collect::<Result<_>>()?, sweep, ..Self::default() })
+    }
+
+    /// Whether the configuration or the preset lists any.
     pub fn are_written_down(workspace: &Workspace) -> bool {
         written_down(workspace).is_some()
     }

@@ -114,6 +114,8 @@ pub struct KnownPlugin {
     pub is_placed_by_source: bool,
     /// Its HTTP rules may come from a YAML file, and not from the source.
     pub takes_service_file: bool,
+    /// The option that it needs for messages with Go's opaque API.
+    pub opaque_option: Option<String>,
     pub needs_option: Option<String>,
     /// For one that calls straight into the packages of its own run: the sign that all were in it.
     pub joint_run: Option<Clue>,
@@ -285,6 +287,12 @@ pub fn author_of(generator: &str, sample: &Sample<'_>) -> Option<&'static KnownP
 }
 
 impl KnownPlugin {
+    /// `None` if any release takes a schema of that edition, for all that we know.
+    pub fn first_release_for(&self, edition: u16) -> Option<&str> {
+        let release = self.releases.iter().find(|release| (1..=edition).contains(&release.edition))?;
+        Some(&release.plugin)
+    }
+
     /// The name of its executable.
     pub fn program(&self) -> &str {
         self.package.rsplit('/').next().unwrap_or_default()

@@ -37,7 +37,7 @@ fn project_of(files: &[(&str, &str)]) -> Project {
 }
 
 fn discovered(project: &Project) -> String {
-    project.run("init").exits(0);
+    project.run("init --all-targets").exits(0);
     project.read("protowarden.toml")
 }
 
@@ -208,4 +208,25 @@ fn a_first_service_in_edition_2024_gets_a_plugin_that_knows_it() {
     let go_mod = "module example.com/app\nrequire google.golang.org/protobuf v1.36.10\nrequire google.golang.org/grpc v1.70.0\n";
     let schema = "edition = \"2024\";\noption go_package = \"example.com/app\";\nservice S {}";
     assert!(discovered(&project_of(&[("go.mod", go_mod), ("a.proto", schema)])).contains("v1.6.0"));
+    let template = "version: v2\nplugins: [{ local: protoc-gen-go-grpc, out: . }]\n";
+    let project = project_of(&[("go.mod", go_mod), ("a.proto", schema), ("buf.gen.yaml", template)]);
+    assert!(discovered(&project).contains("v1.6.0"));
+}
+
+#[test]
+fn a_first_route_gets_a_gateway_that_suits_the_api_of_its_messages() {
+    let go_mod = "module example.com/app\nrequire google.golang.org/protobuf v1.36.12\n\
+                  require github.com/grpc-ecosystem/grpc-gateway/v2 v2.34.0\n";
+    let open = "edition = \"2024\"; option features.(pb.go).api_level = API_OPEN;";
+    for (head, is_opaque) in [("edition = \"2024\";", true), ("edition = \"2023\";", false), (open, false)] {
+        let schema = format!(
+            "{head} option go_package = \"example.com/app\"; message M {{}} \
+             service S {{ rpc R(M) returns (M) {{ option (google.api.http).get = \"/m\"; }} }}"
+        );
+        let config = discovered(&project_of(&[("go.mod", go_mod), ("a.proto", &schema)]));
+        assert!(
+            config.contains("grpc-gateway") && config.contains("use_opaque_api=true") == is_opaque,
+            "{config}"
+        );
+    }
 }

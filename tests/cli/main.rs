@@ -19,6 +19,7 @@ mod fix;
 mod format;
 mod formats;
 mod generate;
+mod init;
 mod interop;
 mod layout;
 mod limits;

@@ -43,9 +43,11 @@ fn a_finding_whose_allow_comment_went_is_new() {
 }
 
 #[test]
-fn init_points_to_only_new_and_check_then_fails_for_what_is_new_or_worse() {
+fn init_leaves_off_what_would_fail_and_only_new_then_fails_for_what_is_new_or_worse() {
     let project = with_old_findings();
-    project.run("init").exits(0).says("`check` would report 2 errors").says("--only-new");
+    project.run("init").exits(0).says("`style` is left off");
+    project.run("check").exits(0);
+    project.edit("protowarden.toml", "# style", "style");
     project.edit("protowarden.toml", "# format", "format");
     project.run("check --against HEAD").exits(1);
     project.run("check --against HEAD --only-new").exits(0).says("not shown: 3 findings");

@@ -77,7 +77,7 @@ fn a_file_that_the_plugin_never_gave_is_not_replaced_and_init_leaves_it_out() {
     project.commit();
     add_field(&project);
     project.run("generate").exits(0).says("web/cart_pb.ts is left alone");
-    project.run("init").exits(0);
+    project.run("init --all-targets").exits(0);
     project.run("generate").says("its plugin lists it under `except`");
     assert_eq!(project.read(OUTPUT), "reworked\n");
 }

@@ -17,7 +17,7 @@ with its schema, but an edit to it, or a change that does not show in it, passes
 - its source, or one of the source's imports, is in another repository;
 - it was written by go-to-protobuf, or by a plugin that no `go.mod` gives;
 - a script changes it after the plugin;
-- `protowarden.toml` has targets, and none of them writes it.
+- a `[[generate]]` target names its source, and does not write it.
 
 The rule also names a plugin of `buf.gen.yaml` that cannot run here, and a `.proto` file that gets no code
 though its `go_package` lies in the module.

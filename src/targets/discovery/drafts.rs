@@ -75,7 +75,9 @@ impl Discovery<'_> {
                 config.include.extend(
                     evidence.go_packages.intersection(&self.learner.corrections.go_packages).cloned(),
                 );
-                drafts.push(Draft { config, evidence, is_dormant: setting.is_dormant });
+                let stated = group.members.iter().filter(|known| self.is_in_template(known));
+                let in_templates = stated.map(|known| known.file.path.clone()).collect();
+                drafts.push(Draft { config, evidence, is_dormant: setting.is_dormant, in_templates });
             }
         }
         self.unmanaged.sort_by(|one, other| one.path.cmp(&other.path));

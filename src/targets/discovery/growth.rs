@@ -1,15 +1,14 @@
-//! Recipes for what has no output yet: a new schema, or a first service.
+//! Recipes for the messages of a schema that has no output yet.
 
-use camino::Utf8Path;
+use std::collections::HashSet;
+
+use camino::{Utf8Path, Utf8PathBuf};
 
 use super::recipe::{Destination, ImportRoot, Origin, Recipe, Step};
 use super::{Discovery, Known};
 use crate::base::paths;
-use crate::targets::Unmanaged;
-use crate::workspace::catalogue::{self, Contents, KnownPlugin, Trigger};
+use crate::workspace::catalogue::{self, Contents, Trigger};
 use crate::workspace::generated::Proto;
-
-const BUILT_IN_GRPC: &str = "plugins=grpc";
 
 impl<'a> Discovery<'a> {
     /// `is_first_run` if the checkout has no generated code at all.
@@ -22,7 +21,9 @@ impl<'a> Discovery<'a> {
         // A new file may be needed by another new file.
         while self.adopt_wanted(&mut pending, is_first_run) {}
         for file in pending {
-            if let Some(recipe) = self.recipe_for(file, None).filter(|_| self.belongs_to_own_module(file)) {
+            if self.belongs_to_own_module(file)
+                && let Some(recipe) = self.recipe_for(file, None)
+            {
                 self.add(file, recipe).is_dormant = true;
             }
         }
@@ -66,12 +67,14 @@ impl<'a> Discovery<'a> {
 
     /// Gives a recipe to each of `pending` that something speaks for. Returns whether there was any.
     fn adopt_wanted(&mut self, pending: &mut Vec<&'a Proto>, is_first_run: bool) -> bool {
+        if pending.is_empty() {
+            return false;
+        }
         let importers = self
             .sources
             .values()
             .flat_map(|known| known.file.schema.imports.iter().map(|import| (known.file, import)));
         let imported: Vec<(&Utf8Path, &String)> = importers
-            .filter(|_| !pending.is_empty())
             .filter_map(|(file, import)| Some((self.learner.imports.find(&file.path, import)?, import)))
             .collect();
         let mut adopted: Vec<(&Proto, Recipe)> = Vec::new();
@@ -87,10 +90,40 @@ impl<'a> Discovery<'a> {
             stays
         });
         let has_adopted = !adopted.is_empty();
-        for (file, recipe) in adopted {
+        let is_imported: HashSet<Utf8PathBuf> = imported.iter().map(|(path, _)| path.to_path_buf()).collect();
+        for (file, mut recipe) in adopted {
+            // An import fixes the name.
+            if !is_imported.contains(&file.path) {
+                self.avoid_taken_name(file, &mut recipe);
+            }
             self.add(file, recipe);
         }
         has_adopted
+    }
+
+    /// Go registers each file under the name that the compiler saw, and panics at a second file of one name.
+    /// No two files have the same path from their module's folder.
+    fn avoid_taken_name(&self, file: &Proto, recipe: &mut Recipe) {
+        let (index, name) = (self.learner.index, recipe.root.name_of(&file.path));
+        let Some(module) = index.module_of(&file.path) else { return };
+        let is_to_be_registered = self.sources.values().any(|other| {
+            other.file.path.file_name() == file.path.file_name()
+                && other.recipes.iter().any(|recipe| recipe.root.name_of(&other.file.path) == name)
+        });
+        let is_registered = self.messages.values().any(|output| output.source_name() == Some(&name));
+        if !is_to_be_registered && !is_registered {
+            return;
+        }
+        let (root, go_import_path) = (ImportRoot::at(&module.folder), file.schema.go_import_path());
+        for step in &mut recipe.steps {
+            let folder =
+                step.place.folder_for(Origin { source: &file.path, root: &recipe.root, go_import_path });
+            if let Some(folder) = folder {
+                let origin = Origin { source: &file.path, root: &root, go_import_path };
+                step.place = Destination::reaching(&folder, origin, self.learner.root);
+            }
+        }
+        recipe.root = root;
     }
 
     /// How to write the messages of `file`: as the nearest source's are, else as `go.mod` suggests.
@@ -132,7 +165,10 @@ impl<'a> Discovery<'a> {
             step.place.folder_for(origin).and_then(|folder| index.go_import_path(&folder.join("code.go")));
         let keeps_place = (is_neighbour && model.file.schema.go_package == file.schema.go_package)
             || reached.as_deref() == file.schema.go_import_path();
-        let place = in_module.filter(|_| !keeps_place).unwrap_or_else(|| step.place.clone());
+        let place = match in_module {
+            Some(place) if !keeps_place => place,
+            _ => step.place.clone(),
+        };
         Some(Recipe { root, ..recipe.with_only(Step { tool: step.tool.clone(), place }) })
     }
 
@@ -149,7 +185,7 @@ impl<'a> Discovery<'a> {
     }
 
     /// Whether a plugin with this trigger has something to write for the first time.
-    /// One that had, and left no output, is not wanted for that file.
+    /// If the file had services and no gRPC output, for example, none is added.
     pub fn is_newly_due(&self, known: &Known<'_>, trigger: Trigger) -> bool {
         known.file.schema.contents.has(trigger)
             && !self.old_contents(known).is_some_and(|old| old.has(trigger))
@@ -182,118 +218,5 @@ impl<'a> Discovery<'a> {
                 step.tool.options.clone_from(&lent.tool.options);
             }
         }
-    }
-
-    /// The older generators of messages write gRPC code themselves, so a first service is an option to them.
-    fn enable_built_in_grpc(&mut self) {
-        let is_due =
-            |known: &&Known<'_>| known.template.is_none() && self.is_newly_due(known, Trigger::Services);
-        let due: Vec<&Utf8Path> =
-            self.sources.values().filter(is_due).map(|known| known.file.path.as_path()).collect();
-        let recipes = self
-            .sources
-            .iter_mut()
-            .filter(|(path, _)| due.contains(path))
-            .flat_map(|(_, known)| &mut known.recipes);
-        for step in recipes.flat_map(|recipe| &mut recipe.steps) {
-            let takes_it = step
-                .known()
-                .is_some_and(|known| known.options.iter().any(|clue| clue.gives == BUILT_IN_GRPC));
-            if takes_it && !step.has_option(BUILT_IN_GRPC) {
-                step.tool.options.push(BUILT_IN_GRPC.to_owned());
-            }
-        }
-    }
-
-    /// Adds the plugins that have something to write for the first time.
-    fn complete_recipes(&mut self) {
-        let mut additions: Vec<(&'a Proto, Recipe)> = Vec::new();
-        let mut unserved: Vec<Unmanaged> = Vec::new();
-        for known in self.sources.values().filter(|known| known.template.is_none()) {
-            let Some((recipe, messages)) =
-                known.recipes.iter().find_map(|recipe| Some((recipe, recipe.messages_step()?)))
-            else {
-                continue;
-            };
-            let triggers = [Trigger::Files, Trigger::Messages, Trigger::Services, Trigger::HttpRules];
-            for trigger in triggers.into_iter().filter(|trigger| self.is_newly_due(known, *trigger)) {
-                if trigger == Trigger::Services && messages.has_option(BUILT_IN_GRPC) {
-                    continue;
-                }
-                let mut steps = self.steps_like_nearest(known, trigger, messages);
-                if steps.is_empty() {
-                    steps.extend(self.step_from_go_mod(known, trigger, messages));
-                }
-                if steps.is_empty() && trigger == Trigger::Services && !known.is_dormant {
-                    let reason = "its service gets no code, as go.mod requires no RPC library; \
-                                  for gRPC, run `go get google.golang.org/grpc`";
-                    unserved.push(Unmanaged { path: known.file.path.clone(), reason: reason.to_owned() });
-                }
-                let documents = self
-                    .documents_like_neighbours(known)
-                    .into_iter()
-                    .filter(|_| trigger == Trigger::Services);
-                let missing = steps
-                    .into_iter()
-                    .chain(documents)
-                    .filter(|step| known.recipes.iter().all(|recipe| !recipe.runs(step.program())));
-                additions.extend(missing.map(|step| (known.file, recipe.with_only(step))));
-            }
-        }
-        self.unmanaged.append(&mut unserved);
-        for (file, recipe) in additions {
-            self.add(file, recipe);
-        }
-    }
-
-    /// The Go plugins with this trigger that run on the nearest source that has it.
-    fn steps_like_nearest(&self, known: &Known<'_>, trigger: Trigger, messages: &Step) -> Vec<Step> {
-        let is_model = |step: &&Step| {
-            step.writes_for() == trigger
-                && step.known().is_some_and(|known| known.writes_go() && !known.holds_messages)
-        };
-        let steps_of = |other: &Known<'_>| -> Vec<Step> {
-            other.recipes.iter().flat_map(|recipe| &recipe.steps).filter(is_model).cloned().collect()
-        };
-        let models = self
-            .sources
-            .values()
-            .filter(|other| !other.outputs.is_empty() && other.file.schema.contents.has(trigger));
-        // Code for services is needed wherever they are. Other additions are a folder's own habit.
-        let models = models.filter(|other| match trigger {
-            Trigger::Services | Trigger::HttpRules => !steps_of(other).is_empty(),
-            Trigger::Files | Trigger::Messages => true,
-        });
-        let nearest = models.max_by_key(|other| paths::shared_depth(&other.file.path, &known.file.path));
-        let steps = nearest.map(steps_of).unwrap_or_default();
-        steps.into_iter().map(|step| Step { place: messages.place.clone(), ..step }).collect()
-    }
-
-    /// The steps that write a document of its own for the nearest source with such services.
-    fn documents_like_neighbours(&self, known: &Known<'_>) -> Vec<Step> {
-        let is_alike = |other: &&Known<'_>| {
-            let (own, theirs) = (known.file.schema.contents, other.file.schema.contents);
-            !other.outputs.is_empty() && theirs.has_services && theirs.has_http_rules == own.has_http_rules
-        };
-        let alike = self.sources.values().filter(is_alike);
-        let nearest = alike.max_by_key(|other| paths::shared_depth(&other.file.path, &known.file.path));
-        let steps = nearest.into_iter().flat_map(|other| &other.recipes).flat_map(|recipe| &recipe.steps);
-        steps
-            .filter(|step| step.known().is_some_and(|it| !it.writes_go()) && step.tool.scope.is_none())
-            .cloned()
-            .collect()
-    }
-
-    /// The first plugin of the catalogue with this trigger whose runtime the module requires.
-    fn step_from_go_mod(&self, known: &Known<'_>, trigger: Trigger, messages: &Step) -> Option<Step> {
-        let (tools, place) = (self.learner.tools, &known.file.path);
-        let fits = |plugin: &&KnownPlugin| {
-            matches!(trigger, Trigger::Services | Trigger::HttpRules)
-                && plugin.writes_for == trigger
-                && plugin.runtime.is_some()
-                && tools.is_used(plugin, place)
-        };
-        let tool = tools.required(catalogue::all().iter().find(fits)?, place).ok()?;
-        Some(Step { tool, place: messages.place.clone() })
     }
 }

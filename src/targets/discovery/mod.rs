@@ -4,6 +4,8 @@
 //! Sources and plugins without an output follow a template (`templates`) or the nearest example (`growth`). Equal recipes
 //! then make up a target (`drafts`).
 
+mod companions;
+mod configured;
 mod drafts;
 mod first_run;
 mod growth;
@@ -49,12 +51,23 @@ pub struct Draft {
     pub config: TargetConfig,
     pub evidence: Traces,
     pub is_dormant: bool,
+    /// Those of its sources that a `buf.gen.yaml` has a plugin for.
+    pub in_templates: Vec<Utf8PathBuf>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Aim<'a> {
+    /// To run. The configuration's targets name these schemas, which then serve only as examples.
+    Run { configured: &'a HashSet<&'a Utf8Path> },
+    /// To be written down, so a target must also serve what its files may gain.
+    WriteDown,
 }
 
 pub fn discover(
     workspace: &Workspace,
     toolchain: &Toolchain,
     corrections: &Corrections,
+    aim: Aim<'_>,
 ) -> Result<Discovered> {
     let (root, inventory) = (workspace.root.as_path(), workspace.inventory().complete()?);
     let (history, _) = rayon::join(|| History::read(workspace, toolchain), || outputs_in(workspace));
@@ -88,7 +101,7 @@ pub fn discover(
         corrections,
     };
 
-    let mut discovery = Discovery::new(&learner, &history, obstacles);
+    let mut discovery = Discovery::new(&learner, &history, aim, obstacles);
     discovery.deleted = deleted.iter().map(|output| output.path.as_path()).collect();
     discovery.learn_from(&on_disk);
     discovery.learn_from(&deleted);
@@ -96,6 +109,11 @@ pub fn discover(
     discovery.grow(&own, is_first_run);
     let lacking_modules = if is_first_run { discovery.lacking_modules(&own) } else { BTreeSet::new() };
     discovery.follow_other_plugins(&own, is_first_run);
+    match aim {
+        Aim::Run { configured } if configured.is_empty() => {}
+        Aim::Run { .. } => discovery.leave_out_configured(),
+        Aim::WriteDown => discovery.add_standby_plugins(),
+    }
     Ok(Discovered { lacking_modules, ..discovery.into_drafts(workspace, toolchain) })
 }
 
@@ -117,6 +135,7 @@ struct Known<'a> {
 struct Discovery<'a> {
     learner: &'a Learner<'a>,
     history: &'a History<'a>,
+    aim: Aim<'a>,
     sources: BTreeMap<&'a Utf8Path, Known<'a>>,
     /// Each source's outputs that are left alone.
     foreign: BTreeMap<&'a Utf8Path, Vec<&'a GeneratedFile>>,
@@ -132,10 +151,16 @@ struct Discovery<'a> {
 }
 
 impl<'a> Discovery<'a> {
-    fn new(learner: &'a Learner<'a>, history: &'a History<'a>, obstacles: Vec<anyhow::Error>) -> Self {
+    fn new(
+        learner: &'a Learner<'a>,
+        history: &'a History<'a>,
+        aim: Aim<'a>,
+        obstacles: Vec<anyhow::Error>,
+    ) -> Self {
         Self {
             learner,
             history,
+            aim,
             sources: BTreeMap::new(),
             foreign: BTreeMap::new(),
             sourceless: Vec::new(),
@@ -192,7 +217,9 @@ impl<'a> Discovery<'a> {
     }
 
     fn record(&mut self, file: &'a Proto, output: &'a GeneratedFile, lesson: Lesson<'a>) {
-        self.obstacles.extend(lesson.obstacle.map(Into::into));
+        if !self.is_configured(&file.path) {
+            self.obstacles.extend(lesson.obstacle.map(Into::into));
+        }
         let known = self.add(file, lesson.recipe);
         known.outputs.push(output);
         known.template = known.template.or(lesson.template);

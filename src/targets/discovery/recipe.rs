@@ -5,12 +5,13 @@ use std::collections::BTreeSet;
 use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::base::paths;
-use crate::golang::ModuleRoot;
+use crate::golang::{ModuleRoot, semver};
 use crate::targets::acronyms::Acronyms;
 use crate::targets::buf_gen::TemplatePlugin;
 use crate::toolchain::CompilerVersion;
 use crate::workspace::catalogue::{self, KnownPlugin, SERVICE_FILE_OPTION, Trigger};
 use crate::workspace::config::generate::{Formatter, PluginConfig, Scope};
+use crate::workspace::generated::Proto;
 
 /// Files with equal recipes make up a target.
 #[derive(Clone, Debug, Eq, Ord, PartialEq, PartialOrd)]
@@ -214,6 +215,17 @@ impl Step {
             Trigger::HttpRules if is_unbound => Trigger::Services,
             trigger => trigger,
         }
+    }
+
+    /// With a later release, if its own does not know the edition of `file`.
+    pub fn new_enough_for(mut self, file: &Proto) -> Self {
+        let needed = self.known().and_then(|known| known.first_release_for(file.edition()));
+        if let (Some(version), Some(needed)) = (&mut self.tool.version, needed)
+            && semver(version) < semver(needed)
+        {
+            needed.clone_into(version);
+        }
+        self
     }
 
     /// `mappings` are `M` options, each with a package name after `;` if it needs one.

@@ -76,6 +76,18 @@ impl<'a> Discovery<'a> {
         self.sources.values().filter(move |known| known.template.is_some_and(|own| own.path == template.path))
     }
 
+    /// Whether a template states any of its steps.
+    pub fn is_in_template(&self, known: &Known<'_>) -> bool {
+        let is_stated = |step: &Step| {
+            self.learner.templates.iter().any(|template| {
+                let mut plugins = template.plugins.iter();
+                plugins.any(|plugin| plugin.out == step.place.out && template.gives(plugin, &known.file.path))
+            })
+        };
+        let mut steps = known.recipes.iter().flat_map(|recipe| &recipe.steps);
+        known.template.is_some() || steps.any(|step| !step.tool.inferred.plugin && is_stated(step))
+    }
+
     /// A committed file is one that buf is told to leave out if its code would go into another module, or
     /// if it repeats another source.
     fn is_wanted_by(&self, template: &Template, file: &Proto) -> bool {
@@ -146,8 +158,11 @@ impl<'a> Discovery<'a> {
                 && (sees_all || !has_outputs || self.is_newly_due(known, step.writes_for()))
         };
         let due = self.members(template).filter(is_due);
-        let due =
-            due.filter_map(|known| Some((known.file, self.template_recipe(template, known.file, &step)?)));
+        let is_pinned = plugin.version().is_some();
+        let due = due.filter_map(|known| {
+            let step = if is_pinned { step.clone() } else { step.clone().new_enough_for(known.file) };
+            Some((known.file, self.template_recipe(template, known.file, &step)?))
+        });
         for (file, recipe) in due.collect::<Vec<_>>() {
             self.add(file, recipe);
         }

@@ -8,13 +8,12 @@ use super::history::History;
 use crate::base::files::Files;
 use crate::base::paths;
 use crate::golang::{GoMod, Header, semver};
-use crate::schema::Syntax;
 use crate::targets::buf_gen::{Command, GoCommand, Template, TemplatePlugin};
 use crate::targets::target::is_published;
 use crate::workspace::Workspace;
 use crate::workspace::catalogue::{self, KnownPlugin, Sample};
 use crate::workspace::config::generate::{Inferred, PluginConfig, Scope};
-use crate::workspace::generated::Index;
+use crate::workspace::generated::{Index, Proto};
 use crate::workspace::inventory::Inventory;
 
 const OF_GUESSED_VERSION: Inferred = Inferred { plugin: false, version: true, outputs: false };
@@ -121,8 +120,7 @@ impl<'a> Tools<'a> {
             return Ok(PluginConfig { go_mod: Some(go_mod.path.to_string()), ..config });
         }
         let runtime = known.runtime.as_ref().and_then(|runtime| self.version_of(runtime, place));
-        let syntax = self.index.proto(place).and_then(|file| Some(file.parsed.as_ref()?.syntax));
-        let edition = if let Some(Syntax::Editions(year)) = syntax { year } else { 0 };
+        let edition = self.index.proto(place).map_or(0, Proto::edition);
         let version =
             runtime.and_then(|runtime| known.release_for(runtime, edition)).or(known.fallback.as_deref());
         config.version = version.map(str::to_owned);

@@ -9,7 +9,7 @@ use prost_types::FileDescriptorProto;
 use crate::base::files::Files;
 use crate::base::paths;
 use crate::kubernetes;
-use crate::schema::{self, ProtoFile, Token};
+use crate::schema::{self, ProtoFile, Syntax, Token};
 use crate::workspace::catalogue::{self, Contents};
 
 #[derive(Default)]
@@ -97,6 +97,14 @@ impl Proto {
         let Some(ProtoFile { source, .. }) = &self.parsed else { return String::new() };
         let code = schema::tokens(&source.text).filter(|(token, _)| *token != Token::Comment);
         code.map(|(_, span)| source.slice(&span)).collect()
+    }
+
+    /// Its year, or 0 for proto2 and proto3.
+    pub fn edition(&self) -> u16 {
+        match self.parsed.as_ref().map(|file| file.syntax) {
+            Some(Syntax::Editions(year)) => year,
+            _ => 0,
+        }
     }
 
     pub fn is_from_go_to_protobuf(&self) -> bool {

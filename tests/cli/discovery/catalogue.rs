@@ -51,9 +51,13 @@ const OUTPUTS: [(&str, &str, &str, &str); 17] = [
 ];
 
 fn plugins_of(path: &str, output: &str) -> String {
+    // In a module that requires the gateway, `init` adds it to each target for its first route.
+    let is_of_gateway = path.contains(".gw.") || path.contains(".swagger.");
+    let lines = GO_MOD.split_inclusive('\n').filter(|line| is_of_gateway || !line.contains("grpc-gateway"));
+    let go_mod: String = lines.collect();
     let source = proto("example.com/app", "package shop; message M {} service S {}");
     let project = project_of(&[
-        ("go.mod", GO_MOD),
+        ("go.mod", &go_mod),
         ("a.proto", &source),
         ("a.pb.go", &plain("a.proto")),
         (path, output),

@@ -67,3 +67,41 @@ fn a_target_of_go_plugins_does_not_list_the_base() {
     let commands = std::fs::read_to_string(&trace).unwrap();
     assert!(commands.contains("ls-files") && !commands.contains("ls-tree"), "{commands}");
 }
+
+#[test]
+#[ignore = "needs Go"]
+fn a_new_schema_does_not_take_the_registered_name_of_another() {
+    let target = |root: &str| {
+        format!("[[generate]]\nroot = \"{root}\"\nfiles = [\"api.proto\"]\nplugins = [\"go\"]\n")
+    };
+    let project = Project::new(&[
+        ("go.mod", GO_MOD),
+        ("protowarden.toml", &target("old")),
+        ("old/api.proto", &proto("old", "message A {}")),
+    ])
+    .with_real_tools();
+    generates(&project, &["old/api.pb.go"]);
+    project.write("new/api.proto", proto("new", "message B {}"));
+    generates(&project, &["new/api.pb.go", "old/api.pb.go"]);
+    assert!(project.read("new/api.pb.go").contains("// source: new/api.proto\n"));
+
+    project.edit("new/api.proto", "message B", "message A");
+    project.run("generate").exits(0);
+    project.run("check").says("old/api.pb.go registers `app.A`, as new/api.pb.go does");
+    project.edit("new/api.proto", "message A", "message B");
+    project.write("protowarden.toml", target("old") + &target("new"));
+    project.run("generate").exits(0);
+    project.run("check").exits(0).says("old/api.pb.go registers `api.proto`, as new/api.pb.go does");
+}
+
+#[test]
+#[ignore = "needs Go"]
+fn a_mistake_in_a_file_that_is_only_imported_has_its_line() {
+    let project = Project::new(&[
+        ("go.mod", GO_MOD),
+        ("protowarden.toml", "[[generate]]\nfiles = [\"a.proto\"]\nplugins = [\"go\"]\n"),
+        ("a.proto", &proto("a", "import \"third_party/b.proto\";")),
+        ("third_party/b.proto", &proto("b", "message B {\nbool one = 1;\nbool two = 1;\n}")),
+    ]);
+    project.with_real_tools().refuses("generate", "third_party/b.proto:6:");
+}
