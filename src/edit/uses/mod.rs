@@ -67,8 +67,6 @@ pub struct Use {
 pub struct Found {
     /// In the order of their paths and places. Tests count, and the plugins' own code does not.
     pub uses: Vec<Use>,
-    /// The Go files that spell one of the names and can reach the generated code.
-    pub searched: Vec<Utf8PathBuf>,
     /// Why files that may hold a use could not be read.
     pub problems: Vec<Error>,
 }
@@ -93,7 +91,6 @@ pub fn find(
         }
     }
     for file in files {
-        found.searched.push(file.syntax.source.path.clone());
         found.uses.extend(mentions::in_file(&program, file, &sought));
     }
     found.uses.sort_by(|one, other| one.order().cmp(&other.order()));
@@ -102,6 +99,13 @@ pub fn find(
 }
 
 impl Found {
+    /// Those that Go must build after an edit. In any other, each such name is known to be another's.
+    pub fn files(&self) -> Vec<Utf8PathBuf> {
+        let mut files: Vec<Utf8PathBuf> = self.uses.iter().map(|it| it.location.path().to_owned()).collect();
+        files.dedup();
+        files
+    }
+
     /// An edit may not start while a user is unread.
     pub fn complete(mut self) -> Result<Self> {
         if self.problems.is_empty() { Ok(self) } else { Err(self.problems.swap_remove(0)) }

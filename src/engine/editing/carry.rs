@@ -32,8 +32,8 @@ impl Editing<'_> {
         let change: Change = change.into_iter().chain(go.changes()).collect();
         self.confirm(&change, subjects, &findings, &stale_outputs)?;
 
-        let proposal = Proposal { change, users: &[], by_name: &[], stale_outputs: &stale_outputs };
-        let mut plan: Plan = self.question(proposal)?.approve()?;
+        let proposal = Proposal { change, users: &[], stale_outputs: &stale_outputs };
+        let mut plan: Plan = self.questions(&[]).ask(proposal)?.approve()?;
         plan.notes.extend(notes);
         Ok(plan)
     }

@@ -36,15 +36,12 @@ impl Editing<'_> {
     pub fn fix(&self, schema: &Schema, outcome: &Outcome) -> Result<Plan> {
         let mut withheld: BTreeMap<Subject, GoError> = BTreeMap::new();
         let users: Vec<Utf8PathBuf> = self.users_of_lost_fields(schema)?;
+        // `fix` takes no name away.
+        let mut questions = self.questions(&[]);
         loop {
             let Attempt { change, stale_outputs, edits } = self.attempt(schema, outcome, &withheld)?;
-            // `fix` takes no name away.
-            let answered: Answered = self.question(Proposal {
-                change,
-                users: &users,
-                by_name: &[],
-                stale_outputs: &stale_outputs,
-            })?;
+            let answered: Answered =
+                questions.ask(Proposal { change, users: &users, stale_outputs: &stale_outputs })?;
             let blamed: Vec<(Subject, GoError)> = self.blamed(&answered.go.errors, &edits, answered.change());
             if !blamed.is_empty() {
                 withheld.extend(blamed.into_iter().rev());

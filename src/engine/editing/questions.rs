@@ -8,7 +8,7 @@ use camino::Utf8PathBuf;
 
 use super::Editing;
 use super::verify::Verified;
-use crate::base::change::Change;
+use crate::base::change::{Change, FileChange};
 use crate::base::finding::Severity;
 use crate::base::problem::Problem;
 use crate::edit::by_name::NameUse;
@@ -17,13 +17,20 @@ use crate::rules::Check;
 use crate::workspace::Workspace;
 use crate::workspace::config::breaking::Level;
 
+/// Those of one command, which may make several proposals until Go has no objection.
+pub struct Questions<'a> {
+    editing: &'a Editing<'a>,
+    /// The places that would still go by a name that the command takes away.
+    by_name: &'a [NameUse],
+    /// The edits of `.proto` files that last passed the first two questions, with the notes on that.
+    passed: Option<(Vec<FileChange>, Vec<String>)>,
+}
+
 /// An edit that has yet to pass the questions.
 pub struct Proposal<'a> {
     pub change: Change,
     /// The Go files that may name what changes. They must still build.
     pub users: &'a [Utf8PathBuf],
-    /// The places that would still go by a name that the change takes away.
-    pub by_name: &'a [NameUse],
     /// A line for each output that could not be regenerated.
     pub stale_outputs: &'a [String],
 }
@@ -43,16 +50,35 @@ pub struct Plan {
     pub notes: Vec<String>,
 }
 
-impl Editing<'_> {
+impl Questions<'_> {
     /// Fails on a no to the first two questions, which are quick to ask.
-    pub(super) fn question(&self, proposal: Proposal<'_>) -> Result<Answered> {
-        let Proposal { change, users, by_name, stale_outputs } = proposal;
-        let objections: String = listed("it breaks old programs", self.breaking_errors(&change)?)
-            + &listed("these go by the old name", by_name);
-        let notes: Vec<String> = self.overruled(objections)?;
-        let is_due: bool = self.verifies && !change.files().is_empty();
-        let go: Verified = if is_due { self.verify(&change, users)? } else { Verified::default() };
+    pub fn ask(&mut self, Proposal { change, users, stale_outputs }: Proposal<'_>) -> Result<Answered> {
+        let notes: Vec<String> = self.ask_of_schema(&change)?;
+        let is_due: bool = self.editing.verifies && !change.files().is_empty();
+        let go: Verified = if is_due { self.editing.verify(&change, users)? } else { Verified::default() };
         Ok(Answered { plan: Plan { change, unfinished: stale_outputs.to_vec(), notes }, go })
+    }
+
+    /// The answer stands for as long as proposals differ only in their Go.
+    fn ask_of_schema(&mut self, change: &Change) -> Result<Vec<String>> {
+        let is_schema = |file: &&FileChange| file.path.extension() == Some("proto");
+        let edits: Vec<FileChange> = change.files().iter().filter(is_schema).cloned().collect();
+        if let Some((_, notes)) = self.passed.as_ref().filter(|(passed, _)| *passed == edits) {
+            return Ok(notes.clone());
+        }
+        let errors: Vec<String> =
+            if edits.is_empty() { Vec::new() } else { self.editing.breaking_errors(change)? };
+        let objections: String =
+            listed("it breaks old programs", errors) + &listed("these go by the old name", self.by_name);
+        let notes: Vec<String> = self.editing.overruled(objections)?;
+        self.passed = Some((edits, notes.clone()));
+        Ok(notes)
+    }
+}
+
+impl Editing<'_> {
+    pub(super) fn questions<'q>(&'q self, by_name: &'q [NameUse]) -> Questions<'q> {
+        Questions { editing: self, by_name, passed: None }
     }
 
     /// For an edit of `.proto` files that leaves the code to the user, and so has only the options to answer for.
@@ -73,9 +99,6 @@ impl Editing<'_> {
     }
 
     fn breaking_errors(&self, change: &Change) -> Result<Vec<String>> {
-        if change.files().iter().all(|file| file.path.extension() != Some("proto")) {
-            return Ok(Vec::new());
-        }
         let after: Workspace = self.workspace.under(change);
         let level: Level = self.workspace.config.breaking.level.unwrap_or(Level::Stated);
         let (mut old, mut new) = after.snapshots_since(self.workspace, "the start", level);

@@ -1,6 +1,7 @@
 //! Plans what `rename` changes: the schema, the configuration, the generated code and Go.
 
 use anyhow::{Result, bail};
+use camino::Utf8PathBuf;
 
 use super::questions::{Answered, Proposal};
 use super::{Editing, Plan};
@@ -28,9 +29,10 @@ impl Editing<'_> {
         let renamed: Schema = workspace.under(&regenerated.change).schema().complete()?;
 
         let names = GoNames::between(renaming, &renamed)?;
-        let Found { uses, searched, .. } =
-            uses::find(workspace, toolchain, schema, &names.before)?.complete()?;
-        let (mut certain, mut doubtful): (Vec<&Use>, Vec<&Use>) = uses
+        let found: Found = uses::find(workspace, toolchain, schema, &names.before)?.complete()?;
+        let users: Vec<Utf8PathBuf> = found.files();
+        let (mut certain, mut doubtful): (Vec<&Use>, Vec<&Use>) = found
+            .uses
             .iter()
             .filter(|found| names.changes(found))
             .partition(|found| found.certainty == Certainty::Resolved);
@@ -40,13 +42,13 @@ impl Editing<'_> {
             handlers.map(|found| NameUse { location: found.location.clone(), way: Way::SharedHandler }),
         );
         let resolved: usize = certain.len();
+        let mut questions = self.questions(&by_name);
         loop {
             let go: EditedFiles = names.in_go(&certain, renaming.in_go_strings(&followed))?;
             let edits = regenerated.change.clone().into_iter().chain(configuration.clone());
             let change: Change = edits.chain(go.changes()).collect();
             let stale_outputs: &[String] = &regenerated.stale_outputs;
-            let answered: Answered =
-                self.question(Proposal { change, users: &searched, by_name: &by_name, stale_outputs })?;
+            let answered: Answered = questions.ask(Proposal { change, users: &users, stale_outputs })?;
             // Go knows the types that the checker could not tell.
             let is_confirmed = |found: &mut &Use| {
                 let name: &str = found.location.source.slice(&found.location.span);

@@ -50,16 +50,14 @@ impl Editing<'_> {
         let mut by_name: Vec<NameUse> = retire::named_in_options(schema, retirees);
         by_name.extend(by_name::in_go(workspace, toolchain, schema, retirees)?);
         let mut withheld: BTreeMap<Utf8PathBuf, GoError> = BTreeMap::new();
+        let mut questions = self.questions(&by_name);
         loop {
             let edits: Change = go.changes().filter(|file| !withheld.contains_key(&file.path)).collect();
             let found: Found =
                 uses::find(&workspace.under(&edits), toolchain, schema, retirees)?.complete()?;
-            // A file in which every such name is known to be another type's need not build.
-            let users: Vec<Utf8PathBuf> = found.uses.iter().map(|it| it.location.path().to_owned()).collect();
-            let mut answered: Answered = self.question(Proposal {
+            let mut answered: Answered = questions.ask(Proposal {
                 change: regenerated.clone().into_iter().chain(edits.clone()).collect(),
-                users: &users,
-                by_name: &by_name,
+                users: &found.files(),
                 stale_outputs: &stale_outputs,
             })?;
             let is_in_test = |error: &mut GoError| error.path().is_some_and(golang::is_test);
