@@ -2,7 +2,6 @@
 
 use super::edited::Edited;
 use super::layout;
-use super::tree::each_node;
 use crate::base::fix::TextEdit;
 use crate::base::source::{Source, Span};
 use crate::golang::syntax::{Block, Element, Expr, ExprKind, GoFile, Node, Stmt};
@@ -19,7 +18,7 @@ const ONE_LINE_FUNCTION: usize = 104;
 pub fn closings(edited: &Edited) -> Vec<TextEdit> {
     let source: &Source = &edited.file.source;
     let mut spans: Vec<Span> = Vec::new();
-    each_node(&edited.file, &mut |node| {
+    edited.file.each_node(&mut |node| {
         if let Node::Expr(expr) = node
             && matches!(&expr.kind, ExprKind::Composite { elements, .. } if elements.is_empty())
             && edited.edited_ranges.touch(&expr.span)
@@ -43,7 +42,7 @@ pub fn openings(edited: &Edited) -> Vec<TextEdit> {
     let file: &GoFile = &edited.file;
     let declared = file.functions.iter().filter_map(|it| Some((&it.span, file.body(it)?, ONE_LINE_FUNCTION)));
     let mut functions: Vec<(&Span, &Block, usize)> = declared.collect();
-    each_node(file, &mut |node| {
+    file.each_node(&mut |node| {
         if let Node::Expr(Expr { kind: ExprKind::Closure(closure), span }) = node {
             functions.push((span, &closure.body, ONE_LINE_FUNCTION + 1));
         }
@@ -64,7 +63,7 @@ pub fn columns(edited: &Edited) -> Vec<TextEdit> {
     let file: &GoFile = &edited.file;
     let mut lists: Vec<Vec<Row>> = vec![file.imports.iter().map(|import| Row::plain(&import.span)).collect()];
     let mut statements: Vec<Row> = Vec::new();
-    each_node(file, &mut |node| match node {
+    file.each_node(&mut |node| match node {
         Node::Expr(expr) => {
             if let ExprKind::Composite { elements, .. } = &expr.kind
                 && edited.edited_ranges.touch(&expr.span)

@@ -19,7 +19,7 @@ impl<'f> Ancestry<'f> {
     fn descend(&mut self, node: Node<'f>, visit: &mut dyn FnMut(&Self)) {
         self.0.push(node);
         visit(self);
-        for ty in tree::inner_types(node) {
+        for ty in node.inner_types() {
             self.descend(ty, visit);
         }
         node.children(&mut |child| self.descend(child, visit));

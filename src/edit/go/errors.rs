@@ -196,8 +196,8 @@ fn zero_value(body: &Body<'_>, result: &Parameter, index: usize, handlers: &[Han
     }
     let written: &str = file.text(&result.ty.span);
     match (&result.ty.kind, body.underlying(&result.ty)) {
-        (ExprKind::ListType(_), _) if !written.starts_with("[]") => format!("{written}{{}}"),
-        (ExprKind::Unary { .. } | ExprKind::ListType(_) | ExprKind::MapType { .. }, _) => "nil".to_owned(),
+        (ExprKind::ListType(..), _) if !written.starts_with("[]") => format!("{written}{{}}"),
+        (ExprKind::Unary { .. } | ExprKind::ListType(..) | ExprKind::MapType { .. }, _) => "nil".to_owned(),
         (_, GoType::Basic(Basic::Bool)) => "false".to_owned(),
         (_, GoType::Basic(Basic::String)) => "\"\"".to_owned(),
         (_, GoType::Basic(Basic::Integer { .. } | Basic::Float { .. })) => "0".to_owned(),

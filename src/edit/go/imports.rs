@@ -3,7 +3,6 @@
 use std::collections::HashSet;
 
 use super::layout;
-use super::tree::each_node;
 use crate::base::fix::TextEdit;
 use crate::golang::is_major_version;
 use crate::golang::syntax::{ExprKind, GoFile, Import, Node};
@@ -181,7 +180,7 @@ pub fn removals(before: &GoFile, after: &GoFile) -> Vec<TextEdit> {
 /// The names that stand before a dot.
 fn qualifiers(file: &GoFile) -> HashSet<&str> {
     let mut names: HashSet<&str> = HashSet::new();
-    each_node(file, &mut |node| {
+    file.each_node(&mut |node| {
         if let Node::Expr(expr) = node
             && let ExprKind::Selector { operand, .. } = &expr.kind
             && matches!(operand.kind, ExprKind::Name)

@@ -5,56 +5,9 @@ use std::sync::Arc;
 use crate::base::source::Location;
 use crate::base::source::Span;
 use crate::golang::syntax::{
-    Block, Declaration, Expr, ExprKind, Function, GoFile, IfArm, Node, Operator, Parameter, Signature, Stmt,
-    StmtKind,
+    Block, Expr, ExprKind, GoFile, IfArm, Node, Operator, Parameter, Stmt, StmtKind,
 };
 use crate::golang::typed::{Basic, GoType};
-
-/// Visits every statement and expression of `file`, with the types in signatures and structs.
-pub fn each_node<'f>(file: &'f GoFile, visit: &mut dyn FnMut(Node<'f>)) {
-    let declared = file.declarations.iter().flat_map(of_declaration);
-    let mut pending: Vec<Node<'f>> =
-        declared.chain(file.functions.iter().flat_map(|function| of_function(file, function))).collect();
-    while let Some(node) = pending.pop() {
-        visit(node);
-        node.children(&mut |child| pending.push(child));
-        pending.extend(inner_types(node));
-    }
-}
-
-/// The types and values that a declaration is made of.
-pub fn of_declaration(declaration: &Declaration) -> Vec<Node<'_>> {
-    match declaration {
-        Declaration::Type(spec) => types(&spec.type_parameters).chain([Node::Expr(&spec.ty)]).collect(),
-        Declaration::Value(spec) => spec.ty.iter().chain(&spec.values).map(Node::Expr).collect(),
-    }
-}
-
-/// The types in a function's head, and its statements.
-pub fn of_function<'f>(file: &'f GoFile, function: &'f Function) -> Vec<Node<'f>> {
-    let head = types(function.receiver.as_slice()).chain(types(&function.type_parameters));
-    let statements = file.body(function).into_iter().flat_map(|body| &body.statements);
-    head.chain(types_in(&function.signature)).chain(statements.map(Node::Stmt)).collect()
-}
-
-/// The types in a signature, a struct or an interface, which are not among a node's children.
-pub(super) fn inner_types(node: Node<'_>) -> Vec<Node<'_>> {
-    let Node::Expr(expr) = node else { return Vec::new() };
-    match &expr.kind {
-        ExprKind::Closure(closure) => types_in(&closure.signature).collect(),
-        ExprKind::FunctionType(signature) => types_in(signature).collect(),
-        ExprKind::StructType(members) | ExprKind::InterfaceType(members) => types(members).collect(),
-        _ => Vec::new(),
-    }
-}
-
-fn types(parameters: &[Parameter]) -> impl Iterator<Item = Node<'_>> {
-    parameters.iter().map(|parameter| Node::Expr(&parameter.ty))
-}
-
-fn types_in(signature: &Signature) -> impl Iterator<Item = Node<'_>> {
-    types(&signature.parameters).chain(types(&signature.results))
-}
 
 /// The names that `node` mentions.
 pub fn names_in(node: Node<'_>) -> Vec<&Expr> {

@@ -1,174 +1,104 @@
-//! Judges each name in one Go file.
+//! Tells which of the names in one Go file stand for the declarations that are sought.
 
 use super::sought::Sought;
 use super::{Certainty, Kind, Use};
-use crate::base::source::Span;
-use crate::edit::go::{Ancestry, tree};
-use crate::golang::syntax::{Declaration, Expr, ExprKind, Function, Node, Operator, Parameter, StmtKind};
-use crate::golang::typed::{Access, Callable, GoType, Member, PackageFile, Program, Selection, Typing};
+use crate::golang::ir::{self, Meaning, Mention, Usage};
+use crate::golang::typed::{Access, GoType, Member, PackageFile, Program, Selection, TypeName};
 use crate::schema::{Element, Message};
 
+/// In the order of their places.
 pub fn in_file<'p>(program: &'p Program<'p>, file: &'p PackageFile, sought: &Sought<'_>) -> Vec<Use> {
-    let mut search = Search { program, file, sought, typing: Typing::default(), uses: Vec::new() };
-    let matters = |span: &Span| sought.is_spelled_in(file.syntax.text(span));
-    for declaration in &file.syntax.declarations {
-        search.typing = match declaration {
-            Declaration::Value(spec) if matters(&spec.span) => program.check_values(file, spec),
-            Declaration::Value(_) => continue,
-            Declaration::Type(_) => Typing::default(),
+    let mut uses: Vec<Use> = Vec::new();
+    for Mention { name, meaning, usage } in ir::mentions(program, file, &|text| sought.is_spelled_in(text)) {
+        let mut add = |target: usize, kind: Kind, certainty: Certainty| {
+            uses.push(Use { target, kind, location: file.syntax.at(name), certainty });
         };
-        search.walk(tree::of_declaration(declaration));
+        Judge { program, sought, name: file.syntax.text(name), usage, add: &mut add }.judge(&meaning);
     }
-    for function in file.syntax.functions.iter().filter(|function| matters(&function.span)) {
-        search.typing = program.check(Callable { file, function });
-        search.implementation(function);
-        search.walk(tree::of_function(&file.syntax, function));
-    }
-    search.uses
+    let place = |found: &Use| (found.location.span.start, found.target);
+    uses.sort_by_key(place);
+    uses.dedup_by_key(|found| place(found));
+    uses
 }
 
-struct Search<'p, 's> {
+/// Judges one mention.
+struct Judge<'j, 'p> {
     program: &'p Program<'p>,
-    file: &'p PackageFile,
-    sought: &'s Sought<'s>,
-    /// Of the declaration that is being walked.
-    typing: Typing<'p>,
-    uses: Vec<Use>,
+    sought: &'j Sought<'j>,
+    name: &'p str,
+    usage: Usage,
+    /// Takes each target that the name may stand for.
+    add: &'j mut dyn FnMut(usize, Kind, Certainty),
 }
 
-impl<'p> Search<'p, '_> {
-    fn text(&self, span: &Span) -> &'p str {
-        self.file.syntax.text(span)
-    }
-
-    fn add(&mut self, target: usize, kind: Kind, name: &Span, certainty: Certainty) {
-        self.uses.push(Use { target, kind, location: self.file.syntax.at(name), certainty });
-    }
-
-    fn walk(&mut self, roots: Vec<Node<'p>>) {
-        Ancestry::walk(&roots, &mut |at| {
-            let Some(expr) = at.expr(0) else { return };
-            match &expr.kind {
-                ExprKind::Name => self.name(at, expr),
-                ExprKind::Selector { operand, name } => self.selector(at, expr, operand, name),
-                ExprKind::InterfaceType(members) => members.iter().for_each(|it| self.in_interface(at, it)),
-                _ => {}
+impl<'p> Judge<'_, 'p> {
+    fn judge(&mut self, meaning: &Meaning<'p>) {
+        let (program, rpcs) = (self.program, self.sought.rpcs(self.name));
+        match meaning {
+            Meaning::Global(name) => self.declared_in(&name.package),
+            Meaning::Member(selection) => self.member(selection),
+            Meaning::MemberOf(GoType::Unknown) => {
+                self.any_member(Certainty::NameOnly);
+                rpcs.iter().for_each(|(target, _)| (self.add)(*target, Kind::Call, Certainty::NameOnly));
             }
-        });
-    }
-
-    fn in_interface(&mut self, at: &Ancestry<'p>, member: &Parameter) {
-        for name in &member.names {
-            self.by_name(at, name, Certainty::ThroughInterface);
-            for (target, rpc) in self.sought.methods.get(self.text(name)).into_iter().flatten() {
-                let signature: GoType = self.program.written(self.file, &member.ty);
-                if let Some(certainty) = rpc.is_in_interface(self.program, None, &signature) {
-                    self.add(*target, Kind::Type, name, certainty);
+            // `WhichPayment` or `ClearPayment`, where the generated code is not at hand.
+            Meaning::MemberOf(ty) => {
+                if let Some(message) = self.message(program.name_of(ty).as_ref()) {
+                    self.oneof_of(message);
+                }
+            }
+            Meaning::Method(method) => {
+                for (target, rpc) in rpcs {
+                    self.add_if(*target, Kind::Implement, rpc.is_method(program, *method));
+                }
+            }
+            Meaning::InterfaceMethod { signature, .. } => {
+                self.any_member(Certainty::ThroughInterface);
+                for (target, rpc) in rpcs {
+                    self.add_if(*target, Kind::Type, rpc.is_in_interface(program, None, signature));
                 }
             }
         }
     }
 
-    fn name(&mut self, at: &Ancestry<'p>, name: &Expr) {
-        let span: &Span = &name.span;
-        if let Some(element) = at.keyed_element() {
-            let literal: Option<&GoType> = at.expr(1).map(|literal| self.typing.type_of(literal));
-            match self.typing.element(element).cloned() {
-                Some(selection) => return self.member(at, span, &selection),
-                None if literal.is_some_and(GoType::is_unknown) => {
-                    self.by_name(at, span, Certainty::NameOnly)
-                }
-                None if literal.is_some_and(|ty| !self.is_keyed_by_values(ty)) => return,
-                None => {}
-            }
-        }
-        if self.typing.variable(span).is_none() {
-            let dotted =
-                self.file.syntax.imports.iter().filter(|import| import.alias.as_deref() == Some("."));
-            for package in dotted.map(|import| import.path.as_str()).chain([&*self.file.package]) {
-                self.identifier(at, package, span);
-            }
-        }
-    }
-
-    fn is_keyed_by_values(&self, literal: &GoType) -> bool {
-        matches!(self.program.underlying(literal), GoType::Map(..) | GoType::List(_))
-    }
-
-    fn selector(&mut self, at: &Ancestry<'p>, selector: &Expr, operand: &Expr, name: &Span) {
-        if !self.sought.is_spelled_in(self.text(name)) {
-            return;
-        }
-        if let Some(selection) = self.typing.selection(selector).cloned() {
-            return self.member(at, name, &selection);
-        }
-        let is_qualifier =
-            matches!(operand.kind, ExprKind::Name) && self.typing.variable(&operand.span).is_none();
-        match is_qualifier.then(|| self.program.import_called(self.file, self.text(&operand.span))).flatten()
-        {
-            Some(package) => self.identifier(at, &package, name),
-            None if self.typing.type_of(operand).is_unknown() => self.by_name(at, name, Certainty::NameOnly),
-            None => self.oneof_accessor(at, operand, name),
-        }
-    }
-
-    /// `WhichPayment`, `HasPayment` or `ClearPayment`, where the generated code is not at hand.
-    fn oneof_accessor(&mut self, at: &Ancestry<'p>, operand: &Expr, name: &Span) {
-        let ty = self.program.name_of(self.typing.type_of(operand));
-        if let Some((_, message)) = ty.and_then(|ty| self.program.generated.message(&ty)) {
-            self.oneof(at, name, message);
-        }
-    }
-
-    fn oneof(&mut self, at: &Ancestry<'p>, name: &Span, message: &Message) {
-        for &(target, access) in self.sought.members.get(self.text(name)).into_iter().flatten() {
-            let is_own = self.sought.member_of(message, self.sought.targets[target].name) == Some(target);
-            if is_own && self.sought.is(target, Element::Oneof) {
-                self.add(target, kind_of(access, at), name, Certainty::Resolved);
-            }
-        }
-    }
-
-    /// `name`, as the package `package` declares it.
-    fn identifier(&mut self, at: &Ancestry<'p>, package: &str, name: &Span) {
+    fn declared_in(&mut self, package: &str) {
         let sought = self.sought;
-        let targets = sought.identifiers.get(self.text(name)).into_iter().flatten();
-        for &target in targets.filter(|target| sought.is_home(**target, package)) {
-            let kind = match (sought.is(target, Element::EnumValue), is_compared(at)) {
-                (true, true) => Kind::Read,
-                (true, false) => Kind::Write,
+        for &target in sought.identifiers(self.name).iter().filter(|it| sought.is_home(**it, package)) {
+            let kind = match (sought.is(target, Element::EnumValue), self.usage) {
+                (true, Usage::Compared) => Kind::Read,
+                (true, _) => Kind::Write,
                 (false, _) => Kind::Type,
             };
-            self.add(target, kind, name, Certainty::Resolved);
+            (self.add)(target, kind, Certainty::Resolved);
         }
     }
 
-    fn member(&mut self, at: &Ancestry<'p>, name: &Span, selection: &Selection<'p>) {
-        match &selection.member {
+    fn member(&mut self, selection @ Selection { owner, member, ty, .. }: &Selection<'p>) {
+        match member {
             Member::Message(member) => {
                 if let Some(target) = self.sought.member_of(member.message, member.field.name()) {
-                    self.add(target, kind_of(member.access, at), name, Certainty::Resolved);
+                    self.access(target, member.access, Certainty::Resolved);
                 }
             }
             // A struct that embeds a message has a field of its name.
-            Member::Field { is_embedded: true, .. } => {
-                if let Some(embedded) = selection.ty.name() {
-                    self.identifier(at, &embedded.package, name);
+            Member::Field { is_embedded: true, .. } if let Some(embedded) = ty.name() => {
+                self.declared_in(&embedded.package);
+            }
+            Member::Oneof(message) => self.oneof_of(message),
+            Member::InterfaceMethod | Member::Method(_) => {
+                self.call_of_rpc(selection);
+                match (self.message(owner.as_ref()), member) {
+                    (Some(message), _) => self.oneof_of(message),
+                    (None, Member::InterfaceMethod) => self.any_member(Certainty::ThroughInterface),
+                    (None, _) => {}
                 }
             }
-            Member::Oneof(message) => self.oneof(at, name, message),
-            Member::InterfaceMethod | Member::Method(_) => self.method(at, name, selection),
-            _ => {}
+            Member::Field { .. } | Member::Build => {}
         }
     }
 
-    fn method(
-        &mut self,
-        at: &Ancestry<'p>,
-        name: &Span,
-        Selection { owner, member, ty, .. }: &Selection<'p>,
-    ) {
-        for (target, rpc) in self.sought.methods.get(self.text(name)).into_iter().flatten() {
+    fn call_of_rpc(&mut self, Selection { owner, member, ty, .. }: &Selection<'p>) {
+        for (target, rpc) in self.sought.rpcs(self.name) {
             let certainty: Option<Certainty> = match (owner, member) {
                 (Some(owner), _) if self.sought.is_home(*target, &owner.package) && rpc.has_stub(owner) => {
                     Some(Certainty::Resolved)
@@ -176,61 +106,41 @@ impl<'p> Search<'p, '_> {
                 (_, Member::Method(method)) => rpc.is_method(self.program, *method),
                 _ => rpc.is_in_interface(self.program, owner.as_ref(), ty),
             };
-            certainty.into_iter().for_each(|certainty| self.add(*target, Kind::Call, name, certainty));
-        }
-        match owner.as_ref().and_then(|owner| self.program.generated.message(owner)) {
-            Some((_, message)) => self.oneof(at, name, message),
-            None if matches!(member, Member::InterfaceMethod) => {
-                self.by_name(at, name, Certainty::ThroughInterface)
-            }
-            None => {}
+            self.add_if(*target, Kind::Call, certainty);
         }
     }
 
-    /// A name that may be a field's or an RPC's. An interface can have only the methods of a field.
-    fn by_name(&mut self, at: &Ancestry<'p>, name: &Span, certainty: Certainty) {
-        let (sought, text) = (self.sought, self.text(name));
-        for &(target, access) in sought.members.get(text).into_iter().flatten() {
+    fn oneof_of(&mut self, message: &Message) {
+        let sought = self.sought;
+        for &(target, access) in sought.members(self.name) {
+            let is_own = sought.member_of(message, sought.targets[target].name) == Some(target);
+            if is_own && sought.is(target, Element::Oneof) {
+                self.access(target, access, Certainty::Resolved);
+            }
+        }
+    }
+
+    /// The members of that name, in whatever message. An interface can have only the methods of a field.
+    fn any_member(&mut self, certainty: Certainty) {
+        for &(target, access) in self.sought.members(self.name) {
             if certainty == Certainty::NameOnly || access != Access::Field {
-                self.add(target, kind_of(access, at), name, certainty);
-            }
-        }
-        if certainty == Certainty::NameOnly {
-            for (target, _) in sought.methods.get(text).into_iter().flatten() {
-                self.add(*target, Kind::Call, name, certainty);
+                self.access(target, access, certainty);
             }
         }
     }
 
-    fn implementation(&mut self, function: &'p Function) {
-        for (target, rpc) in self.sought.methods.get(self.text(&function.name)).into_iter().flatten() {
-            if let Some(certainty) = rpc.is_method(self.program, Callable { file: self.file, function }) {
-                self.add(*target, Kind::Implement, &function.name, certainty);
-            }
+    fn access(&mut self, target: usize, access: Access, certainty: Certainty) {
+        let is_write: bool = self.usage == Usage::Stored || matches!(access, Access::Set | Access::Clear);
+        (self.add)(target, if is_write { Kind::Write } else { Kind::Read }, certainty);
+    }
+
+    fn add_if(&mut self, target: usize, kind: Kind, certainty: Option<Certainty>) {
+        if let Some(certainty) = certainty {
+            (self.add)(target, kind, certainty);
         }
     }
-}
 
-fn kind_of(access: Access, at: &Ancestry<'_>) -> Kind {
-    let is_addressed = at.expr(at.parts_taken() + 1).and_then(tree::addressed).is_some();
-    let is_given = at.keyed_element().is_some() || at.is_assigned_within() || is_addressed;
-    if is_given || matches!(access, Access::Set | Access::Clear) { Kind::Write } else { Kind::Read }
-}
-
-/// In a comparison, as a `case`, or as the key of a table.
-fn is_compared(at: &Ancestry<'_>) -> bool {
-    let here: Option<&Span> = at.above(0).map(Node::span);
-    match at.above(1) {
-        Some(Node::Stmt(statement)) => matches!(statement.kind, StmtKind::Switch(_)),
-        Some(Node::Expr(parent)) => match &parent.kind {
-            ExprKind::Binary { rest, .. } => {
-                matches!(rest.first(), Some((Operator::Equal | Operator::NotEqual | Operator::Order, _)))
-            }
-            ExprKind::Composite { elements, .. } => {
-                elements.iter().any(|element| element.key.as_ref().map(|key| &key.span) == here)
-            }
-            _ => false,
-        },
-        None => false,
+    fn message(&self, ty: Option<&TypeName>) -> Option<&'p Message> {
+        self.program.generated.message(ty?).map(|(_, message)| message)
     }
 }

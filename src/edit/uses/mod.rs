@@ -1,5 +1,7 @@
 //! Finds the Go that uses a declaration of the schema, by what the checker takes each name for.
 
+#[cfg(test)]
+mod examples;
 mod handlers;
 mod mentions;
 mod sought;
@@ -7,7 +9,7 @@ mod sought;
 use std::fmt;
 
 use anyhow::{Error, Result};
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8PathBuf;
 use serde::Serialize;
 
 use self::sought::Sought;
@@ -93,8 +95,7 @@ pub fn find(
     for file in files {
         found.uses.extend(mentions::in_file(&program, file, &sought));
     }
-    found.uses.sort_by(|one, other| one.order().cmp(&other.order()));
-    found.uses.dedup_by(|one, other| one.order() == other.order());
+    found.uses.sort_by(|one, other| one.location.path().cmp(other.location.path()));
     Ok(found)
 }
 
@@ -137,10 +138,6 @@ impl fmt::Display for Use {
 }
 
 impl Use {
-    fn order(&self) -> (&Utf8Path, usize, usize) {
-        (self.location.path(), self.location.span.start, self.target)
-    }
-
     pub fn is_in_test(&self) -> bool {
         golang::is_test(self.location.path())
     }

@@ -18,9 +18,9 @@ pub struct Sought<'a> {
     /// For each target, the import paths that its generated code may have.
     homes: Vec<Vec<String>>,
     /// By their Go names, each with its target: what a package declares, a message's members, and RPCs.
-    pub identifiers: HashMap<String, Vec<usize>>,
-    pub members: HashMap<String, Vec<(usize, Access)>>,
-    pub methods: HashMap<String, Vec<(usize, Rpc<'a>)>>,
+    identifiers: HashMap<String, Vec<usize>>,
+    members: HashMap<String, Vec<(usize, Access)>>,
+    rpcs: HashMap<String, Vec<(usize, Rpc<'a>)>>,
     /// Several targets have one name where files repeat it.
     by_name: HashMap<FullName, Vec<usize>>,
     spellings: AhoCorasick,
@@ -33,6 +33,19 @@ impl<'a> Sought<'a> {
         targets: &'a [Declaration<'a>],
         tree: &GoTree<'_>,
     ) -> Result<Self> {
+        let has_stubs: bool = targets.iter().any(|it| matches!(it.element, Element::Service | Element::Rpc));
+        Self::in_packages(schema, targets, &|file| {
+            let stubs: Vec<String> = if has_stubs { packages_of_stubs(workspace, file) } else { Vec::new() };
+            [tree.generated_packages(file), stubs].concat()
+        })
+    }
+
+    /// `packages_of` gives the import paths that the code of a file may have.
+    pub fn in_packages(
+        schema: &'a Schema,
+        targets: &'a [Declaration<'a>],
+        packages_of: &dyn Fn(&ProtoFile) -> Vec<String>,
+    ) -> Result<Self> {
         let mut by_file: BTreeMap<&Utf8Path, HashMap<FullName, usize>> = BTreeMap::new();
         let mut by_name: HashMap<FullName, Vec<usize>> = HashMap::new();
         for (index, target) in targets.iter().enumerate() {
@@ -41,14 +54,10 @@ impl<'a> Sought<'a> {
         }
         let mut homes: Vec<Vec<String>> = vec![Vec::new(); targets.len()];
         let (mut identifiers, mut members): (HashMap<_, Vec<usize>>, HashMap<_, Vec<_>>) = Default::default();
-        let mut methods: HashMap<String, Vec<(usize, Rpc<'a>)>> = HashMap::new();
+        let mut rpcs: HashMap<String, Vec<(usize, Rpc<'a>)>> = HashMap::new();
         for wanted in by_file.values() {
             let Some(file) = wanted.values().next().map(|index| targets[*index].file) else { continue };
-            let mut packages: Vec<String> = tree.generated_packages(file);
-            if wanted.values().any(|index| matches!(targets[*index].element, Element::Service | Element::Rpc))
-            {
-                packages.extend(packages_of_stubs(workspace, file));
-            }
+            let packages: Vec<String> = packages_of(file);
             for index in wanted.values() {
                 homes[*index].clone_from(&packages);
             }
@@ -62,24 +71,33 @@ impl<'a> Sought<'a> {
                 message.fields.iter().any(|field| wanted.contains_key(&field.full_name))
                     || message.oneofs.iter().any(|oneof| wanted.contains_key(&message.name.join(&oneof.name)))
             };
-            for (owner, name, access) in
-                file.messages.iter().filter(has_target).flat_map(|it| go_members(file, &code, it))
-            {
+            let messages = file.messages.iter().filter(has_target);
+            for (owner, name, access) in messages.flat_map(|message| go_members(file, &code, message)) {
                 if let Some(&index) = wanted.get(&owner) {
                     members.entry(name).or_default().push((index, access));
                 }
             }
             for method in file.methods() {
                 if let Some(&index) = wanted.get(&method.name) {
-                    methods
-                        .entry(go_name(method.name.last()))
-                        .or_default()
-                        .push((index, Rpc::new(schema, method)));
+                    let rpc = Rpc::new(schema, method);
+                    rpcs.entry(go_name(method.name.last())).or_default().push((index, rpc));
                 }
             }
         }
-        let spellings = AhoCorasick::new(identifiers.keys().chain(members.keys()).chain(methods.keys()))?;
-        Ok(Self { targets, homes, identifiers, members, methods, by_name, spellings })
+        let spellings = AhoCorasick::new(identifiers.keys().chain(members.keys()).chain(rpcs.keys()))?;
+        Ok(Self { targets, homes, identifiers, members, rpcs, by_name, spellings })
+    }
+
+    pub fn identifiers(&self, name: &str) -> &[usize] {
+        self.identifiers.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn members(&self, name: &str) -> &[(usize, Access)] {
+        self.members.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn rpcs(&self, name: &str) -> &[(usize, Rpc<'a>)] {
+        self.rpcs.get(name).map_or(&[], Vec::as_slice)
     }
 
     pub fn packages(&self) -> Vec<String> {
@@ -97,7 +115,7 @@ impl<'a> Sought<'a> {
     pub fn member_of(&self, message: &Message, name: &str) -> Option<usize> {
         let is_in_message = |index: &&usize| {
             let owner: Option<&Message> = self.targets[**index].file.message(message.name.as_str());
-            owner.is_some_and(|owner| std::ptr::eq(owner, message))
+            owner.is_some_and(|owner| owner.id == message.id)
         };
         self.by_name.get(&message.name.join(name))?.iter().find(is_in_message).copied()
     }

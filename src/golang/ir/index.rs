@@ -4,14 +4,17 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use anyhow::Result;
 use camino::Utf8Path;
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::words::Words;
 use super::{Bodies, Body, Field, Make, OpId, OpKind, Owner, Place, Root, Target, VariableId};
 use crate::base::source::Source;
-use crate::golang::go_name;
+use crate::golang::syntax::GoFile;
 use crate::golang::typed::{Callable, Locator, PackageFile, Program, TypeName, Unit, UnitId};
+use crate::golang::{can_build, go_name};
 
 /// An operation, with the unit that it is in.
 pub type Site<'p> = (Unit<'p>, OpId);
@@ -21,7 +24,7 @@ type Methods<'p> = Rc<[Callable<'p>]>;
 pub struct Index<'p> {
     pub program: &'p Program<'p>,
     pub words: Words,
-    bodies: &'p Bodies,
+    pub bodies: &'p Bodies,
     callers: RefCell<FxHashMap<UnitId, Rc<[Site<'p>]>>>,
     /// Where methods are called or taken as values. By name, and for an unexported one by package, as the next.
     method_uses: RefCell<FxHashMap<(String, String), Rc<[Site<'p>]>>>,
@@ -32,23 +35,39 @@ pub struct Index<'p> {
 }
 
 impl<'p> Index<'p> {
+    /// Of those of `files` that can be read, and that are built for Linux.
     pub fn new(
         program: &'p Program<'p>,
         bodies: &'p Bodies,
         files: &[&Utf8Path],
         locator: &dyn Locator,
     ) -> Self {
+        let sources = files.par_iter().filter_map(|path| locator.read(path).ok()).filter(|it| can_build(it));
+        Self::of_sources(program, bodies, sources, locator)
+    }
+
+    pub fn of_sources(
+        program: &'p Program<'p>,
+        bodies: &'p Bodies,
+        sources: impl IntoParallelIterator<Item = Arc<Source>>,
+        locator: &dyn Locator,
+    ) -> Self {
+        let words = Words::new(sources.into_par_iter(), locator);
         let (callers, method_uses, methods, function_ops, implementations) = Default::default();
-        Self {
-            program,
-            words: Words::new(files, locator),
-            bodies,
-            callers,
-            method_uses,
-            methods,
-            function_ops,
-            implementations,
-        }
+        Self { program, words, bodies, callers, method_uses, methods, function_ops, implementations }
+    }
+
+    /// The files that have `text` anywhere, also in a string or within a word. Fails if one does not parse.
+    pub fn files_with(&self, text: &str) -> Result<Vec<&'p PackageFile>> {
+        let whole = |source: &Arc<Source>| GoFile::parse(Arc::clone(source));
+        let files: Vec<GoFile> =
+            self.words.files_with(text).into_par_iter().map(whole).collect::<Result<_>>()?;
+        Ok(files.into_iter().map(|file| self.program.adopt(file)).collect())
+    }
+
+    pub fn units_with(&self, text: &str) -> Result<Vec<Unit<'p>>> {
+        let units = self.files_with(text)?.into_iter().flat_map(Unit::all_in);
+        Ok(units.filter(|unit| unit.text().contains(text)).collect())
     }
 
     pub fn body(&self, unit: Unit<'p>) -> &'p Body {

@@ -26,10 +26,13 @@ mod ids;
 mod index;
 pub mod library;
 mod lower;
+mod mentions;
 mod operation;
 mod order;
 mod paths;
 mod place;
+#[cfg(test)]
+pub mod testing;
 mod usage;
 mod words;
 
@@ -37,6 +40,7 @@ pub use bodies::Bodies;
 pub use body::{Block, Body, Branch, Guard, Routine, Variable};
 pub use ids::{BlockId, GuardId, OpId, RoutineId, VariableId};
 pub use index::{Index, Site};
+pub use mentions::{Meaning, Mention, Usage, mentions};
 pub use operation::{Call, Constant, Make, Op, OpKind, Target, Timing};
 pub use paths::Walk;
 pub use place::{Container, Field, Owner, Place, Root, Selector, Step};

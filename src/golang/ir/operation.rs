@@ -114,6 +114,17 @@ pub enum Target {
     Value(OpId),
 }
 
+impl Call {
+    pub fn receiver(&self) -> Option<OpId> {
+        if self.has_receiver { self.arguments.first().copied() } else { None }
+    }
+
+    /// Those between the parentheses.
+    pub fn written_arguments(&self) -> &[OpId] {
+        &self.arguments[usize::from(self.has_receiver)..]
+    }
+}
+
 impl OpKind {
     /// The place that it loads, stores or takes the address of.
     pub fn place(&self) -> Option<&Place> {

@@ -89,6 +89,11 @@ impl Place {
         }
     }
 
+    /// The variable or constant of a package, if the place is all of one.
+    pub fn global(&self) -> Option<&TypeName> {
+        if let (Root::Global(name), []) = (&self.root, &self.steps[..]) { Some(name) } else { None }
+    }
+
     pub fn fields(&self) -> impl DoubleEndedIterator<Item = (&Field, &Selector)> {
         self.steps.iter().filter_map(|step| match step {
             Step::Field(field, selector) => Some((field, selector)),

@@ -2,7 +2,8 @@
 
 use super::body::Body;
 use super::ids::{BlockId, OpId, VariableId};
-use super::place::Root;
+use super::operation::{Constant, OpKind};
+use super::place::{Root, Step};
 use crate::base::source::Span;
 
 impl Body {
@@ -30,6 +31,22 @@ impl Body {
             accesses
         };
         &self.links.accesses.get_or_init(find)[variable.0]
+    }
+
+    /// The field or the index of each element of a literal, with its value.
+    pub fn elements_of(&self, literal: OpId) -> impl Iterator<Item = (&Step, OpId)> {
+        self.users(literal).iter().filter_map(move |user| match &self[*user].kind {
+            OpKind::Store(place, value) if place.root == Root::Value(literal) => {
+                Some((place.steps.last()?, *value))
+            }
+            _ => None,
+        })
+    }
+
+    /// What stands between the quotes, if `op` is a string that is written out.
+    pub fn string_at(&self, op: OpId) -> Option<Span> {
+        let Span { start, end } = self[op].span;
+        matches!(self[op].kind, OpKind::Constant(Constant::Text { .. })).then(|| start + 1..end - 1)
     }
 
     pub fn successors(&self, block: BlockId) -> &[BlockId] {

@@ -3,7 +3,6 @@
 use std::hash::BuildHasher;
 use std::sync::Arc;
 
-use camino::Utf8Path;
 use memchr::memmem;
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
@@ -22,14 +21,12 @@ pub struct Words {
 }
 
 impl Words {
-    /// A file that cannot be read holds no witness.
-    pub(super) fn new(files: &[&Utf8Path], locator: &dyn Locator) -> Self {
-        let indexed = |path: &&Utf8Path| {
-            let source = locator.read(path).ok().filter(|source| golang::can_build(source))?;
+    pub(super) fn new(sources: impl ParallelIterator<Item = Arc<Source>>, locator: &dyn Locator) -> Self {
+        let indexed = |source: Arc<Source>| {
             let hashes = exported_names(source.text.as_bytes());
-            Some((source, hashes))
+            (source, hashes)
         };
-        let files: Vec<(Arc<Source>, Vec<u32>)> = files.par_iter().filter_map(indexed).collect();
+        let files: Vec<(Arc<Source>, Vec<u32>)> = sources.map(indexed).collect();
         let mut by_folder: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
         for (index, (source, _)) in files.iter().enumerate() {
             by_folder.entry(paths::folder_of(&source.path).as_str()).or_default().push(index);
@@ -70,6 +67,13 @@ impl Words {
 
     pub fn has_package(&self, package: &str) -> bool {
         self.by_package.contains_key(package)
+    }
+
+    /// The files that have `text` anywhere.
+    pub(super) fn files_with(&self, text: &str) -> Vec<&Arc<Source>> {
+        let finder = memmem::Finder::new(text);
+        let sources = self.files.par_iter().map(|(source, _)| source);
+        sources.filter(|source| finder.find(source.text.as_bytes()).is_some()).collect()
     }
 
     /// The files that have `name` as a whole word, each with where. `package` is the one that declares it.

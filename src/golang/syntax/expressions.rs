@@ -143,7 +143,7 @@ impl Parser<'_> {
 
     fn starts_literal(&self, ty: &Expr) -> bool {
         match ty.kind {
-            ExprKind::ListType(_) | ExprKind::MapType { .. } | ExprKind::StructType(_) => true,
+            ExprKind::ListType(..) | ExprKind::MapType { .. } | ExprKind::StructType(_) => true,
             ExprKind::Name | ExprKind::Selector { .. } | ExprKind::Index { .. } => !self.is_in_header,
             _ => false,
         }

@@ -233,8 +233,8 @@ pub enum ExprKind {
         first: Box<Expr>,
         rest: Vec<(Operator, Expr)>,
     },
-    /// `[]T`, `[4]T` or `[...]T`.
-    ListType(Box<Expr>),
+    /// `[]T`, `[4]T` or `[...]T`: the element's type, and the length if it is written.
+    ListType(Box<Expr>, Option<Box<Expr>>),
     /// `...T`
     VariadicType(Box<Expr>),
     MapType {

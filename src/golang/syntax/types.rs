@@ -46,11 +46,10 @@ impl Parser<'_> {
                 ExprKind::Paren(inner)
             }
             Token::OpenBracket => {
-                if !self.eat(Token::Ellipsis) && self.token != Token::CloseBracket {
-                    self.enclosed(Self::expression)?;
-                }
+                let has_length: bool = !self.eat(Token::Ellipsis) && self.token != Token::CloseBracket;
+                let length = if has_length { Some(Box::new(self.enclosed(Self::expression)?)) } else { None };
                 self.expect(Token::CloseBracket, "`]`")?;
-                ExprKind::ListType(self.boxed_type()?)
+                ExprKind::ListType(self.boxed_type()?, length)
             }
             Token::Map => {
                 self.expect(Token::OpenBracket, "`[`")?;

@@ -1,6 +1,10 @@
 //! Visits the statements and expressions under a node, in the order of the text.
 
-use super::tree::{CaseClause, Declaration, Expr, ExprKind, Stmt, StmtKind};
+use super::file::GoFile;
+use super::tree::{
+    CaseClause, Declaration, Expr, ExprKind, Function, Parameter, Signature, Stmt, StmtKind, TypeSpec,
+    ValueSpec,
+};
 use crate::base::source::Span;
 
 #[derive(Clone, Copy, Debug)]
@@ -24,7 +28,27 @@ impl<'a> Node<'a> {
         }
     }
 
-    /// The types in signatures, structs and interfaces are not among the children.
+    /// Visits `roots` and all within them, the [inner types](Self::inner_types) too. A node comes before those
+    /// within it, and otherwise there is no order.
+    pub fn each_under(mut roots: Vec<Self>, visit: &mut dyn FnMut(Self)) {
+        while let Some(node) = roots.pop() {
+            visit(node);
+            node.children(&mut |child| roots.push(child));
+            roots.extend(node.inner_types());
+        }
+    }
+
+    /// The types in a signature, a struct or an interface, which are not among the children.
+    pub fn inner_types(self) -> Vec<Self> {
+        let Self::Expr(expr) = self else { return Vec::new() };
+        match &expr.kind {
+            ExprKind::Closure(closure) => types_in(&closure.signature).collect(),
+            ExprKind::FunctionType(signature) => types_in(signature).collect(),
+            ExprKind::StructType(members) | ExprKind::InterfaceType(members) => types(members).collect(),
+            _ => Vec::new(),
+        }
+    }
+
     pub fn children(self, visit: &mut dyn FnMut(Self)) {
         let mut children = Children(visit);
         match self {
@@ -32,6 +56,45 @@ impl<'a> Node<'a> {
             Self::Expr(expr) => children.of_expression(expr),
         }
     }
+}
+
+impl GoFile {
+    /// Visits every statement, expression and type, as [`Node::each_under`] does.
+    pub fn each_node<'a>(&'a self, visit: &mut dyn FnMut(Node<'a>)) {
+        let declared = self.declarations.iter().flat_map(|declaration| match declaration {
+            Declaration::Type(spec) => spec.nodes(),
+            Declaration::Value(spec) => spec.nodes(),
+        });
+        let in_functions = self.functions.iter().flat_map(|function| self.nodes_of(function));
+        Node::each_under(declared.chain(in_functions).collect(), visit);
+    }
+
+    /// The types in a function's head, and those of its statements that parse.
+    pub fn nodes_of<'a>(&self, function: &'a Function) -> Vec<Node<'a>> {
+        let head = types(function.receiver.as_slice()).chain(types(&function.type_parameters));
+        let statements = self.body_as_typed(function).into_iter().flat_map(|body| &body.statements);
+        head.chain(types_in(&function.signature)).chain(statements.map(Node::Stmt)).collect()
+    }
+}
+
+impl TypeSpec {
+    pub fn nodes(&self) -> Vec<Node<'_>> {
+        types(&self.type_parameters).chain([Node::Expr(&self.ty)]).collect()
+    }
+}
+
+impl ValueSpec {
+    pub fn nodes(&self) -> Vec<Node<'_>> {
+        self.ty.iter().chain(&self.values).map(Node::Expr).collect()
+    }
+}
+
+fn types(parameters: &[Parameter]) -> impl Iterator<Item = Node<'_>> {
+    parameters.iter().map(|parameter| Node::Expr(&parameter.ty))
+}
+
+fn types_in(signature: &Signature) -> impl Iterator<Item = Node<'_>> {
+    types(&signature.parameters).chain(types(&signature.results))
 }
 
 struct Children<'v, 'a>(&'v mut dyn FnMut(Node<'a>));
@@ -116,13 +179,15 @@ impl<'a> Children<'_, 'a> {
             ExprKind::Paren(operand)
             | ExprKind::Selector { operand, .. }
             | ExprKind::Unary { operand, .. }
-            | ExprKind::ListType(operand)
             | ExprKind::VariadicType(operand)
             | ExprKind::ChannelType(operand) => self.expressions([&**operand]),
             ExprKind::Index { operand, indices: rest }
             | ExprKind::Slice { operand, bounds: rest }
             | ExprKind::Call { callee: operand, arguments: rest, .. } => {
                 self.expressions([&**operand].into_iter().chain(rest));
+            }
+            ExprKind::ListType(element, length) => {
+                self.expressions(length.as_deref().into_iter().chain([&**element]))
             }
             ExprKind::Assert { operand, ty } => {
                 self.expressions([&**operand].into_iter().chain(ty.as_deref()))

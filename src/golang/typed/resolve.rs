@@ -169,7 +169,7 @@ impl TypeScope<'_> {
             },
             ExprKind::Paren(ty) => self.type_of(ty),
             ExprKind::Unary { operator: Operator::Star, operand } => GoType::Pointer(inner(operand)),
-            ExprKind::ListType(element) | ExprKind::VariadicType(element) => GoType::List(inner(element)),
+            ExprKind::ListType(element, _) | ExprKind::VariadicType(element) => GoType::List(inner(element)),
             ExprKind::MapType { key, value } => GoType::Map(inner(key), inner(value)),
             ExprKind::ChannelType(element) => GoType::Channel(inner(element)),
             ExprKind::FunctionType(signature) => self.signature(signature),

@@ -2,36 +2,33 @@
 
 use anyhow::Result;
 
-use super::Search;
-use super::strings::content_of;
+use super::{Search, found};
 use crate::base::source::Span;
 use crate::edit::by_name::spelling::words_in;
 use crate::edit::by_name::{NameUse, Way};
-use crate::edit::go::tree;
-use crate::golang::syntax::Node;
+use crate::golang::ir::Body;
 use crate::schema::{Declaration, Element, FullName};
 
-pub fn in_strings(search: &Search<'_>) -> Result<Vec<NameUse>> {
+pub fn in_strings(search: &Search<'_, '_>) -> Result<Vec<NameUse>> {
     let target: &Declaration<'_> = search.target;
-    let mut found: Vec<NameUse> = Vec::new();
+    let mut uses: Vec<NameUse> = Vec::new();
     let lead: &str = match target.element {
         Element::Rpc => "/",
         Element::Service | Element::Message | Element::Enum if !target.owner.is_empty() => ".",
         Element::Service => "/",
-        _ => return Ok(found),
+        _ => return Ok(uses),
     };
-    for file in search.checkout.files_with(&format!("{lead}{}", target.name))? {
-        tree::each_node(&file.syntax, &mut |node| {
-            let Node::Expr(expr) = node else { return };
-            let Some(content) = content_of(&file.syntax, expr) else { return };
-            let text: &str = file.syntax.text(&content);
+    for unit in search.index.units_with(&format!("{lead}{}", target.name))? {
+        let body: &Body = search.index.body(unit);
+        for content in body.all_ops().filter_map(|(id, _)| body.string_at(id)) {
+            let text: &str = body.text(&content);
             for Span { start, end } in words_in(text, target.name) {
-                let location = file.syntax.at(&(content.start + start..content.start + end));
-                found.extend(way(target, &text[..start], &text[end..]).map(|way| NameUse { location, way }));
+                let name: Span = content.start + start..content.start + end;
+                uses.extend(way(target, &text[..start], &text[end..]).map(|way| found(body, &name, way)));
             }
-        });
+        }
     }
-    Ok(found)
+    Ok(uses)
 }
 
 /// What the name is between `before` and `after`.

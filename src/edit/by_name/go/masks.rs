@@ -1,108 +1,82 @@
 //! Field masks, and the paths in them that can be resolved.
 
+use rustc_hash::FxHashMap;
+
 use super::Search;
-use super::body::Body;
-use super::strings::content_of;
+use super::calls::role_of;
 use crate::base::source::Span;
 use crate::edit::by_name::spelling::offset_in_path;
-use crate::edit::go::tree;
 use crate::golang::ir::library::Role;
-use crate::golang::syntax::{Expr, ExprKind, Node};
-use crate::golang::typed::{Member, MessageField};
-use crate::schema::{Field, Message};
+use crate::golang::ir::{self, Body, MessageId, OpId, OpKind, Owner, Place, Root, Step};
+use crate::schema::{Field, Message, Schema};
+
+/// The fields that hold a mask. Each has the message that its paths start from, if there is just one beside it.
+pub struct Masks<'p>(FxHashMap<ir::Field, Option<&'p Message>>);
 
 /// A string that is a path from a known message.
-pub struct Path<'p> {
-    pub literal: &'p Span,
+pub struct Path {
+    pub text: OpId,
     /// Where it goes through the target.
     pub name: Option<Span>,
 }
 
-/// Whether `expr` reads a mask from a message, or has a mask's type.
-pub fn is_mask(body: &Body<'_>, expr: &Expr) -> bool {
-    let is_read = body
-        .typing
-        .selection(expr)
-        .is_some_and(|it| matches!(it.member, Member::Message(read) if is_mask_field(read.field)));
-    is_read || body.typing.type_of(expr).name().is_some_and(|name| &*name.name == "FieldMask")
-}
-
-/// A mask, a part of one such as its paths, or a variable that was given either.
-pub fn is_from_mask(body: &Body<'_>, expr: &Expr) -> bool {
-    let mut part: &Expr = body.first_value(expr).unwrap_or(expr);
-    while !is_mask(body, part) {
-        let (ExprKind::Call { callee: whole, .. } | ExprKind::Selector { operand: whole, .. }) =
-            &part.bare().kind
-        else {
-            return false;
-        };
-        part = whole;
-    }
-    true
-}
-
-/// The paths of `fieldmaskpb.New(message, "a.b")`, and of a mask in the literal of a request that has one
-/// other message for it to be about.
-pub fn paths_in<'p>(search: &Search<'p>, body: &Body<'p>, expr: &'p Expr) -> Vec<Path<'p>> {
-    let mut masks: Vec<(&Message, &'p Expr)> = Vec::new();
-    match &expr.kind {
-        ExprKind::Call { callee, arguments, .. } if body.role_of(callee) == Some(Role::Mask) => {
-            let name =
-                arguments.first().and_then(|message| body.program.name_of(body.typing.type_of(message)));
-            if let Some((_, message)) = name.and_then(|name| body.program.generated.message(&name)) {
-                masks.extend(arguments[1..].iter().map(|path| (message, path)));
+impl<'p> Masks<'p> {
+    pub fn of(schema: &'p Schema) -> Self {
+        let mut masks: FxHashMap<ir::Field, Option<&'p Message>> = FxHashMap::default();
+        for (_, message) in schema.messages() {
+            let is_mask = |field: &&Field| field.ty.name.as_str() == "google.protobuf.FieldMask";
+            for mask in message.fields.iter().filter(is_mask) {
+                let others = message.fields.iter().filter(|field| !is_mask(field));
+                let others: Vec<_> = others.filter_map(|field| schema.message_of(&field.ty)).collect();
+                let (owner, name) = (Owner::Message(MessageId::of(message)), mask.name().into());
+                let subject = if let [(_, only)] = others[..] { Some(only) } else { None };
+                masks.insert(ir::Field { owner, name, is_transparent: false }, subject);
             }
         }
-        ExprKind::Composite { elements, .. } => {
-            for element in elements {
-                if let Some(Member::Message(set)) =
-                    body.typing.element(element).map(|selection| &selection.member)
-                    && let Some(message) = subject_of_mask(search, set)
-                    && matches!(
-                        tree::addressed(&element.value).map(|it| &it.kind),
-                        Some(ExprKind::Composite { .. })
-                    )
-                {
-                    masks.push((message, &element.value));
-                }
+        Self(masks)
+    }
+
+    pub fn has(&self, field: &ir::Field) -> bool {
+        self.0.contains_key(field)
+    }
+
+    /// The paths of `fieldmaskpb.New(message, "a.b")`, and of a mask's literal that is put in a request.
+    pub fn paths_at(&self, search: &Search<'_, 'p>, body: &Body, op: OpId) -> Vec<Path> {
+        let program = search.index.program;
+        let (message, values): (&Message, &[OpId]) = match &body[op].kind {
+            OpKind::Call(call)
+                if role_of(body, call) == Some(Role::Mask)
+                    && let [first, paths @ ..] = call.written_arguments()
+                    && let Some(name) = program.name_of(&body[*first].ty)
+                    && let Some((_, message)) = program.generated.message(&name) =>
+            {
+                (message, paths)
             }
-        }
-        _ => {}
-    }
-    masks.into_iter().flat_map(|(message, mask)| resolved(search, body, message, mask)).collect()
-}
-
-fn is_mask_field(field: &Field) -> bool {
-    field.ty.name.as_str() == "google.protobuf.FieldMask"
-}
-
-fn subject_of_mask<'p>(search: &Search<'p>, mask: &MessageField<'_>) -> Option<&'p Message> {
-    let others = mask.message.fields.iter().filter(|field| !is_mask_field(field));
-    let others: Vec<_> = others.filter_map(|field| search.schema.message_of(&field.ty)).collect();
-    match others[..] {
-        [(_, message)] if is_mask_field(mask.field) => Some(message),
-        _ => None,
-    }
-}
-
-/// The strings in `mask` that start with a field of `message`.
-fn resolved<'p>(search: &Search<'p>, body: &Body<'p>, message: &Message, mask: &'p Expr) -> Vec<Path<'p>> {
-    let mut paths: Vec<Path<'p>> = Vec::new();
-    Node::Expr(mask).walk(&mut |node| {
-        let Node::Expr(expr) = node else { return false };
-        let Some(content) = content_of(&body.unit.file().syntax, expr) else {
-            return matches!(expr.kind, ExprKind::Composite { .. } | ExprKind::Unary { .. });
+            OpKind::Store(place, mask)
+                if let Some(Step::Field(field, _)) = place.steps.last()
+                    && let Some(Some(message)) = self.0.get(field) =>
+            {
+                (message, std::slice::from_ref(mask))
+            }
+            _ => return Vec::new(),
         };
-        let path: &str = body.text(&content);
-        if path.split('.').next().is_some_and(|first| message.field(first).is_some()) {
-            let start: Option<usize> = offset_in_path(search.schema, message, path, search.target)
-                .map(|offset| content.start + offset);
-            paths.push(Path {
-                literal: &expr.span,
-                name: start.map(|start| start..start + search.target.name.len()),
-            });
-        }
-        false
-    });
-    paths
+        let resolved = |text: OpId| {
+            let content: Span = body.string_at(text)?;
+            let path: &str = body.text(&content);
+            message.field(path.split('.').next()?)?;
+            let offset: Option<usize> = offset_in_path(search.schema, message, path, search.target);
+            let start: Option<usize> = offset.map(|offset| content.start + offset);
+            Some(Path { text, name: start.map(|start| start..start + search.target.name.len()) })
+        };
+        values.iter().flat_map(|value| leaves(body, *value)).filter_map(resolved).collect()
+    }
+}
+
+/// The values within a literal at any depth, or else `value` itself.
+fn leaves(body: &Body, value: OpId) -> Vec<OpId> {
+    match &body[value].kind {
+        OpKind::Address { of: Place { root: Root::Value(literal), .. }, .. } => leaves(body, *literal),
+        OpKind::Make(_) => body.elements_of(value).flat_map(|(_, element)| leaves(body, element)).collect(),
+        _ => vec![value],
+    }
 }

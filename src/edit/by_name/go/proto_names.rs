@@ -2,69 +2,70 @@
 
 use anyhow::Result;
 
-use super::Search;
-use super::body::Body;
-use super::library::PROTO_NAME_OPTIONS;
-use crate::base::source::Span;
-use crate::edit::by_name::spelling::words_in;
+use super::{Search, found};
 use crate::edit::by_name::{NameUse, Way};
-use crate::edit::go::tree;
-use crate::golang::syntax::{Expr, ExprKind};
+use crate::golang::ir::library::PROTO_NAME_OPTIONS;
+use crate::golang::ir::{Body, Call, OpId, OpKind, Root};
 use crate::golang::typed::Unit;
 use crate::schema::{Element, Method};
 
-/// For `callee`, a function or method of protojson that is given the message.
-pub fn for_call<'p>(search: &Search<'p>, body: &Body<'p>, callee: &Expr) -> Result<Vec<NameUse>> {
-    // A plain function has the default options.
-    let (ExprKind::Selector { operand: options, name }, None) = (&callee.kind, body.typing.callee(callee))
-    else {
+/// For `call`, of a function or method of protojson that is given the message.
+pub fn for_call<'p>(search: &Search<'_, 'p>, body: &'p Body, call: &Call) -> Result<Vec<NameUse>> {
+    // A plain function has the default options, and a decoder takes both names whatever its options.
+    let Some(options) = call.receiver().filter(|_| body.text(&call.name) != "Unmarshal") else {
         return Ok(Vec::new());
     };
-    // A decoder takes both names, whatever its options.
-    if body.text(name) == "Unmarshal" {
-        return Ok(Vec::new());
+    let mut others: Vec<Unit<'p>> = Vec::new();
+    let origin: &OpKind = &body[origin(body, options)].kind;
+    match origin.place().and_then(|place| search.index.program.value(place.global()?)) {
+        Some((file, spec)) => others.push(Unit::Values(file, spec)),
+        None if matches!(origin, OpKind::Make(_)) => {}
+        // The options come from elsewhere, so any function may have set them.
+        None => {
+            for option in PROTO_NAME_OPTIONS {
+                others.extend(search.index.units_with(option)?);
+            }
+        }
     }
-    let options: &Expr = body.first_value(options).unwrap_or(options);
-    let is_literal =
-        matches!(tree::addressed(options).unwrap_or(options).bare().kind, ExprKind::Composite { .. });
-    let mut found: Vec<NameUse> = Vec::new();
-    for option in PROTO_NAME_OPTIONS {
-        let units: Vec<Unit<'p>> = match body.package_value(options) {
-            Some(unit) => vec![unit, body.unit],
-            None if is_literal => vec![body.unit],
-            None => search.checkout.units_with(option)?,
-        };
-        found.extend(units.into_iter().flat_map(|unit| turned_on(unit, option)));
-    }
-    Ok(found)
+    Ok(others.into_iter().map(|unit| search.index.body(unit)).chain([body]).flat_map(turned_on).collect())
 }
 
 /// The options of a gateway's marshaler, which every message behind a route meets.
-pub fn in_gateway(search: &Search<'_>) -> Result<Vec<NameUse>> {
+pub fn in_gateway(search: &Search<'_, '_>) -> Result<Vec<NameUse>> {
     let is_routed =
-        |method: &Method| method.options.0.iter().any(|setting| setting.name.contains("google.api.http"));
-    let mut methods = search.schema.files().flat_map(|file| file.methods());
-    if search.target.element != Element::Field
-        || !methods.any(|it| is_routed(it) && search.holders.travel_in(it))
-    {
+        |rpc: &&Method| rpc.options.0.iter().any(|setting| setting.name.contains("google.api.http"));
+    if search.target.element != Element::Field || !search.rpcs.iter().any(is_routed) {
         return Ok(Vec::new());
     }
-    let units = search.checkout.units_with("JSONPb")?.into_iter();
-    Ok(units
-        .flat_map(|unit| PROTO_NAME_OPTIONS.into_iter().flat_map(move |option| turned_on(unit, option)))
-        .collect())
+    let units = search.index.units_with("JSONPb")?.into_iter();
+    Ok(units.flat_map(|unit| turned_on(search.index.body(unit))).collect())
 }
 
-/// Where `unit` gives `option` a value other than `false`.
-fn turned_on(unit: Unit<'_>, option: &str) -> Vec<NameUse> {
-    let (text, start) = (unit.text(), unit.span().start);
-    let is_on = |word: &Span| {
-        let value: Option<&str> = text[word.end..].trim_start().strip_prefix([':', '=']);
-        value.is_some_and(|value| !value.trim_start().starts_with("false"))
+/// What made `value`, through pointers and variables that are set once.
+fn origin(body: &Body, value: OpId) -> OpId {
+    let earlier = |value: &OpId| {
+        let place = body[*value].kind.place().filter(|place| place.fields().next().is_none())?;
+        match place.root {
+            Root::Value(earlier) => Some(earlier),
+            Root::Variable(variable) if body.routines.iter().all(|it| !it.parameters.contains(&variable)) => {
+                let mut stored = body.accesses(variable).iter().filter_map(|op| match &body[*op].kind {
+                    OpKind::Store(place, stored) if place.variable().is_some() => Some(*stored),
+                    _ => None,
+                });
+                stored.next().filter(|only| only < value && stored.next().is_none())
+            }
+            _ => None,
+        }
     };
-    let at = |word: Span| unit.file().syntax.at(&(start + word.start..start + word.end));
-    words_in(text, option)
-        .filter(is_on)
-        .map(|word| NameUse { location: at(word), way: Way::ProtoNames })
-        .collect()
+    std::iter::successors(Some(value), earlier).last().unwrap_or(value)
+}
+
+/// Where `body` gives such an option a value other than `false`.
+fn turned_on(body: &Body) -> impl Iterator<Item = NameUse> {
+    body.ops.iter().filter_map(|op| {
+        let OpKind::Store(place, value) = &op.kind else { return None };
+        let (field, written) = place.fields().next_back()?;
+        let is_on: bool = PROTO_NAME_OPTIONS.contains(&&*field.name) && !body[*value].kind.is_zero();
+        is_on.then(|| found(body, &written.name, Way::ProtoNames))
+    })
 }

@@ -19,6 +19,22 @@ pub fn is_merging_method(name: &str) -> bool {
     lists("ProtoReflect Unmarshal UnmarshalJSON UnmarshalVT UnmarshalVTUnsafe XXX_Merge XXX_Unmarshal", name)
 }
 
+/// Whether this generated method gives the descriptor of its type, or a way to it.
+pub fn is_reflecting_method(name: &str) -> bool {
+    lists("Descriptor ProtoReflect", name)
+}
+
+/// Whether this method of `reflect` or `protoreflect` finds a member by its name.
+pub fn is_lookup_method(name: &str) -> bool {
+    lists("ByName ByTextName FieldByName FieldByNameFunc MethodByName", name)
+}
+
+/// The options under which protobuf's JSON has the schema's names.
+pub const PROTO_NAME_OPTIONS: [&str; 2] = ["UseProtoNames", "OrigName"];
+
+/// A function that mentions one of these is handed the messages of every RPC.
+pub const INTERCEPTOR_TYPES: [&str; 3] = ["UnaryServerInfo", "UnaryInvoker", "AnyRequest"];
+
 /// Whether `package` declares *library values*: times, Kubernetes' objects or the well-known types.
 pub fn has_values(package: &str) -> bool {
     let roots = ["time", "k8s.io/api", "k8s.io/apimachinery/pkg", "google.golang.org/protobuf/types/known"];

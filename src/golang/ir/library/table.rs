@@ -118,7 +118,8 @@ pub(super) const TABLE: &[Row] = &[
          github.com/bytedance/sonic github.com/BurntSushi/toml github.com/pelletier/go-toml \
          github.com/mitchellh/mapstructure github.com/go-viper/mapstructure github.com/vmihailenco/msgpack \
          github.com/hashicorp/go-msgpack/codec github.com/ugorji/go/codec github.com/fxamacker/cbor \
-         go.mongodb.org/mongo-driver/bson github.com/jinzhu/copier",
+         go.mongodb.org/mongo-driver/bson github.com/jinzhu/copier github.com/ulule/deepcopier \
+         github.com/fatih/structs github.com/gorilla/schema github.com/google/go-querystring/query",
         ALL,
         &[Is(Role::StructCodec)],
     ),

@@ -6,7 +6,7 @@ use super::Lowering;
 use crate::base::source::Span;
 use crate::golang::ir::{Call, Constant, Make, OpId, OpKind, Place, Root, Selector, Step, Target, Timing};
 use crate::golang::syntax::{Expr, ExprKind};
-use crate::golang::typed::{Access, Builtin, Callable, Callee, GoType, Member, Selection};
+use crate::golang::typed::{Access, Builtin, Callable, Callee, GoType, Member, Selection, TypeName};
 
 /// What is called, with its receiver and its package.
 type Called = (Target, Option<OpId>, Option<Arc<str>>);
@@ -136,11 +136,23 @@ impl<'p> Lowering<'_, 'p> {
             value = match (&op.kind, op.kind.place().map(|place| &place.root)) {
                 (OpKind::Call(call), _) => return call.package.clone(),
                 (_, Some(Root::Variable(variable))) => return self.origins.get(variable).cloned(),
-                (_, Some(Root::Global(name))) => return Some(Arc::clone(&name.package)),
+                (_, Some(Root::Global(name))) => return self.package_behind_global(name),
                 (OpKind::Result(earlier, _), _) | (_, Some(Root::Value(earlier))) => *earlier,
                 _ => return None,
             };
         }
+    }
+
+    /// It is `text/template` for `var page = template.Must(…)`.
+    fn package_behind_global(&self, name: &TypeName) -> Option<Arc<str>> {
+        let Some((file, spec)) = self.program.value(name) else { return Some(Arc::clone(&name.package)) };
+        let mut start: &Expr = spec.values.first()?;
+        while let ExprKind::Call { callee: inner, .. } | ExprKind::Selector { operand: inner, .. } =
+            &start.kind
+        {
+            start = inner;
+        }
+        self.program.import_called(file, file.syntax.text(&start.span))
     }
 }
 
