@@ -249,7 +249,7 @@ impl<'a> Reading<'_, 'a> {
             self.find_witnesses(&mut discovered, &transfers);
         }
 
-        let mut enums = Enums::new(program, schemas, tree, &files);
+        let mut enums = self.enums(&files);
         for mut comparison in comparisons.into_iter().chain(discovered) {
             comparison.enum_faults = enums.faults(&comparison);
             examine(comparison, program);
@@ -263,6 +263,10 @@ impl<'a> Reading<'_, 'a> {
             .files()
             .flat_map(|file| Allow::all_in(&file.syntax.source, &file.syntax.comments))
             .collect()
+    }
+
+    pub fn enums<'e>(&'e self, files: &[&'e PackageFile]) -> Enums<'e> {
+        Enums::new(&self.program, &self.bodies, self.schemas, self.tree, files)
     }
 
     pub fn find_witnesses(&self, comparisons: &mut [Comparison<'a>], transfers: &[Transfer]) {

@@ -1,10 +1,10 @@
 //! Reads the `switch` statements and tables that turn one set of constants into another.
 
-use std::sync::Arc;
+use std::collections::BTreeMap;
 
 use crate::base::source::{Location, Span};
-use crate::golang::syntax::{Declaration, Element, Expr, ExprKind, Node, Stmt, StmtKind, Switch};
-use crate::golang::typed::{Callable, PackageFile, Program, TypeName};
+use crate::golang::ir::{Block, BlockId, Body, Guard, GuardId, Make, OpId, OpKind, Place, Root, Step};
+use crate::golang::typed::{TypeName, Unit};
 
 pub(super) struct Mapping {
     /// Of the switch's subject, or the table's type.
@@ -12,7 +12,7 @@ pub(super) struct Mapping {
     pub function: String,
     pub cases: Vec<Case>,
     pub is_table: bool,
-    /// What `default` gives, or else the statement after the switch.
+    /// What `default` gives, or else the code after the switch.
     pub fallback: Option<TypeName>,
 }
 
@@ -23,130 +23,158 @@ pub(super) struct Case {
     pub to: Option<(TypeName, Location)>,
 }
 
+/// A case of a `switch`, with its first block. A `default` has no values.
+type Arm<'b> = (&'b [OpId], BlockId);
+
 struct Reader<'r> {
-    program: &'r Program<'r>,
-    file: &'r PackageFile,
-    function: String,
-    found: Vec<Mapping>,
+    unit: Unit<'r>,
+    body: &'r Body,
 }
 
-pub(super) fn all_in<'r>(program: &'r Program<'r>, file: &'r PackageFile) -> Vec<Mapping> {
-    let mut reader = Reader { program, file, function: String::new(), found: Vec::new() };
-    for function in &file.syntax.functions {
-        reader.function = Callable { file, function }.name();
-        let statements = file.syntax.body(function).map_or(&[][..], |body| &body.statements);
-        for (index, statement) in statements.iter().enumerate() {
-            reader.read(Node::Stmt(statement), statements.get(index + 1));
-        }
-    }
-    for declaration in &file.syntax.declarations {
-        let Declaration::Value(spec) = declaration else { continue };
-        for (name, value) in spec.names.iter().zip(&spec.values) {
-            reader.function = file.syntax.text(name).to_owned();
-            reader.read(Node::Expr(value), None);
-        }
-    }
-    reader.found
+pub(super) fn all_in<'r>(unit: Unit<'r>, body: &'r Body) -> Vec<Mapping> {
+    let reader = Reader { unit, body };
+    let switches =
+        reader.arms_by_subject().into_iter().filter_map(|(subject, arms)| reader.switch(subject, &arms));
+    switches.chain(body.all_ops().filter_map(|(id, _)| reader.table(id))).collect()
 }
 
-impl Reader<'_> {
-    /// `next` is the statement that follows `top`.
-    fn read(&mut self, top: Node<'_>, next: Option<&Stmt>) {
-        top.walk(&mut |node| {
-            let mapping = match node {
-                Node::Stmt(Stmt { kind: StmtKind::Switch(switch), span }) => {
-                    self.switch(switch, next.filter(|_| span == top.span()))
+impl<'r> Reader<'r> {
+    fn arms_by_subject(&self) -> BTreeMap<OpId, Vec<Arm<'r>>> {
+        let mut switches: BTreeMap<OpId, Vec<Arm<'r>>> = BTreeMap::new();
+        for (index, block) in self.body.blocks.iter().enumerate() {
+            let Some(guard) = block.guard else { continue };
+            if let (Guard::Case { subject: Some(subject), values }, _) = self.body.guard(guard) {
+                let arms: &mut Vec<Arm<'r>> = switches.entry(*subject).or_default();
+                if arms.last().is_none_or(|(_, last)| self.body[*last].guard != Some(guard)) {
+                    arms.push((values, BlockId(index)));
                 }
-                Node::Expr(Expr { kind: ExprKind::Composite { ty: Some(ty), elements }, .. }) => {
-                    self.table(ty, elements)
-                }
-                _ => None,
-            };
-            self.found.extend(mapping);
-            true
-        });
+            }
+        }
+        switches
     }
 
-    fn switch(&self, switch: &Switch, next: Option<&Stmt>) -> Option<Mapping> {
-        let subject =
-            switch.subject.as_ref().filter(|subject| !matches!(subject.kind, ExprKind::Assert { .. }))?;
-        let default = switch.cases.iter().find(|case| case.values.is_empty());
-        let fallback = default.map_or(next, |default| default.statements.first()).and_then(given_by);
+    fn switch(&self, subject: OpId, arms: &[Arm<'r>]) -> Option<Mapping> {
+        let body: &Body = self.body;
+        let default: Option<BlockId> =
+            arms.iter().find(|(values, _)| values.is_empty()).map(|(_, block)| *block);
+        let fallback: Option<OpId> = default.or_else(|| self.after(subject)).and_then(|it| self.given_by(it));
         // `return pb.Level(level)` carries every other value over.
-        if fallback.is_some_and(|given| self.text(&given.span) == self.text(&subject.span)) {
+        if fallback.is_some_and(|given| body.text(&body[given].span) == body.text(&body[subject].span)) {
             return None;
         }
         let mut cases: Vec<Case> = Vec::new();
-        for clause in &switch.cases {
-            let given = clause.statements.first().and_then(given_by);
-            for value in &clause.values {
-                cases.push(self.case(value, given)?);
+        for (values, block) in arms {
+            for value in *values {
+                cases.push(self.case(*value, self.given_by(*block))?);
             }
         }
-        Some(self.mapping(&subject.span, cases, fallback))
+        let fallback: Option<TypeName> = fallback.and_then(|given| self.constant(given));
+        Some(Mapping { fallback, ..self.mapping(&body[subject].span, cases) })
     }
 
-    fn table(&self, ty: &Expr, elements: &[Element]) -> Option<Mapping> {
-        let is_table = matches!(ty.kind, ExprKind::MapType { .. } | ExprKind::ListType(_));
-        let case = |element: &Element| self.case(element.key.as_ref()?, Some(unwrapped(&element.value)));
-        let cases = is_table.then(|| elements.iter().map(case).collect::<Option<Vec<Case>>>())??;
-        Some(Mapping { is_table, ..self.mapping(&ty.span, cases, None) })
+    /// The block that runs if no case of the switch on `subject` does.
+    fn after(&self, subject: OpId) -> Option<BlockId> {
+        let head: BlockId = self.body[subject].block;
+        let outside: Option<GuardId> = self.body[head].guard;
+        self.body.successors(head).iter().copied().find(|next| self.body[*next].guard == outside)
     }
 
-    fn mapping(&self, span: &Span, cases: Vec<Case>, fallback: Option<&Expr>) -> Mapping {
-        let fallback = fallback.and_then(|given| self.name(given));
+    fn table(&self, literal: OpId) -> Option<Mapping> {
+        let OpKind::Make(Make::Literal(ty)) = &self.body[literal].kind else { return None };
+        let case = |(step, value): (&Step, OpId)| self.case(step.index()?, Some(self.unwrapped(value)));
+        let cases: Vec<Case> = self.body.elements_of(literal).map(case).collect::<Option<_>>()?;
+        (!cases.is_empty()).then(|| Mapping { is_table: true, ..self.mapping(ty, cases) })
+    }
+
+    fn mapping(&self, span: &Span, cases: Vec<Case>) -> Mapping {
         Mapping {
-            location: self.file.syntax.at(span),
-            function: self.function.clone(),
+            location: self.body.at(span),
+            function: self.unit.name(),
             cases,
             is_table: false,
-            fallback,
+            fallback: None,
         }
     }
 
-    fn case(&self, from: &Expr, to: Option<&Expr>) -> Option<Case> {
-        let to = to.and_then(|to| Some((self.name(to)?, self.file.syntax.at(&to.span))));
-        Some(Case { from: self.name(from)?, to })
+    fn case(&self, from: OpId, to: Option<OpId>) -> Option<Case> {
+        let to = to.and_then(|to| Some((self.constant(to)?, self.body.at(&self.body[to].span))));
+        Some(Case { from: self.constant(from)?, to })
     }
 
-    /// `Name` or `package.Name`.
-    fn name(&self, expr: &Expr) -> Option<TypeName> {
-        match &expr.kind {
-            ExprKind::Name => Some(TypeName::new(Arc::clone(&self.file.package), self.text(&expr.span))),
-            ExprKind::Selector { operand, name } if matches!(operand.kind, ExprKind::Name) => {
-                let is_exported = self.text(name).starts_with(char::is_uppercase);
-                let package = is_exported
-                    .then(|| self.program.import_called(self.file, self.text(&operand.span)))??;
-                Some(TypeName::new(package, self.text(name)))
+    fn constant(&self, value: OpId) -> Option<TypeName> {
+        let op = &self.body[value];
+        match &op.kind {
+            // In the package of generated code that is absent, its constants are not declared.
+            OpKind::Constant(_) if self.body.text(&op.span).starts_with(char::is_uppercase) => {
+                Some(TypeName::new(self.unit.file().package.clone(), self.body.text(&op.span)))
             }
-            _ => None,
+            kind => kind.place().and_then(Place::global).cloned(),
         }
     }
 
-    fn text(&self, span: &Span) -> &str {
-        self.file.syntax.text(span)
+    /// The first value that `block` returns or assigns. The elements of a literal are neither.
+    fn given_by(&self, block: BlockId) -> Option<OpId> {
+        let Block { ops, .. } = &self.body[block];
+        let is_literal =
+            |root: &Root| matches!(root, Root::Value(op) if matches!(self.body[*op].kind, OpKind::Make(_)));
+        let given = ops.iter().find_map(|op| match &self.body[*op].kind {
+            OpKind::Return(values) => values.first(),
+            OpKind::Store(place, value) if !is_literal(&place.root) => Some(value),
+            _ => None,
+        });
+        given.map(|value| self.unwrapped(*value))
+    }
+
+    /// The `x` of `x.Enum()`, `ptr.To(x)`, `new(x)` or `Level(x)`.
+    fn unwrapped(&self, value: OpId) -> OpId {
+        match &self.body[value].kind {
+            OpKind::Convert(inner) => self.unwrapped(*inner),
+            OpKind::Address { of: Place { root: Root::Value(inner), steps }, .. } if steps.is_empty() => {
+                self.unwrapped(*inner)
+            }
+            OpKind::Call(call) if let [only] = call.arguments[..] => self.unwrapped(only),
+            _ => value,
+        }
     }
 }
 
-/// The first value that a statement returns or assigns.
-fn given_by(statement: &Stmt) -> Option<&Expr> {
-    match &statement.kind {
-        StmtKind::Return(values)
-        | StmtKind::Assign { values, operator: None, .. }
-        | StmtKind::Define { values, .. } => values.first().map(unwrapped),
-        _ => None,
-    }
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::golang::ir::testing::with_checkout;
 
-/// The `x` of `x.Enum()`, `ptr.To(x)` or `&x`.
-fn unwrapped(expr: &Expr) -> &Expr {
-    match &expr.kind {
-        ExprKind::Paren(operand) | ExprKind::Unary { operand, .. } => unwrapped(operand),
-        ExprKind::Call { callee, arguments, .. } => match (&callee.kind, arguments.as_slice()) {
-            (ExprKind::Selector { operand, .. }, []) => unwrapped(operand),
-            (_, [only]) => unwrapped(only),
-            _ => expr,
-        },
-        _ => expr,
+    /// Each as its cases and, after a `_`, its fallback.
+    fn mappings(statements: &str) -> Vec<String> {
+        let code = format!("const A, B, C = 1, 2, 3; func f(n int, m *pb.M) any {{\n{statements}\n}}");
+        with_checkout("message M { int32 level = 1; }", &code, |_, index, file| {
+            let shown = |mapping: Mapping| {
+                let cases = mapping.cases.iter().map(|case| {
+                    format!("{}:{}", case.from.name, case.to.as_ref().map_or("?", |(to, _)| &to.name))
+                });
+                cases.chain(mapping.fallback.map(|to| format!("_:{}", to.name))).collect::<Vec<_>>().join(" ")
+            };
+            Unit::all_in(file).flat_map(|unit| all_in(unit, index.body(unit))).map(shown).collect()
+        })
+    }
+
+    #[test]
+    fn a_case_gives_what_it_returns_or_assigns() {
+        assert_eq!(mappings("switch n { case A, B: return pb.X.Enum()\ncase C: log() }"), ["A:X B:X C:?"]);
+        assert_eq!(mappings("switch n { case A: log(); m.SetLevel(pb.X) }"), ["A:X"]);
+        assert_eq!(mappings("switch n { case A: return &pb.M{Level: pb.X} }"), ["A:?"]);
+    }
+
+    #[test]
+    fn the_fallback_is_the_default_or_what_follows() {
+        assert_eq!(mappings("switch n { default: return pb.Y\ncase A: return pb.X }"), ["A:X _:Y"]);
+        assert_eq!(mappings("if n > 0 { switch n { case A: return pb.X }; return pb.Y }"), ["A:X _:Y"]);
+        assert!(mappings("switch n { case A: return pb.X }; return int32(n)").is_empty());
+    }
+
+    #[test]
+    fn a_table_has_a_constant_as_each_key() {
+        assert_eq!(mappings("type table map[int]int32; return table{A: pb.X, B: pb.Y}"), ["A:X B:Y"]);
+        assert_eq!(mappings("return [...]int32{A: pb.X}"), ["A:X"]);
+        assert!(mappings("return map[int]int32{A: pb.X, n: pb.Y}").is_empty());
     }
 }

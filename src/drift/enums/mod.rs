@@ -5,7 +5,7 @@ mod mapping;
 use std::sync::Arc;
 
 use camino::Utf8Path;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::mapping::Mapping;
 use super::comparison::Comparison;
@@ -16,7 +16,8 @@ use crate::base::finding::Subject;
 use crate::base::names::folded;
 use crate::base::source::Location;
 use crate::golang::go_name;
-use crate::golang::typed::{PackageFile, Program, TypeName};
+use crate::golang::ir::Bodies;
+use crate::golang::typed::{PackageFile, Program, TypeName, Unit};
 use crate::schema::{Enum, EnumValue, ProtoFile};
 use crate::workspace::GoTree;
 
@@ -43,14 +44,29 @@ struct Value {
 impl<'e> Enums<'e> {
     pub fn new(
         program: &'e Program<'e>,
+        bodies: &'e Bodies,
         schemas: Schemas<'e>,
         tree: &'e GoTree<'e>,
         files: &[&'e PackageFile],
     ) -> Self {
+        // One side of a mapping is the schema's, so only a unit that names such a constant is lowered.
+        let mut constants: FxHashSet<String> = FxHashSet::default();
+        for file in schemas.files() {
+            for declared in &file.enums {
+                let prefix: String = prefix_of_constants(file, declared);
+                constants.extend(declared.values.iter().flat_map(|value| constant_names(&prefix, value)));
+            }
+        }
+        let may_map = |unit: &Unit<'e>| {
+            let mut words = unit.text().split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+            words.any(|word| word.starts_with(char::is_uppercase) && constants.contains(word))
+        };
         let mut mappings: FxHashMap<TypeName, Vec<Mapping>> = FxHashMap::default();
-        for mapping in files.iter().flat_map(|file| mapping::all_in(program, file)) {
-            let Some(first) = mapping.cases.iter().find(|case| case.to.is_some()) else { continue };
-            mappings.entry(first.from.clone()).or_default().push(mapping);
+        for unit in files.iter().flat_map(|file| Unit::all_in(file)).filter(may_map) {
+            for mapping in mapping::all_in(unit, bodies.of(program, unit)) {
+                let Some(first) = mapping.cases.iter().find(|case| case.to.is_some()) else { continue };
+                mappings.entry(first.from.clone()).or_default().push(mapping);
+            }
         }
         Self { program, schemas, tree, mappings }
     }
@@ -105,18 +121,14 @@ impl<'e> Enums<'e> {
     }
 
     fn values_of(&self, file: &ProtoFile, declared: &Enum) -> Vec<Value> {
-        // The values of a nested enum are named after its message.
-        let scope = declared.name.within(file.package.as_str()).unwrap_or_default();
-        let prefix = go_name(scope.rsplit_once('.').map_or(scope, |(message, _)| message));
+        let prefix: String = prefix_of_constants(file, declared);
         let packages: Vec<Arc<str>> =
             self.schemas.packages(file, self.tree).into_iter().map(Arc::from).collect();
         let constants = |value: &EnumValue| -> Vec<TypeName> {
-            let custom = value.options.text("(gogoproto.enumvalue_customname)");
-            let names = [&format!("{prefix}_{}", value.name), custom.unwrap_or(&value.name)];
-            packages
-                .iter()
-                .flat_map(|package| names.map(|name| TypeName::new(Arc::clone(package), name)))
-                .collect()
+            let names: [String; 2] = constant_names(&prefix, value);
+            let in_package =
+                |package: &Arc<str>| names.each_ref().map(|name| TypeName::new(Arc::clone(package), name));
+            packages.iter().flat_map(in_package).collect()
         };
         let mut by_number: Vec<&EnumValue> = declared.values.iter().collect();
         by_number.sort_by_key(|value| value.number);
@@ -145,6 +157,18 @@ impl<'e> Enums<'e> {
         }
         taken
     }
+}
+
+/// The values of a nested enum are named after its message.
+fn prefix_of_constants(file: &ProtoFile, declared: &Enum) -> String {
+    let scope: &str = declared.name.within(file.package.as_str()).unwrap_or_default();
+    go_name(scope.rsplit_once('.').map_or(scope, |(message, _)| message))
+}
+
+/// The usual name of a value's constant, and the one that gogo's options can give it.
+fn constant_names(prefix: &str, value: &EnumValue) -> [String; 2] {
+    let custom: Option<&str> = value.options.text("(gogoproto.enumvalue_customname)");
+    [format!("{prefix}_{}", value.name), custom.unwrap_or(&value.name).to_owned()]
 }
 
 fn find<'v>(values: &'v [Value], constant: &TypeName) -> Option<&'v Value> {

@@ -18,7 +18,6 @@ use self::past::{Past, PastPair};
 use self::reach::Reach;
 use super::analysis::{Analysis, Drift, Examine, Traced};
 use super::comparison::Comparison;
-use super::enums::Enums;
 use super::survey::{self, Candidate, Survey};
 use crate::workspace::Base;
 
@@ -43,7 +42,7 @@ impl<'a> Analysis<'a> {
         if candidates.is_empty() && drift.problems.is_empty() {
             return Ok(drift);
         }
-        let mut enums = Enums::new(&reading.program, schemas, &tree, &traced.files);
+        let mut enums = reading.enums(&traced.files);
         let mut idle: FxHashSet<&Utf8Path> =
             traced.idle.iter().map(|file| file.syntax.source.path.as_path()).collect();
         for path in enums.files() {

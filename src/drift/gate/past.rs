@@ -10,7 +10,6 @@ use super::reach::Reach;
 use crate::drift::analysis::{Analysis, Traced};
 use crate::drift::comparison::Comparison;
 use crate::drift::conversion::{Conversion, EnumFault, Excuse, Outcome};
-use crate::drift::enums::Enums;
 use crate::drift::schemas::Schemas;
 use crate::drift::survey::{Candidate, Survey};
 use crate::drift::transfer::Direction;
@@ -101,7 +100,7 @@ impl Past {
         let Traced { files, transfers, .. } = reading.trace_among(reach.area(&tree, idle), &mut problems)?;
 
         let survey = Survey::new(schemas, &reading.program, &transfers);
-        let mut enums = Enums::new(&reading.program, schemas, &tree, &files);
+        let mut enums = reading.enums(&files);
         let (mut pairs, mut enum_faults): (Vec<PastPair>, Vec<EnumFault>) = Default::default();
         for candidate in survey.candidates(&tree)? {
             match survey.compare_by_caller(candidate.subjects(), &[]) {
