@@ -26,7 +26,8 @@ impl Regenerated {
         schema: &Schema,
         schema_edits: Change,
     ) -> Result<Self> {
-        let targets = Targets::of(workspace, toolchain)?;
+        // No edit to a schema bears on what comes from Go structs.
+        let targets = Targets { struct_folders: Vec::new(), ..Targets::of(workspace, toolchain)? };
         let plan = generate::plan(
             &workspace.under(&schema_edits),
             &targets,

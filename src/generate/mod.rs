@@ -12,6 +12,7 @@ mod plan;
 mod plugin;
 mod protocol;
 mod registry;
+mod structs;
 mod verify;
 
 use std::sync::atomic::AtomicUsize;
@@ -28,6 +29,7 @@ use self::output::steps::Steps;
 use self::pass::Pass;
 pub use self::plan::{Clash, Orphan, Plan, Stuck, UncheckedPlugin, Wrong};
 use self::plugin::runners::Runners;
+use self::structs::Structs;
 pub use self::verify::staleness::first_difference;
 use crate::base::problem::Problem;
 use crate::targets::{Sweep, Targets};
@@ -51,6 +53,12 @@ pub fn plan(
 ) -> Result<Plan> {
     let compilers = &Compilers::new(compiler, &workspace.config.protoc, toolchain);
     let ledger = &Ledger::of(&workspace.root, &toolchain.cache);
+    let structs: Structs = {
+        let runners = &Runners::new(&[], compilers, toolchain);
+        let steps = &Steps::of(workspace, runners)?;
+        Structs::plan(Execution { workspace, toolchain, compilers, runners, steps }, targets, purpose)?
+    };
+    let workspace: &Workspace = &workspace.under(&structs.change);
     let pass = |targets: &Targets| {
         if let Some(obstacle) = targets.obstacles.first() {
             bail!(copy_of(obstacle));
@@ -70,6 +78,7 @@ pub fn plan(
     if targets.sweep == Sweep::Checkout {
         plan.clashes = registry::clashes(workspace, &plan.change);
     }
+    structs.overrule(&mut plan);
     Ok(plan)
 }
 

@@ -1,5 +1,7 @@
 //! What a run found: each generated file is current, in the change, or named with a reason.
 
+use std::collections::BTreeMap;
+
 use camino::Utf8PathBuf;
 
 use crate::base::change::{Change, FileChange};
@@ -11,6 +13,8 @@ use crate::targets::{Corrections, Unmanaged};
 pub struct Plan {
     /// It deletes the `orphans` that are proven.
     pub change: Change,
+    /// Why a file of the change is stale, as a clause, where its two texts do not show it.
+    pub causes: BTreeMap<Utf8PathBuf, String>,
     /// The generated files that are as they should be.
     pub current: usize,
     /// Those that a sparse checkout leaves out.

@@ -8,6 +8,7 @@ mod corrections;
 mod discovery;
 pub mod imports;
 mod plugin;
+mod structs;
 mod target;
 mod transcript;
 
@@ -21,6 +22,7 @@ pub use self::config_text::config_text;
 pub use self::corrections::{Corrections, Pick, Tweak};
 use self::discovery::{Aim, Discovered, Draft};
 pub use self::plugin::{Generator, Plugin, Program};
+pub use self::structs::{OUTPUT_FILES, SCHEMA_FILE, StructPackage, StructRecipe, StructTool};
 use self::target::Resolution;
 pub use self::target::{Rework, Target, Traces};
 pub use self::transcript::Transcript;
@@ -33,6 +35,8 @@ pub struct Targets {
     pub managed: Vec<Target>,
     /// For committed schemas that have no code, and may be meant to have none.
     pub dormant: Vec<Target>,
+    /// Where Kubernetes' go-to-protobuf may have written a schema from Go structs.
+    pub struct_folders: Vec<Utf8PathBuf>,
     pub unmanaged: Vec<Unmanaged>,
     /// Why nothing may be generated, though the schemas can still be examined.
     pub obstacles: Vec<anyhow::Error>,
@@ -90,6 +94,7 @@ impl Targets {
         let Discovered { drafts, unmanaged, obstacles, skipped, lacking_modules } =
             discovery::discover(workspace, toolchain, corrections, Aim::Run { configured: &configured })?;
         let corrections = corrections.clone();
+        targets.struct_folders = structs::struct_folders(workspace);
         targets = Self { unmanaged, obstacles, skipped, corrections, lacking_modules, ..targets };
         for Draft { config, evidence, is_dormant, .. } in &drafts {
             let resolution = Resolution { workspace, toolchain, config };
@@ -135,6 +140,7 @@ impl Targets {
 
     pub fn keep_only(&mut self, is_wanted: impl Fn(&Target) -> bool) {
         self.managed.retain(is_wanted);
+        self.struct_folders.clear();
         (self.unmanaged, self.dormant, self.sweep) = (Vec::new(), Vec::new(), Sweep::Nowhere);
     }
 

@@ -70,14 +70,25 @@ impl Sandbox {
         Ok(Self { modfile: Some(modfile), ..sandbox })
     }
 
-    /// Of the user's `GOFLAGS`, only those are kept that cannot make a plugin unfit to run.
+    /// A module that is itself a copy.
+    pub fn in_copy(folder: &Utf8Path) -> Result<Self> {
+        Self::new(Some(folder), "mod")
+    }
+
     pub fn go(&self, arguments: &[&str]) -> Command {
+        let mut command = self.command("go");
+        command.args(arguments);
+        command
+    }
+
+    /// Of the user's `GOFLAGS`, only those are kept that cannot make a plugin unfit to run.
+    pub fn command(&self, program: &str) -> Command {
         let tags = go_flag("tags").map(|tags| format!(" -tags={tags}")).unwrap_or_default();
         let is_cache_writable = go_setting("GOFLAGS").is_some_and(|flags| flags.contains("-modcacherw"));
         let writable = if is_cache_writable { " -modcacherw" } else { "" };
-        let mut command = Command::new("go");
+        let mut command = Command::new(program);
         // Go takes `PWD` for its folder if that leads there, and would then see other paths than ours.
-        command.args(arguments).current_dir(&self.folder).env("PWD", &self.folder);
+        command.current_dir(&self.folder).env("PWD", &self.folder);
         command.env("GOFLAGS", format!("-mod={}{tags}{writable}", self.mode)).env("GOWORK", &self.work);
         // Go's own temporary files then go with ours, however it ends.
         command.env("GOTMPDIR", self.scratch.path()).envs([("GO111MODULE", "on"), ("CGO_ENABLED", "0")]);

@@ -11,6 +11,7 @@ mod go_listing;
 mod go_overlay;
 mod go_program;
 mod go_sandbox;
+mod go_tool;
 mod platform;
 mod protoc;
 mod version;

@@ -4,6 +4,7 @@ mod buf;
 mod evolution;
 mod proof;
 mod safety;
+mod structs;
 
 use crate::support::{Project, protoc};
 

@@ -90,12 +90,13 @@ impl<'a> Steps<'a> {
                 Rework::Gofumpt(program) => self.gofumpt(program, &output.file.path, code)?,
             };
         }
-        let path = &output.file.path;
-        for command in self.commands.iter().filter(|command| command.files.covers(path)) {
-            output.file.new =
-                command.run(&self.workspace.root, path, std::mem::take(&mut output.file.new))?;
-        }
+        output.file.new = self.run_commands(&output.file.path, std::mem::take(&mut output.file.new))?;
         Ok(())
+    }
+
+    pub fn run_commands(&self, path: &Utf8Path, content: Vec<u8>) -> Result<Vec<u8>> {
+        let mut commands = self.commands.iter().filter(|command| command.files.covers(path));
+        commands.try_fold(content, |content, command| command.run(&self.workspace.root, path, content))
     }
 
     fn gofumpt(&self, program: &GoProgram, path: &Utf8Path, code: &str) -> Result<Vec<u8>> {

@@ -259,7 +259,7 @@ impl<'a> Runners<'a> {
         self.builds.get(program).unwrap_or_else(|| self.builds.insert(program.clone(), Box::default()))
     }
 
-    fn source_digest(&self, program: &GoProgram) -> Result<Digest> {
+    pub fn source_digest(&self, program: &GoProgram) -> Result<Digest> {
         if !program.is_local {
             return Ok(program.identity());
         }

@@ -37,7 +37,13 @@ to have made it. For any other, run the project's own generator, or state what t
 };
 
 fn check(plan: &Plan) -> Vec<Finding> {
-    let written = plan.change.files().par_iter().filter(|file| file.new.is_some()).map(finding);
+    let written = plan.change.files().par_iter().filter(|file| file.new.is_some());
+    let written = written.map(|file| match plan.causes.get(&file.path) {
+        Some(what) => {
+            Finding { message: format!("{} is stale: {what}", paths::shown(&file.path)), ..finding(file) }
+        }
+        None => finding(file),
+    });
     written.chain(plan.stuck.par_iter().map(stuck)).collect()
 }
 

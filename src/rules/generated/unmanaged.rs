@@ -15,7 +15,7 @@ protowarden replaces a file only when a recipe is proven to have made it. Any ot
 with its schema, but an edit to it, or a change that does not show in it, passes. The usual causes:
 
 - its source, or one of the source's imports, is in another repository;
-- it was written by go-to-protobuf, or by a plugin that no `go.mod` gives;
+- it was written by a plugin that no `go.mod` gives, or by a go-to-protobuf that cannot run here;
 - a script changes it after the plugin;
 - a `[[generate]]` target names its source, and does not write it.
 

@@ -32,7 +32,21 @@ pub fn is_corrupt_in(go_code: &str) -> bool {
 }
 
 pub fn differences(embedded: &ProtoFile, schema: &ProtoFile) -> Vec<String> {
-    let (old, new) = (declared(embedded), declared(schema));
+    between(&declared(embedded), &declared(schema))
+}
+
+/// Only those in the fields of messages that both have.
+pub fn of_fields(old: &ProtoFile, new: &ProtoFile) -> Vec<String> {
+    let is_shared = |field: &str| {
+        let message: &str = field.rsplit_once('.').map_or("", |(message, _)| message);
+        old.message(message).is_some() && new.message(message).is_some()
+    };
+    let [old, new] =
+        [old, new].map(|file| declared(file).into_iter().filter(|(name, _)| is_shared(name)).collect());
+    between(&old, &new)
+}
+
+fn between(old: &BTreeMap<String, Declared<'_>>, new: &BTreeMap<String, Declared<'_>>) -> Vec<String> {
     let added_or_changed = new.iter().filter_map(|(name, now)| match old.get(name) {
         None => Some(format!("it lacks the {} `{name}`", now.kind)),
         Some(then) => (!is_same(then, now)).then(|| format!("it has the {} `{name}` as it was", now.kind)),

@@ -9,15 +9,15 @@ use crate::golang::can_build;
 use crate::golang::generated::{protobuf_number, tag_value};
 use crate::golang::syntax::{Declaration, ExprKind, GoFile, Parameter};
 use crate::schema::{Message, ProtoFile};
+use crate::targets::SCHEMA_FILE;
 use crate::workspace::Workspace;
 use crate::workspace::generated::Proto;
 
-const SCHEMA_NAME: &str = "generated.proto";
 pub const FROM_STRUCTS: &str = "it comes from Kubernetes' go-to-protobuf";
 
 /// Each difference, with the stale `generated.proto` and the place in Go.
 pub fn unlike_their_structs(workspace: &Workspace) -> Vec<(Utf8PathBuf, Location, String)> {
-    let named = workspace.inventory().protos.par_iter().filter(|path| path.ends_with(SCHEMA_NAME));
+    let named = workspace.inventory().protos.par_iter().filter(|path| path.ends_with(SCHEMA_FILE));
     let protos = named.filter_map(|path| workspace.generated().proto(path));
     let compare = |proto: &Proto| {
         let (mut differences, path) = (Vec::new(), &proto.path);

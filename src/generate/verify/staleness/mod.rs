@@ -4,6 +4,7 @@ mod code;
 mod descriptor;
 mod go_structs;
 
+pub use self::descriptor::of_fields;
 pub use self::go_structs::{FROM_STRUCTS, unlike_their_structs};
 use crate::golang::generated::Handled;
 use crate::schema::ProtoFile;
