@@ -22,6 +22,7 @@ mod bodies;
 mod body;
 #[cfg(test)]
 mod examples;
+mod file_words;
 mod ids;
 mod index;
 pub mod library;

@@ -23,7 +23,12 @@ impl Body {
 
     fn leads_to(&self, from: OpId, to: OpId) -> bool {
         let (start, end): (BlockId, BlockId) = (self[from].block, self[to].block);
-        (start == end && from <= to) || self.ancestors(end).contains(start.0)
+        (start == end && from <= to)
+            || match self[end].predecessors[..] {
+                // The cases of a `switch` so share one set, and a long one does not cost the square of its length.
+                [only] => only == start || self.ancestors(only).contains(start.0),
+                _ => self.ancestors(end).contains(start.0),
+            }
     }
 
     fn ancestors(&self, block: BlockId) -> &FixedBitSet {
