@@ -50,3 +50,36 @@ write_pairs() {
     }
   }'
 }
+
+# write_relay PAIRS FIELDS GAPS: a program that sets each field of each pair, sends all pairs over one channel,
+# and reads each field again. Besides the FIELDS that both conversions copy, each leaves out GAPS that the other has.
+write_relay() {
+  printf 'module example.com/bench\n\ngo 1.24\n' >go.mod
+  mkdir api
+  awk -v pairs="$1" -v copied="$2" -v gaps="$3" '
+  # LINE once for each number from FIRST to LAST, which stands for its #.
+  function each(line, first, last,    number, numbered) {
+    for (number = first; number <= last; number++) { numbered = line; gsub(/#/, number, numbered); print numbered >file }
+  }
+  function write(text) { print text >file }
+  BEGIN {
+    all = copied + 2 * gaps
+    file = "api/relay.proto"
+    write("syntax = \"proto3\";\npackage api;\noption go_package = \"example.com/bench/api\";")
+    for (n = 1; n <= pairs; n++) { write("message Job" n " {"); each("  int64 size# = #;", 1, all); write("}") }
+    file = "main.go"
+    write("package main\n\nimport \"example.com/bench/api\"\n\nvar events = make(chan any)")
+    for (n = 1; n <= pairs; n++) {
+      write("type Job" n " struct {"); each("\tSize# int64", 1, all); write("}")
+      write("func to" n "(job Job" n ") *api.Job" n " {\n\treturn &api.Job" n "{")
+      each("\t\tSize#: job.Size#,", 1, all - gaps); write("\t}\n}")
+      write("func from" n "(m *api.Job" n ") Job" n " {\n\treturn Job" n "{")
+      each("\t\tSize#: m.Size#,", 1 + gaps, all); write("\t}\n}")
+      write("func send" n "() {\n\tvar job Job" n); each("\tjob.Size# = 1", 1, all); write("\tevents <- to" n "(job)\n}")
+      write("func use" n "(job Job" n ") {"); each("\tprintln(job.Size#)", 1, all); write("}")
+    }
+    write("func main() {"); each("\tgo send#()", 1, pairs)
+    write("\tfor event := range events {\n\t\tswitch m := event.(type) {")
+    each("\t\tcase *api.Job#:\n\t\t\tuse#(from#(m))", 1, pairs); write("\t\t}\n\t}\n}")
+  }'
+}
