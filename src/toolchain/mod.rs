@@ -1,4 +1,4 @@
-//! The programs that do work for us: protoc, Go, the plugins that Go builds, and git.
+//! The programs that do work for us: protoc, Go, the plugins of Go, npm and PyPI, and git.
 //! Those that we install go into a cache, once, and are checked before each use.
 
 mod archive;
@@ -12,13 +12,17 @@ mod go_overlay;
 mod go_program;
 mod go_sandbox;
 mod go_tool;
+mod npm;
+mod package;
 mod platform;
 mod protoc;
 mod version;
+mod wheel;
 
 pub use cache::Cache;
 pub use go_listing::GoError;
 pub use go_program::GoProgram;
+pub use package::{Launcher, Package, Registry};
 pub use platform::Platform;
 pub use protoc::ProtocPin;
 pub use version::{CompilerVersion, Release};

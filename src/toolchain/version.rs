@@ -19,6 +19,11 @@ impl Default for Release {
 }
 
 impl Release {
+    /// All but its last number: the 29 of 29.3.
+    pub fn series(&self) -> &[i32] {
+        self.numbers.split_last().map_or(&[], |(_, series)| series)
+    }
+
     /// As the names of its archives spell it.
     pub fn in_archive_name(&self) -> String {
         self.to_string().replace("-rc", "-rc-")
