@@ -53,10 +53,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Report> {
         || plan.current + plan.not_checked_out + plan.ignored + plan.stuck.len() + plan.orphans.len() > 0;
     // A target that the user wrote down may have a plugin that only checks.
     if !has_files && targets.managed.iter().all(|target| target.is_discovered() || target.is_optional()) {
-        let message = format!("there is nothing to generate in {}", context.workspace.root);
-        let help = "a new schema needs a `go_package` in its module; \
-                    anything else needs a `[[generate]]` target in protowarden.toml";
-        run.attempt::<()>(Err(Problem::new(message).help(help).into()));
+        run.attempt::<()>(Err(nothing_done(&plan, context).into()));
     } else if args.check {
         note_if_current(&plan);
     } else {
@@ -64,6 +61,16 @@ pub fn run(args: &Args, context: &Context) -> Result<Report> {
     }
     run.generated(&plan);
     Ok(run.finish(None).into())
+}
+
+fn nothing_done(plan: &Plan, context: &Context) -> Problem {
+    match plan.unchecked_plugins.first() {
+        Some(plugin) => Problem::new("no file was generated or checked").help(&plugin.cure),
+        None => Problem::new(format!("there is nothing to generate in {}", context.workspace.root)).help(
+            "a new schema needs a `go_package` in its module; \
+             anything else needs a `[[generate]]` target in protowarden.toml",
+        ),
+    }
 }
 
 fn against(context: &Context, base: Option<&Base>) -> Workspace {

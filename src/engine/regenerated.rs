@@ -47,17 +47,11 @@ fn stale_outputs(workspace: &Workspace, schema: &Schema, schema_edits: &Change, 
     let has = |change: &Change, path: &Utf8Path| change.files().iter().any(|file| file.path == path);
     let index = workspace.generated();
     let is_from_edited_source = |output: &Utf8Path| {
-        let source = index.file(output).and_then(|output| index.source_of(output));
-        source.is_some_and(|source| has(schema_edits, &source.path))
+        let mut inputs = index.file(output).into_iter().flat_map(|output| index.inputs_of(output));
+        inputs.any(|input| has(schema_edits, &input.path))
     };
     let mut reasons: BTreeMap<Utf8PathBuf, &str> = BTreeMap::new();
     let edited: Vec<&ProtoFile> = schema.files().filter(|file| has(schema_edits, file.path())).collect();
-    for path in merged_outputs(workspace, &edited).filter(|path| !has(&plan.change, path)) {
-        reasons.insert(
-            path.clone(),
-            "it names a message of the edited schema, and no one `.proto` file is its source",
-        );
-    }
     for code in edited.iter().filter_map(|file| file.go_code()).filter(|code| !has(&plan.change, &code.path))
     {
         reasons.insert(code.path.clone(), "no target writes it");
@@ -82,23 +76,4 @@ fn stale_outputs(workspace: &Workspace, schema: &Schema, schema_edits: &Change, 
         format!("{output} cannot be regenerated here, so run your own generator: {reason}")
     };
     outputs.iter().map(line).collect()
-}
-
-/// The outputs that have no source of their own and name a message of `edited`, as a merged OpenAPI document does.
-fn merged_outputs<'w>(
-    workspace: &'w Workspace,
-    edited: &[&ProtoFile],
-) -> impl Iterator<Item = &'w Utf8PathBuf> {
-    let index = workspace.generated();
-    let has_no_source =
-        |path: &Utf8Path| index.file(path).is_none_or(|output| index.source_of(output).is_none());
-    let names_a_message = |path: &Utf8Path| {
-        // One that cannot be read may name anything.
-        let Ok(bytes) = workspace.files.bytes(path) else { return true };
-        let mut messages = edited.iter().flat_map(|file| &file.messages);
-        messages.any(|message| memchr::memmem::find(&bytes, message.name.last().as_bytes()).is_some())
-    };
-    let outputs =
-        index.named_like_outputs().filter(|path| !edited.is_empty() && path.extension() != Some("go"));
-    outputs.filter(move |path| has_no_source(path) && names_a_message(path))
 }

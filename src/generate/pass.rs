@@ -12,7 +12,7 @@ use super::cache::ledger::Ledger;
 use super::cache::memo::{Memo, Settled};
 use super::execution::{Execution, Ran};
 use super::input::batch::Unit;
-use super::input::sources::{Descriptors, Inputs};
+use super::input::sources::{Descriptors, Input, Inputs};
 use super::orphans::evidence::Evidence;
 use super::orphans::leftovers::Leftovers;
 use super::orphans::unrun;
@@ -116,9 +116,26 @@ impl Pass<'_> {
         let drop_from = |outputs: &mut Vec<Output<'_>>| {
             outputs
                 .retain(|output| !(output.target.is_discovered() && workspace.excludes(&output.file.path)));
+            outputs.retain(|output| !self.was_never_kept(output));
             outputs.extract_if(.., is_left_out).count()
         };
         outputs.iter_mut().map(drop_from).sum()
+    }
+
+    /// A plugin that only its files name may write more than the project keeps, such as code for imports.
+    /// That is missing only once a schema has changed.
+    fn was_never_kept(&self, output: &Output<'_>) -> bool {
+        let is_as_committed = |source: &&Input| {
+            let copy = self.execution.committed(source.file.path());
+            copy.map_or(self.execution.base().is_none(), |copy| {
+                files::with_lf(&copy) == source.file.source.text
+            })
+        };
+        output.plugin.inferred.plugin
+            && output.plugin.non_go.is_some()
+            && output.source.is_none()
+            && output.old_text().is_none()
+            && output.sources().iter().all(is_as_committed)
     }
 
     /// Those that differ and that git ignores. It makes no odds where a `[[generate]]` target is written.

@@ -92,6 +92,8 @@ pub struct GoMod {
     pub toolchain: Option<String>,
     pub requirements: Vec<Requirement>,
     pub replacements: Vec<Replacement>,
+    /// The packages that `go tool` runs.
+    pub tools: Vec<String>,
     /// The folders of a `go.work`.
     pub uses: Vec<Utf8PathBuf>,
 }
@@ -146,6 +148,7 @@ impl GoMod {
             ("require", [path, version]) => {
                 self.requirements.push(Requirement { module: module(path, version), location })
             }
+            ("tool", [package]) => self.tools.push((*package).to_owned()),
             ("use", [member]) => self.uses.push(folder(member)),
             ("replace", [old, "=>", new]) => replace(old, None, Origin::Folder(folder(new))),
             ("replace", [old, only, "=>", new]) => replace(old, Some(only), Origin::Folder(folder(new))),
@@ -161,7 +164,7 @@ impl GoMod {
                     Problem::new(message).at(location).help("correct the line; `go mod edit -fmt` checks it")
                 );
             }
-            // A `tool` takes its version from `require`. The rest, and what a later Go adds, moves no file.
+            // The rest, and what a later Go adds, moves no file.
             _ => {}
         }
         Ok(())

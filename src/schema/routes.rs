@@ -82,6 +82,11 @@ impl Route {
         Ok(routes)
     }
 
+    /// Its path as it is written, such as `/v1/jobs/{id}:cancel`.
+    pub fn template(&self) -> &str {
+        &self.template
+    }
+
     fn read(rule: &Entries, rpc: Option<(&Schema, &Method)>) -> Option<Self> {
         let mut patterns: Vec<(&str, &str)> = Vec::new();
         for (key, value) in &rule.0 {

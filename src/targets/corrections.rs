@@ -6,7 +6,7 @@ use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::Unmanaged;
-use crate::workspace::catalogue::{self, KnownPlugin, Sample};
+use crate::workspace::catalogue::{self, KnownPlugin, NonGoPlugin, Sample};
 use crate::workspace::config::generate::PluginConfig;
 
 #[derive(Clone, Default)]
@@ -53,6 +53,9 @@ impl PluginConfig {
 
     /// Each single change to what discovery had to guess. `output` rules some versions out.
     pub fn tweaks(&self, output: &str) -> Vec<Tweak> {
+        if let Some(plugin) = self.non_go() {
+            return self.tweaks_of_non_go(plugin, output);
+        }
         let (Some(known), mut tweaks) = (self.known(), Vec::new()) else { return Vec::new() };
         if self.inferred.plugin {
             let is_flavour = |other: &&KnownPlugin| {
@@ -63,10 +66,7 @@ impl PluginConfig {
             };
             tweaks
                 .extend(catalogue::all().iter().filter(is_flavour).map(|it| Tweak::Flavour(it.name.clone())));
-            tweaks.extend(known.tries.iter().map(|option| match self.options.contains(option) {
-                true => Tweak::Without(option.clone()),
-                false => Tweak::With(option.clone()),
-            }));
+            tweaks.extend(known.tries.iter().map(|option| self.toggle(option)));
         }
         if self.inferred.version {
             let possible = known.possible_versions(&Sample { output, ..Sample::default() });
@@ -74,5 +74,25 @@ impl PluginConfig {
             tweaks.extend(others.map(|version| Tweak::Version(version.to_owned())));
         }
         tweaks
+    }
+
+    fn tweaks_of_non_go(&self, plugin: &NonGoPlugin, output: &str) -> Vec<Tweak> {
+        let options = if self.inferred.plugin { plugin.options_to_try(output) } else { Vec::new() };
+        let versions: Vec<String> = match plugin.version_in(output) {
+            // A template runs one version on all files, and the latest that they record has been tried.
+            Some(recorded) if self.inferred.plugin => vec![recorded],
+            None if self.inferred.version => plugin.guesses.iter().skip(1).cloned().collect(),
+            _ => Vec::new(),
+        };
+        let untried = versions.into_iter().filter(|version| Some(version) != self.version.as_ref());
+        untried.map(Tweak::Version).chain(options.iter().map(|option| self.toggle(option))).collect()
+    }
+
+    fn toggle(&self, option: &String) -> Tweak {
+        if self.options.contains(option) {
+            Tweak::Without(option.clone())
+        } else {
+            Tweak::With(option.clone())
+        }
     }
 }

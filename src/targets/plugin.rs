@@ -6,52 +6,22 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
 
+use super::generator::{Builtin, Generator, Program};
+use super::installation::Installation;
 use crate::base::files::Files;
 use crate::base::problem::Problem;
 use crate::base::{limits, names, paths};
-use crate::toolchain::{GoProgram, Release};
-use crate::workspace::Patterns;
-use crate::workspace::catalogue::{self, KnownPlugin, PROTOBUF_MODULE, Reads, Trigger};
+use crate::toolchain::{GoProgram, Toolchain};
+use crate::workspace::catalogue::{self, KnownPlugin, NonGoPlugin, PROTOBUF_MODULE, Reads, Trigger};
 use crate::workspace::config::generate::{Inferred, PluginConfig, Scope};
-
-pub enum Generator {
-    Go(GoProgram),
-    Program(Program),
-    /// A language of protoc's own.
-    Builtin(String),
-    Prost,
-    Tonic,
-    /// Why nothing here can stand for a plugin of the registry.
-    Absent(Problem),
-}
-
-/// One that must be installed.
-#[derive(Debug)]
-pub struct Program {
-    pub name: String,
-    pub version: Option<String>,
-    /// How to install it, where that is known.
-    pub cure: Option<String>,
-}
-
-impl Program {
-    pub fn named(name: &str) -> Self {
-        Self::at(name, None)
-    }
-
-    fn at(name: &str, version: Option<&str>) -> Self {
-        let known =
-            catalogue::others().iter().find(|other| other.program == name.rsplit('/').next().unwrap_or(name));
-        let cure = known.and_then(|known| known.install_line(version)).map(|line| format!("run `{line}`"));
-        Self { name: name.to_owned(), version: version.map(str::to_owned), cure }
-    }
-}
+use crate::workspace::{Patterns, Workspace};
 
 pub struct Plugin {
     pub name: String,
     pub generator: Generator,
     pub args: Vec<String>,
     pub known: Option<&'static KnownPlugin>,
+    pub non_go: Option<&'static NonGoPlugin>,
     pub reads: Reads,
     pub scope: Scope,
     pub writes_for: Trigger,
@@ -74,14 +44,25 @@ pub struct Plugin {
 
 impl fmt::Display for Plugin {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&self.name)?;
-        self.version().map_or(Ok(()), |version| write!(formatter, " {version}"))
+        formatter.write_str(&self.title())?;
+        match &self.generator {
+            Generator::Packaged(package, _) => write!(formatter, " v{}", package.version),
+            _ => self.version().map_or(Ok(()), |version| write!(formatter, " {version}")),
+        }
     }
 }
 
 impl Plugin {
     pub fn destination(&self, name: &str) -> Utf8PathBuf {
         destination(&self.out, &self.strip_prefix, name)
+    }
+
+    /// Its name in a sentence.
+    pub fn title(&self) -> String {
+        match self.generator {
+            Generator::Builtin(_) => format!("protoc's `{}`", self.name),
+            _ => self.name.clone(),
+        }
     }
 
     pub fn version(&self) -> Option<&str> {
@@ -117,14 +98,16 @@ pub fn destination(out: &Utf8Path, strip_prefix: &str, name: &str) -> Utf8PathBu
 }
 
 /// What a target knows about its plugins' versions.
-pub struct Versions {
+pub struct Versions<'a> {
     /// The `go-mod` of the plugin, else of the target.
     pub pinned: Option<Utf8PathBuf>,
     /// The version in the header of the plugin's existing output.
     pub recorded: Option<String>,
     /// The `go.mod` above the target's files.
     pub nearest: Option<Utf8PathBuf>,
-    pub protoc: Release,
+    /// With the outputs and the lock files.
+    pub workspace: &'a Workspace,
+    pub toolchain: &'a Toolchain,
 }
 
 impl PluginConfig {
@@ -138,6 +121,16 @@ impl PluginConfig {
         }
     }
 
+    /// Its entry among the plugins of other languages.
+    pub fn non_go(&self) -> Option<&'static NonGoPlugin> {
+        match (&self.package, &self.remote) {
+            _ if self.program.is_some() || self.builtin.is_some() => None,
+            (Some(_), _) => catalogue::non_go::all().iter().find(|it| it.go_package() == self.package),
+            (None, Some(reference)) => catalogue::non_go::for_remote(reference),
+            (None, None) => catalogue::non_go::named(self.name.as_deref()?),
+        }
+    }
+
     pub fn out_folder(&self, base: &Utf8Path) -> Utf8PathBuf {
         paths::join(base, self.out.as_deref().unwrap_or("."))
     }
@@ -147,7 +140,8 @@ impl PluginConfig {
         let written = self.name.as_deref().or(self.package.as_deref()).or(self.program.as_deref());
         let last_part = written.and_then(|name| name.rsplit('/').next());
         let of_buf = self.builtin.as_deref().or(self.remote.as_deref());
-        self.known().map(KnownPlugin::program).or(last_part).or(of_buf).unwrap_or_default()
+        let in_catalogue = self.known().map(KnownPlugin::program).or(self.non_go().map(NonGoPlugin::label));
+        in_catalogue.or(last_part).or(of_buf).unwrap_or_default()
     }
 
     /// `base` is the folder that its paths start from.
@@ -156,10 +150,10 @@ impl PluginConfig {
         files: &Files,
         base: &Utf8Path,
         import_prefix: &str,
-        versions: Versions,
+        versions: Versions<'_>,
     ) -> Result<Plugin> {
-        let known = self.known();
-        let generator = self.generator(files, versions)?;
+        let (known, non_go) = (self.known(), self.non_go());
+        let generator = self.generator(files, base, versions)?;
         let mut options = self.options.clone();
         let mut strip_prefix = self.strip_prefix.as_deref().unwrap_or(import_prefix).trim_end_matches('/');
         // A plugin given by `package` runs with the options as written, unless the catalogue says otherwise.
@@ -188,10 +182,11 @@ impl PluginConfig {
             generator,
             args: self.args.clone(),
             known,
-            reads: known
-                .map_or(if is_built_in { Reads::Comments } else { Reads::Everything }, |known| known.reads),
+            non_go,
+            reads: (known.map(|known| known.reads).or(non_go.and_then(|non_go| non_go.reads)))
+                .unwrap_or(if is_built_in { Reads::Comments } else { Reads::Everything }),
             scope: self.scope.unwrap_or(if is_joint { Scope::All } else { usual_scope }),
-            writes_for: known.map_or(Trigger::Files, |known| known.writes_for),
+            writes_for: known.map(|it| it.writes_for).or(non_go.map(|it| it.writes_for)).unwrap_or_default(),
             with_imports: self.with_imports.unwrap_or(false),
             cwd: paths::join(base, self.cwd.as_deref().unwrap_or(".")),
             out: self.out_folder(base),
@@ -207,19 +202,28 @@ impl PluginConfig {
         })
     }
 
-    fn generator(&self, files: &Files, versions: Versions) -> Result<Generator> {
+    fn generator(&self, files: &Files, base: &Utf8Path, versions: Versions<'_>) -> Result<Generator> {
         let package = self.known().map(|known| known.package.as_str()).or(self.package.as_deref());
         let kinds = [package, self.program.as_deref(), self.builtin.as_deref(), self.remote.as_deref()];
         let generator = match (package, &self.program, self.name.as_deref()) {
             _ if kinds.iter().flatten().count() > 1 => bail!(no_single_kind()),
             (Some(package), ..) => Generator::Go(self.go_program(files, package, versions)?),
             (_, Some(program), _) => Generator::Program(Program::named(program)),
-            _ if let Some(language) = &self.builtin => Generator::Builtin(language.clone()),
-            _ if let Some(reference) = &self.remote => in_place_of(reference, &versions.protoc),
+            _ if let Some(language) = &self.builtin => Generator::Builtin(Builtin::pinned(language)),
+            _ if let Some(plugin) = self.non_go() => {
+                let Versions { workspace, toolchain, .. } = versions;
+                let (out, cwd) =
+                    (&self.out_folder(base), &paths::join(base, self.cwd.as_deref().unwrap_or(".")));
+                let in_reference = self.remote.as_deref().and_then(|it| catalogue::split_remote(it).1);
+                Installation { workspace, toolchain, plugin, out, cwd }
+                    .generator(self.version.as_deref().or(in_reference))?
+            }
+            _ if let Some(reference) = &self.remote => in_place_of(reference),
             (None, None, Some("prost")) => Generator::Prost,
             (None, None, Some("tonic")) => Generator::Tonic,
             (None, None, Some(name)) => {
                 let known = catalogue::all().iter().map(|known| known.name.as_str());
+                let known = known.chain(catalogue::non_go::all().iter().map(|it| it.name.as_str()));
                 let question = names::did_you_mean(name, known.chain(["prost", "tonic"])).unwrap_or_default();
                 let help = format!("{question} Any other plugin is a table with `package` or `program`");
                 bail!(Problem::new(format!("unknown plugin `{name}`")).help(help));
@@ -228,9 +232,9 @@ impl PluginConfig {
         };
         let misplaced = match generator {
             Generator::Go(_) => None,
-            _ if self.version.is_some() => Some("version"),
+            _ if self.version.is_some() && self.non_go().is_none() => Some("version"),
             _ if self.go_mod.is_some() || !self.with.is_empty() => Some("go-mod` or `with"),
-            Generator::Program(_) | Generator::Absent(_) => None,
+            Generator::Packaged(..) | Generator::Program(_) | Generator::Absent(_) => None,
             Generator::Builtin(_) => (!self.args.is_empty()).then_some("args"),
             Generator::Prost | Generator::Tonic => {
                 (!self.options.is_empty() || !self.args.is_empty()).then_some("options` or `args")
@@ -244,7 +248,7 @@ impl PluginConfig {
     }
 
     /// A `version` wins, then a `go-mod`, the output's header and the nearest `go.mod`.
-    fn go_program(&self, files: &Files, package: &str, versions: Versions) -> Result<GoProgram> {
+    fn go_program(&self, files: &Files, package: &str, versions: Versions<'_>) -> Result<GoProgram> {
         let known = self.known();
         let recorded = versions.recorded.filter(|_| versions.pinned.is_none());
         let go_mod = versions.pinned.or(versions.nearest);
@@ -291,34 +295,18 @@ fn no_single_kind() -> Problem {
         .help("give it just one of them")
 }
 
-/// What runs for a plugin of the Buf registry, which is never contacted: the same one, at the same version.
-fn in_place_of(reference: &str, protoc: &Release) -> Generator {
-    let (name, version) = catalogue::split_remote(reference);
-    let known = catalogue::others().iter().find(|other| other.remote.iter().any(|remote| remote == name));
-    let release = version.and_then(|version| Release::try_from(version.to_owned()).ok());
-    match (known, version) {
-        (Some(known), _) if let Some(language) = &known.builtin => {
-            match release.filter(|release| release != protoc) {
-                None => Generator::Builtin(language.clone()),
-                Some(release) => Generator::Absent(
-                    Problem::new(format!("it is protoc {release}, and the pinned one is {protoc}"))
-                        .help(format!("set `version = \"{release}\"` under `[protoc]` in protowarden.toml")),
-                ),
-            }
-        }
-        (Some(known), _) => Generator::Program(Program::at(&known.program, version)),
-        // The name alone would be a guess.
-        (None, Some(_)) => {
-            let program = format!("protoc-gen-{}", name.rsplit('/').next().unwrap_or(name));
-            let cure = Some(
-                "install that plugin at that version, and if it has another name, list it as `local`"
-                    .to_owned(),
-            );
-            Generator::Program(Program { cure, ..Program::at(&program, version) })
-        }
-        (None, None) => Generator::Absent(
+/// For a plugin of the Buf registry that the catalogue lacks. Its name alone would be a guess.
+fn in_place_of(reference: &str) -> Generator {
+    let (name, Some(version)) = catalogue::split_remote(reference) else {
+        return Generator::Absent(
             Problem::new("it is not known which program that is")
                 .help("install the plugin, and list it as `local`"),
-        ),
-    }
+        );
+    };
+    let cure = "install that plugin at that version, and if it has another name, list it as `local`";
+    Generator::Program(Program {
+        version: Some(version.to_owned()),
+        cure: Some(cure.to_owned()),
+        ..Program::named(&format!("protoc-gen-{}", name.rsplit('/').next().unwrap_or(name)))
+    })
 }

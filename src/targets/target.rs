@@ -180,7 +180,8 @@ impl Resolution<'_> {
                 pinned,
                 recorded: recorded.filter(|version| is_published(version)),
                 nearest: nearest.clone(),
-                protoc: workspace.config.protoc.release(),
+                workspace,
+                toolchain: self.toolchain,
             };
             plugins.push(plugin.resolve(&workspace.files, &base, &imports.prefix, versions)?);
         }

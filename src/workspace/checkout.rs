@@ -170,7 +170,8 @@ impl Lister<'_> {
     }
 
     fn add_unreadable(&mut self, approximately: &Utf8Path) {
-        if self.is_wanted(approximately) && !is_data(approximately.as_str()) {
+        let name = approximately.as_str();
+        if self.is_wanted(approximately) && !is_data(name) && !is_non_go_code(name) {
             self.checkout.not_utf8.push(approximately.to_owned());
         }
     }
@@ -216,7 +217,20 @@ pub(super) fn walk(root: &Utf8Path) -> impl Iterator<Item = PathBuf> + use<> {
 
 /// Whether a file of this name is of a kind that is listed.
 pub fn matters(name: &str) -> bool {
-    name.ends_with(".go") || name.ends_with(".proto") || name == "go.mod" || is_data(name)
+    name.ends_with(".go")
+        || name.ends_with(".proto")
+        || name == "go.mod"
+        || is_data(name)
+        || is_non_go_code(name)
+}
+
+/// Whether a file is in a language other than Go that some plugin writes.
+pub fn is_non_go_code(name: &str) -> bool {
+    const EXTENSIONS: [&str; 24] = [
+        "c", "cc", "cpp", "cs", "dart", "erl", "ex", "h", "hpp", "html", "java", "js", "kt", "m", "md",
+        "mjs", "php", "py", "pyi", "rb", "rs", "scala", "swift", "ts",
+    ];
+    name.rsplit_once('.').is_some_and(|(_, extension)| EXTENSIONS.contains(&extension))
 }
 
 pub fn is_data(name: &str) -> bool {

@@ -4,7 +4,7 @@ use anyhow::{Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::Patterns;
-use super::checkout::{Checkout, is_data};
+use super::checkout::{Checkout, is_data, is_non_go_code};
 use super::vendor::is_vendored;
 use crate::base::files::Files;
 use crate::base::paths;
@@ -25,6 +25,8 @@ pub struct Inventory {
     pub go_mods: Vec<Utf8PathBuf>,
     /// YAML and JSON files, among which are buf's configuration and OpenAPI documents.
     pub data_files: Vec<Utf8PathBuf>,
+    /// Files in the other languages that plugins write.
+    pub non_go_files: Vec<Utf8PathBuf>,
     /// Tracked files that a sparse checkout leaves out. They are absent, but not deleted.
     pub unchecked_out: Vec<Utf8PathBuf>,
     in_submodules: Vec<Utf8PathBuf>,
@@ -75,7 +77,14 @@ impl Inventory {
     }
 
     pub(super) fn files(&self) -> impl Iterator<Item = &Utf8PathBuf> {
-        let lists = [&self.generated, &self.go_files, &self.go_tests, &self.go_mods, &self.data_files];
+        let lists = [
+            &self.generated,
+            &self.go_files,
+            &self.go_tests,
+            &self.go_mods,
+            &self.data_files,
+            &self.non_go_files,
+        ];
         let protos = self.all_protos().filter(|path| self.in_submodules.binary_search(path).is_err());
         protos.chain(lists.into_iter().flatten())
     }
@@ -107,6 +116,7 @@ impl Inventory {
             _ if name.ends_with(".proto") && is_borrowed(root, &file) => &mut self.borrowed_protos,
             _ if name.ends_with(".proto") => &mut self.protos,
             _ if is_data(name) => &mut self.data_files,
+            _ if is_non_go_code(name) => &mut self.non_go_files,
             _ if is_hidden_from_go(root, &file) => return,
             _ if name.ends_with("_test.go") => &mut self.go_tests,
             "go.mod" => &mut self.go_mods,
@@ -134,6 +144,12 @@ impl Inventory {
 /// Whether a file is a copy of another project's.
 pub fn is_borrowed(root: &Utf8Path, file: &Utf8Path) -> bool {
     parts(root, file).any(|part| part == "third_party") || is_vendored(root, file)
+}
+
+/// Whether a file in another language than Go is the project's own.
+pub fn is_own(root: &Utf8Path, file: &Utf8Path) -> bool {
+    !parts(root, file)
+        .any(|part| ["node_modules", "site-packages", "testdata", "third_party"].contains(&part))
 }
 
 pub fn is_test_data(root: &Utf8Path, file: &Utf8Path) -> bool {

@@ -214,6 +214,38 @@ fn a_first_service_in_edition_2024_gets_a_plugin_that_knows_it() {
 }
 
 #[test]
+fn the_template_or_the_tool_of_go_mod_says_which_major_version_of_connect_runs() {
+    let both = "module example.com/app\nrequire connectrpc.com/connect v1.19.1\nrequire connectrpc.com/connect/v2 v2.0.2\n";
+    let (by_tool, tool) = ("local: [go, tool, protoc-gen-connect-go]", "/cmd/protoc-gen-connect-go\n");
+    for (plugin, listed, name) in [
+        ("remote: 'buf.build/connectrpc/go:v2.0.2'", String::new(), "\"connect-go-v2\""),
+        ("remote: 'buf.build/connectrpc/go:v1.19.1'", String::new(), "\"connect-go\""),
+        (by_tool, format!("tool connectrpc.com/connect/v2{tool}"), "\"connect-go-v2\""),
+        (by_tool, format!("tool connectrpc.com/connect{tool}"), "\"connect-go\""),
+    ] {
+        let config = discovered(&project_of(&[
+            ("go.mod", &format!("{both}{listed}")),
+            ("a.proto", &proto("example.com/app", "service S {}")),
+            ("buf.gen.yaml", &format!("version: v2\nplugins: [{{ {plugin}, out: . }}]\n")),
+        ]));
+        assert!(config.contains(name), "{plugin}: {config}");
+    }
+}
+
+#[test]
+fn a_remote_plugin_that_is_a_go_program_is_built_at_the_templates_version() {
+    let template =
+        "version: v2\nplugins: [{ remote: 'buf.build/community/mfridman-go-json:v1.5.0', out: . }]\n";
+    let project =
+        project_of(&[("a.proto", &proto("example.com/app", "message M {}")), ("buf.gen.yaml", template)]);
+    let config = discovered(&project);
+    assert!(
+        config.contains("package = \"github.com/mfridman/protoc-gen-go-json\", version = \"v1.5.0\""),
+        "{config}"
+    );
+}
+
+#[test]
 fn a_first_route_gets_a_gateway_that_suits_the_api_of_its_messages() {
     let go_mod = "module example.com/app\nrequire google.golang.org/protobuf v1.36.12\n\
                   require github.com/grpc-ecosystem/grpc-gateway/v2 v2.34.0\n";

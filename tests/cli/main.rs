@@ -25,6 +25,7 @@ mod layout;
 mod limits;
 mod lint;
 mod mangled;
+mod non_go;
 mod only_new;
 mod rename;
 mod retire;

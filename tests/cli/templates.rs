@@ -53,13 +53,13 @@ fn another_language_is_checked_and_written_before_and_after_init() {
 }
 
 #[test]
-fn a_plugin_that_is_not_installed_is_named_with_its_install_line_also_after_init() {
+fn a_plugin_that_cannot_be_installed_is_named_with_its_version_also_after_init() {
     let project = committed("remote: buf.build/bufbuild/es:v2.2.3");
     project.edit("buf.gen.yaml", "v2.2.3", "v2.5.0");
     project.commit();
-    assert_snapshot!(project.run("check").exits(0));
-    project.run("init").exits(0);
-    project.run("check").exits(0).says("npm install --save-dev @bufbuild/protoc-gen-es@2.5.0");
+    assert_snapshot!(project.run("check --offline").exits(0));
+    project.run("init --offline").exits(0);
+    project.run("check --offline").exits(0).says("@bufbuild/protoc-gen-es v2.5.0 is not installed");
 }
 
 #[test]

@@ -16,6 +16,7 @@ use camino::Utf8PathBuf;
 use prost::bytes::Bytes;
 use prost_types::compiler::Version;
 
+pub use self::protoc::stage;
 use self::protox::Refusal;
 use super::copy_of;
 use super::input::batch::Batch;

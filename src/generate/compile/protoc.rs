@@ -61,7 +61,8 @@ pub fn compile(batch: &Batch<'_>, protoc: &Utf8Path) -> Result<Vec<Compiled>> {
         .collect()
 }
 
-fn stage(batch: &Batch<'_>, folder: &Utf8Path) -> io::Result<()> {
+/// Writes the sources below `in`, the other descriptors to `embedded`, and the names to compile to `files`.
+pub fn stage(batch: &Batch<'_>, folder: &Utf8Path) -> io::Result<()> {
     let embedded =
         DescriptorSet { file: batch.all.iter().filter_map(|input| input.descriptor.clone()).collect() };
     fs::write(folder.join("embedded"), embedded.encode_to_vec())?;

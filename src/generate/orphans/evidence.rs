@@ -32,7 +32,7 @@ impl Evidence<'_> {
         let mut orphans = self.left_over(strays, base);
         orphans.retain_mut(|orphan| {
             orphan.content = self.workspace.files.bytes(&orphan.path).unwrap_or_default();
-            is_generated(&String::from_utf8_lossy(&orphan.content))
+            orphan.path.extension() != Some("go") || is_generated(&String::from_utf8_lossy(&orphan.content))
         });
         orphans
     }
@@ -61,7 +61,8 @@ impl Evidence<'_> {
             let generator = &stray.header.generator;
             let mut plugins = self.targets.managed.iter().flat_map(|target| &target.plugins);
             !generator.is_empty()
-                && (catalogue::all().iter().any(|known| known.header == *generator)
+                && (stray.plugin.is_some()
+                    || catalogue::all().iter().any(|known| known.header == *generator)
                     || plugins.any(|plugin| plugin.header() == generator))
         };
         let ours: Vec<&GeneratedFile> = strays.iter().copied().filter(is_ours).collect();
@@ -138,7 +139,7 @@ impl Evidence<'_> {
         let is_near = |path: &&Utf8Path| {
             path.parent() == stray.path.parent() || path.file_name() == stray.path.file_name()
         };
-        let old = stray.schema.as_ref()?;
+        let old = stray.schema.as_ref().filter(|_| stray.is_go())?;
         // Another schema may declare the same names. If its own source is there and no target has it, it has not moved.
         let is_unmanaged =
             |source: &&Proto| self.targets.managed.iter().all(|it| !it.files.contains(&source.path));

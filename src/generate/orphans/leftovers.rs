@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::evidence::{self, Evidence};
 use crate::base::paths;
 use crate::generate::cache::ledger::Ledger;
-use crate::generate::plan::{Orphan, Plan, Stuck, Wrong};
+use crate::generate::plan::{Orphan, Plan, Stuck, UncheckedPlugin, Wrong};
 use crate::generate::verify::proof::{self, Attempt, Prover};
 use crate::generate::verify::staleness;
 use crate::targets::{Sweep, Targets, Unmanaged};
@@ -38,14 +38,33 @@ impl Leftovers<'_> {
             files.par_iter().filter(|path| !settled.contains(path.as_path()) && !reasons.contains_key(*path));
         let unknown: Vec<&Utf8PathBuf> =
             unknown.filter(|path| GeneratedFile::may_be_at(&workspace.files, path)).collect();
-        let strays: Vec<&GeneratedFile> =
-            unknown.iter().filter_map(|path| workspace.generated().file(path)).collect();
+        let mut strays: Vec<&GeneratedFile> = unknown
+            .iter()
+            .filter_map(|path| workspace.generated().file(path))
+            .filter(|it| it.is_go())
+            .collect();
+        if targets.sweep == Sweep::Checkout {
+            let non_go = workspace.generated().non_go_outputs();
+            strays.extend(
+                non_go.filter(|it| !settled.contains(it.path.as_path()) && !reasons.contains_key(&it.path)),
+            );
+        }
         for (path, reason) in self.reasons_for(&strays).filter(|(path, _)| !settled.contains(path.as_path()))
         {
             reasons.entry(path.clone()).or_insert_with(|| reason.to_owned());
         }
+        let mut of_unchecked_plugins: HashSet<Utf8PathBuf> = HashSet::new();
+        for (path, reason) in &mut reasons {
+            let Some(file) = workspace.generated().file(path).filter(|file| !file.is_go()) else { continue };
+            let is_author =
+                |it: &&UncheckedPlugin| it.name == file.header.generator && path.starts_with(&it.out);
+            if let Some(plugin) = plan.unchecked_plugins.iter().find(is_author) {
+                reason.clone_from(&plugin.reason);
+                of_unchecked_plugins.insert(path.clone());
+            }
+        }
 
-        // A file in another language is in no list, so only the base can show that one is left over.
+        // A file with no header is in no list, so only the base can show that one is left over.
         let mut plugins = targets.managed.iter().flat_map(|target| &target.plugins);
         let has_others = plugins.any(|plugin| !plugin.known.is_some_and(|known| known.writes_go()));
         let may_have_others = has_others || !Targets::are_written_down(workspace);
@@ -80,6 +99,8 @@ impl Leftovers<'_> {
         for (file, wrong) in sorted {
             match wrong {
                 Some(wrong) => plan.stuck.push(Stuck { path: file.path, wrong, reason: file.reason }),
+                // The one warning of its plugin names it.
+                None if of_unchecked_plugins.contains(&file.path) => {}
                 None => plan.left_alone.push(file),
             }
         }
@@ -126,16 +147,25 @@ impl Leftovers<'_> {
         let expected =
             targets.managed.iter().flat_map(|it| it.files.iter().flat_map(|file| it.known_outputs(file)));
         let expected = expected.map(|(_, path)| (path, "its plugin writes no such file for its source"));
-        let others = strays.iter().map(|stray| match stray.has_lost_header() {
-            true => (&stray.path, "it has no header that names its plugin"),
-            false => (&stray.path, "no target writes it"),
+        let index = self.evidence.workspace.generated();
+        let others = strays.iter().map(|stray| match stray {
+            _ if stray.has_lost_header() => (&stray.path, "it has no header that names its plugin"),
+            _ if !stray.is_go() && index.sources_of(stray).is_empty() => {
+                (&stray.path, "its source is not in the checkout")
+            }
+            _ => (&stray.path, "no target writes it"),
         });
         of_discovery.chain(dormant).chain(expected).chain(others)
     }
 
     fn staleness_of(&self, path: &Utf8Path) -> Option<Wrong> {
         let index = self.evidence.workspace.generated();
-        let file = index.file(path).filter(|file| file.is_go())?;
+        let file = index.file(path)?;
+        if !file.is_go() {
+            let differences =
+                staleness::non_go::differences(file, self.evidence.workspace, self.prover.execution.base());
+            return (!differences.is_empty()).then_some(Wrong::Stale(differences));
+        }
         if let Some(clause) = staleness::corruption(&file.text()) {
             return Some(Wrong::Stale(vec![clause]));
         }

@@ -15,6 +15,7 @@ use crate::generate::input::batch::Batch;
 use crate::generate::protocol::{DescriptorSet, Request};
 use crate::golang::generated::descriptor_bytes;
 use crate::schema::Syntax;
+use crate::workspace::generated::literals;
 
 /// Sets the `descriptor_change` of each output that differs from the disk.
 pub fn compare(outputs: &mut [Output<'_>], batch: &Batch<'_>, request: &Request) {
@@ -33,7 +34,8 @@ pub fn compare(outputs: &mut [Output<'_>], batch: &Batch<'_>, request: &Request)
         DynamicMessage::decode(shape, bytes).ok()
     };
     let change = |output: &Output<'_>| {
-        let (old, new) = (descriptor_bytes(&output.old_text()?)?, descriptor_bytes(&output.new_text())?);
+        let embedded = if output.is_go() { descriptor_bytes } else { literals::descriptor_in };
+        let (old, new) = (embedded(&output.old_text()?)?, embedded(&output.new_text())?);
         // A descriptor that is cut short, as by a conflict, is no evidence.
         let plain = |bytes: &[u8]| FileDescriptorProto::decode(bytes).ok();
         let is_in_custom_options = plain(&old)? == plain(&new)?;
@@ -44,7 +46,7 @@ pub fn compare(outputs: &mut [Output<'_>], batch: &Batch<'_>, request: &Request)
         let loses_file_option = !file_options(&old)?.is_subset(&file_options(&new)?);
         Some(DescriptorChange::Some { is_in_custom_options, loses_file_option })
     };
-    for output in outputs.iter_mut().filter(|output| output.is_go() && !output.is_current()) {
+    for output in outputs.iter_mut().filter(|output| !output.is_current()) {
         output.descriptor_change = change(output).unwrap_or_default();
     }
 }

@@ -141,7 +141,7 @@ fn origin_of<'a>(
         (None, Some(known)) => {
             Utf8Path::new(name).file_name() == Utf8Path::new(&known.output_name(&input.name)).file_name()
         }
-        (None, None) => false,
+        (None, None) => plugin.non_go.is_some_and(|it| it.is_output_for(name, &input.name)),
     };
     let sources = units.iter().flat_map(|&unit| unit.files().map(move |input| (unit, input)));
     let mut matching = sources.filter(|(_, input)| is_source(input));

@@ -1,4 +1,4 @@
-//! Gives a plugin's Go code the project's form: its licence, import groups and line endings.
+//! Gives a plugin's code the project's form: its licence, import groups and line endings.
 //!
 //! A declaration that differs from the old one only in form keeps its old text, so form is never staleness.
 
@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use super::files::{DescriptorChange, Output};
 use super::licence;
 use crate::golang::generated::{Declaration, ImportBlock, declarations};
+use crate::workspace::generated::literals;
 
 /// `outputs` has those of each target, and `committed` gives the base's copy of a file.
 pub fn finish(outputs: &mut [Vec<Output<'_>>], committed: impl Fn(&Utf8Path) -> Option<Vec<u8>>) {
@@ -36,12 +37,22 @@ fn import_model(outputs: &[Output<'_>]) -> Option<String> {
 
 /// `model` is a neighbour, whose import groups a new file follows.
 fn in_old_form(output: &Output<'_>, model: Option<&str>) -> Option<String> {
-    let new = str::from_utf8(&output.file.new).ok().filter(|_| output.is_go())?;
-    let old = output.old_text();
+    let (new, old) = (str::from_utf8(&output.file.new).ok()?, output.old_text());
+    if !output.is_go() {
+        let has_equal_descriptor = output.descriptor_change == DescriptorChange::None;
+        return old
+            .filter(|old| has_equal_descriptor && differ_only_in_descriptor(old, new))
+            .map(String::from);
+    }
     let blocks = ImportBlock::of(new).zip(old.as_deref().or(model).and_then(ImportBlock::of));
     let regrouped = blocks.map(|(block, model)| block.regrouped(new, &model));
     let Some(old) = old else { return regrouped };
     Some(with_old_declarations(regrouped.as_deref().unwrap_or(new), &old, output))
+}
+
+fn differ_only_in_descriptor(old: &str, new: &str) -> bool {
+    let code = |text| str::lines(text).filter(|line| !literals::holds_descriptor(line));
+    code(old).eq(code(new))
 }
 
 fn with_old_declarations(new: &str, old: &str, output: &Output<'_>) -> String {

@@ -27,8 +27,8 @@ use crate::generate::protocol::{
 };
 use crate::golang::Header;
 use crate::schema::{Label, ProtoFile, Syntax};
-use crate::targets::{Generator, Plugin, Program, Target};
-use crate::toolchain::{GoProgram, Toolchain};
+use crate::targets::{Builtin, Generator, Plugin, Program, Target};
+use crate::toolchain::{GoProgram, Launcher, Package, Registry, Toolchain};
 use crate::workspace::catalogue::Reads;
 
 /// What Go says when a module proxy has no such version, or when a published package does not compile.
@@ -66,40 +66,55 @@ pub struct Runners<'a> {
     builds: FrozenMap<GoProgram, Box<Build>>,
     /// Each program is looked for once.
     found: FrozenMap<String, Box<Result<Utf8PathBuf, Problem>>>,
+    /// Each program of a package is installed, or checked in the cache, once.
+    launchers: FrozenMap<(Package, String), Box<OnceLock<Result<Launcher>>>>,
     digests: Mutex<HashMap<Utf8PathBuf, Digest>>,
 }
 
 impl<'a> Runners<'a> {
     pub fn new(targets: &'a [Target], compilers: &'a Compilers<'a>, toolchain: &'a Toolchain) -> Self {
-        let (builds, found) = (FrozenMap::new(), FrozenMap::new());
-        Self { targets, toolchain, compilers, builds, found, digests: Mutex::default() }
+        let (builds, found, launchers) = (FrozenMap::new(), FrozenMap::new(), FrozenMap::new());
+        Self { targets, toolchain, compilers, builds, found, launchers, digests: Mutex::default() }
     }
 
     /// Why an optional plugin is left out: it is not installed, or not at its version.
     pub fn absence<'p>(&'p self, plugin: &'p Plugin) -> Option<&'p Problem> {
-        match &plugin.generator {
+        match self.generator_of(plugin) {
             Generator::Program(program) if plugin.is_optional => self.find(program, plugin).err(),
             Generator::Absent(problem) if plugin.is_optional => Some(problem),
             _ => None,
         }
     }
 
+    fn generator_of<'p>(&self, plugin: &'p Plugin) -> &'p Generator {
+        match &plugin.generator {
+            Generator::Program(program @ Program { otherwise: Some(guess), .. })
+                if self.find(program, plugin).is_err() =>
+            {
+                guess
+            }
+            generator => generator,
+        }
+    }
+
     fn find(&self, program: &Program, plugin: &Plugin) -> Result<&Utf8PathBuf, &Problem> {
-        let key = format!("{program:?} {} {}", plugin.cwd, plugin.out);
+        let key = format!("{} {:?} {} {}", program.name, program.version, plugin.cwd, plugin.out);
         let search = || Box::new(installed::find(program, &plugin.cwd, &plugin.out));
         self.found.get(&key).unwrap_or_else(|| self.found.insert(key, search())).as_ref()
     }
 
     /// Changes whenever the code that `plugin` runs does, or a file that it is told to read.
     pub fn fingerprint(&self, plugin: &Plugin) -> Result<Digest> {
-        let code: Digest = match &plugin.generator {
+        let code: Digest = match self.generator_of(plugin) {
             Generator::Go(program) => self.source_digest(program)?,
             _ if self.absence(plugin).is_some() => Digest::of("absent"),
             Generator::Absent(problem) => bail!(problem.clone()),
             Generator::Program(program) => {
                 self.program_digest(self.find(program, plugin).map_err(Problem::clone)?)?
             }
-            Generator::Builtin(_) | Generator::Prost | Generator::Tonic => Digest::of(&plugin.name),
+            Generator::Packaged(package, _) => package.identity(),
+            Generator::Builtin(builtin) => Digest::of(format!("{builtin:?}")),
+            Generator::Prost | Generator::Tonic => Digest::of(&plugin.name),
         };
         let words: Vec<&String> = plugin.args.iter().chain(&plugin.options).collect();
         Ok(Digest::of_parts([
@@ -152,17 +167,19 @@ impl<'a> Runners<'a> {
     ) -> Result<Vec<ResponseFile>, Fault> {
         let in_target =
             |error: anyhow::Error| Arc::new(error.context(format!("target `{}`", batch.target.name)));
-        let mut command = match &plugin.generator {
+        let unbuilt = |error: anyhow::Error| Fault::Unbuilt(in_target(error));
+        let mut command = match self.generator_of(plugin) {
             Generator::Prost | Generator::Tonic => {
                 return rust::generate(plugin, batch, request).map_err(in_target).map_err(Fault::Failed);
             }
-            Generator::Absent(problem) => return Err(Fault::Unbuilt(in_target(problem.clone().into()))),
-            Generator::Builtin(language) => {
-                let written = self
-                    .compilers
-                    .protoc()
-                    .and_then(|protoc| builtin::generate(&protoc, language, plugin, request));
+            Generator::Absent(problem) => return Err(unbuilt(problem.clone().into())),
+            Generator::Builtin(builtin) => {
+                let protoc = self.protoc_for(builtin).map_err(unbuilt)?;
+                let written = builtin::generate(protoc, builtin, plugin, batch, request);
                 return written.map_err(in_target).map_err(Fault::Failed);
+            }
+            Generator::Packaged(package, program) => {
+                self.packaged(package, program, plugin).map_err(unbuilt)?
             }
             Generator::Go(program) => Command::new(self.built(program).map_err(|error| {
                 let is_unusable =
@@ -171,12 +188,40 @@ impl<'a> Runners<'a> {
                 if is_unusable { Fault::Unusable(error) } else { Fault::Unbuilt(error) }
             })?),
             Generator::Program(program) => {
-                let found = self.find(program, plugin).map_err(|problem| in_target(problem.clone().into()));
-                Command::new(found.map_err(Fault::Unbuilt)?)
+                Command::new(self.find(program, plugin).map_err(|problem| unbuilt(problem.clone().into()))?)
             }
         };
         command.args(&plugin.args);
         self.converse(command, plugin, batch, request).map_err(in_target).map_err(Fault::Failed)
+    }
+
+    /// A copy at that version that the machine or the project has spares the download.
+    fn packaged(&self, package: &Package, program: &str, plugin: &Plugin) -> Result<Command> {
+        let at_version = Program { version: Some(package.version.clone()), ..Program::named(program) };
+        if let Ok(path) = self.find(&at_version, plugin) {
+            return Ok(Command::new(path));
+        }
+        self.launched(package, program, || match package.registry {
+            Registry::Npm => self.toolchain.npm_program(package, program),
+            Registry::Pypi => self.toolchain.python_program(package, program),
+        })
+    }
+
+    fn protoc_for(&self, builtin: &Builtin) -> Result<Command> {
+        match &builtin.wheel {
+            Some(package) => self.launched(package, "protoc", || self.toolchain.python_protoc(package)),
+            None => self.compilers.protoc().map(Command::new),
+        }
+    }
+
+    fn launched(
+        &self,
+        package: &Package,
+        program: &str,
+        install: impl FnOnce() -> Result<Launcher>,
+    ) -> Result<Command> {
+        let launcher = self.launchers.insert((package.clone(), program.to_owned()), Box::default());
+        Ok(launcher.get_or_init(install).as_ref().map_err(copy_of)?.command())
     }
 
     fn converse(

@@ -48,6 +48,7 @@ impl Prover<'_> {
     ) -> HashMap<Utf8PathBuf, Attempt> {
         let attempts = by_plugin(outputs).into_par_iter().flat_map_iter(|group| {
             let mut past = past.clone();
+            past.extend(group.iter().filter_map(|output| self.own_descriptor(output)));
             let mut files: BTreeSet<&Utf8Path> =
                 group.iter().flat_map(|it| it.sources()).map(|it| it.file.path()).collect();
             // A file with no code yet was not in the run.
@@ -62,6 +63,13 @@ impl Prover<'_> {
             self.as_it_was(&group, &files, &past)
         });
         attempts.map(|attempt| (attempt.path.clone(), attempt)).collect()
+    }
+
+    /// The code of protoc's own languages has the descriptor in the very form that went in.
+    fn own_descriptor(&self, output: &Output<'_>) -> Option<(Utf8PathBuf, Vec<u8>)> {
+        let file = self.execution.workspace.generated().file(&output.file.path)?;
+        file.plugin?.language.as_ref().and(file.schema.as_ref())?;
+        Some((output.source?.file.path().to_owned(), file.descriptor.clone()))
     }
 
     fn embedded_descriptor(&self, source: &Utf8Path) -> Option<Vec<u8>> {

@@ -19,6 +19,7 @@ use crate::golang::generated::descriptor_bytes;
 use crate::targets::Pick;
 use crate::workspace::Workspace;
 use crate::workspace::config::generate::Scope;
+use crate::workspace::generated::Index;
 
 pub struct Judge<'a> {
     pub prover: &'a Prover<'a>,
@@ -52,7 +53,7 @@ impl Judge<'_> {
         {
             self.prove_at(base, open);
         }
-        follow_go(&mut cases, &restored);
+        follow_go(&mut cases, &restored, execution.workspace.generated());
         if let Some(ledger) = self.ledger {
             self.prove_from_history(&mut cases, ledger);
         }
@@ -72,6 +73,7 @@ impl Judge<'_> {
     fn prove_by_descriptors(&self, cases: &mut [Case<'_>]) {
         let changed = cases
             .iter()
+            .filter(|case| case.output.is_go())
             .filter(|case| matches!(case.output.descriptor_change, DescriptorChange::Some { .. }));
         let past: Descriptors = changed
             .filter_map(|case| {
@@ -141,9 +143,13 @@ impl<'o> Case<'o> {
         if execution.committed(&output.file.path).is_some_and(gives) {
             return Some(Self { output, old, staleness: None, is_proven: true, as_it_was: None });
         }
-        let shown = output.source.filter(|_| output.is_go()).and_then(|source| {
-            staleness::differences(&old, output.plugin.writes_for, &source.file).into_iter().next()
-        });
+        let (workspace, base) = (execution.workspace, execution.base());
+        let differences = match output.is_go() {
+            true => output.source.map(|it| staleness::differences(&old, output.plugin.writes_for, &it.file)),
+            false => (workspace.generated().file(&output.file.path))
+                .map(|file| staleness::non_go::differences(file, workspace, base)),
+        };
+        let shown = differences.into_iter().flatten().next();
         // Only a compiler can compare custom options.
         let has_other_options = !output.plugin.sets_options()
             && matches!(output.descriptor_change, DescriptorChange::Some { is_in_custom_options: true, .. });
@@ -166,7 +172,11 @@ impl<'o> Case<'o> {
             true => likeness::sign_of_other_maker(old, new, is_guess),
             false => Some("writes another file".to_owned()),
         };
+        let versions = plugin.non_go.and_then(|it| it.age_of(old).zip(it.version_in(&today)));
         let reason = match &sign {
+            _ if let Some((recorded, running)) = versions.filter(|(old, new)| old != new) => {
+                format!("it is from {} {recorded}, and {running} runs here", plugin.title())
+            }
             Some(_) if staleness.is_some() && self.as_it_was.is_none() => {
                 format!("{plugin} is not known to have made it")
             }
@@ -181,15 +191,18 @@ impl<'o> Case<'o> {
     }
 }
 
-/// A file in another language shows nothing that we read. It is stale if it differs while the Go of its source is.
-fn follow_go(cases: &mut [Case<'_>], restored: &HashSet<&Utf8Path>) {
+/// Not every change shows in a file of another language. It is stale too if it differs while the Go of its source is.
+fn follow_go(cases: &mut [Case<'_>], restored: &HashSet<&Utf8Path>, index: &Index) {
     let is_behind =
         |case: &&Case<'_>| (case.staleness.is_some() || case.is_proven) && !restored.contains(case.path());
     let go = cases.iter().filter(|case| case.output.is_go()).filter(is_behind);
     let changed: HashSet<&Utf8Path> =
         go.filter_map(|case| case.output.source).map(|it| it.file.path()).collect();
-    for case in cases.iter_mut().filter(|case| !case.output.is_go()) {
-        case.staleness = changed_source(case.output, |source| changed.contains(source));
+    for case in cases.iter_mut().filter(|case| !case.output.is_go() && case.staleness.is_none()) {
+        let inputs = index.file(case.path()).map(|file| index.inputs_of(file));
+        let is_input =
+            |source: &Utf8Path| inputs.as_ref().is_none_or(|all| all.iter().any(|it| it.path == source));
+        case.staleness = changed_source(case.output, |source| changed.contains(source) && is_input(source));
     }
 }
 

@@ -75,7 +75,8 @@ impl Template {
         let source = workspace.files.source(path)?;
         let file: BufGenYaml = yaml::parse(&source)?;
         let folder = working_folder(path, &file, workspace);
-        let plugins = file.plugins.iter().map(|entry| TemplatePlugin::new(entry, &source, folder));
+        let plugins =
+            file.plugins.iter().map(|entry| TemplatePlugin::new(entry, &source, folder, &workspace.files));
         let mut inputs: Vec<Input> =
             file.inputs.iter().filter_map(|entry| Input::new(entry, folder, workspace, modules)).collect();
         let unhonoured = unhonoured(&file, inputs.len());

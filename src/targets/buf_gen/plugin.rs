@@ -7,10 +7,12 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde_saphyr::Spanned;
 
 use super::files::{PluginEntry, Strategy};
+use crate::base::files::Files;
 use crate::base::paths;
 use crate::base::source::Source;
+use crate::golang::{GoMod, semver};
 use crate::workspace::buf::yaml;
-use crate::workspace::catalogue::{self, KnownPlugin};
+use crate::workspace::catalogue::{self, KnownPlugin, NonGoPlugin};
 
 pub struct TemplatePlugin {
     /// As the template names it.
@@ -23,10 +25,8 @@ pub struct TemplatePlugin {
 }
 
 pub enum Command {
-    /// A plugin of the registry that is in the catalogue, and its version.
-    Remote(&'static KnownPlugin, Option<String>),
-    /// Any other of the registry, as the template names it.
-    OtherRemote(String),
+    /// A plugin of the registry, as the template names it.
+    Remote(String),
     /// A language of protoc's own.
     Builtin(String),
     Go(GoCommand),
@@ -50,6 +50,7 @@ impl TemplatePlugin {
         written: &Spanned<PluginEntry>,
         source: &Arc<Source>,
         folder: &Utf8Path,
+        files: &Files,
     ) -> Result<Self> {
         let entry = &written.value;
         let invalid = |cause: &str, help: &str| {
@@ -59,10 +60,10 @@ impl TemplatePlugin {
         let remote = entry.remote.as_ref().or(name.filter(|name| name.contains('/')));
         let words = if entry.local.0.is_empty() { &entry.path.0 } else { &entry.local.0 };
         let (label, command) = match (remote, words.split_first(), name, &entry.protoc_builtin) {
-            (Some(remote), ..) => (remote.clone(), Command::remote(remote)),
-            (_, Some((program, args)), ..) => (words.join(" "), Command::local(program, args, folder)),
+            (Some(remote), ..) => (remote.clone(), Command::Remote(remote.clone())),
+            (_, Some((program, args)), ..) => (words.join(" "), Command::local(program, args, folder, files)),
             (_, _, Some(name), _)
-                if catalogue::others().iter().any(|it| it.builtin.as_ref() == Some(name)) =>
+                if catalogue::non_go::all().iter().any(|it| it.language.as_ref() == Some(name)) =>
             {
                 (name.clone(), Command::Builtin(name.clone()))
             }
@@ -78,6 +79,12 @@ impl TemplatePlugin {
             .ok_or_else(|| invalid("a plugin has no `out`", "name the folder for its files"))?;
         let is_filtered = !entry.types.is_empty() || !entry.exclude_types.is_empty();
         let options = entry.opt.0.iter().flat_map(|option| option.split(','));
+        let implied = remote.into_iter().flat_map(|remote| {
+            catalogue::all()
+                .iter()
+                .filter_map(|known| known.remote_options.get(catalogue::split_remote(remote).0))
+        });
+        let options = options.chain(implied.map(String::as_str));
         Ok(Self {
             label,
             command: if is_filtered {
@@ -95,7 +102,8 @@ impl TemplatePlugin {
     /// The version that the template itself gives it.
     pub fn version(&self) -> Option<&str> {
         match &self.command {
-            Command::Remote(_, version) | Command::Go(GoCommand { version, .. }) => version.as_deref(),
+            Command::Remote(reference) => catalogue::split_remote(reference).1,
+            Command::Go(GoCommand { version, .. }) => version.as_deref(),
             _ => None,
         }
     }
@@ -103,45 +111,81 @@ impl TemplatePlugin {
     /// The name of its executable.
     pub fn program(&self) -> &str {
         let path = match &self.command {
-            Command::Remote(known, _) => known.program(),
+            Command::Remote(reference) => {
+                let known = self.candidates().next().map(KnownPlugin::program);
+                let in_go = || Some(catalogue::go_remote(reference)?.package.as_str());
+                let non_go = || Some(catalogue::non_go::for_remote(reference)?.program.as_str());
+                known.or_else(in_go).or_else(non_go).unwrap_or_default()
+            }
             Command::Go(command) => &command.package,
             Command::Program(program, _) => program,
-            Command::OtherRemote(_) | Command::Builtin(_) | Command::Skipped(_) => "",
+            Command::Builtin(_) | Command::Skipped(_) => "",
         };
-        path.trim_end_matches('/').rsplit('/').next().unwrap_or_default()
+        let mut parts = path.trim_end_matches('/').rsplit('/');
+        parts.find(|part| !is_major_version(part)).unwrap_or_default()
     }
 
     /// The entries of the catalogue that it could be.
     pub fn candidates(&self) -> impl Iterator<Item = &'static KnownPlugin> {
-        let program = self.program();
         catalogue::all().iter().filter(move |known| match &self.command {
-            Command::Remote(remote, _) => remote.name == known.name,
-            Command::Go(GoCommand { package, .. })
-                if package.contains('/') && paths::below(package, &known.module).is_none() =>
-            {
-                false
+            Command::Remote(reference) => {
+                let (name, version) = catalogue::split_remote(reference);
+                // What is no version at all is reported by the plugin's target.
+                known.remote.iter().any(|remote| remote == name)
+                    && version.is_none_or(|version| known.can_have(version) || semver(version).is_none())
             }
-            _ => known.program() == program || known.other_programs.iter().any(|other| other == program),
+            Command::Go(GoCommand { package, .. }) if package.contains('/') && !known.holds(package) => false,
+            _ => {
+                known.program() == self.program()
+                    || known.other_programs.iter().any(|it| it == self.program())
+            }
+        })
+    }
+
+    /// The same among the plugins of other languages. Several projects have a `protoc-gen-ts`, so for a local
+    /// program these are only guesses.
+    pub fn non_go_candidates(&self) -> impl Iterator<Item = &'static NonGoPlugin> {
+        catalogue::non_go::all().iter().filter(move |entry| match &self.command {
+            Command::Remote(reference) => {
+                entry.remote.iter().any(|it| it == catalogue::split_remote(reference).0)
+            }
+            Command::Builtin(language) => entry.language.as_ref() == Some(language),
+            Command::Go(command) => entry.go_package().as_ref() == Some(&command.package),
+            // A launcher such as `npx` has the program as its last word.
+            Command::Program(program, args) => {
+                let path = Utf8Path::new(args.last().unwrap_or(program));
+                let is_installed = path.iter().count() == 1 || path.iter().any(|part| part == "node_modules");
+                entry.from.is_some() && is_installed && path.file_name() == Some(&entry.program)
+            }
+            Command::Skipped(_) => false,
         })
     }
 }
 
 impl Command {
-    fn remote(reference: &str) -> Self {
-        let (name, version) = catalogue::split_remote(reference);
-        match catalogue::all().iter().find(|known| known.remote.iter().any(|remote| remote == name)) {
-            Some(known) => Self::Remote(known, version.map(str::to_owned)),
-            None => Self::OtherRemote(reference.to_owned()),
+    fn local(program: &str, args: &[String], folder: &Utf8Path, files: &Files) -> Self {
+        match GoCommand::parse(args, folder) {
+            Some(command) if program == "go" => Self::Go(command.with_whole_package(folder, files)),
+            _ => Self::Program(program.to_owned(), args.to_vec()),
         }
-    }
-
-    fn local(program: &str, args: &[String], folder: &Utf8Path) -> Self {
-        let in_go = GoCommand::parse(args, folder).filter(|_| program == "go");
-        in_go.map_or_else(|| Self::Program(program.to_owned(), args.to_vec()), Self::Go)
     }
 }
 
+fn is_major_version(part: &str) -> bool {
+    part.strip_prefix('v').is_some_and(|digits| digits.parse::<u32>().is_ok())
+}
+
 impl GoCommand {
+    /// `go tool NAME` means the one that `go.mod` lists, and a module may require two major versions of it.
+    fn with_whole_package(self, folder: &Utf8Path, files: &Files) -> Self {
+        let go_mod = self.modfile.clone().or_else(|| GoMod::nearest(files, folder));
+        // A `go.mod` that does not parse is reported by the job that depends on it.
+        let tools = go_mod.and_then(|path| GoMod::read(files, &path).ok()).unwrap_or_default().tools;
+        let is_known = |tool: &String| catalogue::all().iter().any(|known| known.package == *tool);
+        let listed = tools.into_iter().find(|tool| tool.rsplit('/').next() == Some(&self.package));
+        Self { package: listed.filter(is_known).unwrap_or(self.package), ..self }
+    }
+
     /// `None` for a command with a flag that could change what is built. That one runs as it is written.
     fn parse(words: &[String], folder: &Utf8Path) -> Option<Self> {
         let (mut words, mut modfile) = (words.iter().map(String::as_str), None);
@@ -150,7 +194,7 @@ impl GoCommand {
             let word = words.next()?;
             let Some(flag) = word.strip_prefix('-').map(|flag| flag.trim_start_matches('-')) else {
                 let (package, version) = word.split_once('@').unwrap_or((word, "latest"));
-                let version = crate::golang::semver(version).map(|_| version.to_owned());
+                let version = semver(version).map(|_| version.to_owned());
                 return Some(Self {
                     package: package.to_owned(),
                     version,

@@ -1,6 +1,8 @@
 //! What the base commit had, which tells a new schema from an old one and remembers deleted outputs.
 
-use camino::Utf8Path;
+use std::collections::BTreeSet;
+
+use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::base::change::{Change, FileChange};
 use crate::targets::buf_gen::{Template, TemplatePlugin};
@@ -57,18 +59,21 @@ impl<'a> History<'a> {
         };
         let was_moved = |old: &GeneratedFile| {
             let source = |file: &GeneratedFile| index.source_of(file).map(|source| &source.path);
-            let namesakes =
-                index.named_like_outputs().filter(|path| path.file_name() == old.path.file_name());
+            let listed = index.named_like_outputs().chain(index.non_go_candidates());
+            let namesakes = listed.filter(|path| path.file_name() == old.path.file_name());
             let mut alike = namesakes.filter_map(|path| index.file(path));
             alike.any(|file| {
                 file.header.generator == old.header.generator
                     && !base.files.is_file(&file.path)
-                    && source(file)
-                        .is_some_and(|source| old.source_name().is_some_and(|name| source.ends_with(name)))
+                    && old.source_name().map_or(old.plugin.is_some(), |name| {
+                        source(file).is_some_and(|source| source.ends_with(name))
+                    })
             })
         };
         let lost = base.generated().named_like_outputs().filter(|path| is_lost(path) && base.owns(path));
-        let lost = lost.filter_map(|path| base.generated().file(path));
+        let non_go = base.generated().non_go_candidates().filter(|path| !self.now.files.is_file(path));
+        let lost: BTreeSet<&Utf8PathBuf> = lost.chain(non_go).collect();
+        let lost = lost.into_iter().filter_map(|path| base.generated().file(path));
         let restored = lost.filter(|old| !old.has_lost_header() && !was_moved(old));
         restored
             .map(|old| FileChange { path: old.path.clone(), old: None, new: Some(old.text().into()) })

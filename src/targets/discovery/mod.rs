@@ -12,6 +12,7 @@ mod growth;
 mod history;
 mod imports;
 mod learn;
+mod non_go;
 mod other_plugins;
 mod recipe;
 mod rework;
@@ -109,6 +110,7 @@ pub fn discover(
     discovery.grow(&own, is_first_run);
     let lacking_modules = if is_first_run { discovery.lacking_modules(&own) } else { BTreeSet::new() };
     discovery.follow_other_plugins(&own, is_first_run);
+    discovery.learn_from_non_go_outputs(&own);
     match aim {
         Aim::Run { configured } if configured.is_empty() => {}
         Aim::Run { .. } => discovery.leave_out_configured(),

@@ -7,7 +7,7 @@ use super::recipe::{Destination, Step};
 use crate::base::paths;
 use crate::targets::buf_gen::{self, Template, TemplatePlugin};
 use crate::targets::imports::is_public_schema;
-use crate::workspace::generated::Proto;
+use crate::workspace::generated::{GeneratedFile, Proto};
 
 impl<'a> Discovery<'a> {
     /// Runs each on all of its template's inputs, as buf does.
@@ -18,7 +18,10 @@ impl<'a> Discovery<'a> {
                 || (is_new && template.path.ends_with(buf_gen::FILE_NAME));
             let has_folder = |out: &Utf8Path| out != template.folder() && self.learner.files.is_folder(out);
             let others = template.plugins.iter().filter(|plugin| self.is_other(template, plugin));
-            for plugin in others.filter(|plugin| is_in_use || has_folder(&plugin.out)).collect::<Vec<_>>() {
+            let is_used = |plugin: &&TemplatePlugin| {
+                is_in_use || has_folder(&plugin.out) || !self.written_by(plugin).is_empty()
+            };
+            for plugin in others.filter(is_used).collect::<Vec<_>>() {
                 if let Err(reason) = self.follow_other(template, plugin, own, is_first_run) {
                     self.skipped.push(format!(
                         "{}: skipped `{}`: {reason}",
@@ -38,6 +41,13 @@ impl<'a> Discovery<'a> {
         });
         plugin.candidates().next().is_none()
             && !own.any(|it| it.is_go() && it.header.generator == plugin.program())
+    }
+
+    fn written_by(&self, plugin: &TemplatePlugin) -> Vec<&'a GeneratedFile> {
+        plugin
+            .non_go_candidates()
+            .flat_map(|entry| self.learner.index.written_by(entry, &plugin.out))
+            .collect()
     }
 
     fn follow_other(
@@ -60,9 +70,19 @@ impl<'a> Discovery<'a> {
         });
         tool.except = foreign.map(|path| globset::escape(&paths::relative(path, &plugin.out))).collect();
 
+        let written = self.written_by(plugin);
+        let mut picks = self.learner.corrections.picks.iter();
+        if let Some(pick) = picks.find(|pick| written.iter().any(|file| file.path == pick.output)) {
+            tool = tool.tweaked(&pick.tweaks);
+        }
+        let is_from_protoc = written.iter().any(|file| file.has_all_json_names() == Some(false));
+
         let step = Step { tool, place: Destination::in_template(plugin, None) };
         for &file in own.iter().filter(|file| template.gives(plugin, &file.path)) {
-            let Some(recipe) = self.template_recipe(template, file, &step) else { continue };
+            let Some(mut recipe) = self.template_recipe(template, file, &step) else { continue };
+            if is_from_protoc {
+                (recipe.compiler, recipe.managed) = (None, None);
+            }
             if !is_public_schema(&recipe.root.name_of(&file.path)) {
                 self.add(file, recipe);
             }

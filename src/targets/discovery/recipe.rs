@@ -76,6 +76,7 @@ impl Recipe {
         let ([one], [other]) = (self.steps.as_slice(), other.steps.as_slice()) else { return false };
         [one, other].iter().all(|step| step.tool.scope == Some(Scope::All))
             && (one.program(), &one.place) == (other.program(), &other.place)
+            && (one.known().is_some() || one.tool.version == other.tool.version)
             && (&one.tool.options, &one.tool.cwd) == (&other.tool.options, &other.tool.cwd)
     }
 
@@ -137,6 +138,8 @@ pub enum Layout {
     Module(String),
     /// Moved by a script after generation: by source path, less this folder.
     Moved(String),
+    /// By the names that a plugin without options for this gives, less this folder.
+    Own(String),
 }
 
 /// What decides where a source's code goes.
@@ -190,7 +193,7 @@ impl Destination {
         let way = match &self.layout {
             Layout::SourceRelative => paths::below(source_folder, &origin.root.prefix)?,
             Layout::Module(module) => paths::below(origin.go_import_path.unwrap_or(source_folder), module)?,
-            Layout::Moved(folder) => paths::below(source_folder, folder)?,
+            Layout::Moved(folder) | Layout::Own(folder) => paths::below(source_folder, folder)?,
         };
         Some(paths::join(&self.out, way))
     }
@@ -236,6 +239,9 @@ impl Step {
             Layout::Moved(folder) => {
                 ((!has_own_layout).then(|| "paths=source_relative".to_owned()), Some(folder.clone()))
             }
+            Layout::Own(folder) => {
+                (None, (!folder.is_empty() || !root.prefix.is_empty()).then(|| folder.clone()))
+            }
             Layout::Module(module) => {
                 let option = match module.as_str() {
                     "" => has_own_layout.then(|| "paths=import".to_owned()),
@@ -248,7 +254,8 @@ impl Step {
         let is_new =
             |mapping: &&String| self.tool.options.iter().all(|option| file_of(option) != file_of(mapping));
         // A template gives any other plugin all of its options.
-        let takes_mappings = has_own_layout || self.tool.inferred.plugin;
+        let takes_mappings =
+            has_own_layout || (self.tool.inferred.plugin && !matches!(self.place.layout, Layout::Own(_)));
         let takes_names = self.known().is_none_or(|known| known.is_protogen || known.maps_package_names);
         let spelled = |mapping: &String| match mapping.split_once(';') {
             Some((without_name, _)) if !takes_names => without_name.to_owned(),

@@ -9,9 +9,10 @@ use crate::base::files::Files;
 use crate::base::paths;
 use crate::golang::{GoMod, Header, semver};
 use crate::targets::buf_gen::{Command, GoCommand, Template, TemplatePlugin};
+use crate::targets::lock_files;
 use crate::targets::target::is_published;
 use crate::workspace::Workspace;
-use crate::workspace::catalogue::{self, KnownPlugin, Sample};
+use crate::workspace::catalogue::{self, KnownPlugin, NonGoPlugin, Sample};
 use crate::workspace::config::generate::{Inferred, PluginConfig, Scope};
 use crate::workspace::generated::{Index, Proto};
 use crate::workspace::inventory::Inventory;
@@ -19,6 +20,7 @@ use crate::workspace::inventory::Inventory;
 const OF_GUESSED_VERSION: Inferred = Inferred { plugin: false, version: true, outputs: false };
 
 pub struct Tools<'a> {
+    workspace: &'a Workspace,
     files: &'a Files,
     inventory: &'a Inventory,
     index: &'a Index,
@@ -29,7 +31,7 @@ pub struct Tools<'a> {
 impl<'a> Tools<'a> {
     pub fn new(workspace: &'a Workspace, history: &'a History<'a>) -> Self {
         let (inventory, index) = (workspace.inventory(), workspace.generated());
-        Self { files: &workspace.files, inventory, index, history, go_mods: OnceLock::new() }
+        Self { workspace, files: &workspace.files, inventory, index, history, go_mods: OnceLock::new() }
     }
 
     /// Every `go.mod` that parses: those above `place` from the inside out, then the nearest of the others.
@@ -52,7 +54,7 @@ impl<'a> Tools<'a> {
             .find(|go_mod| go_mod.module == module || go_mod.requirement(module).is_some())
     }
 
-    fn version_of(&self, module: &str, place: &Utf8Path) -> Option<&str> {
+    pub fn version_of(&self, module: &str, place: &Utf8Path) -> Option<&str> {
         self.requiring(module, place)?.version_of(module)
     }
 
@@ -169,17 +171,27 @@ impl<'a> Tools<'a> {
             (Command::Go(_), Some(known)) => self.go_tool(known, template, recorded)?,
             (_, Some(known)) => recorded.map_or_else(|| self.required(known, place), Ok)?,
             (Command::Go(command), None) => self.go_command(template, command)?,
+            _ if let Some(entry) = self.non_go_in(template, plugin) => match plugin.version() {
+                Some(version) => PluginConfig { version: Some(version.to_owned()), ..non_go_named(entry) },
+                None => self.of_non_go(entry, template.folder()),
+            },
+            (Command::Remote(name), None) if let Some(remote) = catalogue::go_remote(name) => PluginConfig {
+                version: Some(plugin.version().unwrap_or(&remote.fallback).to_owned()),
+                inferred: Inferred { version: plugin.version().is_none(), ..Inferred::default() },
+                ..go_package(&remote.package, None)
+            },
             (Command::Program(program, args), None) => self.program(template, plugin, program, args),
             (Command::Builtin(language), _) => {
                 PluginConfig { builtin: Some(language.clone()), ..PluginConfig::default() }
             }
-            (Command::OtherRemote(name), _) => {
+            (Command::Remote(name), None) => {
                 PluginConfig { remote: Some(name.clone()), ..PluginConfig::default() }
             }
-            (Command::Remote(..), None) => return Err("it is not in the catalogue".to_owned()),
         };
-        if let Command::Go(GoCommand { args, .. }) | Command::Program(_, args) = &plugin.command {
-            config.args.clone_from(args);
+        match &plugin.command {
+            Command::Program(..) if config.non_go().is_some() => {}
+            Command::Go(GoCommand { args, .. }) | Command::Program(_, args) => config.args.clone_from(args),
+            _ => {}
         }
         // A script often edits a document, and the comments of some imports are not at hand.
         if known.is_some_and(|known| !known.writes_go()) && !self.history.is_edited(&template.path) {
@@ -205,6 +217,31 @@ impl<'a> Tools<'a> {
             _ => Some(Scope::Folder),
         };
         Ok(config)
+    }
+
+    /// The catalogue's entry for a plugin of another language. A local program must have left a file of that
+    /// plugin, or be in a lock file or a `go.mod`.
+    fn non_go_in(&self, template: &Template, plugin: &TemplatePlugin) -> Option<&'static NonGoPlugin> {
+        plugin.non_go_candidates().find(|entry| {
+            !matches!(plugin.command, Command::Program(..))
+                || !self.index.written_by(entry, &plugin.out).is_empty()
+                || lock_files::of_plugin(self.workspace, entry, [&plugin.out, template.folder()]).is_some()
+                || self.listing(entry, template.folder()).is_some()
+        })
+    }
+
+    /// At the version of a `go.mod` that lists it. Any other version is worked out by its target.
+    pub fn of_non_go(&self, entry: &NonGoPlugin, place: &Utf8Path) -> PluginConfig {
+        PluginConfig {
+            inferred: OF_GUESSED_VERSION,
+            ..self.listing(entry, place).unwrap_or_else(|| non_go_named(entry))
+        }
+    }
+
+    fn listing(&self, entry: &NonGoPlugin, place: &Utf8Path) -> Option<PluginConfig> {
+        let (package, listed) = (entry.go_package()?, self.by_name(&entry.program, place)?);
+        paths::below(&package, listed.package.as_deref()?)?;
+        Some(PluginConfig { package: Some(package), ..listed })
     }
 
     /// A Go package of that name, else the program itself.
@@ -279,6 +316,10 @@ impl<'a> Tools<'a> {
 
 fn named(known: &KnownPlugin) -> PluginConfig {
     PluginConfig { name: Some(known.name.clone()), ..PluginConfig::default() }
+}
+
+fn non_go_named(entry: &NonGoPlugin) -> PluginConfig {
+    PluginConfig { name: Some(entry.name.clone()), ..PluginConfig::default() }
 }
 
 fn go_package(package: &str, go_mod: Option<&Utf8PathBuf>) -> PluginConfig {

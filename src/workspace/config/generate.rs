@@ -105,7 +105,7 @@ pub struct PluginConfig {
     pub program: Option<String>,
     /// A language that protoc writes itself.
     pub builtin: Option<String>,
-    /// A plugin of the Buf registry, which runs only where it is installed at that version.
+    /// A plugin of the Buf registry. The same one runs, from another source.
     pub remote: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub args: Vec<String>,

@@ -3,7 +3,11 @@
 //! A file is read when something first asks about it. Plugins name an output after its source, so a
 //! question about one schema opens only its namesakes.
 
+mod documents;
 mod file;
+pub mod literals;
+mod non_go;
+mod non_go_head;
 mod outline;
 mod ties;
 
@@ -13,13 +17,14 @@ use camino::{Utf8Path, Utf8PathBuf};
 use elsa::sync::FrozenMap;
 use rustc_hash::FxHashMap;
 
+pub use self::documents::routes_of;
 pub use self::file::GeneratedFile;
 use self::file::has_plugin_suffix;
 pub use self::outline::{Outline, Proto};
 use super::inventory::{Inventory, is_test_data};
 use crate::base::files::Files;
-use crate::base::paths;
 use crate::base::source::Source;
+use crate::base::{names, paths};
 use crate::golang::{GoMod, Header, ModuleRoot};
 use crate::schema::Surroundings;
 
@@ -33,7 +38,10 @@ pub struct Index {
     files: Files,
     inventory: Arc<Inventory>,
     proto_names: OnceLock<Namesakes>,
+    /// By [`plain_stem`].
+    proto_stems: OnceLock<Namesakes>,
     output_names: OnceLock<Namesakes>,
+    non_go_paths: OnceLock<Vec<Utf8PathBuf>>,
     protos: FrozenMap<Utf8PathBuf, Box<Proto>>,
     outputs: FrozenMap<Utf8PathBuf, Box<Option<GeneratedFile>>>,
 }
@@ -46,7 +54,9 @@ impl Index {
             files: files.clone(),
             inventory: Arc::clone(inventory),
             proto_names: OnceLock::new(),
+            proto_stems: OnceLock::new(),
             output_names: OnceLock::new(),
+            non_go_paths: OnceLock::new(),
             protos: FrozenMap::new(),
             outputs: FrozenMap::new(),
         }
@@ -61,9 +71,12 @@ impl Index {
     /// `None` for a file that no plugin wrote.
     pub fn file(&self, path: &Utf8Path) -> Option<&GeneratedFile> {
         let read = || {
+            if path.extension() != Some("go") {
+                return Box::new(GeneratedFile::read_non_go(&self.files, path));
+            }
             let may_be_output =
                 self.is_named_like_output(path) || GeneratedFile::may_be_at(&self.files, path);
-            Box::new(may_be_output.then(|| GeneratedFile::read(&self.files, path)).flatten())
+            Box::new(may_be_output.then(|| GeneratedFile::read_go(&self.files, path)).flatten())
         };
         self.outputs.get(path).unwrap_or_else(|| self.outputs.insert(path.to_owned(), read())).as_ref()
     }
@@ -111,6 +124,13 @@ impl Index {
         self.proto_paths_named(name).iter().filter_map(|path| self.proto(path))
     }
 
+    /// Those that are called `stem.proto`, in whatever case and with whatever between the words.
+    fn protos_called(&self, stem: &str) -> impl Iterator<Item = &Proto> + use<'_> {
+        let by_stem = || by_key(self.proto_paths(), |path| plain_stem(path.file_stem().unwrap_or_default()));
+        let paths = self.proto_stems.get_or_init(by_stem).get(&plain_stem(stem));
+        paths.into_iter().flatten().filter_map(|path| self.proto(path))
+    }
+
     fn files_named(&self, name: &str) -> impl Iterator<Item = &GeneratedFile> + use<'_> {
         let paths = self.output_names.get_or_init(|| by_name(&self.inventory.generated)).get(name);
         paths.into_iter().flatten().filter_map(|path| self.file(path))
@@ -140,10 +160,18 @@ fn source_names(output: &str) -> impl Iterator<Item = String> {
     stem.rmatch_indices(['.', '_']).filter_map(|(end, _)| Some(format!("{}.proto", stem.get(..end)?)))
 }
 
+fn plain_stem(stem: &str) -> String {
+    names::folded(&stem.replace(['-', '.'], "_"))
+}
+
 fn by_name<'p>(paths: impl IntoIterator<Item = &'p Utf8PathBuf>) -> Namesakes {
+    by_key(paths, |path| path.file_name().unwrap_or_default().to_owned())
+}
+
+fn by_key<'p>(paths: impl IntoIterator<Item = &'p Utf8PathBuf>, key: fn(&Utf8Path) -> String) -> Namesakes {
     let mut namesakes = Namesakes::default();
     for path in paths {
-        namesakes.entry(path.file_name().unwrap_or_default().to_owned()).or_default().push(path.clone());
+        namesakes.entry(key(path)).or_default().push(path.clone());
     }
     namesakes
 }

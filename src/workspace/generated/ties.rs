@@ -19,6 +19,9 @@ struct Fit {
 
 impl Index {
     pub fn source_of(&self, output: &GeneratedFile) -> Option<&Proto> {
+        if !output.is_go() && !output.has_gateway_name() {
+            return self.source_of_non_go(output);
+        }
         if !output.holds_messages {
             return self.source_by_messages(output).or_else(|| {
                 let (path, _) = self.best_fit(output).filter(|_| output.is_go())?;

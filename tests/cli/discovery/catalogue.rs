@@ -7,6 +7,7 @@ use super::{discovered, plain, project_of, proto};
 const GO_MOD: &str = "module example.com/app
 require (
 	connectrpc.com/connect v1.18.1
+	connectrpc.com/connect/v2 v2.0.2
 	github.com/bufbuild/connect-go v1.10.0
 	github.com/containerd/ttrpc v1.2.7
 	github.com/cosmos/gogoproto v1.7.2
@@ -20,7 +21,7 @@ require (
 const GRPC: &str = "\nconst _ = grpc.SupportPackageIsVersion6\n";
 
 /// The file, the generator, the rest of the header, and the code.
-const OUTPUTS: [(&str, &str, &str, &str); 17] = [
+const OUTPUTS: [(&str, &str, &str, &str); 18] = [
     ("a.pb.go", "go", "// versions:\n// \tprotoc-gen-go v1.36.6-devel\n", ""),
     ("a.pb.go", "go", "// versions:\n// \tprotoc-gen-go v1.28.1\n", GRPC),
     ("a.pb.go", "go", "", "const _ = proto.ProtoPackageIsVersion3\n"),
@@ -31,6 +32,7 @@ const OUTPUTS: [(&str, &str, &str, &str); 17] = [
     ("a.pb.go", "gogo", "", "func (this *M) GoString() string {"),
     ("a_grpc.pb.go", "go-grpc", "", "var S_ServiceDesc = grpc.ServiceDesc{"),
     ("a.connect.go", "connect-go", "", "import \"connectrpc.com/connect\"\n"),
+    ("pbconnect/a.connect.go", "connect-go", "", "import \"connectrpc.com/connect/v2\"\n"),
     ("pbconnect/a.connect.go", "connect-go", "", "import \"github.com/bufbuild/connect-go\"\n"),
     ("a.twirp.go", "twirp v8.1.3", "", ""),
     ("a_ttrpc.pb.go", "go-ttrpc", "", "type TTRPCSService interface {"),

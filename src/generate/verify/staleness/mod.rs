@@ -3,6 +3,8 @@
 mod code;
 mod descriptor;
 mod go_structs;
+mod members;
+pub mod non_go;
 
 pub use self::descriptor::of_fields;
 pub use self::go_structs::{FROM_STRUCTS, unlike_their_structs};

@@ -1,12 +1,19 @@
-//! What is known of each plugin. The facts are in `catalogue.toml`.
+//! What is known of each plugin. The facts are in `go.toml` and `non_go.toml`.
+
+mod clue;
+pub mod non_go;
+mod terms;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
 use memchr::memmem;
-use prost::encoding::{WireType, encode_key};
 use serde::Deserialize;
 
+pub use self::clue::{Clue, Sample};
+pub use self::non_go::NonGoPlugin;
+pub use self::terms::{Reads, Shows, Trigger, split_remote};
+use crate::base::paths;
 use crate::golang::semver;
 use crate::schema::ProtoFile;
 use crate::workspace::config::generate::Scope;
@@ -19,29 +26,6 @@ pub const SERVICE_FILE_OPTION: &str = "grpc_api_configuration";
 /// because it refuses an HTTP rule for a method that it does not see.
 pub fn joins_files(option: &str) -> bool {
     ["allow_merge", "allow_merge=true"].contains(&option) || option.starts_with(SERVICE_FILE_OPTION)
-}
-
-/// How much of an imported file can reach a plugin's output.
-#[derive(Clone, Copy, Debug, Default, Deserialize, Eq, Ord, PartialEq, PartialOrd)]
-#[serde(rename_all = "kebab-case")]
-pub enum Reads {
-    /// Its declarations and its Go package.
-    #[default]
-    Names,
-    Comments,
-    /// Any byte of the request, for all that we know.
-    Everything,
-}
-
-/// What a `.proto` file must have for a plugin to write code for it.
-#[derive(Clone, Copy, Debug, Default, Deserialize, Eq, PartialEq)]
-#[serde(rename_all = "kebab-case")]
-pub enum Trigger {
-    #[default]
-    Files,
-    Messages,
-    Services,
-    HttpRules,
 }
 
 /// Which triggers a schema has.
@@ -93,6 +77,8 @@ pub struct KnownPlugin {
     sets: BTreeMap<String, u32>,
     /// Its names in the Buf registry, without the host.
     pub remote: Vec<String>,
+    /// Those of them that set an option.
+    pub remote_options: BTreeMap<String, String>,
     /// Names other than its own under which it is installed.
     pub other_programs: Vec<String>,
     /// What replaces `.proto` in the name of its output.
@@ -143,42 +129,6 @@ pub struct KnownPlugin {
     pub tries: Vec<String>,
 }
 
-/// A plugin that Go does not build for us.
-#[derive(Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct OtherPlugin {
-    /// Its names in the Buf registry, without the host.
-    pub remote: Vec<String>,
-    pub program: String,
-    /// The language, if protoc writes it.
-    pub builtin: Option<String>,
-    /// The package that holds it, in one of these.
-    npm: Option<String>,
-    pypi: Option<String>,
-    go: Option<String>,
-}
-
-impl OtherPlugin {
-    pub fn install_line(&self, version: Option<&str>) -> Option<String> {
-        let at =
-            |sign: &str| version.map(|it| [sign, it.trim_start_matches('v')].concat()).unwrap_or_default();
-        let npm = self.npm.as_ref().map(|package| format!("npm install --save-dev {package}{}", at("@")));
-        let pypi = self.pypi.as_ref().map(|package| format!("pip install {package}{}", at("==")));
-        let go =
-            self.go.as_ref().map(|package| format!("go install {package}@{}", version.unwrap_or("latest")));
-        npm.or(pypi).or(go)
-    }
-}
-
-/// The name, without its host, and the version of a plugin of the Buf registry.
-pub fn split_remote(reference: &str) -> (&str, Option<&str>) {
-    let (name, version) = reference.split_once(':').map_or((reference, None), |(name, it)| (name, Some(it)));
-    // The registry's first plugins had a revision after the version, as in `v1.28.1-1`.
-    let version =
-        version.and_then(|it| if name.contains("/plugins/") { it.split('-').next() } else { Some(it) });
-    (name.split_once('/').map_or(name, |(_, rest)| rest), version)
-}
-
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Release {
@@ -190,76 +140,25 @@ pub struct Release {
     plugin: String,
 }
 
-/// Text that an output, or its source without comments and blanks, has or lacks.
-#[derive(Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-pub struct Clue {
-    pub gives: String,
-    /// `{package}` stands for the source's package.
-    has: Vec<String>,
-    lacks: Vec<String>,
-    source_has: Vec<String>,
-    source_lacks: Vec<String>,
-    /// The word between these two is the option's value, unless it is the `usual` one. `{service}` stands
-    /// for a service's name, and `{go-package}` for that of the Go package with the messages.
-    between: Option<[String; 2]>,
-    usual: String,
-}
-
-/// What clues are looked for in.
-#[derive(Default)]
-pub struct Sample<'a> {
-    pub output: &'a str,
-    pub source: &'a str,
-    pub package: &'a str,
-    pub service: &'a str,
-    pub go_package: &'a str,
-    /// The encoded file options of the output's descriptor.
-    pub file_options: &'a [u8],
-}
-
-impl Sample<'_> {
-    fn has_option_from_plugin(&self, name: &str, number: u32) -> bool {
-        let mut key: Vec<u8> = Vec::new();
-        encode_key(number, WireType::Varint, &mut key);
-        memmem::find(self.file_options, &key).is_some() && !self.source.contains(&format!(".{name})"))
-    }
-}
-
-impl Clue {
-    fn option(&self, sample: &Sample<'_>) -> Option<String> {
-        let Some(marks) = &self.between else { return self.holds(sample).then(|| self.gives.clone()) };
-        let [before, after] = marks
-            .clone()
-            .map(|it| it.replace("{service}", sample.service).replace("{go-package}", sample.go_package));
-        let rests = sample.output.split(&before).skip(1);
-        let values = rests.filter_map(|rest| Some(rest.split_inclusive('\n').next()?.split_once(&after)?.0));
-        // One service's name may be the end of another's.
-        let value = values
-            .filter(|value| value.chars().all(char::is_alphanumeric))
-            .min_by_key(|value| value.len())?;
-        (value != self.usual).then(|| [&self.gives, value].concat())
-    }
-
-    pub fn holds(&self, sample: &Sample<'_>) -> bool {
-        let is_in = |text: &str, mark: &String| {
-            memmem::find(text.as_bytes(), mark.replace("{package}", sample.package).as_bytes()).is_some()
-        };
-        self.source_has.iter().all(|mark| is_in(sample.source, mark))
-            && !self.source_lacks.iter().any(|mark| is_in(sample.source, mark))
-            && self.has.iter().all(|mark| is_in(sample.output, mark))
-            && !self.lacks.iter().any(|mark| is_in(sample.output, mark))
-    }
+/// A plugin of the Buf registry that is a Go program, and of which no more is known.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct GoRemote {
+    /// Without the host.
+    name: String,
+    pub package: String,
+    /// The version to use when the template gives none.
+    pub fallback: String,
 }
 
 #[derive(Default, Deserialize)]
 struct Catalogue {
     plugin: Vec<KnownPlugin>,
-    other: Vec<OtherPlugin>,
+    remote: Vec<GoRemote>,
 }
 
 fn parse() -> Result<Catalogue, toml::de::Error> {
-    toml::from_str(include_str!("catalogue.toml"))
+    toml::from_str(include_str!("go.toml"))
 }
 
 // The test below reports a mistake in the file.
@@ -269,8 +168,9 @@ pub fn all() -> &'static [KnownPlugin] {
     &CATALOGUE.plugin
 }
 
-pub fn others() -> &'static [OtherPlugin] {
-    &CATALOGUE.other
+/// `reference` is as a template has it.
+pub fn go_remote(reference: &str) -> Option<&'static GoRemote> {
+    CATALOGUE.remote.iter().find(|remote| remote.name == split_remote(reference).0)
 }
 
 pub fn named(name: &str) -> Option<&'static KnownPlugin> {
@@ -300,6 +200,23 @@ impl KnownPlugin {
 
     pub fn writes_go(&self) -> bool {
         self.suffix.ends_with(".go")
+    }
+
+    /// Whether a Go package is in its module, and not in a later major version of that.
+    pub fn holds(&self, package: &str) -> bool {
+        let holders = all().iter().filter(|known| paths::below(package, &known.module).is_some());
+        holders.map(|known| &known.module).max_by_key(|module| module.len()) == Some(&self.module)
+    }
+
+    /// Whether `version` can be one of its module, whose path ends in the major version from v2 on.
+    pub fn can_have(&self, version: &str) -> bool {
+        let in_path: Option<u64> = self.module.rsplit_once("/v").and_then(|(_, major)| major.parse().ok());
+        semver(version).is_some_and(|version| version.major.max(1) == in_path.unwrap_or(1))
+    }
+
+    /// The earliest version of its runtime that it has a release for.
+    pub fn earliest_runtime(&self) -> Option<&str> {
+        self.releases.last().map(|release| release.runtime.as_str())
     }
 
     /// Whether the version in its header is that of its module as Go spells it.
@@ -352,7 +269,6 @@ impl KnownPlugin {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::base::paths;
 
     #[test]
     fn every_entry_is_complete() {
@@ -363,5 +279,11 @@ mod tests {
             let versions = clues.map(|clue| &clue.gives).chain(&plugin.fallback);
             assert!(versions.into_iter().all(|version| semver(version).is_some()), "{}", plugin.name);
         }
+    }
+
+    #[test]
+    fn no_two_entries_share_a_name() {
+        let names = all().iter().map(|it| &it.name).chain(non_go::all().iter().map(|it| &it.name));
+        assert_eq!(names.collect::<BTreeSet<_>>().len(), all().len() + non_go::all().len());
     }
 }
