@@ -2,6 +2,7 @@
 
 mod comments;
 mod fidelity;
+mod go_order;
 mod managed;
 mod protoc;
 mod protox;
@@ -79,6 +80,9 @@ impl<'a> Compilers<'a> {
         managed::apply(batch, &mut files)?;
 
         let own = batch.own_names();
+        if batch.target.is_run_as_buf() && batch.target.plugins.iter().any(|plugin| plugin.known.is_none()) {
+            go_order::apply(&mut files, |name| own.contains(name));
+        }
         let is_own = |file: &&Compiled| own.contains(file.name.as_str());
         Ok(Request {
             // buf lists each file after its imports, and protoc as they were given.
