@@ -10,6 +10,7 @@ use super::all_or_first_error;
 use super::compile::Compilers;
 use super::copy_of;
 use super::input::batch::{Batch, Unit};
+use super::output::descriptions;
 use super::output::descriptor_change;
 use super::output::files::{self, Output};
 use super::output::layout;
@@ -120,6 +121,7 @@ impl Execution<'_> {
         for output in outputs.iter_mut().filter(|output| output.is_lost()) {
             output.stand_in = self.committed(&output.file.path);
         }
+        descriptions::keep(&mut outputs, &request);
         descriptor_change::compare(&mut outputs, &batch, &request);
         Ok(Ran { outputs, failures })
     }

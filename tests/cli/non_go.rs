@@ -4,6 +4,7 @@ mod installers;
 mod with_real_tools;
 
 use crate::support::Project;
+use crate::support::plugin::file;
 
 const SCHEMA: &str = "syntax = \"proto3\";
 package shop;
@@ -162,5 +163,30 @@ fn a_merged_document_follows_each_of_its_sources_and_no_other_schema() {
     assert_eq!(
         errors(&project, "generate --check --offline"),
         ["docs/all.openapi.json is stale: it lacks the field `shop.Cart.item_count`"]
+    );
+}
+
+#[test]
+fn a_document_keeps_the_description_of_a_type_whose_comments_are_not_at_hand() {
+    let document = |field: &str, prose: &str| {
+        let head = "# Generated with protoc-gen-openapi\npaths:\n    /shop.Till/Pay: {}\n";
+        format!("{head}Cart:\n    ownerId: {{}}\n{field}Duration:\n    type: object\n{prose}")
+    };
+    let project = committed(&[
+        ("openapi.yaml", &document("", "    description: A span of time.\n")),
+        (
+            "protowarden.toml",
+            "[[generate]]\nfiles = [\"shop/cart.proto\"]\nplugins = [{ name = \"gnostic-openapi\", overwrite = true }]\n",
+        ),
+    ]);
+    project.edit("shop/cart.proto", "message", "import \"google/protobuf/duration.proto\";\nmessage");
+    add_field(&project);
+    project.plugin("protoc-gen-openapi", vec![file("openapi.yaml", &document("    itemCount: {}\n", ""))]);
+    let path = format!("{}:{}", project.root.display(), std::env::var("PATH").unwrap());
+    let project = project.env("PATH", path);
+    project.run("generate").exits(0);
+    assert_eq!(
+        project.read("openapi.yaml"),
+        document("    itemCount: {}\n", "    description: A span of time.\n")
     );
 }
