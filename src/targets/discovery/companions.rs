@@ -43,9 +43,8 @@ impl<'a> Discovery<'a> {
                 }
                 let mut steps: Vec<Step> = self.steps_for(known, trigger, messages);
                 if steps.is_empty() && trigger == Trigger::Services && !known.is_dormant {
-                    let reason = "its service gets no code, as go.mod requires no RPC library; \
-                                  for gRPC, run `go get google.golang.org/grpc`";
-                    unserved.push(Unmanaged { path: known.file.path.clone(), reason: reason.to_owned() });
+                    unserved
+                        .push(Unmanaged { path: known.file.path.clone(), reason: self.why_unserved(known) });
                 }
                 if trigger == Trigger::Services {
                     steps.extend(self.documents_like_neighbours(known));
@@ -58,6 +57,23 @@ impl<'a> Discovery<'a> {
         for (file, recipe) in additions {
             self.add(file, recipe);
         }
+    }
+
+    fn why_unserved(&self, known: &Known<'_>) -> String {
+        let too_old =
+            catalogue::all().iter().filter(|it| it.writes_for == Trigger::Services).find_map(|plugin| {
+                let (runtime, earliest) = (plugin.runtime.as_ref()?, plugin.earliest_runtime()?);
+                let required = self.learner.tools.version_of(runtime, &known.file.path)?;
+                let program = plugin.program();
+                plugin.release_for(required, 0).is_none().then(|| {
+                    format!(
+                        "{program} needs {runtime} {earliest} or later, and go.mod has {required}; \
+                     run `go get {runtime}`"
+                    )
+                })
+            });
+        let absent = "go.mod requires no RPC library; for gRPC, run `go get google.golang.org/grpc`";
+        format!("its service gets no code, as {}", too_old.as_deref().unwrap_or(absent))
     }
 
     /// Adds the plugins that a first service or route would get. Until then they write nothing.

@@ -105,3 +105,12 @@ fn a_mistake_in_a_file_that_is_only_imported_has_its_line() {
     ]);
     project.with_real_tools().refuses("generate", "third_party/b.proto:6:");
 }
+
+#[test]
+#[ignore = "needs Go"]
+fn a_grpc_that_is_too_old_for_its_plugin_is_not_called_absent() {
+    let go_mod = "module example.com/app\nrequire google.golang.org/protobuf v1.36.6\nrequire google.golang.org/grpc v1.31.1\n";
+    let schema = "syntax = \"proto3\";\noption go_package = \"example.com/app\";\nservice Till {}\n";
+    let project = Project::new(&[("go.mod", go_mod), ("till.proto", schema)]).with_real_tools();
+    project.run("generate").says("needs google.golang.org/grpc v1.32.0 or later, and go.mod has v1.31.1");
+}
