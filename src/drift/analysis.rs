@@ -17,7 +17,7 @@ use super::transfer::{MessageId, Transfer};
 use super::witness;
 use crate::base::allow::Allow;
 use crate::base::source::{Location, Source};
-use crate::golang::ir::Bodies;
+use crate::golang::ir::{Bodies, Index};
 use crate::golang::typed::{PackageFile, Program};
 use crate::golang::{self, GoMod};
 use crate::schema::{ProtoFile, Schema};
@@ -267,6 +267,10 @@ impl<'a> Reading<'_, 'a> {
 
     pub fn enums<'e>(&'e self, files: &[&'e PackageFile]) -> Enums<'e> {
         Enums::new(&self.program, &self.bodies, self.schemas, self.tree, files)
+    }
+
+    pub fn index(&self, files: &[&Utf8Path]) -> Index<'_> {
+        Index::new(&self.program, &self.bodies, files, self.tree)
     }
 
     pub fn find_witnesses(&self, comparisons: &mut [Comparison<'a>], transfers: &[Transfer]) {

@@ -7,7 +7,8 @@ use super::summary::{Argument, Call};
 use super::value::{Part, Read, Value};
 use crate::drift::transfer::Role;
 use crate::golang::ir::{self, Constant, Op, OpId, OpKind, Target, library};
-use crate::golang::typed::{Basic, Builtin, Callable, GoType};
+use crate::golang::syntax::Function;
+use crate::golang::typed::{Basic, Builtin, Callable, GoType, Program};
 
 impl<'p> Frame<'_, 'p> {
     /// Returns its results.
@@ -84,19 +85,11 @@ impl<'p> Frame<'_, 'p> {
         arguments: Vec<Argument<'p>>,
         count: usize,
     ) -> Vec<Value<'p>> {
-        let summary =
-            if self.is_worth_following(function, &arguments) { self.tracer.summary(function) } else { None };
+        let given: usize = arguments.iter().filter(|argument| !argument.value.is_constant()).count();
+        let is_worth_following: bool = call_can_carry_values(self.tracer.program, function, given);
+        let summary = if is_worth_following { self.tracer.summary(function) } else { None };
         let results = summary.and_then(|summary| self.replay(&summary, None, &arguments, call));
         results.unwrap_or_else(|| self.untraced(&arguments, count))
-    }
-
-    /// A call can take part in a conversion only if it returns data, or gets a value to fill and one to
-    /// fill it from.
-    fn is_worth_following(&self, callable: Callable<'p>, arguments: &[Argument<'p>]) -> bool {
-        let GoType::Function(signature) = self.tracer.program.signature(callable) else { return false };
-        let is_data = |result: &GoType| !matches!(result, GoType::Basic(Basic::Error));
-        let given: usize = arguments.iter().filter(|argument| !argument.value.is_constant()).count();
-        signature.results.iter().any(is_data) || given > 1
     }
 
     /// Code that is not followed may make its results of any argument, and fill any that it can.
@@ -120,4 +113,19 @@ impl<'p> Frame<'_, 'p> {
         };
         (0..count).map(result).collect()
     }
+}
+
+/// Whether any call of `function` can take part in a conversion.
+pub fn can_carry_values(program: &Program<'_>, callable: Callable<'_>) -> bool {
+    let Function { receiver, signature, .. } = callable.function;
+    // One parameter may be variadic.
+    let most_given: usize = if signature.parameters.is_empty() { receiver.iter().count() } else { usize::MAX };
+    call_can_carry_values(program, callable, most_given)
+}
+
+/// It can only if it returns data, or is given a value to fill and one to fill it from.
+fn call_can_carry_values(program: &Program<'_>, function: Callable<'_>, given: usize) -> bool {
+    let GoType::Function(signature) = program.signature(function) else { return false };
+    let is_data = |result: &GoType| !matches!(result, GoType::Basic(Basic::Error));
+    signature.results.iter().any(is_data) || given > 1
 }

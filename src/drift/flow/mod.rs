@@ -26,6 +26,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use self::calls::can_carry_values;
 use self::frame::Frame;
 use self::summary::Summary;
 use self::tracer::{Candidate, Tracer};

@@ -4,6 +4,8 @@
 //! traced again at the base. `past` is what is kept of that,
 //! `lineage` finds each pair and conversion of today in it, and `verdicts` says what became of each field.
 
+mod edited;
+mod importers;
 mod lineage;
 mod past;
 mod reach;
