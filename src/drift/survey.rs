@@ -200,7 +200,7 @@ impl<'e, 'a> Survey<'e, 'a> {
     fn aliases(&self, message: &Message) -> Vec<(&'e str, &'e str)> {
         let copies = self.of_message(message).iter().flat_map(|transfer| {
             let plain = transfer.flows.iter().filter(|flow| flow.role == Role::Same && !flow.is_indirect);
-            plain.map(|flow| transfer.direction.sides(flow.target.as_slice(), flow.source.as_slice()))
+            plain.map(|flow| transfer.direction.sides(&*flow.target, &*flow.source))
         });
         copies
             .filter_map(

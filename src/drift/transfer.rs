@@ -1,5 +1,7 @@
 //! What the code shows before any name is compared: one value filled from the members of another.
 
+use std::rc::Rc;
+
 use crate::base::source::{Location, Span};
 pub use crate::golang::ir::{Field, MessageId, Owner};
 
@@ -9,7 +11,8 @@ pub enum Direction {
     ToGo,
 }
 
-pub type Path = Vec<Field>;
+/// Many flows share one.
+pub type Path = Rc<[Field]>;
 
 /// How much of a value reaches another, from the most to the least.
 #[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]

@@ -1,7 +1,6 @@
 //! Makes the summary of a function, cut down so that summaries do not grow along a chain of calls.
 
 use std::collections::VecDeque;
-use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -9,6 +8,7 @@ use super::frame::Frame;
 use super::heap::{Heap, PlaceKind, Root, Store};
 use super::summary::{Argument, Call, Effect, Summary};
 use super::value::{Part, PlaceId, Value};
+use crate::base::source::Span;
 use crate::drift::transfer::Role;
 use crate::golang::typed::UnitId;
 
@@ -247,9 +247,10 @@ impl<'h, 'p> Export<'h, 'p> {
 /// One store for each statement, however often it was replayed.
 fn merged<'p>(stores: &[Store<'p>]) -> Vec<Store<'p>> {
     let mut merged: Vec<Store<'p>> = Vec::with_capacity(stores.len());
-    let mut indices: FxHashMap<usize, usize> = FxHashMap::default();
+    let mut indices: FxHashMap<(UnitId, &Span), usize> = FxHashMap::default();
     for store in stores {
-        let index = *indices.entry(Rc::as_ptr(&store.statement).addr()).or_insert(merged.len());
+        let statement = (store.statement.scope.body.id, &store.statement.value);
+        let index: usize = *indices.entry(statement).or_insert(merged.len());
         match merged.get_mut(index) {
             Some(earlier) => earlier.value.merge(&store.value),
             None => merged.push(store.clone()),

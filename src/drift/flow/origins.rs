@@ -42,7 +42,7 @@ impl<'h, 'p> Search<'h, 'p> {
         Self {
             heap,
             entered: vec![target],
-            path: Path::new(),
+            path: Path::default(),
             store: None,
             visits_left: MOST_VISITS,
             has_own_budget: true,
@@ -73,7 +73,8 @@ impl<'h, 'p> Search<'h, 'p> {
         let Some((_, step)) = heap.owner(member) else { return };
         let is_own = self.path.iter().all(|step| step.is_transparent);
         let names_store = outer_store.is_none() || is_own;
-        self.path.push(step.clone());
+        let path: Path = self.path.iter().chain([step]).cloned().collect();
+        let outer_path: Path = std::mem::replace(&mut self.path, path);
         let mut seen: FxHashSet<(PlaceId, Role)> = FxHashSet::default();
         for store in &heap[member].stores {
             if is_own && self.has_own_budget {
@@ -96,7 +97,7 @@ impl<'h, 'p> Search<'h, 'p> {
             &mut seen,
         );
         self.enter_members(member, later, is_indirect);
-        self.path.pop();
+        self.path = outer_path;
     }
 
     fn enter_members(&mut self, owner: PlaceId, later: &Part<'p>, is_indirect: bool) {

@@ -1,5 +1,6 @@
 //! Reads the transfers off one filled value: which values of the other side it is filled from, and how.
 
+use std::cell::RefCell;
 use std::cmp::Reverse;
 use std::rc::Rc;
 
@@ -10,7 +11,7 @@ use super::origins::{Origin, Search};
 use super::site::{main_statement, read_within, site, statement_of};
 use super::value::{Part, PlaceId};
 use crate::base::names::folded;
-use crate::drift::transfer::{Direction, Flow, Owner, Path, Role, Transfer, split};
+use crate::drift::transfer::{Direction, Field, Flow, Owner, Path, Role, Transfer, split};
 
 /// A value whose members reach the target.
 #[derive(Default)]
@@ -18,6 +19,28 @@ struct Tally<'a> {
     targets: FxHashSet<&'a str>,
     sources: FxHashSet<&'a str>,
     namesakes: FxHashSet<&'a str>,
+}
+
+/// The steps from the nearest of some sources to the places within them.
+struct SourcePaths<'s, 'p> {
+    heap: &'s Heap<'p>,
+    sources: &'s FxHashSet<PlaceId>,
+    known: RefCell<FxHashMap<PlaceId, Path>>,
+}
+
+impl SourcePaths<'_, '_> {
+    fn to(&self, place: PlaceId) -> Option<Path> {
+        let heap = self.heap;
+        let length: usize = heap.lineage(place).position(|outer| self.sources.contains(&outer))?;
+        if length == 0 {
+            return None;
+        }
+        let work_out = || {
+            let steps = heap.lineage(place).take(length).filter_map(|place| Some(heap.owner(place)?.1));
+            steps.collect::<Vec<&Field>>().into_iter().rev().cloned().collect()
+        };
+        Some(Rc::clone(self.known.borrow_mut().entry(place).or_insert_with(work_out)))
+    }
 }
 
 /// One filled value, with all that reaches its members.
@@ -115,15 +138,8 @@ impl<'h, 'p> Filling<'h, 'p> {
         let (go, Owner::Message(message)) = direction.sides(self.owner, source_owner) else { return None };
         let within: FxHashSet<PlaceId> = sources.iter().copied().collect();
         let around: FxHashSet<PlaceId> = sources.iter().flat_map(|source| heap.lineage(*source)).collect();
-        let path_to = |place: PlaceId| -> Option<Path> {
-            let length =
-                heap.lineage(place).position(|outer| within.contains(&outer)).filter(|length| *length > 0)?;
-            let steps =
-                heap.lineage(place).take(length).filter_map(|place| Some(heap.owner(place)?.1.clone()));
-            let mut path: Path = steps.collect();
-            path.reverse();
-            Some(path)
-        };
+        let paths = SourcePaths { heap, sources: &within, known: RefCell::default() };
+        let path_to = |place: PlaceId| paths.to(place);
 
         let mut copies: Vec<(&Origin<'h, 'p>, Path)> = Vec::new();
         let mut seen = FxHashSet::default();
@@ -232,7 +248,7 @@ impl<'h, 'p> Filling<'h, 'p> {
 /// Adds the member that `path` goes into. Paths come sorted by member.
 fn add_member(members: &mut Vec<Path>, path: &Path) {
     let member = &path[..path.len() - split(path).map_or(0, |(_, rest)| rest.len())];
-    if members.last().is_none_or(|last| last != member) {
-        members.push(member.to_vec());
+    if members.last().is_none_or(|last| **last != *member) {
+        members.push(if member.len() == path.len() { Rc::clone(path) } else { member.into() });
     }
 }
