@@ -76,6 +76,8 @@ impl Place {
     }
 
     pub fn then(mut self, step: Step) -> Self {
+        // Most places have one step, and steps are large.
+        self.steps.reserve_exact(1);
         self.steps.push(step);
         self
     }

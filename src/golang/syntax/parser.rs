@@ -153,7 +153,7 @@ impl<'a> Parser<'a> {
                     Ok(item)
                 })?);
             }
-            Ok(items)
+            Ok(fitted(items))
         })
     }
 
@@ -165,7 +165,7 @@ impl<'a> Parser<'a> {
             items.push(item(self)?);
             self.end_of_line()?;
         }
-        Ok(items)
+        Ok(fitted(items))
     }
 
     /// A statement, an element or an argument. One that fails is dropped if it starts an indented line.
@@ -222,6 +222,12 @@ impl<'a> Parser<'a> {
         self.advance();
         Ok(())
     }
+}
+
+/// Most lists of a tree have one item, and a `Vec` grows to four at once.
+pub(super) fn fitted<T>(mut items: Vec<T>) -> Vec<T> {
+    items.shrink_to_fit();
+    items
 }
 
 /// The end of the line at `start` and of those that hang from it: the ones that are indented further, and

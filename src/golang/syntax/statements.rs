@@ -1,7 +1,7 @@
 //! The grammar of statements.
 
 use super::lexer::Token;
-use super::parser::{Parsed, Parser, SyntaxError};
+use super::parser::{Parsed, Parser, SyntaxError, fitted};
 use super::tree::{Block, CaseClause, Expr, ExprKind, For, IfArm, Operator, Range, Stmt, StmtKind, Switch};
 
 /// What stands between `for` and the first semicolon or the block.
@@ -25,7 +25,7 @@ impl Parser<'_> {
             }
             statements.extend(self.indented_item(Self::whole_statement)?);
         }
-        Ok(statements)
+        Ok(fitted(statements))
     }
 
     fn whole_statement(&mut self) -> Parsed<Stmt> {
@@ -128,10 +128,10 @@ impl Parser<'_> {
             let body = self.block()?;
             arms.push(IfArm { span: self.since(start), init: init.map(Box::new), condition, body });
             if !self.eat(Token::Else) {
-                return Ok(StmtKind::If { arms, otherwise: None });
+                return Ok(StmtKind::If { arms: fitted(arms), otherwise: None });
             }
             if self.token != Token::If {
-                return Ok(StmtKind::If { arms, otherwise: Some(self.block()?) });
+                return Ok(StmtKind::If { arms: fitted(arms), otherwise: Some(self.block()?) });
             }
         }
     }

@@ -69,6 +69,7 @@ impl Body {
             }
         }
         lowering.body.ops.shrink_to_fit();
+        lowering.body.blocks.shrink_to_fit();
         lowering.body
     }
 }
