@@ -202,6 +202,33 @@ fn a_change_reaches_a_conversion_through_the_packages_between() {
 }
 
 #[test]
+fn an_edit_of_a_function_that_no_conversion_calls_is_not_judged() {
+    let project = post(&one_way().replace("p.City", "p.Town()"));
+    let methods =
+        "func (p Parcel) Town() string { return p.City }\nfunc (p Parcel) Name() string { return p.ID }\n";
+    project.write("parcel/methods.go", format!("package parcel\n{methods}"));
+    project.commit();
+    project.edit("parcel/methods.go", "return p.ID", "return p.Sender");
+    project.run("drift --against HEAD").exits(0).says("compared 0 pairs");
+    project.edit("parcel/methods.go", "return p.City", "return \"\"");
+    assert_eq!(verdicts(&project), ["error: this change removes the copy of `City` from `Encode`"]);
+}
+
+#[test]
+fn an_edit_that_only_swaps_an_import_is_judged() {
+    let import = "import (\n\ttown \"example.com/post/town\"\n\t\"example.com/post/parcel\"\n)";
+    let wire = one_way().replace("p.City", "label.City(p)");
+    let project = post(&wire.replace("import (", "import (\n\t\"example.com/post/label\""));
+    let label = "func City(p parcel.Parcel) string { return town.Name(p.City) }";
+    project.write("label/label.go", format!("package label\n{import}\n{label}\n"));
+    project.write("town/town.go", "package town\nfunc Name(city string) string { return city }\n");
+    project.write("blank/blank.go", "package blank\nfunc Name(city string) string { return \"\" }\n");
+    project.commit();
+    project.edit("label/label.go", "post/town", "post/blank");
+    assert_eq!(verdicts(&project), ["error: this change removes the copy of `City` from `Encode`"]);
+}
+
+#[test]
 fn a_whole_conversion_must_take_up_a_field_that_both_sides_now_have() {
     let adds = |what: &str| [format!("error: this change adds {what}, and `Encode` does not copy it")];
     let project = post(one_way());
