@@ -12,7 +12,7 @@ use super::enums::Enums;
 use super::flow::{self, Trace};
 use super::pair::{self, Pair, Resolved, Taken};
 use super::schemas::{Declared, Schemas};
-use super::survey::Survey;
+use super::survey::{Aim, Survey};
 use super::transfer::{MessageId, Transfer};
 use super::witness;
 use crate::base::allow::Allow;
@@ -92,13 +92,12 @@ pub(super) struct Traced<'r> {
 
 impl<'a> Analysis<'a> {
     pub fn run(&self, pairs: Pairs, examine: Examine<'_, 'a>) -> Drift {
-        self.run_naming(pairs, &[], examine)
+        self.run_for(Aim::Report, pairs, examine)
     }
 
-    /// The struct fields in `named` are compared even if they are not exported and nothing copies them.
-    pub fn run_naming(&self, pairs: Pairs, named: &[&str], examine: Examine<'_, 'a>) -> Drift {
+    pub fn run_for(&self, aim: Aim<'_>, pairs: Pairs, examine: Examine<'_, 'a>) -> Drift {
         let mut drift = Drift::default();
-        let outcome = self.run_in_modules(pairs, named, &mut drift, examine);
+        let outcome = self.run_in_modules(pairs, aim, &mut drift, examine);
         drift.problems.extend(outcome.err());
         drift
     }
@@ -106,7 +105,7 @@ impl<'a> Analysis<'a> {
     fn run_in_modules(
         &self,
         pairs: Pairs,
-        named: &[&str],
+        aim: Aim<'_>,
         drift: &mut Drift,
         examine: Examine<'_, 'a>,
     ) -> Result<()> {
@@ -141,7 +140,7 @@ impl<'a> Analysis<'a> {
             let pairs: Pairs = if index + 1 == count { pairs } else { Pairs::Configured };
             let home = self.home(schemas, entries.first().map_or(&[], |(_, messages)| messages));
             let outcome = self.tree(&home).and_then(|tree| {
-                self.reading(schemas, &tree).compare(entries, pairs, named, &mut taken, drift, examine)
+                self.reading(schemas, &tree).compare(entries, pairs, aim, &mut taken, drift, examine)
             });
             drift.problems.extend(outcome.err());
         }
@@ -208,7 +207,7 @@ impl<'a> Reading<'_, 'a> {
         &self,
         entries: Vec<Entry<'_, 'a>>,
         pairs: Pairs,
-        named: &[&str],
+        aim: Aim<'_>,
         taken: &mut Taken,
         drift: &mut Drift,
         examine: Examine<'_, 'a>,
@@ -225,8 +224,7 @@ impl<'a> Reading<'_, 'a> {
 
         let Traced { files, transfers, .. } =
             self.trace(&resolved, discovers, Area::all(tree), &mut drift.problems)?;
-        let mut survey = Survey::new(schemas, program, &transfers);
-        survey.named = named;
+        let survey = Survey::new(schemas, program, &transfers, aim);
         let messages: Vec<Result<Declared<'a>>> =
             resolved.iter().map(|pair| pair.message(&survey, tree)).collect();
         for (pair, message) in resolved.iter().zip(&messages) {

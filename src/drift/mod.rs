@@ -32,4 +32,5 @@ pub use self::comparison::{Basis, Carrier, ComparedField, Comparison, Units};
 pub use self::conversion::{AddedTo, Conversion, Copying, Crossing, EnumFault, EnumLoss, Outcome, Verdict};
 pub use self::propose::Proposals;
 pub use self::shape::{Fit, Shape, Shapes};
+pub use self::survey::Aim;
 pub use self::transfer::Direction;

@@ -9,7 +9,7 @@ use super::analysis::{Analysis, Area};
 use super::comparison::{Basis, Carrier, Comparison};
 use super::pair;
 use super::shape::{Fit, Shape, Shapes};
-use super::survey::{Subjects, Survey};
+use super::survey::{Aim, Subjects, Survey};
 use super::transfer::MessageId;
 use crate::golang::typed::{GoType, TypeName};
 use crate::workspace::config::drift::Proposal;
@@ -36,7 +36,7 @@ impl<'a> Analysis<'a> {
         let reading = self.reading(schemas, &tree);
         // A proposal can do without a file that does not parse. `lint` reports it once a pair is there.
         let transfers = reading.trace_among(Area::all(&tree), &mut Vec::new())?.transfers;
-        let survey = Survey::new(schemas, &reading.program, &transfers);
+        let survey = Survey::new(schemas, &reading.program, &transfers, Aim::Report);
 
         let by_name = pair::messages_by_name(schemas.messages());
         let mut found: Vec<Comparison<'a>> = survey.discovered(&tree)?;

@@ -27,8 +27,15 @@ pub(super) struct Survey<'e, 'a> {
     by_message: FxHashMap<MessageId, Vec<&'e Transfer>>,
     /// Those from one message to another, by the two.
     rebuilt: FxHashMap<(MessageId, MessageId), Vec<&'e Transfer>>,
-    /// The struct fields that the user has named.
-    pub named: &'e [&'e str],
+    aim: Aim<'e>,
+}
+
+#[derive(Clone, Copy, Eq, PartialEq)]
+pub enum Aim<'n> {
+    Report,
+    /// An edit that carries the struct fields with these names. They are compared even if they are not exported
+    /// and nothing copies them.
+    Carry(&'n [&'n str]),
 }
 
 /// A struct and a message to compare.
@@ -71,7 +78,12 @@ impl<'a> Candidate<'_, 'a> {
 }
 
 impl<'e, 'a> Survey<'e, 'a> {
-    pub fn new(schemas: Schemas<'a>, program: &'e Program<'e>, transfers: &'e [Transfer]) -> Self {
+    pub fn new(
+        schemas: Schemas<'a>,
+        program: &'e Program<'e>,
+        transfers: &'e [Transfer],
+        aim: Aim<'e>,
+    ) -> Self {
         let messages =
             schemas.messages().map(|(file, message)| (MessageId::of(message), (file, message))).collect();
         let mut survey = Self {
@@ -81,7 +93,7 @@ impl<'e, 'a> Survey<'e, 'a> {
             by_struct: BTreeMap::new(),
             by_message: FxHashMap::default(),
             rebuilt: FxHashMap::default(),
-            named: &[],
+            aim,
         };
         for transfer in transfers {
             if let Owner::Message(source) = transfer.go {
@@ -113,7 +125,7 @@ impl<'e, 'a> Survey<'e, 'a> {
         let mut comparisons: Vec<Comparison<'a>> =
             shown.map(|candidate| self.compare(candidate.subjects())).collect::<Result<_>>()?;
         // A report shows a conversion once. An edit must also see those that only the embedded struct has.
-        if self.named.is_empty() {
+        if self.aim == Aim::Report {
             drop_embedded(&mut comparisons);
         }
         Ok(comparisons)
@@ -143,7 +155,7 @@ impl<'e, 'a> Survey<'e, 'a> {
             }
         }
         // No edit carries a field from one message to another.
-        if self.named.is_empty() {
+        if self.aim == Aim::Report {
             let mut rebuilt: Vec<Candidate<'e, 'a>> = self
                 .rebuilt
                 .iter()
@@ -247,8 +259,9 @@ impl<'e, 'a> Survey<'e, 'a> {
             (copied.contains(name) || ties.iter().any(|(go_field, _)| *go_field == name)) && has_field(name)
         };
         let is_named = |name: &str| {
+            let Aim::Carry(named) = self.aim else { return false };
             let is_exact = |named: &str| fields.fields.iter().any(|field| *field.name == *named);
-            self.named.iter().any(|named| *named == name || (fold_alike(named, name) && !is_exact(named)))
+            named.iter().any(|named| *named == name || (fold_alike(named, name) && !is_exact(named)))
         };
         // A record that is converted through its getters and a constructor has its data in unexported fields.
         let is_private_record: bool = is_discovered

@@ -119,7 +119,8 @@ impl<'p> Frame<'_, 'p> {
 pub fn can_carry_values(program: &Program<'_>, callable: Callable<'_>) -> bool {
     let Function { receiver, signature, .. } = callable.function;
     // One parameter may be variadic.
-    let most_given: usize = if signature.parameters.is_empty() { receiver.iter().count() } else { usize::MAX };
+    let most_given: usize =
+        if signature.parameters.is_empty() { receiver.iter().count() } else { usize::MAX };
     call_can_carry_values(program, callable, most_given)
 }
 

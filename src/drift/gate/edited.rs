@@ -19,7 +19,8 @@ pub(super) fn differ_outside_functions(today: &GoFile, base: &GoFile) -> bool {
 
 /// The functions of `file` that `other` lacks, or writes in another way.
 pub(super) fn functions_unlike<'p>(file: &'p PackageFile, other: &PackageFile) -> Vec<Callable<'p>> {
-    let texts: FxHashSet<&str> = other.syntax.functions.iter().map(|it| other.syntax.text(&it.span)).collect();
+    let texts: FxHashSet<&str> =
+        other.syntax.functions.iter().map(|it| other.syntax.text(&it.span)).collect();
     let unlike = file.syntax.functions.iter().filter(|it| !texts.contains(file.syntax.text(&it.span)));
     unlike.map(|function| Callable { file, function }).collect()
 }

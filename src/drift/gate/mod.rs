@@ -20,7 +20,7 @@ use self::past::{Past, PastPair};
 use self::reach::Reach;
 use super::analysis::{Analysis, Drift, Examine, Traced};
 use super::comparison::Comparison;
-use super::survey::{self, Candidate, Survey};
+use super::survey::{self, Aim, Candidate, Survey};
 use crate::workspace::Base;
 
 impl<'a> Analysis<'a> {
@@ -39,7 +39,7 @@ impl<'a> Analysis<'a> {
 
         let traced: Traced<'_> =
             reading.trace_among(reach.area(&tree, FxHashSet::default()), &mut drift.problems)?;
-        let survey = Survey::new(schemas, &reading.program, &traced.transfers);
+        let survey = Survey::new(schemas, &reading.program, &traced.transfers, Aim::Report);
         let candidates: Vec<Candidate<'_, 'a>> = survey.candidates(&tree)?;
         if candidates.is_empty() && drift.problems.is_empty() {
             return Ok(drift);

@@ -11,7 +11,7 @@ use crate::drift::analysis::{Analysis, Traced};
 use crate::drift::comparison::Comparison;
 use crate::drift::conversion::{Conversion, EnumFault, Excuse, Outcome};
 use crate::drift::schemas::Schemas;
-use crate::drift::survey::{Candidate, Survey};
+use crate::drift::survey::{Aim, Candidate, Survey};
 use crate::drift::transfer::Direction;
 use crate::golang::typed::TypeName;
 use crate::schema::{Field, FullName};
@@ -99,7 +99,7 @@ impl Past {
         let mut problems: Vec<anyhow::Error> = Vec::new();
         let Traced { files, transfers, .. } = reading.trace_among(reach.area(&tree, idle), &mut problems)?;
 
-        let survey = Survey::new(schemas, &reading.program, &transfers);
+        let survey = Survey::new(schemas, &reading.program, &transfers, Aim::Report);
         let mut enums = reading.enums(&files);
         let (mut pairs, mut enum_faults): (Vec<PastPair>, Vec<EnumFault>) = Default::default();
         for candidate in survey.candidates(&tree)? {

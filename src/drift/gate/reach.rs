@@ -44,8 +44,11 @@ impl Reach {
             changed.extend(far_reaching);
             return Ok(Self { changed, folders: None });
         }
-        let folders: FxHashSet<Utf8PathBuf> =
-            if changed.is_empty() { FxHashSet::default() } else { affected_folders(&changed, analysis, base)? };
+        let folders: FxHashSet<Utf8PathBuf> = if changed.is_empty() {
+            FxHashSet::default()
+        } else {
+            affected_folders(&changed, analysis, base)?
+        };
         Ok(Self { changed, folders: Some(folders) })
     }
 
@@ -110,7 +113,8 @@ fn affected_folders(
     let importers = Importers::new(today.workspace.inventory(), &tree);
     let mut folders: FxHashSet<&Utf8Path> = importers.closure(sources);
     edited.retain(|function| !folders.contains(paths::folder_of(path_of(function.file))));
-    let may_call: FxHashSet<&Utf8Path> = importers.closure(edited.iter().map(|it| path_of(it.file)).collect());
+    let may_call: FxHashSet<&Utf8Path> =
+        importers.closure(edited.iter().map(|it| path_of(it.file)).collect());
     let mut files: Vec<&Utf8Path> = tree.files();
     files.retain(|path| may_call.contains(paths::folder_of(path)));
     folders.extend(importers.closure(nearest_users(edited, &reading, &files)));

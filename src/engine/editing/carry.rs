@@ -9,7 +9,7 @@ use crate::base::finding::Finding;
 use crate::base::fix::{FieldFix, FieldName, Fix};
 use crate::base::problem::Problem;
 use crate::base::source::Location;
-use crate::drift::{Analysis, Drift, Pairs};
+use crate::drift::{Aim, Analysis, Drift, Pairs};
 use crate::edit::cure::{Carriage, Request};
 use crate::edit::go::EditedFiles;
 use crate::edit::{fix, numbering};
@@ -43,9 +43,10 @@ impl Editing<'_> {
         let mut request = Request::new(schema, subjects)?;
         let analysis = Analysis { workspace, toolchain: self.toolchain, schema };
         let fields: Vec<&str> = request.field_names();
-        let mut drift: Drift = analysis.run_naming(Pairs::All, &fields, &mut |comparison, program| {
-            request.examine(&comparison, program)
-        });
+        let mut drift: Drift =
+            analysis.run_for(Aim::Carry(&fields), Pairs::All, &mut |comparison, program| {
+                request.examine(&comparison, program)
+            });
         if let Some(problem) = drift.problems.drain(..).next() {
             return Err(problem);
         }
