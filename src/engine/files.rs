@@ -12,8 +12,11 @@ impl Run<'_> {
     pub(super) fn files(&mut self, schema: &Schema) {
         // Test data is often wrong on purpose.
         let root = &self.workspace.root;
-        let files: Vec<&ProtoFile> =
-            schema.files().filter(|file| !inventory::is_test_data(root, file.path())).collect();
+        let files: Vec<&ProtoFile> = schema
+            .files()
+            .chain(schema.damaged_files())
+            .filter(|file| !inventory::is_test_data(root, file.path()))
+            .collect();
         for (rule, check) in
             rules_for(|check| if let Check::File(check) = check { Some(check) } else { None })
         {

@@ -80,18 +80,27 @@ impl<'a> Run<'a> {
 
     /// The steps of `lint`.
     pub fn lint(&mut self, schema: &Schema) {
+        self.lint_schema(schema);
+        self.lint_go(schema);
+    }
+
+    /// The steps of `lint` that read no Go that people write.
+    fn lint_schema(&mut self, schema: &Schema) {
         self.schema(schema);
         self.files(schema);
         if self.has_style {
             self.style(schema);
         }
         self.tool_versions(schema);
+    }
+
+    fn lint_go(&mut self, schema: &Schema) {
         self.drift(schema);
         self.go(schema);
     }
 
     fn schema(&mut self, schema: &Schema) {
-        self.allows.read(schema.files());
+        self.allows.read(schema.files().chain(schema.damaged_files()));
         for (rule, check) in
             rules_for(|check| if let Check::Schema(check) = check { Some(check) } else { None })
         {

@@ -8,6 +8,7 @@ mod human;
 mod json;
 mod line_hash;
 pub mod review;
+mod rule_page;
 mod sarif;
 pub mod table;
 pub mod terminal;
@@ -16,8 +17,9 @@ mod text;
 use anyhow::{Error, Result};
 use camino::Utf8PathBuf;
 
-pub use self::content::Report;
+pub use self::content::{ErrorParts, Report};
 pub use self::human::error as error_text;
+pub use self::rule_page::rule_page;
 use crate::base::finding::Severity;
 
 #[derive(Clone, Copy, Debug, Default, Eq, PartialEq, clap::ValueEnum)]
@@ -57,7 +59,10 @@ impl Report {
     pub fn print(mut self, format: Format, folders: &Folders) -> Result<Verdict> {
         // Several jobs may trip over one file.
         let mut seen = std::collections::HashSet::new();
-        self.problems.retain(|problem| seen.insert(format!("{problem:#}")));
+        self.problems.retain(|problem| {
+            let ErrorParts { message, location, .. } = problem.into();
+            seen.insert((message, location.map(|place| place.span.start)))
+        });
 
         terminal::out(&match format {
             Format::Human if self.is_silent => String::new(),

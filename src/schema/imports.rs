@@ -1,6 +1,7 @@
 //! Finds the file of a checkout that an import means, with or without knowing the import roots.
 
 use std::cmp::Reverse;
+use std::sync::Arc;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use rustc_hash::FxHashMap;
@@ -8,6 +9,10 @@ use rustc_hash::FxHashMap;
 use super::well_known;
 use crate::base::files::Files;
 use crate::base::paths;
+use crate::base::source::Source;
+
+/// Gives the text of an import that is not in the checkout, from the importer's path and the import's name.
+pub type Outside<'a> = &'a (dyn Fn(&Utf8Path, &str) -> Option<Arc<Source>> + Sync);
 
 /// A folder whose files are imported with `prefix` in front of their paths.
 pub struct ImportPrefix {
@@ -24,12 +29,15 @@ pub struct ImportIndex<'a> {
     root_sets: Vec<Vec<&'a Utf8Path>>,
     /// Where `vendor/` is looked into, as no listing has its files.
     vendored: Option<&'a Files>,
+    outside: Option<Outside<'a>>,
 }
 
 /// The file that an import was taken to mean.
 pub struct Imported {
     pub path: Utf8PathBuf,
     pub is_guessed: bool,
+    /// Its text, if it came from outside.
+    pub source: Option<Arc<Source>>,
 }
 
 impl<'a> ImportIndex<'a> {
@@ -47,7 +55,7 @@ impl<'a> ImportIndex<'a> {
             }
         }
         let prefixes = prefixes.into_iter().collect();
-        Self { root, prefixes, by_ending, root_sets: Vec::new(), vendored: None }
+        Self { root, prefixes, by_ending, root_sets: Vec::new(), vendored: None, outside: None }
     }
 
     pub fn with_root_sets(self, root_sets: Vec<Vec<&'a Utf8Path>>) -> Self {
@@ -56,6 +64,10 @@ impl<'a> ImportIndex<'a> {
 
     pub fn with_vendored(self, files: &'a Files) -> Self {
         Self { vendored: Some(files), ..self }
+    }
+
+    pub fn with_outside(self, outside: Option<Outside<'a>>) -> Self {
+        Self { outside, ..self }
     }
 
     /// The nearest file whose path ends in `import`, else the one that it names by a prefix.
@@ -75,9 +87,16 @@ impl<'a> ImportIndex<'a> {
         })
     }
 
-    /// Like `find`, but tries the known roots first, and last the `vendor/` folders above `importer`.
     pub(super) fn resolve(&self, importer: &Utf8Path, import: &str) -> Option<Imported> {
-        let certain = |path: &Utf8Path| Imported { path: path.to_owned(), is_guessed: false };
+        self.in_checkout(importer, import).or_else(|| {
+            let source: Arc<Source> = self.outside?(importer, import)?;
+            Some(Imported { path: source.path.clone(), is_guessed: false, source: Some(source) })
+        })
+    }
+
+    /// Like `find`, but tries the known roots first, and last the `vendor/` folders above `importer`.
+    fn in_checkout(&self, importer: &Utf8Path, import: &str) -> Option<Imported> {
+        let certain = |path: &Utf8Path| Imported { path: path.to_owned(), is_guessed: false, source: None };
         if well_known::is_file(import) {
             return None;
         }
@@ -93,12 +112,12 @@ impl<'a> ImportIndex<'a> {
         }
         if let Some(file) = self.find(importer, import) {
             let is_guessed = has_roots || self.candidates(import).len() > 1;
-            return Some(Imported { path: file.to_owned(), is_guessed });
+            return Some(Imported { path: file.to_owned(), is_guessed, source: None });
         }
         let folders = importer.ancestors().skip(1).take_while(|folder| folder.starts_with(self.root));
         let mut vendored = folders.map(|folder| folder.join("vendor").join(import));
         let path = vendored.find(|file| self.vendored.is_some_and(|files| files.is_file(file)))?;
-        Some(Imported { path, is_guessed: false })
+        Some(certain(&path))
     }
 
     fn candidates(&self, ending: &str) -> &[&'a Utf8Path] {

@@ -9,21 +9,22 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::imports::{ImportIndex, Imported};
 use super::model::{Enum, Import, Message, ProtoFile};
-use super::parser::parse;
+use super::parser::parse_leniently;
 use super::resolve::{Symbols, View};
 use super::surroundings::{Beside, Surroundings};
 use super::type_ref::{FileHead, TypeRef};
 use crate::base::source::Source;
 
 pub struct Schema {
-    /// The project's own files come first, then those that are only imported.
+    /// The project's own files come first, then its damaged ones, then those that are only imported.
     files: Vec<ProtoFile>,
     own_count: usize,
+    damaged_count: usize,
     /// For each own file, whether a tool wrote it.
     is_generated: Vec<bool>,
-    /// Own files that could not be read or parsed.
+    /// Own files that could not be read or parsed, once for each of their problems.
     pub unread: Vec<Utf8PathBuf>,
-    /// Why those are missing from `files`.
+    /// Why those are missing from [`Self::own_files`].
     pub problems: Vec<anyhow::Error>,
 }
 
@@ -47,20 +48,26 @@ impl Schema {
         index: &ImportIndex<'_>,
         read: impl Fn(&Utf8Path) -> Result<Arc<Source>> + Sync,
     ) -> Self {
-        let parse_all = |paths: &[Utf8PathBuf]| -> Vec<Result<ProtoFile>> {
-            paths.par_iter().map(|path| Ok(parse(&read(path)?)?)).collect()
-        };
+        let parsed: Vec<Result<ProtoFile>> =
+            own.par_iter().map(|path| Ok(parse_leniently(&read(path)?))).collect();
+        let mut damaged: Vec<ProtoFile> = Vec::new();
         let (mut files, mut problems, mut unread) = (Vec::with_capacity(own.len()), Vec::new(), Vec::new());
-        for (path, parsed) in own.iter().zip(parse_all(own)) {
+        for (path, parsed) in own.iter().zip(parsed) {
             match parsed {
-                Ok(file) => files.push(file),
+                Ok(file) if file.damage.is_none() => files.push(file),
+                Ok(file) => {
+                    problems.extend(file.damage.errors.iter().cloned().map(Into::into));
+                    unread.resize(problems.len(), path.clone());
+                    damaged.push(file);
+                }
                 Err(problem) => {
                     problems.push(problem);
                     unread.push(path.clone());
                 }
             }
         }
-        let own_count = files.len();
+        let (own_count, damaged_count) = (files.len(), damaged.len());
+        files.append(&mut damaged);
 
         // Each round reads what the files of the round before import.
         let mut seen: FxHashSet<String> = own.iter().map(|path| path.as_str().to_owned()).collect();
@@ -70,17 +77,18 @@ impl Schema {
             imported.par_extend(files[first..].par_iter().map(|file| {
                 file.imports.iter().map(|import| index.resolve(file.path(), &import.name)).collect()
             }));
-            let found = imported[first..].iter().flatten().flatten().map(|import| &import.path);
-            let next: Vec<Utf8PathBuf> =
-                found.filter(|path| seen.insert(path.as_str().to_owned())).cloned().collect();
+            let found = imported[first..].iter().flatten().flatten();
+            let next: Vec<&Imported> = found.filter(|it| seen.insert(it.path.as_str().to_owned())).collect();
+            let sources =
+                next.into_par_iter().filter_map(|it| it.source.clone().or_else(|| read(&it.path).ok()));
             // Someone else's file that does not parse counts as absent.
-            files.extend(parse_all(&next).into_iter().flatten());
+            files.par_extend(sources.map(|source| parse_leniently(&source)).filter(|it| it.damage.is_none()));
         }
         place_imports(&mut files, &imported);
 
         let symbols: Vec<Symbols> = files.par_iter().map(Symbols::new).collect();
         files.par_iter_mut().enumerate().for_each(|(slot, file)| View::new(&symbols, slot).link(file));
-        Self { files, own_count, is_generated: vec![false; own_count], unread, problems }
+        Self { files, own_count, damaged_count, is_generated: vec![false; own_count], unread, problems }
     }
 
     /// Drops the problems of the unread files that `may_be_broken` accepts.
@@ -99,6 +107,14 @@ impl Schema {
         let (paths, problems): (Vec<_>, Vec<_>) = excused.into_iter().unzip();
         self.unread.extend(paths);
         problems
+    }
+
+    /// Counts the damaged files among the own ones, with what could be read of them. No verdict on a change
+    /// may rest on that, as a statement that was passed over would look deleted.
+    pub fn admitting_damaged(mut self) -> Self {
+        self.own_count += std::mem::take(&mut self.damaged_count);
+        self.is_generated.resize(self.own_count, false);
+        self
     }
 
     /// Takes the files that a tool wrote out of [`Self::files`].
@@ -127,6 +143,30 @@ impl Schema {
         &self.files[..self.own_count]
     }
 
+    /// The project's files that have syntax errors. What could be read of them may have other mistakes.
+    pub fn damaged_files(&self) -> &[ProtoFile] {
+        &self.files[self.own_count..][..self.damaged_count]
+    }
+
+    /// Whether one of `problems` is that of the file.
+    pub fn has_problem_in(&self, path: &Utf8Path) -> bool {
+        self.unread.iter().take(self.problems.len()).any(|unread| unread == path)
+    }
+
+    /// `file`, the files that it imports, and those that they pass on with `import public`.
+    pub fn visible_from<'a>(&'a self, file: &'a ProtoFile) -> Vec<&'a ProtoFile> {
+        let (mut visible, mut seen): (Vec<&ProtoFile>, FxHashSet<&Utf8Path>) =
+            (vec![file], FxHashSet::default());
+        let mut pending: Vec<&Import> = file.imports.iter().collect();
+        while let Some(import) = pending.pop() {
+            if let Some(imported) = self.file_of(import).filter(|it| seen.insert(it.path())) {
+                visible.push(imported);
+                pending.extend(imported.imports.iter().filter(|import| import.is_public));
+            }
+        }
+        visible
+    }
+
     /// The project's files, and those that are only imported.
     pub fn all_files(&self) -> &[ProtoFile] {
         &self.files
@@ -138,6 +178,11 @@ impl Schema {
 
     pub fn file_of(&self, import: &Import) -> Option<&ProtoFile> {
         self.files.get(import.slot?)
+    }
+
+    /// The file that declares a type or an extension.
+    pub fn home_of(&self, ty: &TypeRef) -> Option<&ProtoFile> {
+        self.files.get(ty.slot()?)
     }
 
     pub fn message_of(&self, ty: &TypeRef) -> Option<(&ProtoFile, &Message)> {
@@ -166,7 +211,7 @@ fn place_imports(files: &mut [ProtoFile], imported: &[Vec<Option<Imported>>]) {
         files.iter().enumerate().map(|(slot, file)| (file.path().as_str().to_owned(), slot)).collect();
     for (file, found) in files.iter_mut().zip(imported) {
         for (import, found) in file.imports.iter_mut().zip(found) {
-            let Some(Imported { path, is_guessed }) = found else { continue };
+            let Some(Imported { path, is_guessed, .. }) = found else { continue };
             import.slot = slots.get(path.as_str()).copied();
             import.is_guessed = *is_guessed;
         }

@@ -29,14 +29,14 @@ pub mod validation;
 pub mod well_known;
 
 pub use declarations::{Declaration, Element};
-pub use imports::{ImportIndex, ImportPrefix};
+pub use imports::{ImportIndex, ImportPrefix, Outside};
 pub use lexer::{Token, tokens};
 pub use link::{NamedFile, Schema};
 pub use model::*;
 pub use name::{FullName, json_name};
 pub use numbering::{FreeNames, Scopes};
 pub use options::{Entries, Options, Setting, Value};
-pub use parser::parse;
+pub use parser::{parse, parse_leniently};
 pub use scalar::Scalar;
 pub use stability::Stability;
 pub use surroundings::Surroundings;

@@ -11,6 +11,7 @@ use super::name::{FullName, json_name};
 use super::options::Options;
 use super::surroundings::Beside;
 use super::type_ref::{FileHead, TypeRef};
+use crate::base::problem::Problem;
 use crate::base::source::{Location, Source, Span};
 
 pub const MAX_FIELD_NUMBER: i32 = (1 << 29) - 1;
@@ -38,6 +39,7 @@ pub struct ProtoFile {
     pub extends: Vec<Extend>,
     pub services: Vec<Service>,
     pub comments: Vec<Span>,
+    pub damage: Damage,
     /// Where each custom option, such as `(my.option)`, is set.
     pub custom_options: Vec<usize>,
     /// The extensions and messages that options name, as in `(my.option) = { [my.part]: 1 }`.
@@ -131,6 +133,34 @@ fn find_named<'a, T>(
     let is_before = |&index: &usize| items.get(index).is_some_and(|item| name_of(item).as_str() < name);
     let item = items.get(*order.get(order.partition_point(is_before))?)?;
     (name_of(item).as_str() == name).then_some(item)
+}
+
+/// The syntax errors of a file, and what was not read because of them.
+#[derive(Debug, Default)]
+pub struct Damage {
+    pub errors: Vec<Problem>,
+    /// Where each unread statement starts.
+    pub(super) unread: Vec<usize>,
+    /// The types that the unread statements may declare, without their scopes.
+    pub(super) lost_types: Vec<String>,
+    /// An import, the package or the rest of the file is unread.
+    pub(super) may_hide_any_type: bool,
+}
+
+impl Damage {
+    pub fn is_none(&self) -> bool {
+        self.errors.is_empty()
+    }
+
+    /// Whether a declaration may lack a part that is written.
+    pub(super) fn is_in(&self, statement: &Span) -> bool {
+        self.unread.iter().any(|start| statement.contains(start))
+    }
+
+    pub(super) fn may_hide(&self, ty: &TypeRef) -> bool {
+        self.may_hide_any_type
+            || ty.written.split('.').any(|part| self.lost_types.iter().any(|it| it == part))
+    }
 }
 
 #[derive(Debug)]

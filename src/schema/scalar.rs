@@ -22,7 +22,7 @@ pub enum Scalar {
 }
 
 impl Scalar {
-    const ALL: [Self; 15] = [
+    pub const ALL: [Self; 15] = [
         Self::Double,
         Self::Float,
         Self::Int32,
@@ -42,6 +42,11 @@ impl Scalar {
 
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|scalar| scalar.name() == name)
+    }
+
+    /// Of a map.
+    pub fn can_be_key(self) -> bool {
+        !matches!(self, Self::Double | Self::Float | Self::Bytes)
     }
 
     pub fn name(self) -> &'static str {

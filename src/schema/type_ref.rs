@@ -65,9 +65,14 @@ impl TypeRef {
         self.scalar().is_some()
     }
 
+    /// Whether it takes a file that is not at hand.
+    pub fn is_absent(&self) -> bool {
+        !self.is_scalar() && self.slot().is_none()
+    }
+
     /// Whether no file at hand defines it, and no absent one can.
     pub fn is_undefined(&self) -> bool {
-        !self.is_scalar() && self.slot().is_none() && self.imports.is_empty()
+        self.is_absent() && self.imports.is_empty()
     }
 
     pub(super) fn slot(&self) -> Option<usize> {

@@ -27,6 +27,7 @@ mod lint;
 mod mangled;
 mod non_go;
 mod only_new;
+mod recovery;
 mod rename;
 mod retire;
 mod staleness;

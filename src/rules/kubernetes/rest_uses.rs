@@ -20,7 +20,7 @@ pub enum Stage {
 /// The uses of REST types that are at `stage`.
 pub fn findings(schema: &Schema, stage: Stage) -> Vec<Finding> {
     let mut findings: Vec<Finding> = Vec::new();
-    for file in schema.files().filter(|file| uses_rest_types(file)) {
+    for file in schema.files().chain(schema.damaged_files()).filter(|file| uses_rest_types(file)) {
         let uses = Uses { schema, file, stage, generator: Generator::of(file), scopes: Scopes::of(file) };
         let note: String = already_broken(file).unwrap_or_default();
         let in_messages = file.messages.iter().flat_map(|message| uses.in_message(message));

@@ -14,7 +14,10 @@ impl Schema {
         let mut mistakes = Mistakes { schema: self, file, findings: Vec::new() };
         mistakes.check_names();
         mistakes.check_numbers();
-        mistakes.check_labels();
+        // The statement that did not parse may be `syntax`, which decides the labels.
+        if file.damage.is_none() || file.syntax_statement.is_some() {
+            mistakes.check_labels();
+        }
         mistakes.check_types();
         mistakes.findings
     }

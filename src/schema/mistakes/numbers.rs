@@ -35,7 +35,8 @@ impl Mistakes<'_> {
         for message in &file.messages {
             self.field_numbers(message);
         }
-        for declared in &file.enums {
+        // The statement that did not parse may be the first value, or `option allow_alias`.
+        for declared in file.enums.iter().filter(|declared| !file.damage.is_in(&declared.statement)) {
             self.value_numbers(declared);
         }
         let mut extensions: FxHashMap<(&FullName, i32), &str> = FxHashMap::default();
@@ -78,7 +79,7 @@ impl Mistakes<'_> {
         if KEPT_BY_PROTOBUF.contains(&field.number) {
             return self.wrong_number(field, IS_KEPT_BY_PROTOBUF);
         }
-        let Some((_, extended)) = self.schema.message_of(&extend.extendee) else { return };
+        let Some((home, extended)) = self.schema.message_of(&extend.extendee) else { return };
         // In a message set `max` is a higher number.
         let is_accepted = extended.options.is_true("message_set_wire_format")
             || extended.extension_ranges.iter().any(|range| range.contains(&field.number));
@@ -87,7 +88,7 @@ impl Mistakes<'_> {
             .imports
             .iter()
             .all(|&index| self.file.imports.get(index).is_some_and(|it| !it.is_guessed));
-        if !is_accepted && is_certain {
+        if !is_accepted && is_certain && !home.damage.is_in(&extended.statement) {
             let fact = format!("`{}` accepts no extension numbered {}", extended.name, field.number);
             self.add(
                 &field.full_name,

@@ -13,7 +13,9 @@ impl Mistakes<'_> {
         let file = self.file;
         for (_, field) in file.fields() {
             self.must_be_defined(&field.full_name, &field.ty);
-            if let Some(key) = field.map_key.as_ref().filter(|key| !can_be_key(key)) {
+            if let Some(key) =
+                field.map_key.as_ref().filter(|key| !key.scalar().is_some_and(Scalar::can_be_key))
+            {
                 let fact = format!("`{}` cannot be the key of a map", key.written);
                 self.add(&field.full_name, &key.span, fact, "use an integer, `bool` or `string`");
             }
@@ -54,7 +56,8 @@ impl Mistakes<'_> {
     }
 
     fn must_be_defined(&mut self, user: &FullName, ty: &TypeRef) {
-        if ty.is_undefined() {
+        let is_hidden = || self.schema.visible_from(self.file).iter().any(|file| file.damage.may_hide(ty));
+        if ty.is_undefined() && !is_hidden() {
             self.add(user, &ty.span, format!("`{}` is not defined", ty.written), &self.cure_for(ty));
         }
     }
@@ -77,8 +80,4 @@ impl Mistakes<'_> {
         names::did_you_mean(ty.name.last(), near.filter(|name| *name != ty.written))
             .unwrap_or_else(|| IMPORT_IT.to_owned())
     }
-}
-
-fn can_be_key(ty: &TypeRef) -> bool {
-    ty.scalar().is_some_and(|scalar| !matches!(scalar, Scalar::Double | Scalar::Float | Scalar::Bytes))
 }

@@ -16,9 +16,12 @@ pub type Parsed<T> = Result<T, Problem>;
 const HASH: &str = "#";
 
 pub struct Cursor<'a> {
-    source: &'a Arc<Source>,
-    tokens: Vec<(Token, Span)>,
-    next: usize,
+    pub source: &'a Arc<Source>,
+    pub tokens: Vec<(Token, Span)>,
+    /// An index into `tokens`.
+    pub next: usize,
+    /// Whether `tokens` ends before the file does.
+    pub is_cut_short: bool,
     pub custom_options: Vec<usize>,
     pub option_names: Vec<TypeRef>,
 }
@@ -27,21 +30,23 @@ impl<'a> Cursor<'a> {
     /// Also returns the comments, which the cursor passes over.
     pub fn new(source: &'a Arc<Source>) -> (Self, Vec<Span>) {
         let (mut code, mut comments) = (Vec::new(), Vec::new());
+        let (mut invalid, mut is_cut_short): (usize, bool) = (0, false);
         for (token, span) in tokens(&source.text) {
-            let is_fatal = token == Token::Invalid && source.slice(&span) != HASH;
+            if token == Token::Invalid && source.slice(&span) != HASH {
+                invalid += 1;
+                // Looking for the end of each string or comment that has none would be quadratic.
+                is_cut_short = invalid == limits::SYNTAX_MISTAKES || source.slice(&span).starts_with("/*");
+            }
             match token {
                 Token::Comment => comments.push(span),
                 _ => code.push((token, span)),
             }
-            // Nothing can parse past it, and looking for each comment's end would be quadratic.
-            if is_fatal {
+            if is_cut_short {
                 break;
             }
         }
-        (
-            Self { source, tokens: code, next: 0, custom_options: Vec::new(), option_names: Vec::new() },
-            comments,
-        )
+        let (custom_options, option_names) = (Vec::new(), Vec::new());
+        (Self { source, tokens: code, next: 0, is_cut_short, custom_options, option_names }, comments)
     }
 
     /// The text of the token `ahead` places on; empty past the end of the file.

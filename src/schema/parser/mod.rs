@@ -2,11 +2,13 @@
 
 mod cursor;
 mod lists;
+mod recovery;
 
 use std::borrow::Cow;
 use std::sync::Arc;
 
 use self::cursor::{Cursor, Parsed};
+use self::recovery::Recovery;
 use super::model::*;
 use super::name::FullName;
 use super::options::Options;
@@ -14,7 +16,17 @@ use super::type_ref::TypeRef;
 use crate::base::problem::Problem;
 use crate::base::source::{Source, Span};
 
+/// Fails with the first syntax error.
 pub fn parse(source: &Arc<Source>) -> Result<ProtoFile, Problem> {
+    let file: ProtoFile = parse_leniently(source);
+    match file.damage.errors.first() {
+        Some(error) => Err(error.clone()),
+        None => Ok(file),
+    }
+}
+
+/// Leaves out each statement that does not parse. The file's `damage` says which.
+pub fn parse_leniently(source: &Arc<Source>) -> ProtoFile {
     let (cursor, comments) = Cursor::new(source);
     let file = ProtoFile {
         source: Arc::clone(source),
@@ -29,18 +41,19 @@ pub fn parse(source: &Arc<Source>) -> Result<ProtoFile, Problem> {
         extends: Vec::new(),
         services: Vec::new(),
         comments,
+        damage: Damage::default(),
         custom_options: Vec::new(),
         option_names: Vec::new(),
         messages_by_name: Vec::new(),
         enums_by_name: Vec::new(),
         surroundings: Default::default(),
     };
-    let mut parser = Parser { cursor, file, depth: 0 };
+    let mut parser = Parser { recovery: Recovery::new(&cursor), cursor, file, depth: 0 };
     while parser.cursor.kind().is_some() {
-        parser.top_level_statement()?;
+        parser.statement(Parser::top_level_statement);
     }
     let Cursor { custom_options, option_names, .. } = parser.cursor;
-    Ok(in_package(ProtoFile { custom_options, option_names, ..parser.file }))
+    in_package(ProtoFile { custom_options, option_names, damage: parser.recovery.damage, ..parser.file })
 }
 
 /// The package statement may come last, so names get their package once all is read.
@@ -76,9 +89,18 @@ struct Parser<'a> {
     cursor: Cursor<'a>,
     file: ProtoFile,
     depth: usize,
+    recovery: Recovery,
 }
 
 impl Parser<'_> {
+    /// Reads one statement with `read`, or passes over it.
+    fn statement(&mut self, read: impl FnOnce(&mut Self) -> Parsed<()>) {
+        let first: usize = self.cursor.next;
+        if let Err(error) = read(self) {
+            self.recovery.pass_over(&mut self.cursor, first, error);
+        }
+    }
+
     fn top_level_statement(&mut self) -> Parsed<()> {
         let start = self.cursor.start();
         match self.cursor.peek(0) {
@@ -133,23 +155,30 @@ impl Parser<'_> {
         }
     }
 
-    /// Reads the `;` of the statement that began at `start`.
+    /// Reads the `;` of the statement that began at `start`. One that lacks only that still counts.
     fn finish(&mut self, start: usize) -> Parsed<Span> {
-        self.cursor.expect(";")?;
+        if let Err(error) = self.cursor.expect(";") {
+            if !self.cursor.is_past_statement() {
+                return Err(error);
+            }
+            self.recovery.report(&mut self.cursor, error);
+        }
         Ok(start..self.cursor.end())
     }
 
     fn block(&mut self, mut statement: impl FnMut(&mut Self) -> Parsed<()>) -> Parsed<Span> {
         let start = self.cursor.start();
         self.cursor.expect("{")?;
+        self.cursor.check_depth(self.depth + 1)?;
         self.depth += 1;
-        self.cursor.check_depth(self.depth)?;
-        while self.cursor.kind().is_some() && self.cursor.peek(0) != "}" {
+        loop {
+            if self.recovery.ends_unclosed_block(&mut self.cursor, start) || self.cursor.eat("}") {
+                break;
+            }
             if !self.cursor.eat(";") {
-                statement(self)?;
+                self.statement(&mut statement);
             }
         }
-        self.cursor.expect("}")?;
         self.depth -= 1;
         Ok(start..self.cursor.end())
     }
@@ -242,7 +271,7 @@ impl Parser<'_> {
         if is_group {
             self.message(scope.join(&ty.written), ty.span.clone(), start)?;
         } else {
-            self.cursor.expect(";")?;
+            self.finish(start)?;
         }
         let (full_name, statement) = (scope.join(&name), start..self.cursor.end());
         Ok(Field {
