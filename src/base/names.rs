@@ -14,6 +14,27 @@ pub fn fold_alike(one: &str, other: &str) -> bool {
     one.eq(other)
 }
 
+/// How well a name matches what someone has typed of it, from the best to the worst.
+#[derive(Clone, Copy, Eq, Ord, PartialEq, PartialOrd)]
+pub enum Likeness {
+    Start,
+    StartInOtherCase,
+    Part,
+    /// Its letters are there, in order.
+    Scattered,
+}
+
+pub fn likeness(typed: &str, name: &str) -> Option<Likeness> {
+    let (wanted, known): (String, String) = (folded(typed), folded(name));
+    let mut letters = known.chars();
+    match known.find(&wanted) {
+        Some(0) if name.starts_with(typed) => Some(Likeness::Start),
+        Some(0) => Some(Likeness::StartInOtherCase),
+        Some(_) => Some(Likeness::Part),
+        None => wanted.chars().all(|letter| letters.any(|own| own == letter)).then_some(Likeness::Scattered),
+    }
+}
+
 /// Up to `most` of `known`, the nearest to `wanted` first.
 pub fn nearest<T: AsRef<str>>(wanted: &str, known: impl IntoIterator<Item = T>, most: usize) -> Vec<T> {
     let mut known: Vec<T> = known.into_iter().collect();

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::lexer::{Token, tokens};
 use super::model::{Field, ProtoFile};
 use super::name::FullName;
 use super::options::Options;
@@ -62,11 +63,42 @@ pub struct Declaration<'a> {
 
 impl Declaration<'_> {
     pub fn subject(&self) -> Subject {
-        Subject::from(&FullName::inside(self.owner, self.name))
+        Subject::from(&self.full_name())
     }
 
     pub fn at_name(&self) -> Location {
         self.file.at(self.name_span)
+    }
+
+    /// Its statement on one line, without its block: `string owner = 2;`, `message Job`.
+    pub fn signature(&self) -> String {
+        let statement: &str = self.file.source.slice(self.statement);
+        let has_block: bool = statement.ends_with('}');
+        let (mut signature, mut end) = (String::new(), 0);
+        for (_, span) in tokens(statement).filter(|(token, _)| *token != Token::Comment) {
+            if has_block && &statement[span.clone()] == "{" {
+                break;
+            }
+            signature.extend([if span.start > end { " " } else { "" }, &statement[span.clone()]]);
+            end = span.end;
+        }
+        signature
+    }
+
+    /// The comment above it, else the one beside it, without the marks.
+    pub fn documentation(&self) -> String {
+        let ProtoFile { source, comments, .. } = self.file;
+        let mut lines: Vec<&str> = self.file.leading_comment(self.statement.start).collect();
+        if lines.is_empty()
+            && let Some(beside) = source.comment_beside(comments, self.statement.end)
+        {
+            lines.extend(comment_lines(source.slice(beside)));
+        }
+        lines.join("\n").trim().to_owned()
+    }
+
+    pub fn full_name(&self) -> FullName {
+        FullName::inside(self.owner, self.name)
     }
 
     /// From its first word to its name.

@@ -3,20 +3,24 @@
 //! file to be present.
 
 mod comments;
+pub mod completion;
 mod declarations;
 pub mod descriptor;
 pub mod diff;
 mod features;
+pub mod highlights;
 pub mod history;
 mod imports;
 mod lexer;
 mod link;
 mod meaning;
+mod mentions;
 mod mistakes;
 mod model;
 mod name;
 mod numbering;
 mod options;
+pub mod outline;
 mod package_graph;
 mod parser;
 mod resolve;
@@ -32,6 +36,7 @@ pub use declarations::{Declaration, Element};
 pub use imports::{ImportIndex, ImportPrefix, Outside};
 pub use lexer::{Token, tokens};
 pub use link::{NamedFile, Schema};
+pub use mentions::Mention;
 pub use model::*;
 pub use name::{FullName, json_name};
 pub use numbering::{FreeNames, Scopes};

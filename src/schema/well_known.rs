@@ -68,6 +68,15 @@ pub fn is_file(import: &str) -> bool {
     FILES.iter().chain(&META_FILES).any(|(file, _)| *file == import)
 }
 
+/// Each type by its full name, with the file to import for it.
+pub fn types() -> impl Iterator<Item = (String, &'static str)> {
+    FILES.iter().flat_map(|(file, types)| types.iter().map(move |name| (format!("{PACKAGE}.{name}"), *file)))
+}
+
+pub fn files() -> impl Iterator<Item = &'static str> {
+    FILES.iter().chain(&META_FILES).map(|(file, _)| *file)
+}
+
 /// The file to import for the type with this full name.
 pub fn file_of(name: &str) -> Option<&'static str> {
     let outermost = in_package(name)?.split('.').next()?;

@@ -76,7 +76,7 @@ impl Inventory {
         &self.in_submodules
     }
 
-    pub(super) fn files(&self) -> impl Iterator<Item = &Utf8PathBuf> {
+    pub fn files(&self) -> impl Iterator<Item = &Utf8PathBuf> {
         let lists = [
             &self.generated,
             &self.go_files,

@@ -10,6 +10,7 @@ mod foreign;
 pub mod generated;
 mod go_imports;
 mod go_tree;
+mod import_names;
 pub mod inventory;
 mod patterns;
 mod preset;
@@ -33,6 +34,7 @@ pub use self::foreign::ForeignSchema;
 use self::generated::Index;
 pub use self::go_imports::{GoImports, Lookup};
 pub use self::go_tree::{GoTree, Tests};
+pub use self::import_names::ImportNames;
 use self::inventory::Inventory;
 pub use self::patterns::Patterns;
 use self::preset::Preset;
@@ -85,6 +87,23 @@ impl Workspace {
             Some(file) => Files::of_checkout(paths::folder_of(&file)).source(&file)?,
             None => Source::new(top_of_checkout(here)?.join(config::FILE_NAME), String::new()),
         };
+        Self::configured_by(config_source)
+    }
+
+    /// As if `root` had no configuration file.
+    pub fn unconfigured(root: &Utf8Path) -> Result<Self> {
+        Self::configured_by(Source::new(root.join(config::FILE_NAME), String::new()))
+    }
+
+    /// The root that [`Self::find`] gives, if a configuration, git or a `go.mod` marks one.
+    pub fn marked_root(here: &Utf8Path) -> Option<&Utf8Path> {
+        let configured = up_to_repository_root(here).find(|folder| folder.join(config::FILE_NAME).is_file());
+        let is_marked =
+            |top: &&Utf8Path| *top != here || [".git", "go.mod"].iter().any(|it| top.join(it).exists());
+        configured.or_else(|| top_of_checkout(here).ok().filter(is_marked))
+    }
+
+    fn configured_by(config_source: Arc<Source>) -> Result<Self> {
         let root = paths::folder_of(&config_source.path).to_owned();
         let config = Config::parse(&config_source)?;
         let exclude = Patterns::new(&root, &config.exclude)?;
