@@ -14,3 +14,5 @@ pub mod rename;
 pub mod retire;
 pub mod subject;
 pub mod uses;
+
+pub use self::proto::import_edit;

@@ -5,6 +5,7 @@ use std::cell::OnceCell;
 use anyhow::{Context, Result};
 
 use crate::base::change::FileChange;
+use crate::base::fix::TextEdit;
 use crate::base::paths;
 use crate::base::problem::Problem;
 use crate::base::source::{Source, Span};
@@ -238,6 +239,13 @@ impl<'a> Editor<'a> {
             .min_by_key(|indent| indent.len())
             .unwrap_or("  ")
     }
+}
+
+/// The edit that adds an import, also to a file that does not parse. `None` if it has that import.
+pub fn import_edit(file: &ProtoFile, name: &str) -> Option<TextEdit> {
+    let mut editor = Editor::new(file);
+    editor.add_import(name);
+    editor.edits.pop().map(|(span, text)| TextEdit::new(span, text))
 }
 
 pub fn commented(line: &str) -> String {

@@ -3,6 +3,7 @@
 
 mod adoption;
 mod allows;
+pub mod assist;
 mod baseline;
 mod breaking;
 pub mod catalogue;

@@ -15,6 +15,7 @@ use crate::base::scratch::Scratch;
 /// Lists the other files of an entry, with their checksums.
 const SEAL: &str = "contents";
 
+#[derive(Clone)]
 pub struct Cache {
     /// `None` on an account without a home folder.
     root: Option<Utf8PathBuf>,

@@ -232,6 +232,18 @@ pub fn list_files(folder: &Utf8Path, arguments: &[&str]) -> Result<Vec<u8>, Fail
     Ok(process::run_as_given(command.args(arguments), Vec::new(), limits::TOOL_TIME)?.stdout)
 }
 
+/// The files that git changes when HEAD or the default branch moves. Without git there are none.
+pub fn branch_files(folder: &Utf8Path) -> Vec<Utf8PathBuf> {
+    let names =
+        ["HEAD", "logs/HEAD", "refs/heads", "refs/remotes/origin", "FETCH_HEAD", "packed-refs", "reftable"];
+    let mut command = git_in(folder, &["rev-parse"]);
+    command.args(names.into_iter().flat_map(|name| ["--git-path", name]));
+    let Ok(answer) = process::run_as_given(&mut command, Vec::new(), limits::TOOL_TIME) else {
+        return Vec::new();
+    };
+    String::from_utf8_lossy(&answer.stdout).lines().map(|path| folder.join(path)).collect()
+}
+
 /// Those of `paths`, all below `folder`, that git ignores and does not track. Without git there are none.
 pub fn ignored(folder: &Utf8Path, paths: &[&Utf8Path]) -> HashSet<Utf8PathBuf> {
     if paths.is_empty() {

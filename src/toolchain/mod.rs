@@ -28,7 +28,7 @@ pub use protoc::ProtocPin;
 pub use version::{CompilerVersion, Release};
 
 /// Hears what the toolchain is busy with.
-pub trait Progress: Sync {
+pub trait Progress: Send + Sync {
     fn step(&self, text: &str);
     /// `total` is `None` when the server does not say.
     fn transferred(&self, bytes: u64, total: Option<u64>);

@@ -9,7 +9,7 @@ mod sought;
 use std::fmt;
 
 use anyhow::{Error, Result};
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 use serde::Serialize;
 
 use self::sought::Sought;
@@ -18,6 +18,8 @@ use super::reach::Reach;
 use crate::base::names;
 use crate::base::source::Location;
 use crate::golang;
+use crate::golang::syntax::Extent;
+use crate::golang::typed::Locator;
 use crate::schema::{Declaration, Element, Schema};
 use crate::toolchain::Toolchain;
 use crate::workspace::{GoTree, Tests, Workspace};
@@ -97,6 +99,22 @@ pub fn find(
     }
     found.uses.sort_by(|one, other| one.location.path().cmp(other.location.path()));
     Ok(found)
+}
+
+/// The uses in one Go file, which may be half typed.
+pub fn in_file(
+    workspace: &Workspace,
+    toolchain: &Toolchain,
+    schema: &Schema,
+    targets: &[Target<'_>],
+    path: &Utf8Path,
+) -> Result<Vec<Use>> {
+    let Some(first) = targets.first() else { return Ok(Vec::new()) };
+    let tree = GoTree::new(workspace, first.file.path(), toolchain, Tests::Included)?;
+    let sought = Sought::new(workspace, schema, targets, &tree)?;
+    let program = tree.program(schema);
+    let file = program.adopt(tree.parse(tree.read(path)?, Extent::Whole));
+    Ok(mentions::in_file(&program, file, &sought))
 }
 
 impl Found {

@@ -6,7 +6,7 @@ use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::Editing;
-use crate::base::change::Change;
+use crate::base::change::{Change, FileChange};
 use crate::base::{names, paths};
 use crate::golang::GoMod;
 use crate::toolchain::GoError;
@@ -37,14 +37,14 @@ impl Editing<'_> {
             self.toolchain
                 .progress
                 .step(&format!("building {count} to check the edit (--no-verify skips this)"));
-            let after = self.toolchain.go_build(&go_mod, &files, change)?;
+            let after = self.toolchain.go_build(&go_mod, &files, &self.with_unsaved(change))?;
             let step = |command: &String| format!("next, run `{command}` beside {}", paths::shown(&go_mod));
             verified.next_steps.extend(after.commands.iter().map(step));
             if after.errors.is_empty() {
                 continue;
             }
             // An edit moves lines, so an error is known again by its file and its text.
-            let before = self.toolchain.go_build(&go_mod, &files, &Change::default())?;
+            let before = self.toolchain.go_build(&go_mod, &files, &self.with_unsaved(&Change::default()))?;
             let known: HashSet<(Option<&Utf8Path>, &String)> =
                 before.errors.iter().map(|error| (error.path(), &error.message)).collect();
             let (older, new): (Vec<GoError>, Vec<GoError>) =
@@ -53,6 +53,16 @@ impl Editing<'_> {
             verified.older_errors.extend(older);
         }
         Ok(verified)
+    }
+
+    /// Go reads the disk, so it must be shown an editor's buffers too.
+    fn with_unsaved(&self, change: &Change) -> Change {
+        let files = &self.workspace.files;
+        let laid =
+            files.laid_below(paths::repository_root(&self.workspace.root).unwrap_or(&self.workspace.root));
+        let others = laid.filter(|path| change.files().iter().all(|file| file.path != *path));
+        let unsaved = others.map(|path| FileChange { old: None, new: files.bytes(&path).ok(), path });
+        unsaved.chain(change.clone()).collect()
     }
 
     /// By the path of their `go.mod`.

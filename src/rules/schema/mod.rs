@@ -3,6 +3,7 @@
 mod invalid;
 mod unformatted;
 
+pub use self::invalid::RULE as INVALID;
 use super::Rule;
 use crate::base::change::FileChange;
 use crate::base::finding::Finding;
