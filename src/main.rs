@@ -8,6 +8,7 @@ mod engine;
 mod generate;
 mod golang;
 mod kubernetes;
+mod lsp;
 mod report;
 mod rules;
 mod schema;

@@ -1,6 +1,7 @@
 //! What every command starts from: the workspace and the toolchain.
 
 use anyhow::{Context as _, Result, bail};
+use camino::Utf8PathBuf;
 
 use super::Global;
 use crate::base::paths;
@@ -18,12 +19,7 @@ pub struct Context {
 
 impl Context {
     pub fn new(global: &Global) -> Result<Self> {
-        if let Some(directory) = &global.directory {
-            std::env::set_current_dir(directory).with_context(|| {
-                Problem::new(format!("cannot enter {directory}")).help("check the folder given to -C")
-            })?;
-        }
-        let here = paths::working_folder()?;
+        let here: Utf8PathBuf = enter_directory(global)?;
         Ok(Self {
             workspace: Workspace::find(&here, global.config.as_deref())?,
             toolchain: Toolchain {
@@ -70,4 +66,14 @@ impl Context {
         }
         Ok(())
     }
+}
+
+/// Follows `-C`, and returns the working folder.
+pub fn enter_directory(global: &Global) -> Result<Utf8PathBuf> {
+    if let Some(directory) = &global.directory {
+        std::env::set_current_dir(directory).with_context(|| {
+            Problem::new(format!("cannot enter {directory}")).help("check the folder given to -C")
+        })?;
+    }
+    paths::working_folder()
 }

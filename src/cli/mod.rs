@@ -14,6 +14,7 @@ mod format;
 mod generate;
 mod init;
 mod lint;
+mod lsp;
 mod options;
 mod protoc;
 mod rename;
@@ -83,6 +84,8 @@ enum Command {
     Init(init::Args),
     /// Say why a rule exists and how to satisfy it, or list the rules
     Explain(explain::Args),
+    /// Serve an editor over the Language Server Protocol, for .proto files and Go
+    Lsp(lsp::Args),
     /// Install or locate the pinned protoc
     #[command(subcommand)]
     Protoc(protoc::Command),
@@ -137,6 +140,7 @@ fn run(Cli { command, global }: Cli) -> Result<Verdict> {
         Command::Uses(args) => uses::run(&args, &Context::new(&global)?),
         Command::Init(args) => init::run(&args, &Context::new(&global)?).map(clean),
         Command::Protoc(command) => protoc::run(&command, &Context::new(&global)?).map(clean),
+        Command::Lsp(args) => lsp::run(&args, &global),
         Command::Explain(args) => explain::run(&args).map(clean),
         Command::Completions(args) => completions::run(&args).map(clean),
     }

@@ -7,8 +7,7 @@ use std::path::{Path, PathBuf};
 use crate::support::REPOSITORY;
 
 /// A folder may import only those after it.
-const LAYERS: &str =
-    "cli report engine rules generate edit drift targets workspace kubernetes toolchain golang schema base";
+const LAYERS: &str = "cli lsp report engine rules generate edit drift targets workspace kubernetes toolchain golang schema base";
 
 fn sources(folder: &str) -> Vec<(PathBuf, String)> {
     let walk = ignore::Walk::new(Path::new(REPOSITORY).join("src").join(folder));

@@ -11,6 +11,7 @@ mod discovery;
 mod docs;
 mod download;
 mod drift;
+mod editor;
 mod engine;
 mod evolution_properties;
 mod faults;

@@ -10,7 +10,7 @@ const JUNK: &str = "|{|}|(|)|[|]|<|>|;|=|,|.|\"|'|`|\\|/*|*/|//|\n|\r\n|é|\u{fe
                     \nfunc (a) B[|\n<<<<<<< ";
 
 /// `text` with a few runs of characters replaced by junk, or by a piece of itself.
-fn mangled(text: &'static str) -> impl Strategy<Value = String> {
+pub fn mangled(text: &'static str) -> impl Strategy<Value = String> {
     let junk = select(JUNK.split('|').collect::<Vec<_>>());
     prop::collection::vec((any::<Index>(), 0..8usize, junk, any::<Option<Index>>()), 1..4).prop_map(
         move |edits| {

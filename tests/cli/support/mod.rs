@@ -1,5 +1,6 @@
 //! A project in a temporary folder, and runs of the binary in it.
 
+pub mod editor;
 mod edits;
 pub mod plugin;
 pub mod server;
