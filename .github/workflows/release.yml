@@ -34,8 +34,18 @@ jobs:
           name: ${{ matrix.target }}
           path: target/dist/*
 
+  extension:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v5
+      - run: hack/package-vscode
+      - uses: actions/upload-artifact@v4
+        with:
+          name: vscode
+          path: target/dist/*
+
   publish:
-    needs: build
+    needs: [build, extension]
     runs-on: ubuntu-latest
     permissions:
       contents: write
