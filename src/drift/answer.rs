@@ -63,7 +63,7 @@ impl Answer {
     }
 
     /// Whether it is code that names the field, which no other answer can better.
-    pub(super) fn is_seen(&self) -> bool {
+    pub(super) fn is_named_in_code(&self) -> bool {
         matches!(self, Self::Yes(_, Actor::Code))
     }
 
@@ -71,7 +71,7 @@ impl Answer {
         match self {
             Self::No => 0,
             Self::Unknown(_) => 1,
-            Self::Yes(..) => 2 + u8::from(self.is_seen()),
+            Self::Yes(..) => 2 + u8::from(self.is_named_in_code()),
         }
     }
 

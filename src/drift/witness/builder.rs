@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::fan::Cargo;
+use super::by_type::PossibleTypes;
 use super::graph::{Access, AccessKind, Graph, Node, Port, Slot};
 use crate::base::names::folded;
 use crate::base::source::Span;
@@ -134,7 +134,7 @@ impl<'p> Builder<'_, 'p> {
     /// After `Draft(job)` the fields are those of `Draft`, which a search for one of `Job` does not know.
     fn cast(&mut self, value: OpId) -> Option<Node> {
         let node: Node = self.value(value)?;
-        let [from, to] = [value, self.op].map(|op| Cargo::of(self.index.program, &self.body[op].ty));
+        let [from, to] = [value, self.op].map(|op| PossibleTypes::of(self.index.program, &self.body[op].ty));
         if from.differs_from(&to) {
             self.graph.exposed.insert(node);
         }

@@ -71,7 +71,7 @@ impl<'p> Builder<'_, 'p> {
             call.taken.extend(self.filled_by_callee(*argument).map(|node| (port, node)));
         }
         for argument in &written.arguments {
-            self.hand_on(*argument, &call.given, &results);
+            self.connect_callback(*argument, &call.given, &results);
         }
         self.graph.calls.push(call);
         results
@@ -95,7 +95,7 @@ impl<'p> Builder<'_, 'p> {
     }
 
     /// In `Map(list, convert)`, `convert` is taken to get the other arguments, and to give the results.
-    fn hand_on(&mut self, argument: OpId, given: &[(Port, Node)], results: &[Node]) {
+    fn connect_callback(&mut self, argument: OpId, given: &[(Port, Node)], results: &[Node]) {
         let function: OpId = self.origin(argument);
         match self.body[function].kind {
             OpKind::Closure(routine) => {

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use elsa::FrozenVec;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::fan::{Cargo, Fan};
+use super::by_type::{ByType, PossibleTypes};
 use super::graph::{Access, AccessKind, Edge, Graph, Node, Port, Slot, Target, Way};
 use crate::base::source::Location;
 use crate::golang::ir::{Body, Field, Index, OpId, Owner};
@@ -33,7 +33,7 @@ enum Spelling {
 /// Where a search comes out when it leaves a function through one port.
 pub(super) struct Callers {
     /// Each call, with the caller's node for that port.
-    pub nodes: Fan<(Item, Node)>,
+    pub nodes: ByType<(Item, Node)>,
     pub is_called: bool,
     /// The function is also taken as a value, so it may have other callers.
     pub is_used_as_value: bool,
@@ -43,11 +43,11 @@ pub(super) struct Code<'p> {
     pub index: Index<'p>,
     graphs: FrozenVec<Box<Graph<'p>>>,
     ids: RefCell<FxHashMap<UnitId, GraphId>>,
-    edges: Memo<(GraphId, Node, Way), Fan<Edge>>,
+    edges: Memo<(GraphId, Node, Way), ByType<Edge>>,
     accesses: Memo<(Spelling, Way), FxHashMap<Slot, Rc<[Item]>>>,
-    shared: Memo<(Slot, Way), Fan<Item>>,
+    accesses_anywhere: Memo<(Slot, Way), ByType<Item>>,
     callers: Memo<(UnitId, Port, Way), Callers>,
-    receivers: Memo<(UnitId, OpId), Fan<Callable<'p>>>,
+    receivers: Memo<(UnitId, OpId), ByType<Callable<'p>>>,
 }
 
 struct Memo<K, V>(RefCell<FxHashMap<K, Rc<V>>>);
@@ -62,12 +62,12 @@ impl<'p> std::ops::Index<GraphId> for Code<'p> {
 
 impl<'p> Code<'p> {
     pub fn new(index: Index<'p>) -> Self {
-        let (graphs, ids, edges, accesses, shared, callers, receivers) = Default::default();
-        Self { index, graphs, ids, edges, accesses, shared, callers, receivers }
+        let (graphs, ids, edges, accesses, accesses_anywhere, callers, receivers) = Default::default();
+        Self { index, graphs, ids, edges, accesses, accesses_anywhere, callers, receivers }
     }
 
     /// False for a field of another module's struct, which that module may set and read.
-    pub fn sees_all_uses(&self, slot: &Slot) -> bool {
+    pub fn has_all_uses_in_checkout(&self, slot: &Slot) -> bool {
         match slot {
             Slot::Field(Field { owner: Owner::Struct(owner), .. }) => {
                 self.index.words.has_package(&owner.package)
@@ -93,19 +93,19 @@ impl<'p> Code<'p> {
         })
     }
 
-    pub fn edges(&self, graph: GraphId, node: Node, way: Way) -> Rc<Fan<Edge>> {
+    pub fn edges(&self, graph: GraphId, node: Node, way: Way) -> Rc<ByType<Edge>> {
         self.edges.get((graph, node, way), || {
-            self[graph].edges(node, way).iter().map(|(edge, ty)| (*edge, self.cargo(ty))).collect()
+            self[graph].edges(node, way).iter().map(|(edge, ty)| (*edge, self.possible_types(ty))).collect()
         })
     }
 
     /// Every load of `slot` for a search that goes forward, and else every store.
-    pub fn accesses_anywhere(&self, slot: &Slot, way: Way) -> Rc<Fan<Item>> {
-        self.shared.get((slot.clone(), way), || {
-            let with_cargo = |&(graph, index): &Item| {
-                ((graph, index), self.cargo_beyond(graph, self[graph].accesses[index].value, way))
+    pub fn accesses_anywhere(&self, slot: &Slot, way: Way) -> Rc<ByType<Item>> {
+        self.accesses_anywhere.get((slot.clone(), way), || {
+            let with_types = |&(graph, index): &Item| {
+                ((graph, index), self.types_wanted_in(graph, self[graph].accesses[index].value, way))
             };
-            self.accesses(slot, way).iter().map(with_cargo).collect()
+            self.accesses(slot, way).iter().map(with_types).collect()
         })
     }
 
@@ -152,7 +152,8 @@ impl<'p> Code<'p> {
 
     pub fn callers(&self, function: Callable<'p>, port: Port, way: Way) -> Rc<Callers> {
         self.callers.get((function.id(), port, way), || {
-            let (mut nodes, mut is_used_as_value): (Vec<((Item, Node), Cargo)>, bool) = (Vec::new(), false);
+            let (mut nodes, mut is_used_as_value): (Vec<((Item, Node), PossibleTypes)>, bool) =
+                (Vec::new(), false);
             let sites = self.index.callers(function);
             for &(unit, op) in sites.iter() {
                 let id: GraphId = self.graph(unit);
@@ -161,8 +162,11 @@ impl<'p> Code<'p> {
                 is_used_as_value |= matches!(call.target, Target::FunctionValue(_));
                 for &(known, node) in call.entries(way.opposite()) {
                     if known.declared_by(function) == port {
-                        let cargo: Cargo = self.cargo(call.type_at(self[id].body, known));
-                        nodes.push((((id, index), node), cargo.or_else(|| self.cargo_beyond(id, node, way))));
+                        let types: PossibleTypes = self.possible_types(call.type_at(self[id].body, known));
+                        nodes.push((
+                            ((id, index), node),
+                            types.or_else(|| self.types_wanted_in(id, node, way)),
+                        ));
                     }
                 }
             }
@@ -171,14 +175,14 @@ impl<'p> Code<'p> {
     }
 
     /// The methods that a call through an interface may lead to, by what their receivers are.
-    pub fn implementations(&self, body: &Body, call: OpId) -> Rc<Fan<Callable<'p>>> {
+    pub fn implementations(&self, body: &Body, call: OpId) -> Rc<ByType<Callable<'p>>> {
         self.receivers.get((body.id, call), || {
-            let with_cargo = |method: &Callable<'p>| {
+            let with_types = |method: &Callable<'p>| {
                 let receiver = method.function.receiver.as_ref();
                 let ty = receiver.map(|receiver| self.index.program.written(method.file, &receiver.ty));
-                (*method, self.cargo(&ty.unwrap_or_default()))
+                (*method, self.possible_types(&ty.unwrap_or_default()))
             };
-            self.index.implementations(body, call).iter().map(with_cargo).collect()
+            self.index.implementations(body, call).iter().map(with_types).collect()
         })
     }
 
@@ -191,32 +195,33 @@ impl<'p> Code<'p> {
         fields.field(name).map(|field| field.tags().to_owned()).unwrap_or_default()
     }
 
-    fn cargo(&self, ty: &GoType) -> Cargo {
-        Cargo::of(self.index.program, ty)
+    fn possible_types(&self, ty: &GoType) -> PossibleTypes {
+        PossibleTypes::of(self.index.program, ty)
     }
 
-    /// All that the function has a use for in `start`. After `v := <-events`, `v.(Job)` has a use only for jobs.
-    fn cargo_beyond(&self, id: GraphId, start: Node, way: Way) -> Cargo {
+    /// The types that the function can use in `start`. After `v := <-events`, `v.(Job)` can use only jobs.
+    fn types_wanted_in(&self, id: GraphId, start: Node, way: Way) -> PossibleTypes {
         let (graph, mut owners): (&Graph<'p>, Vec<Owner>) = (&self[id], Vec::new());
         let (mut pending, mut seen): (Vec<Node>, FxHashSet<Node>) = (vec![start], FxHashSet::default());
         while let Some(node) = pending.pop() {
             if graph.passes_on_anything(node, way) {
-                return Cargo::Any;
+                return PossibleTypes::Any;
             }
-            let selected = graph.slots_of(node).map(|slot| (None, Cargo::of_slot(slot)));
-            let passed = graph.edges(node, way).iter().map(|(edge, ty)| (Some(*edge), self.cargo(ty)));
+            let selected = graph.slots_of(node).map(|slot| (None, PossibleTypes::of_slot(slot)));
+            let passed =
+                graph.edges(node, way).iter().map(|(edge, ty)| (Some(*edge), self.possible_types(ty)));
             for step in selected.chain(passed) {
                 match step {
-                    (_, Cargo::Only(known)) => owners.extend(known.iter().cloned()),
-                    (Some(Edge::Move(next, _)), Cargo::Any) => {
+                    (_, PossibleTypes::Only(known)) => owners.extend(known.iter().cloned()),
+                    (Some(Edge::Move(next, _)), PossibleTypes::Any) => {
                         pending.extend(seen.insert(next).then_some(next))
                     }
-                    (_, Cargo::Any) => return Cargo::Any,
+                    (_, PossibleTypes::Any) => return PossibleTypes::Any,
                 }
             }
         }
         let distinct: FxHashSet<Owner> = owners.into_iter().collect();
-        Cargo::Only(distinct.into_iter().collect())
+        PossibleTypes::Only(distinct.into_iter().collect())
     }
 }
 
@@ -242,7 +247,7 @@ impl Spelling {
         match slot {
             Slot::Variable(name) => Self::Variable(name.clone()),
             Slot::Field(Field { owner: Owner::Message(_), name, .. }) => Self::InMessage(Arc::clone(name)),
-            Slot::Field(Field { owner: Owner::Struct(owner), name, .. }) if slot.is_shared() => {
+            Slot::Field(Field { owner: Owner::Struct(owner), name, .. }) if slot.is_one_place() => {
                 Self::Unexported(TypeName::new(Arc::clone(&owner.package), name))
             }
             Slot::Field(Field { name, .. }) => Self::Exported(Arc::clone(name)),

@@ -286,9 +286,9 @@ impl Slot {
         }
     }
 
-    /// Whether it is taken to be one place for all values of its type. An unexported field mostly holds
+    /// Whether the search takes it for one place in all values of its type. An unexported field mostly holds
     /// the state of an object that lives long, and that no search could follow around.
-    pub fn is_shared(&self) -> bool {
+    pub fn is_one_place(&self) -> bool {
         match self {
             Self::Field(field) => !field.is_in_message() && !field.name.starts_with(char::is_uppercase),
             Self::Variable(_) => true,

@@ -4,9 +4,11 @@
 //! index names for what a `search` is following, so most of the checkout is never parsed.
 
 mod builder;
+mod by_type;
 mod calls;
 mod code;
-mod fan;
+#[cfg(test)]
+mod examples;
 mod graph;
 mod paths;
 mod search;
@@ -50,8 +52,8 @@ pub(super) fn find<'p>(
         let losses: Vec<usize> =
             comparison.conversions.iter().map(|it| comparison.losses(Some(it))).collect();
         let missing: usize = comparison.losses(None);
-        let witnesses = comparison.gaps().filter(|gap| is_in_question(comparison, *gap)).map(|gap| {
-            let questions = Questions {
+        let witnesses = comparison.gaps().filter(|gap| needs_witness(comparison, *gap)).map(|gap| {
+            let inquiry = Inquiry {
                 code: &code,
                 wire: &wire,
                 comparison,
@@ -60,10 +62,8 @@ pub(super) fn find<'p>(
                 go_field: gap.go_field,
             };
             let witness = match gap.conversion {
-                Some(index) => {
-                    Some(questions.about_conversion(&comparison.conversions[index], losses[index]))
-                }
-                None => questions.about_missing_field(missing),
+                Some(index) => Some(inquiry.about_conversion(&comparison.conversions[index], losses[index])),
+                None => inquiry.about_missing_field(missing),
             };
             Some((gap, witness?))
         });
@@ -72,7 +72,7 @@ pub(super) fn find<'p>(
 }
 
 /// An old gap is not reported, and a copy that was removed is an error whatever a search would say.
-fn is_in_question(comparison: &Comparison<'_>, gap: Gap) -> bool {
+fn needs_witness(comparison: &Comparison<'_>, gap: Gap) -> bool {
     let conversion: Option<&Conversion> = gap.conversion.map(|index| &comparison.conversions[index]);
     !matches!(
         comparison.verdict(&comparison.go_fields[gap.go_field], conversion),
@@ -80,8 +80,8 @@ fn is_in_question(comparison: &Comparison<'_>, gap: Gap) -> bool {
     )
 }
 
-/// Those about one struct field.
-struct Questions<'q, 'p> {
+/// Asks whether one struct field is set, lost and read.
+struct Inquiry<'q, 'p> {
     code: &'q Code<'p>,
     wire: &'q Wire,
     comparison: &'q Comparison<'q>,
@@ -92,7 +92,7 @@ struct Questions<'q, 'p> {
     go_field: usize,
 }
 
-impl Questions<'_, '_> {
+impl Inquiry<'_, '_> {
     /// No conversion can carry the field, so any sender and any receiver make a witness, if they are on one
     /// route: what is set in a request is not what is read from a response.
     fn about_missing_field(&self, losses: usize) -> Option<Witness> {
@@ -117,7 +117,7 @@ impl Questions<'_, '_> {
     fn ask_all(&self, way: Way, route: Option<&Slot>) -> Option<(Routed, &Conversion)> {
         let mut best: Option<(Routed, &Conversion)> = None;
         for conversion in self.conversions(way.pick(Direction::ToGo, Direction::ToProto)) {
-            if best.as_ref().is_some_and(|(best, _)| best.answer.is_seen()) {
+            if best.as_ref().is_some_and(|(best, _)| best.answer.is_named_in_code()) {
                 break;
             }
             let found = self.ask(conversion, way, route);
@@ -141,7 +141,7 @@ impl Questions<'_, '_> {
             let also_losing =
                 self.conversions(opposite).filter(|other| other.outcomes[self.go_field].is_loss());
             for other in also_losing {
-                if !in_message.is_seen() {
+                if !in_message.is_named_in_code() {
                     in_message.raise(self.ask(other, way.opposite(), None).answer);
                 }
             }
@@ -185,12 +185,12 @@ impl Questions<'_, '_> {
         }
     }
 
-    /// One of [`Self::siblings`] for each value: the last, as all that is set by then counts.
+    /// A value may be touched many times. The search sets out from the last, as all that is set by then counts.
     fn starts(&self, conversion: &Conversion, way: Way) -> &[Start] {
         let index: Option<usize> = self.comparison.conversions.element_offset(conversion);
         let Some(known) = index.and_then(|index| self.starts.get(index)) else { return &[] };
         known[way.pick(0, 1)].get_or_init(|| {
-            let (mut starts, mut seen) = (self.siblings(conversion, way), FxHashSet::default());
+            let (mut starts, mut seen) = (self.values_at(conversion, way), FxHashSet::default());
             starts.reverse();
             starts.retain(|start| seen.insert((start.graph, start.node)));
             starts.reverse();
@@ -198,16 +198,16 @@ impl Questions<'_, '_> {
         })
     }
 
-    /// The values whose other fields the conversion touches at its places, or else elsewhere in those functions.
-    /// If a constructor touches them, it is what that returns.
-    fn siblings(&self, conversion: &Conversion, way: Way) -> Vec<Start> {
+    /// The lost field is not in the conversion, so its values are known by the fields that are: those that its
+    /// copies touch, else those that the same functions touch, else what a constructor in a copy returns.
+    fn values_at(&self, conversion: &Conversion, way: Way) -> Vec<Start> {
         let Comparison { go_fields, message, .. } = self.comparison;
         let owners: FxHashSet<Owner> = if starts_in_struct(conversion, way) {
             go_fields.iter().map(|go_field| go_field.owner.clone()).collect()
         } else {
             [Owner::Message(MessageId::of(message))].into_iter().collect()
         };
-        let is_sibling = |access: &Access| {
+        let is_of_pair = |access: &Access| {
             matches!(&access.slot, Slot::Field(Field { owner, .. }) if owners.contains(owner))
                 && !access.unwraps(way)
         };
@@ -226,7 +226,7 @@ impl Questions<'_, '_> {
                 let next: Option<&Span> = spans.get(spans.partition_point(|place| place.end <= span.start));
                 next.is_some_and(|place| place.contains(&span.start))
             };
-            for access in graph.accesses.iter().filter(|access| is_sibling(access)) {
+            for access in graph.accesses.iter().filter(|access| is_of_pair(access)) {
                 let start = Start { graph: id, node: access.owner, op: access.op };
                 if is_at_place(&access.span) { &mut at_places } else { &mut nearby }.push(start);
             }

@@ -13,7 +13,7 @@ impl Search<'_, '_> {
         let Some((message, _)) = self.paths.inwards(path).find(|(_, slot)| slot.message().is_some()) else {
             return false;
         };
-        self.share(message, None);
+        self.go_to_every_access(message, None);
         self.answer.raise(match self.paths.field(path).message() {
             // The checkout's own end is searched now, and there may be others.
             Some(owner) if self.wire.has_other_end(owner, self.way) => Answer::Unknown(Obstacle::Untraced),
@@ -23,10 +23,10 @@ impl Search<'_, '_> {
     }
 
     /// The function `name` of another module's `package` gets the value, or gives it.
-    pub(super) fn hand_out(&mut self, package: Option<&str>, name: &str, place: Location, path: Path) {
+    pub(super) fn pass_to_library(&mut self, package: Option<&str>, name: &str, place: Location, path: Path) {
         let field = self.paths.field(path);
         let is_hidden =
-            |(_, slot): (Path, &Slot)| slot.is_shared() || self.code.tags(slot).contains(":\"-\"");
+            |(_, slot): (Path, &Slot)| slot.is_one_place() || self.code.tags(slot).contains(":\"-\"");
         let is_codec =
             |package: &str| self.way.pick(library::encodes(package, name), library::decodes(package, name));
         if self.paths.inwards(path).any(is_hidden) {
@@ -39,7 +39,7 @@ impl Search<'_, '_> {
             } else {
                 Answer::Yes(place, Actor::Codec)
             });
-        } else if !self.code.sees_all_uses(field) {
+        } else if !self.code.has_all_uses_in_checkout(field) {
             self.answer.raise(Answer::Yes(place, Actor::OtherModule));
         } else if !self.code.tags(field).is_empty() {
             // A tag is there for some library to find by reflection.
@@ -51,7 +51,13 @@ impl Search<'_, '_> {
 
     /// The value passes through an exported function or interface of `package`. Other modules are taken to be
     /// behind it, unless a program of the checkout is.
-    pub(super) fn pass_api(&mut self, package: &str, place: Location, path: Path, has_local_caller: bool) {
+    pub(super) fn pass_through_api(
+        &mut self,
+        package: &str,
+        place: Location,
+        path: Path,
+        has_local_caller: bool,
+    ) {
         if has_local_caller && self.code.index.words.is_in_program(package) {
             self.lose_track(path);
         } else {
@@ -70,7 +76,7 @@ impl Search<'_, '_> {
     pub(super) fn conclude(self) -> Answer {
         // Where the trail ends does not matter if no code at all uses the field.
         let may_be_used =
-            |field: &&Slot| !self.code.sees_all_uses(field) || self.code.is_used(field, self.way);
+            |field: &&Slot| !self.code.has_all_uses_in_checkout(field) || self.code.is_used(field, self.way);
         if matches!(self.answer, Answer::No) && self.escaped.iter().any(may_be_used) {
             return Answer::Unknown(Obstacle::Untraced);
         }

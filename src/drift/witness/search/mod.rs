@@ -22,7 +22,7 @@ use crate::golang::typed::Callable;
 
 /// One search follows this many assignments, accesses and calls.
 const BUDGET: usize = 200_000;
-/// A slot that would make a path longer than this is taken to be shared.
+/// A slot that would make a path longer than this is taken to be [one place](Slot::is_one_place).
 const LONGEST_PATH: usize = 5;
 
 #[derive(Clone, Copy, Eq, Hash, PartialEq)]
@@ -34,6 +34,7 @@ struct State {
     path: Path,
     /// Going backward: where the node's value is used. What happens to it later is too late.
     used_at: Option<OpId>,
+    /// See [`Routed`].
     route: Option<Path>,
 }
 
@@ -86,8 +87,8 @@ pub(super) struct Search<'s, 'p> {
     pending: VecDeque<State>,
     seen: FxHashSet<State>,
     spent: usize,
-    /// The paths whose outermost slot was taken to be shared.
-    shared: FxHashSet<Path>,
+    /// The paths for which the search went on at every access of the outermost slot.
+    spread_paths: FxHashSet<Path>,
     visits: Vec<Visit>,
     visit_indices: FxHashMap<(GraphId, Port, Path), usize>,
     /// The fields that went into code which cannot be followed.
@@ -105,7 +106,7 @@ impl<'s, 'p> Search<'s, 'p> {
         wire: &'s Wire,
         Query { way, field, starts, route: only_route, wrong_copy }: Query<'s>,
     ) -> Routed {
-        let (paths, pending, seen, spent, shared, visits, visit_indices, escaped, fillers) =
+        let (paths, pending, seen, spent, spread_paths, visits, visit_indices, escaped, fillers) =
             Default::default();
         let answer = Answer::No;
         let mut search = Self {
@@ -116,7 +117,7 @@ impl<'s, 'p> Search<'s, 'p> {
             pending,
             seen,
             spent,
-            shared,
+            spread_paths,
             visits,
             visit_indices,
             escaped,
@@ -137,7 +138,7 @@ impl<'s, 'p> Search<'s, 'p> {
             });
         }
         let mut route: Option<Path> = None;
-        while !search.answer.is_seen()
+        while !search.answer.is_named_in_code()
             && let Some(state) = search.pending.pop_front()
         {
             if search.spent > BUDGET {
@@ -170,7 +171,7 @@ impl<'s, 'p> Search<'s, 'p> {
                 && state.used_at.is_none_or(|used| graph.body.can_precede(op, used))
         };
         let (outer, _) = self.paths.split(state.path);
-        for edge in self.code.edges(state.graph, state.node, way).ways_for(outer) {
+        for edge in self.code.edges(state.graph, state.node, way).open_to(outer) {
             match *edge {
                 Edge::Move(node, op) if is_in_time(op) => self.reach(State { node, used_at: None, ..state }),
                 Edge::Call(index, port) if is_in_time(graph.calls[index].op) => {
@@ -198,7 +199,7 @@ impl<'s, 'p> Search<'s, 'p> {
         }
     }
 
-    /// From a value to the one that has it in a slot.
+    /// From `value` to `owner`: forward at `owner.slot = value`, and backward at `value = owner.slot`.
     fn wrap(&mut self, mut state: State, access: &'s Access) {
         // `Owner: encodeUser(job.Owner)` sends this user by the route `Job.owner`.
         let namesake = access.namesake.map(|other| &self.code[state.graph].accesses[other].slot);
@@ -210,20 +211,20 @@ impl<'s, 'p> Search<'s, 'p> {
             }
             state.route = Some(self.paths.join(route, None));
         }
-        let is_endless = self.paths.inwards(state.path).nth(LONGEST_PATH - 1).is_some()
+        let is_too_deep = self.paths.inwards(state.path).nth(LONGEST_PATH - 1).is_some()
             || self.paths.inwards(state.path).any(|(_, slot)| *slot == access.slot);
         let path = self.paths.join(&access.slot, Some(state.path));
-        if access.slot.is_shared() || is_endless {
-            self.share(path, state.route);
+        if access.slot.is_one_place() || is_too_deep {
+            self.go_to_every_access(path, state.route);
         } else {
             self.reach(State { node: access.owner, path, used_at: None, ..state });
         }
     }
 
     /// Goes on at every access of the outermost slot of `path`, whatever value it is a slot of.
-    fn share(&mut self, path: Path, route: Option<Path>) {
+    fn go_to_every_access(&mut self, path: Path, route: Option<Path>) {
         let (outer, inner) = self.paths.split(path);
-        if !self.shared.insert(path) {
+        if !self.spread_paths.insert(path) {
             return;
         }
         if matches!(outer, Slot::Field(Field { owner: Owner::Unknown, .. })) {
@@ -231,7 +232,7 @@ impl<'s, 'p> Search<'s, 'p> {
         }
         let accesses = self.code.accesses_anywhere(outer, self.way);
         let taken: Vec<&(GraphId, usize)> = match inner {
-            Some(inner) => accesses.ways_for(self.paths.split(inner).0).collect(),
+            Some(inner) => accesses.open_to(self.paths.split(inner).0).collect(),
             None => accesses.all().iter().collect(),
         };
         for &(graph, index) in taken {
@@ -240,7 +241,7 @@ impl<'s, 'p> Search<'s, 'p> {
         }
     }
 
-    /// From a value to what its outermost slot holds.
+    /// The reverse of [`Self::wrap`]. If the slot is the field itself, this reads or sets it.
     fn unwrap(&mut self, state: State, access: &'s Access) {
         let graph = &self.code[state.graph];
         if let (_, Some(path)) = self.paths.split(state.path) {
@@ -249,9 +250,9 @@ impl<'s, 'p> Search<'s, 'p> {
         let namesake =
             access.namesake.map(|other| &graph.accesses[other]).or_else(|| graph.cloned_by(access));
         let is_message = |slot: &Slot| slot.message().is_some();
-        // A clone or another conversion only hands the field on, as does a copy that no other code cares for.
+        // `b.Size = a.Size` is no use of the field in a clone or a conversion, nor if no code uses the other `Size`.
         let hands_on = |other: &&Access| {
-            let is_own = !other.slot.is_shared() && self.code.sees_all_uses(&other.slot);
+            let is_own = !other.slot.is_one_place() && self.code.has_all_uses_in_checkout(&other.slot);
             let is_conversion =
                 other.slot == access.slot || is_message(&other.slot) || is_message(&access.slot);
             is_own && (is_conversion || !self.code.is_used(&other.slot, self.way))
@@ -285,7 +286,7 @@ impl<'s, 'p> Search<'s, 'p> {
                 let implementations = self.code.implementations(graph.body, call.op);
                 let is_implemented: bool = !implementations.all().is_empty();
                 let callees: Vec<&Callable<'p>> = if port == Port::Parameter(0) {
-                    implementations.ways_for(self.paths.split(path).0).collect()
+                    implementations.open_to(self.paths.split(path).0).collect()
                 } else {
                     implementations.all().iter().collect()
                 };
@@ -294,14 +295,14 @@ impl<'s, 'p> Search<'s, 'p> {
                     _ if may_cross() && self.cross_wire(&place, path) => {}
                     // The receiver brings its own method, so no other module is behind that.
                     _ if port == Port::Parameter(0) => self.lose_track(path),
-                    Some(interface) => self.pass_api(&interface.package, place, path, is_implemented),
-                    None if !is_implemented => self.hand_out(package, name, place, path),
+                    Some(interface) => self.pass_through_api(&interface.package, place, path, is_implemented),
+                    None if !is_implemented => self.pass_to_library(package, name, place, path),
                     None => {}
                 }
             }
             Target::Unknown => self.lose_track(path),
             _ if may_cross() && self.cross_wire(&place, path) => {}
-            _ => self.hand_out(package, name, place, path),
+            _ => self.pass_to_library(package, name, place, path),
         }
     }
 
@@ -361,7 +362,7 @@ impl<'s, 'p> Search<'s, 'p> {
         }
 
         let callers = self.code.callers(function, port, self.way);
-        for &((graph, index), node) in callers.nodes.ways_for(self.paths.split(path).0) {
+        for &((graph, index), node) in callers.nodes.open_to(self.paths.split(path).0) {
             let used_at = self.way.pick(None, self.code[graph].calls[index].arguments_at);
             self.reach(State { visit: None, graph, node, path, used_at, route });
         }
@@ -376,7 +377,7 @@ impl<'s, 'p> Search<'s, 'p> {
         }
         if self.code.index.is_api(&function.file.package, name) {
             // In a program, a function that nothing calls is a leftover. A method may be there for an interface.
-            self.pass_api(&function.file.package, place, path, callers.is_called || !is_method);
+            self.pass_through_api(&function.file.package, place, path, callers.is_called || !is_method);
         } else if is_method && !callers.is_called {
             // A library may call it, through an interface of its own or by reflection.
             self.answer.raise(Answer::Unknown(Obstacle::Untraced));

@@ -26,7 +26,7 @@ impl<'s> Search<'s, '_> {
         });
         let is_the_loss = |op: &OpId| self.wrong_copy == Some(&graph.body.at(&graph.body[*op].span));
         let mut fills: Vec<OpId> = stores.map(|store| store.op).filter(|op| !is_the_loss(op)).collect();
-        for edge in code.edges(id, owner, Way::Backward).ways_for(field) {
+        for edge in code.edges(id, owner, Way::Backward).open_to(field) {
             if let Edge::Call(index, port) = *edge
                 && let Target::Function(callee) = graph.calls[index].target
                 && code.index.can_follow(callee)

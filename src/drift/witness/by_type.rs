@@ -1,4 +1,4 @@
-//! Where values of many types part ways, as after a `chan any`, a search takes only the ways that its own can go.
+//! Where values of many types part ways, as after a `chan any`, a search takes only the steps that its type can.
 
 use std::rc::Rc;
 
@@ -11,19 +11,19 @@ use crate::golang::typed::{GoType, Program};
 
 /// The structs and messages that a value can be, or be a list or a map of.
 #[derive(Clone)]
-pub(super) enum Cargo {
+pub(super) enum PossibleTypes {
     Any,
     Only(Rc<[Owner]>),
 }
 
-/// Ways on from one point, sorted by their cargo.
-pub(super) struct Fan<T> {
+/// The next steps from one point, by the types of value that can take each.
+pub(super) struct ByType<T> {
     for_any: Vec<T>,
     by_owner: FxHashMap<Owner, Vec<T>>,
     all: Vec<T>,
 }
 
-impl Cargo {
+impl PossibleTypes {
     /// A struct also stands for those that it embeds.
     pub fn of(program: &Program<'_>, ty: &GoType) -> Self {
         let (mut pending, mut owners): (Vec<GoType>, Vec<Owner>) = (vec![ty.clone()], Vec::new());
@@ -62,9 +62,9 @@ impl Cargo {
     }
 }
 
-impl<T> Fan<T> {
-    /// Those that a value can take which has `slot`.
-    pub fn ways_for(&self, slot: &Slot) -> impl Iterator<Item = &T> {
+impl<T> ByType<T> {
+    /// The steps that a value with the field `slot` can take.
+    pub fn open_to(&self, slot: &Slot) -> impl Iterator<Item = &T> {
         let (own, shared): (&[T], &[T]) = match known_owner(slot) {
             Some(owner) => (self.by_owner.get(owner).map_or(&[], Vec::as_slice), &self.for_any),
             None => (&self.all, &[]),
@@ -77,19 +77,21 @@ impl<T> Fan<T> {
     }
 }
 
-impl<T: Copy> FromIterator<(T, Cargo)> for Fan<T> {
-    fn from_iter<I: IntoIterator<Item = (T, Cargo)>>(ways: I) -> Self {
-        let mut fan = Self { for_any: Vec::new(), by_owner: FxHashMap::default(), all: Vec::new() };
-        for (way, cargo) in ways {
-            fan.all.push(way);
-            match cargo {
-                Cargo::Any => fan.for_any.push(way),
-                Cargo::Only(owners) => {
-                    owners.iter().for_each(|owner| fan.by_owner.entry(owner.clone()).or_default().push(way));
+impl<T: Copy> FromIterator<(T, PossibleTypes)> for ByType<T> {
+    fn from_iter<I: IntoIterator<Item = (T, PossibleTypes)>>(steps: I) -> Self {
+        let mut sorted = Self { for_any: Vec::new(), by_owner: FxHashMap::default(), all: Vec::new() };
+        for (step, types) in steps {
+            sorted.all.push(step);
+            match types {
+                PossibleTypes::Any => sorted.for_any.push(step),
+                PossibleTypes::Only(owners) => {
+                    owners
+                        .iter()
+                        .for_each(|owner| sorted.by_owner.entry(owner.clone()).or_default().push(step));
                 }
             }
         }
-        fan
+        sorted
     }
 }
 
