@@ -103,7 +103,7 @@ impl<'a> Row<'a> {
 
     fn of_name(found: &'a NameUse) -> Self {
         let row = Self::new(&found.location, "name".to_owned(), "by-name", found.to_string());
-        Self { reason: Some(found.way.to_string()), ..row }
+        Self { reason: Some(found.reason.to_string()), ..row }
     }
 
     fn new(location: &'a Location, kind: String, certainty: &'static str, text: String) -> Self {

@@ -17,13 +17,14 @@ use crate::base::source::Location;
 /// A place that goes by a name.
 #[derive(Clone)]
 pub struct NameUse {
-    /// Of the name itself, where the way [is followed](Way::is_followed).
+    /// Of the name itself, where it [is followed](Reason::is_followed).
     pub location: Location,
-    pub way: Way,
+    pub reason: Reason,
 }
 
+/// How a place goes by the name. Its text says what each means.
 #[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
-pub enum Way {
+pub enum Reason {
     /// A name that is resolved to the declaration: in a rule, a route, a field mask or the path of an RPC.
     Reference,
     Option,
@@ -39,14 +40,14 @@ pub enum Way {
     SharedHandler,
 }
 
-impl Way {
+impl Reason {
     /// Whether `rename` can write the new name there.
     pub fn is_followed(self) -> bool {
         self == Self::Reference
     }
 }
 
-impl fmt::Display for Way {
+impl fmt::Display for Reason {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(match self {
             Self::Reference => "this names it",
@@ -68,13 +69,13 @@ impl fmt::Display for Way {
 impl fmt::Display for NameUse {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let code: String = names::printable(&uses::code_at(&self.location).replace('\t', " "));
-        write!(formatter, "{}: {code}  ({})", self.location, self.way)
+        write!(formatter, "{}: {code}  ({})", self.location, self.reason)
     }
 }
 
 /// In the order of their places, and once each. A reference wins over a doubt about the same name.
 fn sorted(mut found: Vec<NameUse>) -> Vec<NameUse> {
-    found.sort_by_cached_key(|it| (it.location.path().to_owned(), it.location.span.start, it.way));
+    found.sort_by_cached_key(|it| (it.location.path().to_owned(), it.location.span.start, it.reason));
     found.dedup_by_key(|it| (it.location.path().to_owned(), it.location.span.start));
     found
 }

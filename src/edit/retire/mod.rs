@@ -112,7 +112,7 @@ pub fn named_in_options(schema: &Schema, retirees: &[Declaration<'_>]) -> Vec<Na
 
 /// A place, in what stays, after which protoc or a plugin would fail without `retiree`.
 fn first_reference(schema: &Schema, retiree: &Declaration<'_>, all: &[Declaration<'_>]) -> Option<Location> {
-    let named = by_name::in_schema(schema, retiree).into_iter().filter(|found| found.way.is_followed());
+    let named = by_name::in_schema(schema, retiree).into_iter().filter(|found| found.reason.is_followed());
     // A group declares a message, which other fields may have as their type.
     let group =
         subject::field_of(retiree).filter(|(_, field)| field.is_group).map(|(_, field)| &field.ty.name);

@@ -7,7 +7,7 @@ use super::questions::{Answered, Proposal};
 use super::{Editing, Plan};
 use crate::base::change::Change;
 use crate::base::problem::Problem;
-use crate::edit::by_name::{self, NameUse, Way};
+use crate::edit::by_name::{self, NameUse, Reason};
 use crate::edit::go::EditedFiles;
 use crate::edit::rename::{GoNames, Renaming};
 use crate::edit::uses::{self, Certainty, Found, Kind, Use};
@@ -20,7 +20,7 @@ impl Editing<'_> {
         let mut named: Vec<NameUse> = by_name::in_schema(schema, &renaming.targets[0]);
         named.extend(by_name::in_go(workspace, toolchain, schema, &renaming.targets)?);
         let (followed, mut by_name): (Vec<NameUse>, Vec<NameUse>) =
-            named.into_iter().partition(|found| found.way.is_followed());
+            named.into_iter().partition(|found| found.reason.is_followed());
 
         let schema_edits: Change = renaming.in_schema(schema, &followed)?;
         renaming.require_same_meaning(schema, &workspace.under(&schema_edits).schema().complete()?)?;
@@ -39,7 +39,7 @@ impl Editing<'_> {
         // A server that embeds its `Unimplemented` type builds without a handler, so Go would not object.
         let handlers = doubtful.iter().filter(|found| found.kind == Kind::Implement);
         by_name.extend(
-            handlers.map(|found| NameUse { location: found.location.clone(), way: Way::SharedHandler }),
+            handlers.map(|found| NameUse { location: found.location.clone(), reason: Reason::SharedHandler }),
         );
         let resolved: usize = certain.len();
         let mut questions = self.questions(&by_name);

@@ -2,7 +2,7 @@
 
 use super::calls::{is_for_people, role_of};
 use super::{Search, found};
-use crate::edit::by_name::{NameUse, Way};
+use crate::edit::by_name::{NameUse, Reason};
 use crate::golang::ir::library::Role;
 use crate::golang::ir::{Body, OpId, OpKind, Place, Root, Step, Target};
 use crate::golang::typed::{Builtin, TypeName, Unit};
@@ -28,7 +28,7 @@ pub fn named_at(search: &Search<'_, '_>, body: &Body, id: OpId) -> Option<NameUs
             match table.steps.first().and_then(Step::index).and_then(|key| body.string_at(key)) {
                 Some(key) => {
                     return (body.text(&key) == search.target.name)
-                        .then(|| found(body, &key, Way::Reference));
+                        .then(|| found(body, &key, Reason::Reference));
                 }
                 None => !is_used_only(is_length),
             }
@@ -50,7 +50,7 @@ pub fn named_at(search: &Search<'_, '_>, body: &Body, id: OpId) -> Option<NameUs
         }
         _ => false,
     };
-    (goes_by_name && !is_for_people(body, id)).then(|| found(body, &op.span, Way::EnumNames))
+    (goes_by_name && !is_for_people(body, id)).then(|| found(body, &op.span, Reason::EnumNames))
 }
 
 /// Those of the target's enum. There are none unless the target is a value.

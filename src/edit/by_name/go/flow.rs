@@ -10,7 +10,7 @@ use super::calls::{is_for_people, role_of};
 use super::holds::{Hold, Holds};
 use super::strings::{Strings, Texts};
 use super::{Search, enums, found, proto_names};
-use crate::edit::by_name::{NameUse, Way};
+use crate::edit::by_name::{NameUse, Reason};
 use crate::edit::subject;
 use crate::golang::ir::library::{self, Effect, Role};
 use crate::golang::ir::{Body, Call, OpId, OpKind, Root, Target, VariableId};
@@ -71,7 +71,7 @@ impl<'p> Flow<'_, 'p> {
             self.found.extend(enums::named_at(search, body, id));
             for path in search.masks.paths_at(search, body, id) {
                 strings.forget(path.text);
-                self.found.extend(path.name.map(|name| found(body, &name, Way::Reference)));
+                self.found.extend(path.name.map(|name| found(body, &name, Reason::Reference)));
             }
             let OpKind::Call(call) = &op.kind else { continue };
             match &call.target {
@@ -92,7 +92,9 @@ impl<'p> Flow<'_, 'p> {
                     }
                 }
                 Target::Interface { .. } => {}
-                Target::External | Target::Value(_) => self.hand_out(body, &holds, id, call, &mut strings)?,
+                Target::External | Target::Value(_) => {
+                    self.pass_to_library(body, &holds, id, call, &mut strings)?
+                }
             }
         }
         self.found.extend(strings.that_spell_the_name(search));
@@ -104,7 +106,7 @@ impl<'p> Flow<'_, 'p> {
         let is_member =
             matches!(self.search.target.element, Element::Field | Element::Oneof | Element::EnumValue);
         if is_member && !call.written_arguments().iter().all(|name| self.is_constant(body, *name)) {
-            self.found.push(found(body, &call.name, Way::Lookup));
+            self.found.push(found(body, &call.name, Reason::Lookup));
         }
     }
 
@@ -153,7 +155,7 @@ impl<'p> Flow<'_, 'p> {
     }
 
     /// `call` leads into code that is not read.
-    fn hand_out(
+    fn pass_to_library(
         &mut self,
         body: &'p Body,
         holds: &Holds<'_, 'p>,
@@ -165,31 +167,31 @@ impl<'p> Flow<'_, 'p> {
         if !(is_given(Hold::Typed) || is_given(Hold::Untyped)) || is_for_people(body, id) {
             return Ok(());
         }
-        let way: Way = match (role_of(body, call), self.search.target.element) {
+        let reason: Reason = match (role_of(body, call), self.search.target.element) {
             (Some(Role::StructCodec), _) if self.keeps_its_tag(body, call) => return Ok(()),
             (Some(Role::StructCodec), Element::Field | Element::Oneof)
             | (Some(Role::ProtoJson), Element::EnumValue)
-            | (Some(Role::TextFormat), Element::Field | Element::EnumValue) => Way::Encoding,
+            | (Some(Role::TextFormat), Element::Field | Element::EnumValue) => Reason::Encoding,
             (Some(Role::ProtoJson), Element::Field) => {
                 self.found.extend(proto_names::for_call(self.search, body, call)?);
                 return Ok(());
             }
-            (Some(Role::Any), Element::Message) => Way::Any,
+            (Some(Role::Any), Element::Message) => Reason::Any,
             (Some(Role::Template), element)
                 if element != Element::Message && !strings.include_a_template() =>
             {
-                Way::Template
+                Reason::Template
             }
             (Some(_), _) => return Ok(()),
             // A library that is given the message and a mask picks the fields that a client names.
-            (None, Element::Field) if is_given(Hold::Mask) => Way::Lookup,
-            (None, Element::Field) if self.may_copy_to_namesake(body, holds, call) => Way::Namesake,
+            (None, Element::Field) if is_given(Hold::Mask) => Reason::Lookup,
+            (None, Element::Field) if self.may_copy_to_namesake(body, holds, call) => Reason::Namesake,
             (None, _) => {
                 strings.beside_the_message.push(&body[id].span);
                 return Ok(());
             }
         };
-        self.found.push(found(body, &call.name, way));
+        self.found.push(found(body, &call.name, reason));
         Ok(())
     }
 

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::{Search, found};
 use crate::base::source::Span;
 use crate::edit::by_name::spelling::words_in;
-use crate::edit::by_name::{NameUse, Way};
+use crate::edit::by_name::{NameUse, Reason};
 use crate::golang::ir::Body;
 use crate::schema::{Declaration, Element, FullName};
 
@@ -24,7 +24,9 @@ pub fn in_strings(search: &Search<'_, '_>) -> Result<Vec<NameUse>> {
             let text: &str = body.text(&content);
             for Span { start, end } in words_in(text, target.name) {
                 let name: Span = content.start + start..content.start + end;
-                uses.extend(way(target, &text[..start], &text[end..]).map(|way| found(body, &name, way)));
+                uses.extend(
+                    reason(target, &text[..start], &text[end..]).map(|reason| found(body, &name, reason)),
+                );
             }
         }
     }
@@ -32,7 +34,7 @@ pub fn in_strings(search: &Search<'_, '_>) -> Result<Vec<NameUse>> {
 }
 
 /// What the name is between `before` and `after`.
-fn way(target: &Declaration<'_>, before: &str, after: &str) -> Option<Way> {
+fn reason(target: &Declaration<'_>, before: &str, after: &str) -> Option<Reason> {
     // What stands in front of a full name: nothing, or the start of a path or of a type's URL.
     let start_before = |separator: char| {
         let scope: String =
@@ -40,17 +42,18 @@ fn way(target: &Declaration<'_>, before: &str, after: &str) -> Option<Way> {
         before.strip_suffix(&scope).filter(|start| start.is_empty() || start.ends_with(['/', '"']))
     };
     match target.element {
-        Element::Rpc if start_before('/').is_some() => Some(Way::Reference),
+        Element::Rpc if start_before('/').is_some() => Some(Reason::Reference),
         // As in `strings.HasSuffix(info.FullMethod, "/Place")`.
         Element::Rpc => {
             let service = FullName::new(target.owner);
             let start: &str = before.strip_suffix('/')?;
-            (after.is_empty() && (start.is_empty() || start.ends_with(service.last()))).then_some(Way::Text)
+            (after.is_empty() && (start.is_empty() || start.ends_with(service.last())))
+                .then_some(Reason::Text)
         }
         Element::Service => {
             let is_whole: bool = after.is_empty() || after.starts_with(['/', '"']);
-            start_before('.').and_then(|_| is_whole.then_some(Way::Reference))
+            start_before('.').and_then(|_| is_whole.then_some(Reason::Reference))
         }
-        _ => start_before('.').map(|_| Way::Text),
+        _ => start_before('.').map(|_| Reason::Text),
     }
 }

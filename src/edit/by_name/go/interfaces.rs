@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::Search;
 use crate::base::source::Span;
-use crate::edit::by_name::{NameUse, Way};
+use crate::edit::by_name::{NameUse, Reason};
 use crate::edit::uses;
 use crate::golang::ir::{self, Meaning, Mention};
 use crate::golang::syntax::Parameter;
@@ -20,7 +20,7 @@ pub fn with_method(search: &Search<'_, '_>) -> Result<Vec<NameUse>> {
                 if let Meaning::InterfaceMethod { interface, .. } = meaning
                     && is_met(search, file, interface, name)
                 {
-                    found.push(NameUse { location: file.syntax.at(name), way: Way::Interface });
+                    found.push(NameUse { location: file.syntax.at(name), reason: Reason::Interface });
                 }
             }
         }

@@ -22,7 +22,7 @@ use rayon::prelude::*;
 use self::carriers::Carriers;
 use self::masks::Masks;
 use super::holders::Holders;
-use super::{NameUse, Way};
+use super::{NameUse, Reason};
 use crate::base::source::{Source, Span};
 use crate::edit::reach::{Reach, is_from_plugin};
 use crate::edit::uses;
@@ -116,6 +116,6 @@ impl<'s, 'p> Search<'s, 'p> {
     }
 }
 
-fn found(body: &Body, span: &Span, way: Way) -> NameUse {
-    NameUse { location: body.at(span), way }
+fn found(body: &Body, span: &Span, reason: Reason) -> NameUse {
+    NameUse { location: body.at(span), reason }
 }

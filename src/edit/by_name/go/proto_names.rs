@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::{Search, found};
-use crate::edit::by_name::{NameUse, Way};
+use crate::edit::by_name::{NameUse, Reason};
 use crate::golang::ir::library::PROTO_NAME_OPTIONS;
 use crate::golang::ir::{Body, Call, OpId, OpKind, Root};
 use crate::golang::typed::Unit;
@@ -66,6 +66,6 @@ fn turned_on(body: &Body) -> impl Iterator<Item = NameUse> {
         let OpKind::Store(place, value) = &op.kind else { return None };
         let (field, written) = place.fields().next_back()?;
         let is_on: bool = PROTO_NAME_OPTIONS.contains(&&*field.name) && !body[*value].kind.is_zero();
-        is_on.then(|| found(body, &written.name, Way::ProtoNames))
+        is_on.then(|| found(body, &written.name, Reason::ProtoNames))
     })
 }

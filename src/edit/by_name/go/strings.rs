@@ -6,7 +6,7 @@ use super::Search;
 use super::calls::is_for_people;
 use crate::base::source::{Location, Span};
 use crate::edit::by_name::spelling::{Form, forms_in};
-use crate::edit::by_name::{NameUse, Way};
+use crate::edit::by_name::{NameUse, Reason};
 use crate::edit::reach::is_from_plugin;
 use crate::edit::subject;
 use crate::golang::ir::{Body, OpId, OpKind, Root, Step};
@@ -133,7 +133,7 @@ impl Strings<'_> {
                 };
                 let words = forms_in(source.slice(span), name).into_iter().filter(|(_, form)| counts(*form));
                 let at = |word: Span| source.at(span.start + word.start..span.start + word.end);
-                found.extend(words.map(|(word, _)| NameUse { location: at(word), way: Way::Text }));
+                found.extend(words.map(|(word, _)| NameUse { location: at(word), reason: Reason::Text }));
             }
         }
         found

@@ -1,7 +1,7 @@
 //! Resolves the names in a CEL expression, as far as fields, indices and macros lead from `this`.
 
 use crate::base::source::Span;
-use crate::edit::by_name::Way;
+use crate::edit::by_name::Reason;
 use crate::edit::subject;
 use crate::schema::{Declaration, Element, Field, Message, Schema, Token, tokens};
 
@@ -43,14 +43,14 @@ pub fn names_in<'a>(
     written: &str,
     this: Value<'a>,
     target: &Declaration<'_>,
-) -> Vec<(Span, Way)> {
+) -> Vec<(Span, Reason)> {
     let text: String = unquoted_in_place(written);
     let all: Vec<(Token, Span)> = tokens(&text).filter(|(token, _)| *token != Token::Comment).collect();
     let at = |index: usize| all.get(index).map_or("", |(_, span)| &text[span.clone()]);
     let mut variables: Vec<(&str, Value<'a>)> = vec![("this", this)];
     // For each open bracket: the value once it closes, and how many variables there were.
     let mut brackets: Vec<(Value<'a>, usize)> = Vec::new();
-    let (mut value, mut found): (Value<'a>, Vec<(Span, Way)>) = (Value::Unknown, Vec::new());
+    let (mut value, mut found): (Value<'a>, Vec<(Span, Reason)>) = (Value::Unknown, Vec::new());
     for (index, (token, span)) in all.iter().enumerate() {
         let previous: &str = index.checked_sub(1).map_or("", at);
         value = match (token, at(index)) {
@@ -64,13 +64,13 @@ pub fn names_in<'a>(
             }
             (Token::Word, word) => {
                 let owner: Value<'a> = if previous == "." { value } else { Value::Name(String::new()) };
-                let (selected, way) = select(schema, owner, word, target);
-                found.extend(way.map(|way| (span.clone(), way)));
+                let (selected, reason) = select(schema, owner, word, target);
+                found.extend(reason.map(|reason| (span.clone(), reason)));
                 selected
             }
             (Token::Text, quoted) => {
                 if target.element == Element::Field && quoted.trim_matches(['"', '\'', ' ']) == target.name {
-                    found.push((span.clone(), Way::Option));
+                    found.push((span.clone(), Reason::Option));
                 }
                 Value::Scalar
             }
@@ -104,13 +104,13 @@ fn select<'a>(
     owner: Value<'a>,
     word: &str,
     target: &Declaration<'_>,
-) -> (Value<'a>, Option<Way>) {
-    let if_spelled = |way: Way| (word == target.name).then_some(way);
+) -> (Value<'a>, Option<Reason>) {
+    let if_spelled = |reason: Reason| (word == target.name).then_some(reason);
     match owner {
         Value::Message(message) => {
             let is_owner = target.element == Element::Field && message.name.as_str() == target.owner;
             let value = message.field(word).map_or(Value::Unknown, |field| Value::of(schema, field));
-            (value, if is_owner { if_spelled(Way::Reference) } else { None })
+            (value, if is_owner { if_spelled(Reason::Reference) } else { None })
         }
         Value::Name(start) => {
             let name: String = if start.is_empty() { word.to_owned() } else { format!("{start}.{word}") };
@@ -118,18 +118,18 @@ fn select<'a>(
                 target.element != Element::Field && name == subject::full_name(target).as_str();
             let may_be_target: bool =
                 target.element == Element::Field || subject::is_called(&subject::full_name(target), &name);
-            let way = if is_target {
-                Some(Way::Reference)
+            let reason = if is_target {
+                Some(Reason::Reference)
             } else if may_be_target {
-                if_spelled(Way::Option)
+                if_spelled(Reason::Option)
             } else {
                 None
             };
-            (Value::Name(name), way)
+            (Value::Name(name), reason)
         }
         Value::Map(element) => (*element, None),
         Value::List(_) | Value::Scalar => (Value::Scalar, None),
-        Value::Unknown => (Value::Unknown, if_spelled(Way::Option)),
+        Value::Unknown => (Value::Unknown, if_spelled(Reason::Option)),
     }
 }
 

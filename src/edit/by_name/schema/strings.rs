@@ -2,7 +2,7 @@
 
 use super::cel::{self, Value};
 use crate::base::source::Span;
-use crate::edit::by_name::Way;
+use crate::edit::by_name::Reason;
 use crate::edit::by_name::holders::Holders;
 use crate::edit::by_name::spelling::{Form, forms_in, is_in_word};
 use crate::edit::subject;
@@ -26,7 +26,7 @@ struct Text<'a> {
 }
 
 impl Search<'_> {
-    pub fn in_options_of(&self, declaration: &Declaration<'_>) -> Vec<(Span, Way)> {
+    pub fn in_options_of(&self, declaration: &Declaration<'_>) -> Vec<(Span, Reason)> {
         let is_open = |setting: &&Setting| {
             setting.name.starts_with('(') && !SETTLED.iter().any(|name| setting.name.contains(name))
         };
@@ -34,29 +34,32 @@ impl Search<'_> {
         texts.flat_map(|text| self.in_text(declaration, &text)).collect()
     }
 
-    fn in_text(&self, declaration: &Declaration<'_>, Text { keys, span }: &Text<'_>) -> Vec<(Span, Way)> {
+    fn in_text(&self, declaration: &Declaration<'_>, Text { keys, span }: &Text<'_>) -> Vec<(Span, Reason)> {
         let written: &str = declaration.file.source.slice(span);
-        let found: Vec<(Span, Way)> = match keys[..] {
+        let found: Vec<(Span, Reason)> = match keys[..] {
             ["buf", "validate", .., "expression" | "cel_expression"] => {
                 cel::names_in(self.schema, written, self.this(declaration, keys), self.target)
             }
             ["buf", "validate", .., "cel", "id" | "message"] => Vec::new(),
             ["buf", "validate", "message", "oneof", "fields"] => {
                 let is_owner = subject::full_name(declaration).as_str() == self.target.owner;
-                if is_owner { self.as_name(written, Way::Reference) } else { Vec::new() }
+                if is_owner { self.as_name(written, Reason::Reference) } else { Vec::new() }
             }
-            _ if self.may_name_target(declaration, written, keys) => self.as_name(written, Way::Option),
+            _ if self.may_name_target(declaration, written, keys) => self.as_name(written, Reason::Option),
             _ => Vec::new(),
         };
-        found.into_iter().map(|(name, way)| (span.start + name.start..span.start + name.end, way)).collect()
+        found
+            .into_iter()
+            .map(|(name, reason)| (span.start + name.start..span.start + name.end, reason))
+            .collect()
     }
 
     /// Where the quoted text `written` spells the target's name, as a name or in a path.
-    fn as_name(&self, written: &str, way: Way) -> Vec<(Span, Way)> {
+    fn as_name(&self, written: &str, reason: Reason) -> Vec<(Span, Reason)> {
         let forms = forms_in(unquoted(written), self.target.name).into_iter();
         forms
             .filter(|(_, form)| *form == Form::Path)
-            .map(|(name, _)| (name.start + 1..name.end + 1, way))
+            .map(|(name, _)| (name.start + 1..name.end + 1, reason))
             .collect()
     }
 
