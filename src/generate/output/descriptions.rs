@@ -1,55 +1,74 @@
-//! Keeps what an OpenAPI document says of the types whose comments are not at hand.
+//! Keeps what an output says in prose of the imports whose comments are not at hand.
 //!
-//! An import that is taken from Go code has no comments, so its types would lose their descriptions. Both
-//! YAML and indented JSON are read by their indentation alone.
+//! An import that is taken from Go code has no comments, so its types would lose their descriptions in an
+//! OpenAPI document, and their comments in code. YAML and JSON are read by their indentation alone.
 
+use std::cell::LazyCell;
 use std::collections::HashSet;
 
 use prost::Message;
 use prost_types::{DescriptorProto, FileDescriptorProto};
 
 use super::files::Output;
+use crate::base::paths;
 use crate::generate::protocol::Request;
+use crate::schema::well_known;
 use crate::workspace::catalogue::Reads;
 
 /// The keys whose values come from comments.
 const PROSE: [&str; 2] = ["description", "title"];
 
 pub fn keep(outputs: &mut [Output<'_>], request: &Request) {
-    let is_due = |output: &Output<'_>| {
-        output.plugin.reads == Reads::Comments
-            && matches!(output.file.path.extension(), Some("json" | "yaml" | "yml"))
-            && !output.is_current()
-    };
-    if !outputs.iter().any(is_due) {
-        return;
-    }
-    let keys: HashSet<String> = keys_of_uncommented(request);
-    for output in outputs.iter_mut().filter(|output| is_due(output)) {
-        if let Some(old) = output.old_text() {
-            output.file.new = with_old_entries(&output.new_text(), &old, &keys).into_bytes();
+    let files = LazyCell::new(|| {
+        let decoded =
+            request.proto_file.iter().filter_map(|file| FileDescriptorProto::decode(file.clone()).ok());
+        decoded.collect::<Vec<FileDescriptorProto>>()
+    });
+    let keys = LazyCell::new(|| keys_of_uncommented(&files));
+    for output in outputs.iter_mut().filter(|output| !output.is_go() && !output.is_current()) {
+        let (Some(old), new) = (output.old_text(), output.new_text()) else { continue };
+        let is_document = matches!(output.file.path.extension(), Some("json" | "yaml" | "yml"));
+        let is_for = |import: &FileDescriptorProto| {
+            let name = paths::relative(&output.file.path, &output.plugin.out);
+            output.plugin.non_go.is_some_and(|plugin| plugin.is_output_for(&name, import.name()))
+        };
+        if is_document && output.plugin.reads == Reads::Comments {
+            output.file.new = with_old_entries(&new, &old, &keys).into_bytes();
+        } else if files.iter().any(|file| !has_own_comments(file) && is_for(file))
+            && code_of(&old).eq(code_of(&new))
+        {
+            output.file.new = old.into_owned().into_bytes();
         }
     }
 }
 
+/// Those of the well-known files change with each release of the compiler.
+fn has_own_comments(file: &FileDescriptorProto) -> bool {
+    file.source_code_info.as_ref().is_some_and(|info| !info.location.is_empty())
+        && !well_known::is_file(file.name())
+}
+
+/// The lines of TypeScript or JavaScript that are neither blank nor comments.
+fn code_of(text: &str) -> impl Iterator<Item = &str> {
+    let is_comment =
+        |line: &str| ["//", "/*", "* ", "*/"].iter().any(|mark| line.starts_with(mark)) || line == "*";
+    text.lines().map(str::trim).filter(move |line| !line.is_empty() && !is_comment(line))
+}
+
 /// The keys that can stand only for a type of a file without comments.
-fn keys_of_uncommented(request: &Request) -> HashSet<String> {
+fn keys_of_uncommented(files: &[FileDescriptorProto]) -> HashSet<String> {
     let (mut uncommented, mut commented) = (HashSet::new(), HashSet::new());
-    for file in request.proto_file.iter().filter_map(|file| FileDescriptorProto::decode(file.clone()).ok()) {
-        let has_comments = file.source_code_info.as_ref().is_some_and(|info| !info.location.is_empty());
-        let keys: &mut HashSet<String> = if has_comments { &mut commented } else { &mut uncommented };
-        let mut names: Vec<String> = file.enum_type.iter().map(|it| it.name().to_owned()).collect();
-        add_names(&file.message_type, "", &mut names);
-        let (package, last) = (file.package(), file.package().rsplit('.').next().unwrap_or_default());
+    for file in files {
+        let keys: &mut HashSet<String> =
+            if has_own_comments(file) { &mut commented } else { &mut uncommented };
+        let scope = format!("{}.", file.package());
+        let mut names: Vec<String> = file.enum_type.iter().map(|it| [&scope, it.name()].concat()).collect();
+        add_names(&file.message_type, &scope, &mut names);
         for name in names {
             // `google.type.Color`, `typeColor` or `Color`, as the plugin and its options have it.
-            let joined = name.replace('.', "");
-            keys.extend([
-                format!("{package}.{name}"),
-                format!("{last}{joined}"),
-                name.replace('.', "_"),
-                joined,
-            ]);
+            let parts: Vec<&str> = name.split('.').collect();
+            let endings = (0..parts.len()).map(|start| &parts[start..]);
+            keys.extend(endings.flat_map(|ending| [".", "", "_"].map(|joint| ending.join(joint))));
         }
     }
     &uncommented - &commented

@@ -9,8 +9,8 @@ use rayon::prelude::*;
 
 use super::files::{DescriptorChange, Output};
 use super::licence;
+use super::text_form;
 use crate::golang::generated::{Declaration, ImportBlock, declarations};
-use crate::workspace::generated::literals;
 
 /// `outputs` has those of each target, and `committed` gives the base's copy of a file.
 pub fn finish(outputs: &mut [Vec<Output<'_>>], committed: impl Fn(&Utf8Path) -> Option<Vec<u8>>) {
@@ -39,20 +39,16 @@ fn import_model(outputs: &[Output<'_>]) -> Option<String> {
 fn in_old_form(output: &Output<'_>, model: Option<&str>) -> Option<String> {
     let (new, old) = (str::from_utf8(&output.file.new).ok()?, output.old_text());
     if !output.is_go() {
-        let has_equal_descriptor = output.descriptor_change == DescriptorChange::None;
-        return old
-            .filter(|old| has_equal_descriptor && differ_only_in_descriptor(old, new))
-            .map(String::from);
+        let old = old.filter(|old| !old.trim().is_empty() && !new.trim().is_empty())?;
+        let new = text_form::like(&old, new);
+        let is_unchanged = output.descriptor_change == DescriptorChange::None
+            && text_form::differ_only_in_descriptor(&old, &new);
+        return Some(if is_unchanged { old.into_owned() } else { new });
     }
     let blocks = ImportBlock::of(new).zip(old.as_deref().or(model).and_then(ImportBlock::of));
     let regrouped = blocks.map(|(block, model)| block.regrouped(new, &model));
     let Some(old) = old else { return regrouped };
     Some(with_old_declarations(regrouped.as_deref().unwrap_or(new), &old, output))
-}
-
-fn differ_only_in_descriptor(old: &str, new: &str) -> bool {
-    let code = |text| str::lines(text).filter(|line| !literals::holds_descriptor(line));
-    code(old).eq(code(new))
 }
 
 fn with_old_declarations(new: &str, old: &str, output: &Output<'_>) -> String {

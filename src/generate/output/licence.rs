@@ -134,7 +134,7 @@ fn is_constraint(block: &str) -> bool {
     block.starts_with("//go:build") || block.starts_with("// +build")
 }
 
-fn is_licence(block: &str) -> bool {
+pub fn is_licence(block: &str) -> bool {
     let block = block.to_lowercase();
     ["copyright", "licen", "©", "all rights reserved"].iter().any(|word| block.contains(word))
 }

@@ -6,3 +6,4 @@ pub mod files;
 pub mod layout;
 pub mod licence;
 pub mod steps;
+mod text_form;

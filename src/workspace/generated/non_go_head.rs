@@ -50,7 +50,7 @@ pub fn stem_before_pb(name: &str) -> Option<&str> {
 }
 
 /// The text up to the first line of code.
-fn leading_comments(text: &str) -> &str {
+pub fn leading_comments(text: &str) -> &str {
     let mut rest = text.trim_start();
     loop {
         let block = BLOCK_COMMENTS.iter().find_map(|[open, close]| Some((rest.strip_prefix(open)?, *close)));
