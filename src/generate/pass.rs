@@ -25,6 +25,7 @@ use crate::base::change::FileChange;
 use crate::base::problem::Problem;
 use crate::targets::{Pick, Target, Targets, Unmanaged};
 use crate::toolchain::git;
+use crate::workspace::config::generate::Scope;
 
 pub struct Pass<'a> {
     pub targets: &'a Targets,
@@ -116,14 +117,15 @@ impl Pass<'_> {
         let drop_from = |outputs: &mut Vec<Output<'_>>| {
             outputs
                 .retain(|output| !(output.target.is_discovered() && workspace.excludes(&output.file.path)));
-            outputs.retain(|output| !self.was_never_kept(output));
+            let has_old_files = outputs.iter().any(|output| output.old_text().is_some());
+            outputs.retain(|output| !(has_old_files && self.was_never_kept(output)));
             outputs.extract_if(.., is_left_out).count()
         };
         outputs.iter_mut().map(drop_from).sum()
     }
 
-    /// A plugin that only its files name may write more than the project keeps, such as code for imports.
-    /// That is missing only once a schema has changed.
+    /// A run on all schemas may write more than the project keeps: code for imports, or a document for a file
+    /// that has Go and no service. Code for imports is missing once a schema has changed.
     fn was_never_kept(&self, output: &Output<'_>) -> bool {
         let is_as_committed = |source: &&Input| {
             let copy = self.execution.committed(source.file.path());
@@ -131,11 +133,22 @@ impl Pass<'_> {
                 files::with_lf(&copy) == source.file.source.text
             })
         };
-        output.plugin.inferred.plugin
-            && output.plugin.non_go.is_some()
-            && output.source.is_none()
-            && output.old_text().is_none()
-            && output.sources().iter().all(is_as_committed)
+        let plugin = output.plugin;
+        let is_extra = || match output.source {
+            None => {
+                plugin.inferred.plugin
+                    && plugin.non_go.is_some()
+                    && output.sources().iter().all(is_as_committed)
+            }
+            Some(source) => {
+                output.target.is_discovered()
+                    && plugin.scope == Scope::All
+                    && plugin.known.is_some_and(|known| !known.writes_go())
+                    && source.file.services.is_empty()
+                    && self.execution.workspace.generated().messages_of(source.file.path()).is_some()
+            }
+        };
+        output.old_text().is_none() && is_extra()
     }
 
     /// Those that differ and that git ignores. It makes no odds where a `[[generate]]` target is written.

@@ -212,7 +212,8 @@ impl<'a> Tools<'a> {
         config.with_imports =
             (sees_all && known.is_some_and(|known| known.joint_run.is_some())).then_some(true);
         config.scope = match known {
-            Some(_) if !is_joint => None,
+            // A document gives each type the shortest name that no other type of the run has.
+            Some(known) if !is_joint && (known.writes_go() || !sees_all) => None,
             _ if sees_all => Some(Scope::All),
             _ => Some(Scope::Folder),
         };
