@@ -88,6 +88,15 @@ impl Plugin {
         self.known.is_none_or(|known| known.holds_messages && !known.is_protogen)
     }
 
+    /// False if the catalogue shows that it writes no file of this kind.
+    pub fn may_write(&self, path: &Utf8Path) -> bool {
+        match (self.known, self.non_go) {
+            (Some(known), _) => known.writes_go() == (path.extension() == Some("go")),
+            (None, Some(plugin)) => plugin.may_write(path.extension().unwrap_or_default()),
+            (None, None) => true,
+        }
+    }
+
     pub fn needs_services(&self) -> bool {
         matches!(self.writes_for, Trigger::Services | Trigger::HttpRules)
     }

@@ -200,10 +200,16 @@ impl Leftovers<'_> {
         let Evidence { workspace, targets, .. } = self.evidence;
         let committed = base.inventory().all_protos().filter(|_| targets.sweep == Sweep::Checkout);
         let deleted = committed.filter(|path| !workspace.files.is_file(path)).map(Utf8PathBuf::as_path);
+        let mut sources: BTreeSet<&Utf8Path> = deleted.collect();
         let may_be_new = !left_alone.is_empty() && self.may_differ_from(base);
         let to_delete = orphans.iter().filter(|it| !it.is_proven && self.ledger.is_some()).map(|it| &it.path);
         let asked = left_alone.keys().filter(|_| may_be_new).chain(to_delete).chain(vanished.iter().copied());
-        self.prover.at(base, &asked.filter_map(|path| source_in(base, path)).chain(deleted).collect())
+        let asked: Vec<&Utf8Path> =
+            asked.map(Utf8PathBuf::as_path).filter(|path| source_in(base, path).is_some()).collect();
+        // Any plugin may have written for a source that is gone.
+        let wanted: Option<&[&Utf8Path]> = sources.is_empty().then_some(&asked);
+        sources.extend(asked.iter().filter_map(|path| source_in(base, path)));
+        self.prover.at(base, &sources, wanted)
     }
 
     /// Whether anything that a recipe hangs on may differ from the base. Handwritten Go is no such thing.
@@ -256,7 +262,7 @@ impl Leftovers<'_> {
         for (revision, paths) in proof::last_changes(self.prover.execution, &open) {
             let sources: BTreeSet<&Utf8Path> =
                 paths.iter().filter_map(|path| source_in(&revision, path)).collect();
-            let attempts = self.prover.at(&revision, &sources);
+            let attempts = self.prover.at(&revision, &sources, Some(&paths));
             orphans.iter_mut().for_each(|orphan| orphan.is_proven |= is_given(orphan, &revision, &attempts));
         }
     }

@@ -115,8 +115,14 @@ impl Prover<'_> {
         attempts
     }
 
-    /// What the recipes of `revision` give for those of its files that are among `sources`.
-    pub fn at(&self, revision: &Workspace, sources: &BTreeSet<&Utf8Path>) -> Vec<Attempt> {
+    /// What the recipes of `revision` give for those of its files that are among `sources`. With `wanted`, only
+    /// the targets run that may give one of those files, as any other could cost an installation.
+    pub fn at(
+        &self,
+        revision: &Workspace,
+        sources: &BTreeSet<&Utf8Path>,
+        wanted: Option<&[&Utf8Path]>,
+    ) -> Vec<Attempt> {
         let attempt = || -> Result<Vec<Attempt>> {
             let workspace = &revision.under_own_config()?;
             let targets = Targets::corrected(workspace, self.execution.toolchain, self.corrections)?;
@@ -124,7 +130,11 @@ impl Prover<'_> {
             let execution = Execution { workspace, steps, ..self.execution };
             let has_source =
                 |target: &&Target| target.files.iter().any(|file| sources.contains(file.as_path()));
-            let concerned = targets.managed.par_iter().filter(has_source);
+            let is_wanted = |target: &&Target| {
+                let may_give = |path: &&Utf8Path| target.plugins.iter().any(|plugin| plugin.may_write(path));
+                wanted.is_none_or(|paths| paths.iter().any(may_give))
+            };
+            let concerned = targets.managed.par_iter().filter(has_source).filter(is_wanted);
             Ok(concerned
                 .flat_map_iter(|target| trial(execution, target, sources, &Descriptors::new()))
                 .collect())

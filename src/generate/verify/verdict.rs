@@ -106,7 +106,8 @@ impl Judge<'_> {
     fn prove_at(&self, revision: &Workspace, cases: Vec<&mut Case<'_>>) {
         let sources: BTreeSet<&Utf8Path> =
             cases.iter().flat_map(|case| case.output.sources()).map(|input| input.file.path()).collect();
-        let attempts: Vec<Attempt> = self.prover.at(revision, &sources);
+        let paths: Vec<&Utf8Path> = cases.iter().map(|case| case.path()).collect();
+        let attempts: Vec<Attempt> = self.prover.at(revision, &sources, Some(&paths));
         for case in cases {
             let plugin = case.output.plugin;
             let mut alike =
@@ -149,7 +150,13 @@ impl<'o> Case<'o> {
             false => (workspace.generated().file(&output.file.path))
                 .map(|file| staleness::non_go::differences(file, workspace, base)),
         };
-        let shown = differences.into_iter().flatten().next();
+        // A recipe whose options are a guess may write more than the real one does.
+        let gained = || {
+            let schemas = output.sources().into_iter().map(|input| &input.file);
+            (!output.is_go() && !output.plugin.inferred.plugin)
+                .then(|| staleness::non_go::first_gain(&old, &output.new_text(), schemas))?
+        };
+        let shown = differences.into_iter().flatten().next().or_else(gained);
         // Only a compiler can compare custom options.
         let has_other_options = !output.plugin.sets_options()
             && matches!(output.descriptor_change, DescriptorChange::Some { is_in_custom_options: true, .. });

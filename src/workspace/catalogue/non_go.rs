@@ -149,6 +149,11 @@ impl NonGoPlugin {
         self.service_suffixes.iter().chain(&self.suffixes).find_map(|suffix| output.strip_suffix(suffix))
     }
 
+    /// One that merges may be told any name for its file.
+    pub fn may_write(&self, extension: &str) -> bool {
+        self.merges || self.suffixes.iter().any(|suffix| suffix.rsplit('.').next() == Some(extension))
+    }
+
     /// Whether `output` is what it calls its file for the source `proto`.
     pub fn is_output_for(&self, output: &str, proto: &str) -> bool {
         let source = proto.strip_suffix(".proto").unwrap_or(proto);

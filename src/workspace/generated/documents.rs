@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 use memchr::memmem;
 use rustc_hash::FxHashSet;
 
 use super::{GeneratedFile, Index, Proto};
+use crate::base::paths;
 use crate::golang::ModuleRoot;
 use crate::schema::routes::Route;
 use crate::schema::{ImportIndex, Method, ProtoFile};
@@ -53,6 +54,11 @@ impl Index {
         if output.is_go() || output.shows() != Shows::Api {
             return inputs;
         }
+        // The title and the version of a document are often the options of a file that has nothing else.
+        let is_beside = |path: &&Utf8PathBuf| inputs.iter().any(|it| it.folder() == paths::folder_of(path));
+        let beside = self.proto_paths().filter(is_beside).filter_map(|path| self.proto(path));
+        inputs.extend(beside.filter(|file| file.schema.names.is_empty()).collect::<Vec<_>>());
+
         let prefixes = self.modules.iter().map(ModuleRoot::import_prefix);
         let imports = ImportIndex::new(&self.root, self.proto_paths(), prefixes);
         let mut seen: BTreeSet<&Utf8Path> = inputs.iter().map(|file| file.path.as_path()).collect();

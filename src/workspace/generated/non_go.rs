@@ -55,7 +55,7 @@ impl Index {
         let search = || {
             let name = self.source_name_of(output).map(Utf8Path::new);
             let stem = name.map_or_else(|| stem_of(output), Utf8Path::file_stem)?;
-            let text = names::folded(&output.text());
+            let text = output.text();
             let fits =
                 self.protos_called(stem).filter_map(|file| Some((fit(file, output, name, &text)?, file)));
             fits.max_by(|one, other| one.0.cmp(&other.0)).map(|(_, file)| (file.path.clone(), true))
@@ -90,16 +90,23 @@ fn stem_of(output: &GeneratedFile) -> Option<&str> {
     output.plugin.map_or_else(|| stem_before_pb(output.name()), |plugin| plugin.stem_of(output.name()))
 }
 
-/// A shared file name is not enough: the folders or the content must also tie the two. `text` is folded.
+/// A shared file name is not enough: the folders or the content must also tie the two.
 fn fit(file: &Proto, output: &GeneratedFile, name: Option<&Utf8Path>, text: &str) -> Option<Fit> {
     let folders = [file.folder(), paths::folder_of(&output.path)].map(|folder| folder.iter().rev());
     let [own, of_output] = folders;
-    let has = |name: &String| !name.is_empty() && text.contains(&names::folded(name));
+    let (package, folded) = (&file.schema.package, names::folded(text));
+    // `shop.v1beta1` does not stand for `shop.v1`.
+    let ends_word =
+        |(start, _): (usize, &str)| !text[start + package.len()..].starts_with(char::is_alphanumeric);
+    let in_text = || !package.is_empty() && text.match_indices(package.as_str()).any(ends_word);
     let fit = Fit {
         has_whole_name: name.is_some_and(|name| file.path.ends_with(name)),
         mirrored: own.zip(of_output).take_while(|(one, other)| one == other).count(),
-        has_package: has(&file.schema.package),
-        has_declaration: file.schema.names.iter().any(has),
+        has_package: output
+            .schema
+            .as_ref()
+            .map_or_else(in_text, |old| !package.is_empty() && old.package == *package),
+        has_declaration: file.schema.names.iter().any(|name| folded.contains(&names::folded(name))),
         nearness: paths::shared_depth(&file.path, &output.path),
     };
     let has_folders = name.is_some_and(|name| name.components().count() > 1);

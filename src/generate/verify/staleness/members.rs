@@ -104,6 +104,12 @@ impl Spelled {
         memmem::find(self.folded.as_bytes(), names::folded(name).as_bytes()).is_some()
     }
 
+    /// Whether an identifier ends in a name of `member`, as `STATE_PAID` does in the value `PAID`.
+    pub fn has_as_word(&self, member: &Member<'_>) -> bool {
+        let mut spellings = member.spellings.iter().map(|spelling| names::folded(spelling));
+        spellings.any(|spelling| self.words.iter().any(|word| word.ends_with(&spelling)))
+    }
+
     pub fn has(&self, member: &Member<'_>) -> bool {
         member.spellings.iter().any(|spelling| match member.kind {
             Kind::Field | Kind::Value => self.has_name(spelling),

@@ -50,16 +50,35 @@ pub fn differences(file: &GeneratedFile, workspace: &Workspace, base: Option<&Wo
         if let Some(was) = at_base.filter(|was| was.source.text != now.source.text) {
             found.extend(reading.changes(was, now, since_base));
         }
-        if own.is_none()
-            && let Some(was) = index.messages_of(&input.path).and_then(|go| parsed(&go.descriptor))
-            && !descriptor::differences(&was, now).is_empty()
-        {
-            found.extend(reading.changes(&was, now, Since::WithStaleGo));
+        if own.is_none() {
+            // `generate` may have written the Go since the base, and left this file.
+            let states =
+                [Some(workspace), base.filter(|_| since_base == Since::Untouched)].into_iter().flatten();
+            let in_go =
+                states.filter_map(|state| parsed(&state.generated().messages_of(&input.path)?.descriptor));
+            for was in in_go.filter(|was| !descriptor::differences(was, now).is_empty()) {
+                found.extend(reading.changes(&was, now, Since::WithStaleGo));
+            }
         }
     }
     let mut seen: BTreeSet<String> = BTreeSet::new();
     found.retain(|clause| seen.insert(clause.clone()));
     found
+}
+
+/// The first field or enum value of `schemas` that the plugin now writes into the file, and that is not in it.
+pub fn first_gain<'a>(old: &str, new: &str, schemas: impl Iterator<Item = &'a ProtoFile>) -> Option<String> {
+    let (old, new) = (Spelled::in_text(old), Spelled::in_text(new));
+    let is_gained = |member: &Member<'_>| {
+        matches!(member.kind, Kind::Field | Kind::Value)
+            && old.has_name(last_part(member.owner))
+            && !old.has(member)
+            && new.has_as_word(member)
+    };
+    schemas
+        .flat_map(members)
+        .find(|(_, member)| is_gained(member))
+        .map(|(what, _)| format!("it lacks the {what}"))
 }
 
 fn parsed(descriptor: &[u8]) -> Option<ProtoFile> {
