@@ -8,6 +8,7 @@ use super::generator::Generator;
 use super::notice;
 use super::rest::{Replacement, is_rest};
 use crate::base::names::folded;
+use crate::golang::is_major_version;
 use crate::schema::{Field, FreeNames, Message, ProtoFile};
 
 /// Words that, added to a name, say how its value is carried: `pod_bytes`.
@@ -87,7 +88,7 @@ fn distance(old: &Field, peer: &Field) -> Option<usize> {
         return None;
     }
     let (old_words, peer_words) = (words(old.name()), words(peer.name()));
-    let is_carrier = |word: &String| CARRIER_WORDS.contains(&word.as_str()) || is_version(word);
+    let is_carrier = |word: &String| CARRIER_WORDS.contains(&word.as_str()) || is_major_version(word);
     let adds_carrier = peer_words.iter().any(|word| is_carrier(word) && !old_words.contains(word));
     let strict_stem = |words: &[String]| stem(words, &[&CARRIER_WORDS, &FILLER_WORDS]);
     let is_namesake = adds_carrier && strict_stem(&old_words) == strict_stem(&peer_words);
@@ -102,12 +103,8 @@ fn loose_stem(field: &Field) -> String {
 
 /// The words that are in none of the lists, each in the singular.
 fn stem(words: &[String], left_out: &[&[&str]]) -> String {
-    let is_kept = |word: &&String| !is_version(word) && !left_out.concat().contains(&word.as_str());
+    let is_kept = |word: &&String| !is_major_version(word) && !left_out.concat().contains(&word.as_str());
     words.iter().filter(is_kept).map(|word| word.trim_end_matches('s')).collect()
-}
-
-fn is_version(word: &str) -> bool {
-    word.strip_prefix('v').is_some_and(|digits| digits.parse::<u8>().is_ok())
 }
 
 fn words(name: &str) -> Vec<String> {

@@ -8,6 +8,7 @@ use crate::base::files::Files;
 use crate::base::paths;
 use crate::base::problem::Problem;
 use crate::golang::gomod::{ModuleVersion, Origin, quoted, semver};
+use crate::golang::is_major_version;
 use crate::golang::modules::Modules;
 
 const LOCAL_VERSION: &str = "(local)";
@@ -122,10 +123,9 @@ impl GoProgram {
 
     /// What `go install` would call it.
     pub fn name(&self) -> &str {
-        let is_major_version = |part: &&str| {
-            part.strip_prefix('v').is_some_and(|digits| digits.parse::<u32>().is_ok_and(|major| major > 1))
-        };
-        self.package.rsplit('/').find(|part| !is_major_version(part)).unwrap_or(&self.package)
+        // Go's modules start to have their version in the path with the second.
+        let is_version = |part: &str| is_major_version(part) && !["v0", "v1"].contains(&part);
+        self.package.rsplit('/').find(|part| !is_version(part)).unwrap_or(&self.package)
     }
 
     /// Whether its code is in the project's folders or in its `vendor/`.
