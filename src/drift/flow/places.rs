@@ -40,7 +40,7 @@ impl<'p> Frame<'_, 'p> {
                 Step::Element { index: Some(index), container } if purpose == Purpose::Read => {
                     self.element(value, *index, *container == Container::Map)
                 }
-                Step::Element { .. } | Step::Pointee => value,
+                Step::Element { .. } | Step::Pointee | Step::Slice => value,
             };
         }
         value

@@ -11,6 +11,7 @@ use crate::base::fix::{Applicability, FieldFix, Fix, NewField};
 use crate::base::names;
 use crate::drift::{ComparedField, Comparison};
 use crate::edit::fix::command_for;
+use crate::edit::go::Model;
 use crate::golang::typed::Program;
 
 /// The findings of `missing`, each with its help and its fixes.
@@ -22,7 +23,8 @@ pub fn add_fields<'a>(
     if missing.is_empty() {
         return Vec::new();
     }
-    let ways = Ways::new(comparison, program);
+    let model = Model::new(program);
+    let ways = Ways::new(comparison, &model);
     let mut planner = Planner::new(&ways);
     let (mut findings, mut wires): (Vec<Finding>, Vec<(&ComparedField<'_>, Wire)>) = (Vec::new(), Vec::new());
     let mut additions: Vec<(Finding, NewField, bool)> = Vec::new();

@@ -17,9 +17,10 @@ use super::wire::{Element, Wire};
 use super::{Cure, index_of};
 use crate::base::source::Span;
 use crate::drift::{ComparedField, Comparison, Conversion, Copying, Direction, Shape};
-use crate::edit::go::{Anchor, Body, Draft, Edit, Local};
+use crate::edit::go::{Anchor, Body, Draft, Edit, Model};
 use crate::edit::peers::Container;
-use crate::golang::syntax::{ExprKind, StmtKind};
+use crate::golang::ir::Selector;
+use crate::golang::syntax::StmtKind;
 use crate::golang::typed::{Access, GoType, Program};
 
 const NO_PLACE: &str = "the conversion has no one place for it";
@@ -34,7 +35,7 @@ pub fn carry(
     if wanted.is_empty() {
         return Vec::new();
     }
-    carry_by(&Ways::new(comparison, program), conversion, wanted)
+    carry_by(&Ways::new(comparison, &Model::new(program)), conversion, wanted)
 }
 
 pub(super) fn carry_by(
@@ -70,16 +71,14 @@ impl<'b, 'f> Site<'b, 'f> {
         let style = Style::of(body, conversion);
         let source: &str = source::name_of(body, ways.comparison, conversion).unwrap_or_default();
         let (mut has_getters, mut has_fields, mut is_pointer) = (false, false, false);
-        body.walk(&mut |at| {
-            if let Some(ExprKind::Selector { operand, name }) = at.expr(0).map(|expr| &expr.kind)
-                && let Some(member) =
-                    body.typing.message_field(name).filter(|_| body.text(&operand.span) == source)
-            {
+        for Selector { operand, name } in body.code.field_accesses().map(|mention| mention.selector) {
+            if let Some(member) = body.typing.message_field(name).filter(|_| body.text(operand) == source) {
                 has_getters |= member.access == Access::Get;
                 has_fields |= member.access == Access::Field;
-                is_pointer |= matches!(body.underlying(operand), GoType::Pointer(_));
+                is_pointer |=
+                    matches!(body.program.underlying(body.typing.type_at(operand)), GoType::Pointer(_));
             }
-        });
+        }
         let mut by_go_field: Vec<&Copying> = conversion.copies.iter().collect();
         by_go_field.sort_by_key(|copy| copy.go_field);
         Self {
@@ -187,7 +186,7 @@ impl<'b, 'f> Site<'b, 'f> {
         if go_field.go.is_exported() || go.package == self.body.home.package {
             return Some(name.to_owned());
         }
-        let getter = getter_of(self.body.program, go, name)?;
+        let getter = getter_of(self.ways.model, go, name)?;
         (self.conversion.direction == Direction::ToProto).then(|| format!("{getter}()"))
     }
 
@@ -319,11 +318,17 @@ impl<'b, 'f> Site<'b, 'f> {
                 {
                     draft.doubt(NO_PLACE);
                 }
-                let is_new = |local: &Local<'f>| self.body.is_made_here(local) || self.body.is_result(local);
+                let code = self.body.code;
                 let start: usize = draft.anchor.as_ref().map_or(0, |anchor| anchor.statement.span.end);
-                let earlier = match self.body.locals.visible(variable, start) {
+                let earlier = match self.body.locals.visible(variable, start).and_then(|local| local.variable)
+                {
                     _ if *is_merge => Earlier::Kept { is_set },
-                    Some(local) if is_new(local) => Earlier::Zero,
+                    Some(target)
+                        if (code.is_made_here(target) && !code.is_reassigned(target))
+                            || code.is_result(target) =>
+                    {
+                        Earlier::Zero
+                    }
                     _ => Earlier::Replaced,
                 };
                 let code: String =

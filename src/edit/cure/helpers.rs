@@ -7,13 +7,16 @@ use super::types::{self, StructMember};
 use super::wire::Wire;
 use crate::base::source::Location;
 use crate::drift::Direction;
-use crate::edit::go::{Body, tree};
+use crate::edit::go::{Body, Code, Model, Test};
 use crate::edit::peers::Container;
-use crate::golang::syntax::{Expr, ExprKind, Node, Operator, Stmt, StmtKind};
-use crate::golang::typed::{Basic, Callable, GoType, Program, TypeName};
+use crate::golang::ir::library::{self, Fact};
+use crate::golang::ir::{Make, OpId, OpKind, Root, VariableId};
+use crate::golang::syntax::ExprKind;
+use crate::golang::typed::{Basic, Callable, GoType, Program, TypeName, Unit};
 
 /// A function of one value, or a method of none.
 pub struct Helper<'p> {
+    model: &'p Model<'p>,
     callable: Callable<'p>,
     pub taken: GoType,
     pub given: GoType,
@@ -24,7 +27,8 @@ pub struct Helper<'p> {
 
 impl<'p> Helper<'p> {
     /// Those in `packages` that take or give the named type `own`, or lists or maps of it.
-    pub fn all_for(program: &'p Program<'p>, own: &TypeName, packages: &[Arc<str>]) -> Vec<Self> {
+    pub fn all_for(model: &'p Model<'p>, own: &TypeName, packages: &[Arc<str>]) -> Vec<Self> {
+        let program: &'p Program<'p> = model.program;
         // Asking for its name reads a package.
         let packages: Vec<&Arc<str>> =
             packages.iter().filter(|package| program.package_name(package).is_some()).collect();
@@ -35,12 +39,12 @@ impl<'p> Helper<'p> {
             let end: usize = function.body.as_ref().map_or(function.span.end, |body| body.start);
             file.syntax.text(&(function.span.start..end)).contains(&*own.name)
         };
-        let helpers = callables.filter(spells_name).filter_map(|callable| Self::of(program, callable));
+        let helpers = callables.filter(spells_name).filter_map(|callable| Self::of(model, callable));
         helpers.filter(|it| it.taken.core_name() == Some(own) || it.given.core_name() == Some(own)).collect()
     }
 
-    fn of(program: &Program<'_>, callable: Callable<'p>) -> Option<Self> {
-        let GoType::Function(signature) = program.signature(callable) else { return None };
+    fn of(model: &'p Model<'p>, callable: Callable<'p>) -> Option<Self> {
+        let GoType::Function(signature) = model.program.signature(callable) else { return None };
         let receiver: Option<GoType> = callable.function.receiver.as_ref().and_then(|receiver| {
             let name: String = callable.name();
             let ty = GoType::named(TypeName::new(&*callable.file.package, name.split_once('.')?.0));
@@ -58,7 +62,7 @@ impl<'p> Helper<'p> {
             [given, GoType::Basic(Basic::Error)] => (given.clone(), true),
             _ => return None,
         };
-        Some(Self { callable, taken, given, is_fallible, owner })
+        Some(Self { model, callable, taken, given, is_fallible, owner })
     }
 
     /// Whether it converts in `direction` between the Go type `own` and the type of `wire`.
@@ -75,33 +79,29 @@ impl<'p> Helper<'p> {
         self.callable.file.syntax.at(&self.callable.function.name)
     }
 
-    /// Whether it does what protobuf's own `New`, `AsTime` or `AsDuration` does, after tests that return early.
+    fn code(&self) -> Code<'p> {
+        self.model.code(Unit::Function(self.callable))
+    }
+
+    /// Whether it ends by doing what protobuf's own `New`, `AsTime` or `AsDuration` does.
     pub fn wraps_library(&self) -> bool {
-        let file = &self.callable.file.syntax;
-        let statements = file.body(self.callable.function).map(|body| &body.statements[..]);
-        let Some([guards @ .., Stmt { kind: StmtKind::Return(results), .. }]) = statements else {
-            return false;
-        };
-        let is_guard = |statement: &Stmt| matches!(tree::arms(statement), [arm] if tree::leaves(&arm.body));
-        let value: Option<&Expr> = results.first().and_then(|result| match tree::call(file, result)? {
-            call if call.name == "New" => call.arguments.first(),
-            call if ["AsTime", "AsDuration"].contains(&call.name) => call.operand,
-            _ => None,
+        let code: Code<'p> = self.code();
+        let Some((_, &[result, ..])) = code.returns().last() else { return false };
+        let result: OpId = code.resolved(result);
+        let unwrapped: Option<OpId> = code.receiver(result).filter(|it| {
+            code.is_library_value(*it) && code.called_name(result).is_some_and(library::is_unwrapper)
         });
-        guards.iter().all(is_guard)
-            && value.is_some_and(|it| Some(file.text(&it.span)) == value_name(self.callable))
+        let value: Option<OpId> = code.argument_if(result, Fact::Wraps).or(unwrapped);
+        value_of(code).is_some_and(|own| {
+            value.and_then(|value| code.loaded_variable(value)) == Some(own) && !code.is_reassigned(own)
+        })
     }
 
     /// Whether it builds its result with a literal, and at most tests its value for nil.
     pub fn copies_nothing(&self) -> bool {
-        let file = &self.callable.file.syntax;
-        let Some(body) = file.body(self.callable.function) else { return false };
-        let name: Option<&str> = value_name(self.callable);
-        let is_value = |node: Node<'_>| matches!(node, Node::Expr(it) if Some(file.text(&it.span)) == name);
-        let is_literal =
-            |node: Node<'_>| matches!(node, Node::Expr(Expr { kind: ExprKind::Composite { .. }, .. }));
-        let rest: &[Stmt] = &body.statements[usize::from(takes_nil(self.callable))..];
-        has_node(rest, &is_literal) && !has_node(rest, &is_value)
+        let code: Code<'p> = self.code();
+        code.ops().any(|op| matches!(code.kind(op), OpKind::Make(Make::Literal(_))))
+            && value_of(code).is_none_or(|value| code.accesses(value).all(|op| is_only_tested(code, op)))
     }
 
     /// The forms in which `body` can call one of `helpers` for `member`. One for a whole list or map goes
@@ -147,10 +147,10 @@ impl<'p> Helper<'p> {
         let level = Level::of(program, if lacks_pointer { ty } else { own }, container)?;
         let mut value: Template =
             self.call(if lacks_pointer && direction == Direction::ToProto { "&$" } else { "$" });
-        let mut takes_nil: bool = takes_nil(self.callable);
+        let mut takes_nil: bool = takes_nil(self.code());
         if lacks_pointer && direction == Direction::ToGo {
             // Such a function may give nil for a value that it does not know.
-            if self.is_fallible || !gives_nil_only_for_nil(self.callable) {
+            if self.is_fallible || !gives_nil_only_for_nil(self.code()) {
                 return None;
             }
             value.0.insert(0, Piece::Text("*".to_owned()));
@@ -175,64 +175,56 @@ impl<'p> Helper<'p> {
 }
 
 /// The exported method of `owner` that only returns its field `name`.
-pub fn getter_of(program: &Program<'_>, owner: &TypeName, name: &str) -> Option<String> {
-    let files = program.files().filter(|file| file.package == owner.package);
-    let mut methods =
-        files.flat_map(|file| file.syntax.functions.iter().map(move |function| Callable { file, function }));
-    methods.find_map(|method| {
-        let (file, function) = (&method.file.syntax, method.function);
+pub fn getter_of<'p>(model: &'p Model<'p>, owner: &TypeName, name: &str) -> Option<String> {
+    let files = model.program.files().filter(|file| file.package == owner.package);
+    files.flat_map(Unit::all_in).find_map(|method| {
         let own: String = method.name().strip_prefix(&format!("{}.", owner.name))?.to_owned();
-        let receiver: &str = file.text(function.receiver.as_ref()?.names.first()?);
-        let [only] = &file.body(function)?.statements[..] else { return None };
-        let is_getter = file.text(&only.span) == format!("return {receiver}.{name}")
-            && function.signature.parameters.is_empty();
+        let code: Code<'p> = model.code(method);
+        let (&[receiver], &[load, _]) =
+            (&code.ir.function().parameters[..], &code.ops().collect::<Vec<OpId>>()[..])
+        else {
+            return None;
+        };
+        let OpKind::Load(place) = code.kind(load) else { return None };
+        let mut fields = place.fields().filter(|(field, _)| !field.is_transparent);
+        let is_getter: bool = place.root == Root::Variable(receiver)
+            && place.fields().count() == place.steps.len()
+            && matches!((fields.next(), fields.next()), (Some((field, _)), None) if *field.name == *name);
         (is_getter && own.starts_with(char::is_uppercase)).then_some(own)
     })
 }
 
-/// What the function calls its one parameter or, if it has none, its receiver.
-fn value_name(Callable { file, function }: Callable<'_>) -> Option<&str> {
-    match (&function.signature.parameters[..], &function.receiver) {
-        ([group], _) | ([], Some(group)) if let [name] = &group.names[..] => Some(file.syntax.text(name)),
+/// The function's one parameter or, if it has none, its receiver.
+fn value_of(code: Code<'_>) -> Option<VariableId> {
+    let has_receiver: bool = code.model.program.function(code.ir.id)?.function.receiver.is_some();
+    match code.ir.function().parameters[..] {
+        [value] => Some(value),
+        [_, value] if has_receiver => Some(value),
         _ => None,
     }
 }
 
-/// Whether the function starts with `if value == nil { return … }`, for its one parameter or its receiver.
-pub fn takes_nil(callable: Callable<'_>) -> bool {
-    let file = &callable.file.syntax;
-    let first = file.body(callable.function).and_then(|body| tree::arms(body.statements.first()?).first());
-    let Some(name) = value_name(callable) else { return false };
-    first.is_some_and(|arm| {
-        let is_test = matches!(tree::sides(&arm.condition), Some((left, Operator::Equal, right))
-            if file.text(&left.span) == name && file.text(&right.span) == "nil");
-        is_test && tree::leaves(&arm.body)
+fn is_only_tested(code: Code<'_>, access: OpId) -> bool {
+    code.loaded_variable(access).is_some() && code.test_of(access).is_some()
+}
+
+/// Whether `op` can run when `value` is set, or when it is nil.
+fn runs_if(code: Code<'_>, op: OpId, value: VariableId, is_set: bool) -> bool {
+    let known = |test: Test| (code.loaded_variable(test.subject) == Some(value)).then_some(is_set);
+    code.is_reassigned(value) || code.ir.paths_where(&|condition| code.outcome(condition, &known)).reach(op)
+}
+
+/// Whether the function, given nil for its one parameter or its receiver, does no more with that than test it.
+pub fn takes_nil(code: Code<'_>) -> bool {
+    value_of(code).is_some_and(|value| {
+        code.accesses(value).any(|op| is_only_tested(code, op))
+            && code.accesses(value).all(|op| is_only_tested(code, op) || !runs_if(code, op, value, false))
     })
 }
 
-/// Whether, after any test for nil, the function has one `return`, which gives an address.
-fn gives_nil_only_for_nil(callable: Callable<'_>) -> bool {
-    let Some(body) = callable.file.syntax.body(callable.function) else { return false };
-    let rest = &body.statements[usize::from(takes_nil(callable))..];
-    let Some((last, earlier)) = rest.split_last() else { return false };
-    let is_address = matches!(&last.kind, StmtKind::Return(values) if values.iter().all(|it| tree::addressed(it).is_some()));
-    is_address
-        && !has_node(earlier, &|node| matches!(node, Node::Stmt(Stmt { kind: StmtKind::Return(_), .. })))
-}
-
-pub fn calls_panic(Callable { file, function }: Callable<'_>) -> bool {
-    let file = &file.syntax;
-    let is_panic = |node: Node<'_>| matches!(node, Node::Expr(Expr { kind: ExprKind::Call { callee, .. }, .. }) if file.text(&callee.span) == "panic");
-    file.body(function).is_some_and(|body| has_node(&body.statements, &is_panic))
-}
-
-fn has_node(statements: &[Stmt], is_sought: &dyn Fn(Node<'_>) -> bool) -> bool {
-    let mut is_found = false;
-    for statement in statements {
-        Node::Stmt(statement).walk(&mut |node| {
-            is_found |= is_sought(node);
-            !is_found
-        });
-    }
-    is_found
+/// Whether each `return` that a value which is set can lead to gives an address.
+fn gives_nil_only_for_nil(code: Code<'_>) -> bool {
+    let is_address = |result: &OpId| matches!(code.kind(code.resolved(*result)), OpKind::Address { .. });
+    let is_for_nil = |op: OpId| value_of(code).is_some_and(|value| !runs_if(code, op, value, true));
+    code.returns().all(|(op, results)| results.iter().all(is_address) || is_for_nil(op))
 }

@@ -17,6 +17,7 @@ use crate::base::names::{self, fold_alike};
 use crate::base::problem::Problem;
 use crate::base::source::Location;
 use crate::drift::{Carrier, ComparedField, Comparison, Conversion, Direction, Drift, Fit, Outcome};
+use crate::edit::go::Model;
 use crate::edit::subject;
 use crate::golang::typed::{GoType, Program, TypeName};
 use crate::schema::{FullName, Schema};
@@ -100,7 +101,8 @@ impl<'r> Request<'r> {
             let fields = comparison.go_fields.iter().map(|go_field| format!("{owner}.{}", go_field.go.name));
             self.fields.entry(owner).or_default().extend(fields);
         }
-        let ways = Ways::new(comparison, program);
+        let model = Model::new(program);
+        let ways = Ways::new(comparison, &model);
         let mut planner: Option<Planner<'_, '_>> = None;
         for go_field in &comparison.go_fields {
             let naming = |is_owner: &dyn Fn(&str) -> bool| -> Vec<usize> {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use crate::base::source::Span;
 use crate::drift::{Conversion, Copying};
-use crate::edit::go::{Ancestry, Anchor, Body, Called, tree};
+use crate::edit::go::{Ancestry, Anchor, Body, tree};
 use crate::golang::syntax::{self, Expr, ExprKind, Node, Stmt, StmtKind};
 use crate::golang::typed::Access;
 
@@ -37,8 +37,10 @@ impl<'f> Style<'f> {
                     body.ancestry_of(span).anchor(body).is_some_and(|anchor| Some(anchor.scope) != block)
                 };
                 let is_setter = |span: &Span| {
-                    let call = body.ancestry_of(span).expr(0).and_then(|call| body.called(call));
-                    matches!(call, Some(Called::Accessor(member)) if member.access == Access::Set)
+                    let place = body.code.ir.op_at(span).and_then(|store| body.code.place(store));
+                    let last =
+                        place.and_then(|place| body.typing.message_field(&place.fields().last()?.1.name));
+                    last.is_some_and(|member| member.access == Access::Set)
                 };
                 Style::Statements {
                     has_setters: copies.iter().any(|copy| is_setter(&copy.statement)),
@@ -67,7 +69,7 @@ impl<'f> Style<'f> {
         let wanted: Anchor<'f> = in_block(neighbour?)?;
         let start: usize = copies.first()?.statement.start;
         let passed = wanted.siblings.iter().take_while(|it| it.span.start <= wanted.statement.span.start);
-        match passed.filter(|it| it.span.end > start).find(|it| may_end_well(body, &wanted, it)) {
+        match passed.filter(|it| it.span.end > start).find(|it| may_end_well(body, it)) {
             Some(exit) => {
                 in_block(&copies.iter().rfind(|copy| copy.statement.end <= exit.span.start)?.statement)
             }
@@ -76,10 +78,8 @@ impl<'f> Style<'f> {
     }
 }
 
-/// Whether `statement` may leave the block of `anchor` other than with an error.
-fn may_end_well(body: &Body<'_>, anchor: &Anchor<'_>, statement: &Stmt) -> bool {
-    let (signature, _) = anchor.function;
-    let gives_error = signature.results.last().is_some_and(|last| body.text(&last.ty.span) == "error");
+/// Whether `statement` may leave its block other than with an error.
+fn may_end_well(body: &Body<'_>, statement: &Stmt) -> bool {
     let mut may_end = false;
     Ancestry::walk(&[Node::Stmt(statement)], &mut |at| {
         let Some(inner) = at.stmt(0) else { return };
@@ -87,11 +87,8 @@ fn may_end_well(body: &Body<'_>, anchor: &Anchor<'_>, statement: &Stmt) -> bool 
         let is_in_loop = || is_within(|kind| matches!(kind, StmtKind::For(_) | StmtKind::Range(_)));
         may_end |= at.closure().is_none()
             && match (&inner.kind, body.text(&inner.span)) {
-                (StmtKind::Return(values), _) => {
-                    let is_failure = |last: &Expr| body.text(&last.span) != "nil";
-                    !(gives_error
-                        && values.len() == tree::parameter_names(&signature.results).count()
-                        && values.last().is_some_and(is_failure))
+                (StmtKind::Return(_), _) => {
+                    !body.code.ir.ops_within(&inner.span).last().is_some_and(|op| body.code.is_failure(*op))
                 }
                 (StmtKind::Jump(..), "fallthrough") => false,
                 (StmtKind::Jump(..), "break") => {

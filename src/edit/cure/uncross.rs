@@ -7,9 +7,10 @@ use super::{Cure, index_of};
 use crate::base::names::folded;
 use crate::base::source::Span;
 use crate::drift::{ComparedField, Comparison, Conversion, Crossing, Direction};
-use crate::edit::go::{Body, Draft, Edit, Local, Role, layout};
+use crate::edit::go::{Body, Draft, Edit, FieldAccess, Local, Model, layout};
 use crate::golang::go_name;
-use crate::golang::syntax::{Expr, ExprKind, Node, StmtKind};
+use crate::golang::ir::{OpId, OpKind, VariableId};
+use crate::golang::syntax::{Node, StmtKind};
 use crate::golang::typed::Program;
 use crate::schema::Field;
 
@@ -20,8 +21,9 @@ pub fn uncross(
     (go_field, field): (&ComparedField<'_>, &Field),
     crossing: &Crossing,
 ) -> Cure {
-    let (ways, index) = (Ways::new(comparison, program), index_of(comparison, go_field));
-    let body: Option<Body<'_>> = Body::around(program, &crossing.statement);
+    let model = Model::new(program);
+    let (ways, index) = (Ways::new(comparison, &model), index_of(comparison, go_field));
+    let body: Option<Body<'_>> = Body::around(&model, &crossing.statement);
     let edit: Option<Edit> = body.as_ref().and_then(|body| {
         let (ways, read) = (&ways, wrong_read(body, crossing));
         let crossed = Crossed { ways, body, comparison, conversion, index, go_field, crossing, read };
@@ -96,22 +98,20 @@ impl<'f> Crossed<'_, 'f> {
         }
         // By way of a variable that nothing else reads.
         let source: &Span = &self.body.ancestry_of(read).anchor(self.body)?.statement.span;
-        let mut set_there = self.body.locals.all().filter(|local| {
-            let is_set = source.contains(&local.name.start)
-                || local
-                    .mentions
-                    .iter()
-                    .any(|mention| mention.role != Role::Read && source.contains(&mention.span.start));
-            is_set && local.scope.end > source.end
-        });
+        let code = self.body.code;
+        let is_set_there = |local: &&Local<'_>| {
+            let mut stores = local.variable.into_iter().flat_map(|variable| code.stores(variable));
+            local.scope.end > source.end && stores.any(|(op, ..)| source.contains(&code.span(op).start))
+        };
+        let [only] = self.body.locals.all().filter(is_set_there).collect::<Vec<&Local<'_>>>()[..] else {
+            return None;
+        };
         let is_private = |span: &Span| statement.contains(&span.start) || source.contains(&span.start);
-        let variable = set_there.next().filter(|_| set_there.next().is_none())?;
-        variable
-            .mentions_as(Role::Read)
-            .all(|mention| is_private(&mention.span))
-            .then(|| self.with_test(source))
-            .flatten()
-            .map(|span| vec![span])
+        if reads_of(self.body, only.variable?).all(is_private) {
+            Some(vec![self.with_test(source)?])
+        } else {
+            None
+        }
     }
 
     /// `code`, or the `if` around it that tests the wrong member too. `None` if that has other code in it.
@@ -136,23 +136,17 @@ impl<'f> Crossed<'_, 'f> {
 
     /// The members that `code` selects from what the wrong one is selected from.
     fn selectors(&self, code: &Span) -> Vec<&'f Span> {
-        let read = self.read.as_ref().and_then(|read| self.body.ancestry_of(read).expr(0));
-        let Some(Expr { kind: ExprKind::Selector { operand: source, .. }, .. }) = read else {
-            return Vec::new();
+        let lowered = self.body.code;
+        let wrong: Option<FieldAccess<'f>> =
+            lowered.field_accesses().find(|it| Some(&it.selector.name) == self.read.as_ref());
+        let Some(source) = wrong.map(|mention| mention.owner()) else { return Vec::new() };
+        let is_wanted = |it: &FieldAccess<'f>| {
+            code.contains(&it.selector.name.start) && lowered.is_same_place(&it.owner(), &source)
         };
-        let mut names: Vec<&Span> = Vec::new();
-        if let Some(node) = self.body.ancestry_of(code).above(0) {
-            node.walk(&mut |node| {
-                if let Node::Expr(Expr { kind: ExprKind::Selector { operand, name }, .. }) = node
-                    && code.contains(&name.start)
-                    && self.body.is_same(operand, source)
-                {
-                    names.push(name);
-                }
-                node.span().start < code.end && code.start < node.span().end
-            });
-        }
+        let mut names: Vec<&Span> =
+            lowered.field_accesses().filter(is_wanted).map(|it| &it.selector.name).collect();
         names.sort_by_key(|name| name.start);
+        names.dedup();
         names
     }
 
@@ -195,11 +189,8 @@ impl<'f> Crossed<'_, 'f> {
             .iter()
             .find(|copy| is_here && copy.statement == self.crossing.statement.span)?;
         let place = self.body.ancestry_of(&copy.value);
-        let is_shared = self
-            .body
-            .locals
-            .named_by(place.expr(0)?)
-            .is_some_and(|local| local.mentions_as(Role::Read).count() > 1);
+        let is_shared =
+            self.body.variable(place.expr(0)?).is_some_and(|it| reads_of(self.body, it).count() > 1);
         if self.conversion.direction != Direction::ToGo || !is_shared {
             return None;
         }
@@ -222,27 +213,27 @@ fn wrong_read(body: &Body<'_>, crossing: &Crossing) -> Option<Span> {
     if let Some(read) = &crossing.read {
         return Some(read.span.clone());
     }
-    let copy: &Span = &crossing.statement.span;
-    let is_in_copy = |local: &&Local<'_>| {
-        local.statement.is_some()
-            && local.mentions_as(Role::Read).any(|mention| copy.contains(&mention.span.start))
-    };
+    let (code, copy, wrong) = (body.code, &crossing.statement.span, folded(&crossing.member));
     let mut sources: Vec<&Span> = vec![copy];
-    for local in body.locals.all().filter(is_in_copy) {
-        let settings = local.mentions_as(Role::Assigned).filter_map(|mention| mention.statement);
-        sources.extend(settings.chain(local.statement).map(|statement| &statement.span));
-    }
-    let (wrong, mut reads): (String, Vec<&Span>) = (folded(&crossing.member), Vec::new());
-    body.walk(&mut |at| {
-        if let Some(Expr { kind: ExprKind::Selector { name, .. }, .. }) = at.expr(0)
-            && sources.iter().any(|source| source.contains(&name.start))
-            && folded(without_getter(body.text(name))) == wrong
-            && !at.is_target(0)
-        {
-            reads.push(name);
+    for variable in body.locals.all().filter_map(|local| local.variable) {
+        if reads_of(body, variable).any(|read| copy.contains(&read.start)) {
+            sources.extend(code.stores(variable).map(|(op, ..)| code.span(op)));
         }
-    });
-    reads.iter().find(|name| copy.contains(&name.start)).or(reads.first()).map(|name| (*name).clone())
+    }
+    let is_wrong_read = |mention: &FieldAccess<'_>| {
+        let name: &Span = &mention.selector.name;
+        sources.iter().any(|source| source.contains(&name.start))
+            && folded(without_getter(body.text(name))) == wrong
+            && !(matches!(code.kind(mention.op), OpKind::Store(..)) && mention.rest().is_empty())
+    };
+    let reads = code.field_accesses().filter(is_wrong_read).map(|mention| &mention.selector.name);
+    reads.min_by_key(|name| (!copy.contains(&name.start), name.start)).cloned()
+}
+
+fn reads_of<'f>(body: &Body<'f>, variable: VariableId) -> impl Iterator<Item = &'f Span> + use<'f> {
+    let code = body.code;
+    let is_read = move |op: &OpId| !matches!(code.kind(*op), OpKind::Store(..));
+    code.accesses(variable).filter(is_read).map(move |op| code.span(op))
 }
 
 fn fields_of<'a>(go_field: &'a ComparedField<'a>) -> impl Iterator<Item = &'a Field> {

@@ -8,13 +8,14 @@ use super::helpers::Helper;
 use super::reading::{Reader, Reading};
 use super::wire::Wire;
 use crate::drift::{Comparison, Conversion, Direction, Outcome};
-use crate::edit::go::Body;
+use crate::edit::go::{Body, Model};
 use crate::golang::typed::{Program, TypeName};
 
 /// The copies of one pair, each read when it is first asked for.
 pub struct Ways<'f> {
     pub comparison: &'f Comparison<'f>,
     pub program: &'f Program<'f>,
+    pub model: &'f Model<'f>,
     bodies: Vec<OnceCell<Option<Body<'f>>>>,
     wires: OnceCell<Vec<Option<Wire>>>,
     /// By conversion and struct field.
@@ -22,14 +23,21 @@ pub struct Ways<'f> {
 }
 
 impl<'f> Ways<'f> {
-    pub fn new(comparison: &'f Comparison<'f>, program: &'f Program<'f>) -> Self {
+    pub fn new(comparison: &'f Comparison<'f>, model: &'f Model<'f>) -> Self {
         let bodies = comparison.conversions.iter().map(|_| OnceCell::new()).collect();
-        Self { comparison, program, bodies, wires: OnceCell::new(), readings: RefCell::default() }
+        Self {
+            comparison,
+            program: model.program,
+            model,
+            bodies,
+            wires: OnceCell::new(),
+            readings: RefCell::default(),
+        }
     }
 
     pub fn body(&self, conversion: &Conversion) -> Option<&Body<'f>> {
         let body = self.bodies.get(self.comparison.conversions.element_offset(conversion)?)?;
-        body.get_or_init(|| Body::around(self.program, &conversion.site.location)).as_ref()
+        body.get_or_init(|| Body::around(self.model, &conversion.site.location)).as_ref()
     }
 
     /// The field of the struct field at `index`.
@@ -83,6 +91,6 @@ impl<'f> Ways<'f> {
             self.comparison.conversions.iter().filter_map(|it| self.program.file(it.site.location.path()));
         let packages: Vec<Arc<str>> =
             files.map(|file| &file.package).chain([&own.package]).cloned().chain(others.cloned()).collect();
-        Helper::all_for(self.program, own, &packages)
+        Helper::all_for(self.model, own, &packages)
     }
 }

@@ -2,7 +2,7 @@
 
 use super::tree;
 use crate::base::source::Span;
-use crate::golang::syntax::{Element, Expr, ExprKind, Node, Operator, Stmt, StmtKind};
+use crate::golang::syntax::{Element, Expr, ExprKind, Node, Operator, Stmt};
 
 /// A node, last, and the nodes around it.
 #[derive(Clone)]
@@ -57,16 +57,9 @@ impl<'f> Ancestry<'f> {
 
     /// The element of a literal that this is the key of.
     pub fn keyed_element(&self) -> Option<&'f Element> {
-        let key: &Expr = self.expr(0)?;
-        self.element().filter(|element| element.key.as_ref().is_some_and(|own| own.span == key.span))
-    }
-
-    /// The element of a literal that this is the key or the value of.
-    pub fn element(&self) -> Option<&'f Element> {
-        let ExprKind::Composite { elements, .. } = &self.expr(1)?.kind else { return None };
-        let start: usize = self.above(0)?.span().start;
-        let next: usize = elements.partition_point(|element| element.value.span.end <= start);
-        elements.get(next).filter(|element| element.span().start <= start)
+        let (key, literal): (&Expr, &'f Expr) = self.expr(0).zip(self.expr(1))?;
+        tree::element_at(literal, key.span.start)
+            .filter(|it| it.key.as_ref().is_some_and(|own| own.span == key.span))
     }
 
     /// How many selectors, indices and stars are applied to this expression.
@@ -87,37 +80,11 @@ impl<'f> Ancestry<'f> {
         (0..).take_while(is_applied).count()
     }
 
-    /// Whether the expression `levels` above is one that its statement assigns to.
-    pub fn is_target(&self, levels: usize) -> bool {
-        let Some((expr, statement)) = self.expr(levels).zip(self.stmt(levels + 1)) else { return false };
-        tree::targets(statement).iter().any(|target| target.span == expr.span)
-    }
-
-    /// Whether the expression `levels` above is what a call calls.
-    pub fn is_callee(&self, levels: usize) -> bool {
-        let parent: Option<&ExprKind> = self.expr(levels + 1).map(|parent| &parent.kind);
-        matches!((parent, self.expr(levels)), (Some(ExprKind::Call { callee, .. }), Some(own)) if callee.span == own.span)
-    }
-
     /// The innermost closure around this.
     pub fn closure(&self) -> Option<&'f Span> {
         let is_closure =
             |node: &Node<'f>| matches!(node, Node::Expr(Expr { kind: ExprKind::Closure(_), .. }));
         self.0.iter().copied().rfind(is_closure).map(Node::span)
-    }
-
-    /// The outermost loop around this that does not also hold `offset`.
-    pub fn loop_without(&self, offset: usize) -> Option<&'f Span> {
-        let start: usize = self.above(0)?.span().start;
-        let repeats = |statement: &&Stmt| match &statement.kind {
-            StmtKind::For(_) => true,
-            StmtKind::Range(range) => range.body.span.contains(&start),
-            _ => false,
-        };
-        self.statements()
-            .filter(repeats)
-            .map(|statement| &statement.span)
-            .find(|span| !span.contains(&offset))
     }
 
     /// The outermost parentheses around this expression, or else itself.
@@ -129,13 +96,6 @@ impl<'f> Ancestry<'f> {
 
     /// Whether this is the `x` of `&x` or of `&(x)`.
     pub fn is_addressed(&self) -> bool {
-        let mut around = (1..).map_while(|level| self.expr(level));
-        let outer: Option<&Expr> = around.find(|outer| !matches!(outer.kind, ExprKind::Paren(_)));
-        outer.and_then(tree::addressed).is_some()
-    }
-
-    /// Whether a statement assigns to this, or to a part of it.
-    pub fn is_assigned_within(&self) -> bool {
-        self.is_target(self.parts_taken())
+        self.outside_parentheses().expr(1).and_then(tree::addressed).is_some()
     }
 }

@@ -1,19 +1,22 @@
-//! One function with its names resolved: where a node stands in it, and whether code can be put in front of it.
+//! One function as it is written: where a node stands in it, and whether code can be put in front of it.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
 
 use super::ancestry::Ancestry;
+use super::code::{Code, Model};
 use super::locals::{Local, Locals};
+use super::tree;
 use crate::base::source::{Location, Span};
+use crate::golang::ir::{OpId, VariableId};
 use crate::golang::syntax::{
-    Block, CaseClause, Declaration, Expr, ExprKind, Function, GoFile, Node, Operator, Signature, Stmt,
-    StmtKind,
+    Block, CaseClause, Expr, ExprKind, Function, GoFile, Node, Operator, Signature, Stmt, StmtKind,
 };
-use crate::golang::typed::{Callable, GoType, PackageFile, Program, Typing};
+use crate::golang::typed::{Callable, GoType, Member, PackageFile, Program, Typing, Unit};
 
 /// A function, or the values of a package's variables.
 pub struct Body<'f> {
+    pub code: Code<'f>,
     pub program: &'f Program<'f>,
     pub home: &'f PackageFile,
     pub file: &'f GoFile,
@@ -26,66 +29,69 @@ pub struct Body<'f> {
 }
 
 impl<'f> Body<'f> {
-    pub fn of_function(program: &'f Program<'f>, callable: Callable<'f>) -> Self {
-        let Callable { file, function } = callable;
-        let statements = file.syntax.body(function).into_iter().flat_map(|body| &body.statements);
-        let roots: Vec<Node<'f>> = statements.map(Node::Stmt).collect();
-        Self { function: Some(function), ..Self::new(program, file, roots, program.check(callable)) }
-    }
-
-    /// Those of `file` whose text `matters`.
-    pub fn all_in(
-        program: &'f Program<'f>,
-        file: &'f PackageFile,
-        matters: impl Fn(&Span) -> bool,
-    ) -> Vec<Self> {
-        let functions = file.syntax.functions.iter().filter(|function| matters(&function.span));
-        let values = file.syntax.declarations.iter().filter_map(|declaration| match declaration {
-            Declaration::Value(spec) if matters(&spec.span) => Some(Self::new(
-                program,
-                file,
-                spec.values.iter().map(Node::Expr).collect(),
-                program.check_values(file, spec),
-            )),
-            _ => None,
-        });
-        functions
-            .map(|function| Self::of_function(program, Callable { file, function }))
-            .chain(values)
-            .collect()
-    }
-
-    /// The one that `location` is in, which must be in a file that `program` has read.
-    pub fn around(program: &'f Program<'f>, location: &Location) -> Option<Self> {
-        let (file, offset) = (program.file(location.path())?, location.span.start);
-        let functions: &[Function] = &file.syntax.functions;
-        match functions.get(functions.partition_point(|function| function.span.end <= offset)) {
-            Some(function) if function.span.contains(&offset) => {
-                Some(Self::of_function(program, Callable { file, function }))
+    pub fn of(model: &'f Model<'f>, unit: Unit<'f>) -> Self {
+        let (program, home, file) = (model.program, unit.file(), &*unit.file().syntax);
+        let (function, roots): (Option<&Function>, Vec<Node<'f>>) = match unit {
+            Unit::Function(Callable { function, .. }) => {
+                let statements = file.body(function).into_iter().flat_map(|body| &body.statements);
+                (Some(function), statements.map(Node::Stmt).collect())
             }
-            _ => Self::all_in(program, file, |span| span.contains(&offset)).pop(),
-        }
+            Unit::Values(_, spec) => (None, spec.values.iter().map(Node::Expr).collect()),
+        };
+        let typing: Typing<'f> = unit.check(program);
+        let code = Code { model, ir: model.bodies.of_checked(program, unit, &typing) };
+        let locals = Locals::new(file, &roots, &typing, code.ir);
+        Self { code, program, home, file, function, typing, locals, roots, new_names: RefCell::default() }
     }
 
-    fn new(
-        program: &'f Program<'f>,
-        home: &'f PackageFile,
-        roots: Vec<Node<'f>>,
-        typing: Typing<'f>,
-    ) -> Self {
-        let (file, locals) = (&home.syntax, Locals::new(&home.syntax, &roots, &typing));
-        Self { program, home, file, function: None, typing, locals, roots, new_names: RefCell::default() }
+    /// The one that `location` is in, which must be in a file that the program has read.
+    pub fn around(model: &'f Model<'f>, location: &Location) -> Option<Self> {
+        Some(Self::of(model, Unit::around(model.program.file(location.path())?, location.span.start)?))
     }
 
-    pub fn span(&self) -> Span {
-        let ends = self.roots.first().zip(self.roots.last());
-        ends.map_or(0..0, |(first, last)| first.span().start..last.span().end)
+    /// The operation that gives the value of `expr`. The `m` of `m.Size` has none, as it is a part of a place.
+    pub fn op(&self, expr: &Expr) -> Option<OpId> {
+        self.code.ir.op_at(&expr.span).or_else(|| self.code.ir.op_at(&expr.bare().span))
     }
 
-    /// Whether `local` is a named result of the function.
-    pub fn is_result(&self, local: &Local<'_>) -> bool {
-        let mut results = self.function.iter().flat_map(|function| &function.signature.results);
-        results.any(|group| group.names.contains(&local.name))
+    /// The expression that `op` was lowered from.
+    pub fn expr(&self, op: OpId) -> Option<&'f Expr> {
+        self.ancestry_of(self.code.span(op)).expr(0)
+    }
+
+    /// The local name that `expr` is.
+    pub fn local(&self, expr: &Expr) -> Option<&Local<'f>> {
+        let Expr { kind: ExprKind::Name, span } = expr.bare() else { return None };
+        self.locals.declared_at(self.typing.variable(span)?)
+    }
+
+    pub fn variable(&self, expr: &Expr) -> Option<VariableId> {
+        self.local(expr)?.variable
+    }
+
+    /// Where `local` is loaded or stored, after its declaration.
+    pub fn uses_of(&self, local: &Local<'_>) -> impl Iterator<Item = &'f Span> + use<'f> {
+        let code: Code<'f> = self.code;
+        local
+            .variable
+            .into_iter()
+            .flat_map(move |variable| code.accesses(variable))
+            .map(move |op| code.span(op))
+    }
+
+    /// Whether each name in `expr` would mean the same at `offset`.
+    pub fn names_mean_the_same(&self, expr: &Expr, offset: usize) -> bool {
+        let declaration = |local: Option<&Local<'_>>| local.map(|local| local.name.start);
+        let means_the_same = |name: &Expr| {
+            declaration(self.local(name)) == declaration(self.locals.visible(self.text(&name.span), offset))
+        };
+        tree::names_in(Node::Expr(expr)).into_iter().all(means_the_same)
+    }
+
+    /// Whether `literal` is of a message's builder, and not of the message.
+    pub fn is_builder(&self, literal: &Expr) -> bool {
+        let build = self.program.select(self.typing.type_of(literal), "Build");
+        build.is_some_and(|selection| matches!(selection.member, Member::Build))
     }
 
     pub fn underlying(&self, expr: &Expr) -> GoType {
@@ -109,20 +115,6 @@ impl<'f> Body<'f> {
         Ancestry::walk(&self.roots, visit);
     }
 
-    /// Calls `visit` for each node that has a part in `range`.
-    pub fn walk_within(&self, range: &Span, visit: &mut dyn FnMut(Node<'f>)) {
-        let first: usize = self.roots.partition_point(|root| root.span().end <= range.start);
-        for root in self.roots[first..].iter().take_while(|root| root.span().start < range.end) {
-            root.walk(&mut |node| {
-                let is_within = range.start < node.span().end && node.span().start < range.end;
-                if is_within {
-                    visit(node);
-                }
-                is_within
-            });
-        }
-    }
-
     /// The innermost node that covers `span`.
     pub fn ancestry_of(&self, span: &Span) -> Ancestry<'f> {
         let covers = |node: &Node<'f>| node.span().start <= span.start && span.end <= node.span().end;
@@ -131,7 +123,14 @@ impl<'f> Body<'f> {
         let mut next: Option<Node<'f>> = self.roots.get(first).copied().filter(covers);
         while let Some(node) = next.take() {
             path.push(node);
-            node.children(&mut |child| next = next.or(Some(child).filter(covers)));
+            // A literal may have thousands of elements.
+            if let Node::Expr(literal) = node
+                && let Some(element) = tree::element_at(literal, span.start)
+            {
+                next = element.key.iter().chain([&element.value]).map(Node::Expr).find(covers);
+            } else {
+                node.children(&mut |child| next = next.or(Some(child).filter(covers)));
+            }
         }
         Ancestry(path)
     }
@@ -147,16 +146,16 @@ pub struct Anchor<'f> {
     /// The signature and the body of the innermost function or closure.
     pub function: (&'f Signature, &'f Block),
     /// When the statement evaluates the node that the anchor was asked for.
-    pub timing: Timing,
+    pub evaluation: Evaluation,
 }
 
 #[derive(Clone, Copy, Eq, Ord, PartialEq, PartialOrd)]
-pub enum Timing {
-    Once,
+pub enum Evaluation {
+    Always,
     /// After an `&&` or an `||`, in an `else if`, or as a `case`.
-    Perhaps,
+    Sometimes,
     /// In the header of a loop, or where no statement can go in front.
-    Never,
+    Unprepared,
 }
 
 impl<'f> Ancestry<'f> {
@@ -171,14 +170,19 @@ impl<'f> Ancestry<'f> {
                 && let Some(&(scope, siblings)) =
                     lists.iter().find(|(scope, _)| scope.contains(&statement.span.start))
             {
-                anchor =
-                    Some(Anchor { statement, scope, siblings, function: function?, timing: Timing::Once });
+                anchor = Some(Anchor {
+                    statement,
+                    scope,
+                    siblings,
+                    function: function?,
+                    evaluation: Evaluation::Always,
+                });
             }
             if let Node::Expr(Expr { kind: ExprKind::Closure(closure), .. }) = node {
                 function = Some((&closure.signature, &closure.body));
             }
             if let Some(anchor) = &mut anchor {
-                anchor.timing = anchor.timing.max(timing(body.file, *node, offset, anchor));
+                anchor.evaluation = anchor.evaluation.max(evaluation(body.file, *node, offset, anchor));
             }
             lists = lists_in(*node);
         }
@@ -223,37 +227,37 @@ fn lists_in(node: Node<'_>) -> Vec<(&Span, &[Stmt])> {
 }
 
 /// When `node` evaluates what it has at `offset`.
-fn timing(file: &GoFile, node: Node<'_>, offset: usize, anchor: &Anchor<'_>) -> Timing {
+fn evaluation(file: &GoFile, node: Node<'_>, offset: usize, anchor: &Anchor<'_>) -> Evaluation {
     let is_labelled = || {
         anchor.siblings[..anchor.index()].last().is_some_and(|last| matches!(last.kind, StmtKind::Label(_)))
     };
-    let once_if = |is_first: bool| if is_first { Timing::Once } else { Timing::Perhaps };
+    let always_if = |is_first: bool| if is_first { Evaluation::Always } else { Evaluation::Sometimes };
     match node {
         Node::Expr(expr) => match &expr.kind {
             ExprKind::Binary { first, rest }
                 if matches!(rest.first(), Some((Operator::And | Operator::Or, _))) =>
             {
-                once_if(first.span.contains(&offset))
+                always_if(first.span.contains(&offset))
             }
-            _ => Timing::Once,
+            _ => Evaluation::Always,
         },
-        Node::Stmt(_) if is_labelled() => Timing::Never,
+        Node::Stmt(_) if is_labelled() => Evaluation::Unprepared,
         // The send or receive of a `select`.
         Node::Stmt(_) if file.text(&(anchor.scope.start..anchor.statement.span.start)).trim() == "case" => {
-            Timing::Never
+            Evaluation::Unprepared
         }
         Node::Stmt(statement) => match &statement.kind {
-            StmtKind::If { arms, .. } => once_if(arms.first().is_some_and(|first| offset < first.span.end)),
+            StmtKind::If { arms, .. } => always_if(arms.first().is_some_and(|first| offset < first.span.end)),
             StmtKind::Switch(switch) => {
-                once_if(switch.cases.first().is_none_or(|first| offset < first.span.start))
+                always_if(switch.cases.first().is_none_or(|first| offset < first.span.start))
             }
             StmtKind::For(plain)
                 if !plain.init.as_ref().is_some_and(|init| init.span.contains(&offset))
                     && offset != statement.span.start =>
             {
-                Timing::Never
+                Evaluation::Unprepared
             }
-            _ => Timing::Once,
+            _ => Evaluation::Always,
         },
     }
 }

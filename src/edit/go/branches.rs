@@ -37,7 +37,7 @@ pub fn settle<'f>(body: &Body<'f>, test: &Ancestry<'f>, outcome: bool) -> Option
             let operands = std::iter::once(&**first).chain(rest.iter().map(|(_, operand)| operand));
             let mut earlier = operands.take_while(|operand| operand.span != known.span);
             if outcome == (*operator == Operator::Or) {
-                let can_go = earlier.all(|operand| body.is_idle(operand));
+                let can_go = earlier.all(|operand| body.code.is_idle(&operand.span));
                 return settle(body, &test.parent(), outcome).filter(|_| can_go);
             }
             let before: Option<&Expr> = earlier.last();
@@ -81,8 +81,8 @@ impl<'f> Branches<'_, 'f> {
     fn can_go(&self, init: &'f Stmt, arm: &IfArm, outcome: bool) -> bool {
         let going: &Span = if outcome { &arm.condition.span } else { &arm.span };
         let Some((name, value)) = tree::definition(init) else { return false };
-        let mut mentions = self.body.locals.named_by(name).into_iter().flat_map(|local| &local.mentions);
-        self.body.is_idle(value) && mentions.all(|mention| going.contains(&mention.span.start))
+        let mut uses = self.body.local(name).into_iter().flat_map(|local| self.body.uses_of(local));
+        self.body.code.is_idle(&value.span) && uses.all(|span| going.contains(&span.start))
     }
 
     /// Puts the statements of `block` in the place of the `if`, and of what they leave unreachable.

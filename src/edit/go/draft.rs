@@ -5,13 +5,15 @@ use std::sync::Arc;
 
 use heck::ToLowerCamelCase;
 
-use super::body::{Anchor, Body, Timing};
+use super::body::{Anchor, Body, Evaluation};
 use super::locals::Local;
-use super::{imports, layout};
+use super::{imports, layout, tree};
 use crate::base::fix::{Patch, TextEdit};
 use crate::base::source::Span;
 use crate::golang::Header;
+use crate::golang::ir::{OpId, OpKind};
 use crate::golang::syntax::{Element, Expr, Node};
+use crate::golang::typed::Access;
 
 /// Keywords, predeclared names, and packages that an edit may import.
 const RESERVED: &str = "any append bool break byte cap case chan clear close const continue copy default defer \
@@ -104,11 +106,13 @@ impl<'b, 'f> Draft<'b, 'f> {
     /// The text of `expr`, for use in front of the anchor.
     pub fn hoisted(&mut self, expr: &'f Expr) -> String {
         let start: usize = self.anchor.as_ref().map_or(0, |anchor| anchor.statement.span.start);
-        let is_outer = |local: &&Local<'_>| local.name.start < start || expr.span.contains(&local.name.start);
-        if !self.body.locals.within(Node::Expr(expr)).iter().all(is_outer) {
+        let is_inner =
+            |local: &Local<'_>| local.name.start >= start && !expr.span.contains(&local.name.start);
+        if tree::names_in(Node::Expr(expr)).into_iter().filter_map(|name| self.body.local(name)).any(is_inner)
+        {
             self.doubt("the statement itself declares a variable that it needs");
         }
-        if !self.body.can_go_first(expr, start) {
+        if !self.can_go_first(&expr.span) {
             self.doubt("it would move in front of a call or an assignment in its statement");
         }
         let text: String = layout::dedented(&self.body.file.source, &expr.span);
@@ -118,6 +122,29 @@ impl<'b, 'f> Draft<'b, 'f> {
         text
     }
 
+    /// Whether the expression at `span` can be evaluated before what precedes it in the anchor.
+    fn can_go_first(&self, span: &Span) -> bool {
+        let code = self.body.code;
+        let start: Option<OpId> =
+            self.anchor.as_ref().and_then(|anchor| code.first_op(&anchor.statement.span));
+        let Some((start, own)) = start.zip(code.first_op(span)) else { return true };
+        if code.is_idle(span) {
+            return code.stay(&code.inputs(span), start, own);
+        }
+        // Go keeps the order of calls, a getter's too, and may read a variable or a field at any point.
+        let is_getter =
+            |name: &Span| self.body.typing.message_field(name).is_some_and(|it| it.access != Access::Field);
+        let is_ordered = |op: OpId| match code.kind(op) {
+            OpKind::Call(_) => true,
+            OpKind::Store(..) => code.literal_of(op).is_none(),
+            kind => {
+                code.uses_channel(op)
+                    || kind.place().is_some_and(|it| it.fields().any(|(_, at)| is_getter(&at.name)))
+            }
+        };
+        !(start.0..own.0).map(OpId).any(is_ordered)
+    }
+
     /// The import that the file calls `name`.
     pub fn package_called(&self, name: &str) -> Option<Arc<str>> {
         self.body.program.import_called(self.body.home, name)
@@ -125,7 +152,7 @@ impl<'b, 'f> Draft<'b, 'f> {
 
     /// Puts statements in front of the anchor, which must not depend on a condition within it.
     pub fn prepare_always(&mut self, code: String) {
-        if self.anchor.as_ref().is_some_and(|anchor| anchor.timing != Timing::Once) {
+        if self.anchor.as_ref().is_some_and(|anchor| anchor.evaluation != Evaluation::Always) {
             self.doubt("its statement does not always evaluate it");
         }
         self.prepare(code);
@@ -190,7 +217,9 @@ impl<'b, 'f> Draft<'b, 'f> {
 
     fn place_preamble(&mut self) {
         let Some(anchor) = self.anchor.clone() else { return self.doubt("it stands outside any function") };
-        if anchor.timing == Timing::Never || self.body.text(&anchor.function.1.span).contains("goto ") {
+        if anchor.evaluation == Evaluation::Unprepared
+            || self.body.text(&anchor.function.1.span).contains("goto ")
+        {
             self.doubt("no statement can go in front of it");
         }
         let indent: String = self.open_block(&anchor);

@@ -2,15 +2,13 @@
 
 use super::body::{Anchor, Body};
 use super::draft::Draft;
-use super::meaning::Called;
 use super::{layout, tree};
 use crate::base::source::Span;
+use crate::golang::ir::library::Fact;
 use crate::golang::syntax::{Block, Expr, ExprKind, GoFile, Node, Operator, Parameter, Stmt, StmtKind};
 use crate::golang::typed::{Basic, GoType, TypeName};
 
 const GRPC_CODES: &str = "google.golang.org/grpc/codes";
-/// Calls after which a function does not go on.
-const FATAL_CALLS: [&str; 6] = ["Exit", "Fatal", "Fatalf", "Fatalln", "Panicf", "panic"];
 
 /// A step of new code that can fail.
 pub struct Failure<'a> {
@@ -35,7 +33,7 @@ impl<'f> Draft<'_, 'f> {
         let start: usize = anchor.statement.span.start;
         let clashes = self.body.locals.called("err").any(|other| {
             let is_used_later =
-                other.mentions.iter().any(|mention| (start..anchor.scope.end).contains(&mention.span.start));
+                self.body.uses_of(other).any(|span| (start..anchor.scope.end).contains(&span.start));
             other.block == *anchor.scope || (other.name.start < start && is_used_later)
         });
         if clashes { self.temporary(&[otherwise]) } else { "err".to_owned() }
@@ -51,9 +49,8 @@ impl<'f> Draft<'_, 'f> {
     }
 
     fn handling(&mut self, anchor: &Anchor<'f>, failure: &Failure<'_>) -> Option<String> {
-        let file: &GoFile = self.body.file;
         let (signature, block) = anchor.function;
-        let mut handlers: Vec<Handler<'f>> = handlers(file, block);
+        let mut handlers: Vec<Handler<'f>> = handlers(self.body, block);
         handlers.sort_by_key(|handler| handler.block.span.start.abs_diff(anchor.statement.span.start));
         if signature
             .results
@@ -78,16 +75,20 @@ impl<'f> Draft<'_, 'f> {
     fn wrapped(&mut self, anchor: &Anchor<'f>, block: &'f Block, failure: &Failure<'_>) -> String {
         let (body, file) = (self.body, self.body.file);
         let Failure { variable, step, .. } = failure;
-        let is_error = |name: &&Expr| file.text(&name.span).to_lowercase().ends_with("err");
+        let is_error =
+            |name: &&Expr| body.variable(name).is_some_and(|variable| body.code.is_error(variable));
         let mut errors: Vec<&Expr> = returns(block).into_iter().filter_map(<[Expr]>::last).collect();
-        errors
-            .retain(|error| tree::names_in(Node::Expr(error)).iter().any(is_error) || is_status(body, error));
+        errors.retain(|error| {
+            body.local(error).is_some()
+                || tree::names_in(Node::Expr(error)).iter().any(is_error)
+                || is_status(body, error)
+        });
         let bare: usize = errors.iter().filter(|error| matches!(error.kind, ExprKind::Name)).count();
         errors.sort_by_key(|error| error.span.start.abs_diff(anchor.statement.span.start));
         let wrapper = errors.iter().filter(|_| 2 * bare < errors.len()).find_map(|error| {
-            let Called::External(path, name) = body.called(error)? else { return None };
-            let package: &str = file.text(&tree::call(file, error)?.operand?.span);
-            match (&*path, name) {
+            let (path, name) = body.code.called(body.op(error)?)?;
+            let package: &str = file.text(&tree::call(error)?.operand?.span);
+            match (path, name) {
                 _ if is_status(body, error) => {
                     let code = if failure.is_bad_input { "InvalidArgument" } else { "Internal" };
                     let code: String = self.qualified(GRPC_CODES, code);
@@ -116,7 +117,7 @@ impl<'f> Draft<'_, 'f> {
         let file: &GoFile = self.body.file;
         let (last, earlier) = handler.block.statements.split_last()?;
         let is_fatal =
-            |expr: &Expr| tree::call(file, expr).is_some_and(|call| FATAL_CALLS.contains(&call.name));
+            |call: &Expr| self.body.op(call).is_some_and(|op| self.body.code.has_fact(op, Fact::Exits));
         let leaves = matches!(&last.kind, StmtKind::Return(_))
             || matches!(&last.kind, StmtKind::Expr(call) if is_fatal(call));
         let only_calls = earlier.iter().all(|statement| matches!(statement.kind, StmtKind::Expr(_)));
@@ -124,7 +125,7 @@ impl<'f> Draft<'_, 'f> {
         let mut is_passed_on = false;
         for statement in &handler.block.statements {
             for name in tree::names_in(Node::Stmt(statement)) {
-                let local = self.body.locals.named_by(name);
+                let local = self.body.local(name);
                 if file.text(&name.span) == handler.variable {
                     is_passed_on = true;
                     changes.push((name.span.clone(), failure.variable.to_owned()));
@@ -145,7 +146,8 @@ impl<'f> Draft<'_, 'f> {
 }
 
 fn is_status<'f>(body: &Body<'f>, error: &'f Expr) -> bool {
-    ["Error", "Errorf"].iter().any(|name| body.calls(error, "google.golang.org/grpc/status", name))
+    let called: Option<(&str, &str)> = body.op(error).and_then(|op| body.code.called(op));
+    matches!(called, Some(("google.golang.org/grpc/status", "Error" | "Errorf")))
 }
 
 /// Visits the statements of a function, and not those of its closures.
@@ -169,13 +171,13 @@ fn returns(block: &Block) -> Vec<&[Expr]> {
     found
 }
 
-fn handlers<'f>(file: &'f GoFile, block: &'f Block) -> Vec<Handler<'f>> {
-    let mut found: Vec<Handler<'f>> = Vec::new();
+fn handlers<'f>(body: &Body<'f>, block: &'f Block) -> Vec<Handler<'f>> {
+    let (file, mut found): (&GoFile, Vec<Handler<'f>>) = (body.file, Vec::new());
     each_statement(block, &mut |statement| {
         let StmtKind::If { arms, .. } = &statement.kind else { return };
         for arm in arms {
             if let Some((left, Operator::NotEqual, right)) = tree::sides(&arm.condition)
-                && file.text(&left.span).to_lowercase().ends_with("err")
+                && body.variable(left).is_some_and(|variable| body.code.is_error(variable))
                 && file.text(&right.span) == "nil"
             {
                 found.push(Handler { variable: file.text(&left.span), block: &arm.body });

@@ -1,163 +1,172 @@
-//! Goes back from a value to the variables and the callers' arguments that also refer to it.
+//! Goes back from a value to the variables that also refer to what it does.
 
-use std::ptr;
+use std::rc::Rc;
 
-use super::body::Body;
-use super::locals::{Local, Role};
-use super::meaning::{Called, Step};
-use super::sharing::{LONGEST_ROUTE, Outcome, Route, Sharing};
-use super::tree;
-use crate::base::source::{Location, Span};
-use crate::golang::syntax::{Expr, ExprKind, Function, Stmt, StmtKind};
+use rustc_hash::{FxHashMap, FxHashSet};
 
-/// The code of one function during which a change matters.
-pub struct Period {
-    pub start: usize,
-    /// `None` if it goes on after the function has returned.
-    pub end: Option<usize>,
+use super::code::Code;
+use super::route::{Part, Route, parts};
+use crate::golang::ir::{Call, OpId, OpKind, Place, Root, RoutineId, VariableId};
+use crate::golang::typed::UnitId;
+
+/// Bounds the stack. A call that is nested deeper is taken as one whose code is not at hand.
+const DEEPEST_CALL: usize = 64;
+
+/// A value that leads to the object by `route`.
+#[derive(Clone, Eq, Hash, PartialEq)]
+pub(super) struct Lead<'p> {
+    pub op: OpId,
+    pub route: Route<'p>,
+    /// It went through a library's function, which may have made a copy.
+    pub may_be_copy: bool,
 }
 
-/// The expression of this function that the search set out from.
-#[derive(Clone, Copy)]
-struct Given<'g> {
-    value: &'g Span,
-    period: &'g Period,
+/// A variable, of the function or of a package, that leads to the object.
+pub(super) struct Origin<'p> {
+    /// The route starts at the root of this.
+    pub place: &'p Place,
+    pub lead: Lead<'p>,
 }
 
-impl<'f> Sharing<'_, 'f> {
-    /// A place that may change the value of `expr` during `period`, by way of anything that it comes from.
-    pub fn change_behind(mut self, body: &Body<'f>, expr: &'f Expr, period: &Period) -> Option<Location> {
-        self.trace(body, expr, Route::new(), Given { value: &expr.span, period }).err()
-    }
+#[derive(Default)]
+pub(super) struct Origins<'p> {
+    /// By function, result and route. `None` while it is being worked out.
+    of_results: FxHashMap<(UnitId, usize, Route<'p>), Option<Rc<[Origin<'p>]>>>,
+    depth: usize,
+}
 
-    /// Goes back to the variables that hold what `expr` refers to, and follows each.
-    fn trace(&mut self, body: &Body<'f>, expr: &'f Expr, route: Route<'f>, given: Given<'_>) -> Outcome {
-        if body.is_plain(expr) || !self.traced.insert((given.value.start, expr, route.clone())) {
-            return Ok(());
-        }
-        let Some(place) = body.place_of(expr) else { return self.trace_parts(body, expr, given) };
-        let route: Route<'f> = [place.steps.clone(), route].concat();
-        let is_over_at_once =
-            given.period.end.is_some_and(|end| body.is_undisturbed(expr, &(given.value.start..end - 1)));
-        let Some(local) = body.local_of(&place).filter(|_| route.len() <= LONGEST_ROUTE) else {
-            // Any function may change a package's variable.
-            return if is_over_at_once || self.is_doubtful { Ok(()) } else { Err(body.file.at(&expr.span)) };
-        };
-
-        let Given { value, period: Period { start, end } } = given;
-        let repeated = body.ancestry_of(value).loop_without(local.name.start);
-        let counted: Span = match repeated.filter(|repeated| end.is_none_or(|end| end > repeated.end)) {
-            Some(repeated) => repeated.start..end.unwrap_or(usize::MAX),
-            None => *start..end.unwrap_or(usize::MAX),
-        };
-        self.home = body.function.map(|function| (ptr::from_ref(function), counted));
-        // After `&x`, an assignment to `x` changes the object.
-        let is_object = tree::addressed(expr).is_some();
-        for mention in local.mentions.iter().filter(|mention| !value.contains(&mention.span.start)) {
-            self.follow(body, body.ancestry_of(&mention.span), route.clone(), is_object)?;
-        }
-        self.trace_origins(body, local, route, given)
-    }
-
-    /// The elements of a literal, or what a call is given.
-    fn trace_parts(&mut self, body: &Body<'f>, expr: &'f Expr, given: Given<'_>) -> Outcome {
-        let parts: Vec<&Expr> = match &expr.kind {
-            // A package's name among the elements is taken for a constant.
-            ExprKind::Composite { elements, .. } => {
-                let is_local = |value: &&'f Expr| {
-                    body.place_of(value).is_none_or(|place| body.local_of(&place).is_some())
-                };
-                elements.iter().map(|element| &element.value).filter(is_local).collect()
-            }
-            ExprKind::Call { .. } if body.calls(expr, "", "make") => Vec::new(),
-            ExprKind::Call { arguments, .. } => {
-                let is_copy = tree::call(body.file, expr).is_some_and(|call| call.name == "DeepCopy");
-                body.receiver_of(expr).filter(|_| !is_copy).into_iter().chain(arguments).collect()
-            }
-            _ => body.part_of(expr).map(|(whole, _)| whole).into_iter().collect(),
-        };
-        let was_doubtful: bool = self.is_doubtful;
-        self.is_doubtful |=
-            !matches!(body.called(expr), None | Some(Called::Conversion | Called::Builtin(_)));
-        let outcome: Outcome =
-            parts.into_iter().try_for_each(|part| self.trace(body, part, Route::new(), given));
-        self.is_doubtful = was_doubtful;
-        outcome
-    }
-
-    fn trace_origins(
-        &mut self,
-        body: &Body<'f>,
-        local: &Local<'f>,
-        route: Route<'f>,
-        given: Given<'_>,
-    ) -> Outcome {
-        if let Some(subject) = local.ranges_over() {
-            self.trace(body, subject, [vec![Step::Element], route.clone()].concat(), given)?;
-        }
-        let sets = local.mentions.iter().filter(|mention| mention.role != Role::Read);
-        let sets = sets.filter_map(|mention| Some((mention.statement?, &mention.span)));
-        for (statement, name) in sets.chain(local.statement.map(|statement| (statement, &local.name))) {
-            let taken: Route<'f> = match body.ancestry_of(name) {
-                at if *name != local.name => {
-                    body.place_around(&at).map(|place| place.steps).unwrap_or_default()
-                }
-                _ => Route::new(),
-            };
-            if let Some(value) = value_for(statement, name).or(local.value.filter(|_| *name == local.name))
-                && taken.iter().zip(&route).all(|(one, other)| one == other)
-            {
-                self.trace(body, value, route.iter().skip(taken.len()).copied().collect(), given)?;
-            }
-        }
-        if local.statement.is_none() && given.period.end.is_none() && !self.is_doubtful {
-            self.trace_arguments(body, local, &route)?;
-        }
-        Ok(())
-    }
-
-    /// From a parameter to what each caller passes for it.
-    fn trace_arguments(&mut self, body: &Body<'f>, parameter: &Local<'f>, route: &Route<'f>) -> Outcome {
-        let lost = || body.file.at(&parameter.name);
-        let function: &Function =
-            body.function.filter(|it| it.body.as_ref() == Some(&parameter.block)).ok_or_else(lost)?;
-        let index: Option<usize> = tree::parameter_names(&function.signature.parameters)
-            .position(|name| name == Some(&parameter.name));
-        let is_receiver =
-            function.receiver.as_ref().is_some_and(|receiver| receiver.names.contains(&parameter.name));
-        for (caller, at) in self.callers.of(function, body.text(&function.name)).ok_or_else(lost)?.iter() {
-            let Some(call @ Expr { kind: ExprKind::Call { arguments, is_spread, .. }, .. }) = at.expr(0)
-            else {
+impl<'p> Origins<'p> {
+    pub fn of(&mut self, code: Code<'p>, mut pending: Vec<Lead<'p>>) -> Vec<Origin<'p>> {
+        let (mut origins, mut seen): (Vec<Origin<'p>>, FxHashSet<Lead<'p>>) = Default::default();
+        while let Some(lead) = pending.pop() {
+            if code.is_flat(lead.op) || !seen.insert(lead.clone()) {
                 continue;
-            };
-            let is_last = index.is_some_and(|index| {
-                index + 1 == tree::parameter_names(&function.signature.parameters).count()
-            });
-            let is_gathered = is_last && function.signature.is_variadic() && !is_spread;
-            let passed = arguments.iter().skip(index.unwrap_or(usize::MAX)).take(if is_gathered {
-                usize::MAX
-            } else {
-                1
-            });
-            // Further out, the message is followed only where it is plainly returned.
-            let is_returned = at.statements().last().is_some_and(|it| matches!(it.kind, StmtKind::Return(_)));
-            let period =
-                Period { start: call.span.end + 1, end: (!is_returned).then(|| caller.span().end + 1) };
-            for argument in passed.chain(caller.receiver_of(call).filter(|_| is_receiver)) {
-                let route: Route<'f> = route.iter().skip(usize::from(is_gathered)).copied().collect();
-                self.trace(caller, argument, route, Given { value: &argument.span, period: &period })?;
+            }
+            match code.kind(lead.op) {
+                kind @ (OpKind::Load(place) | OpKind::Address { of: place, .. }) => {
+                    let mut route: Route<'p> = lead.route.behind(parts(&place.steps));
+                    route.is_addressed |= matches!(kind, OpKind::Address { .. });
+                    let lead = Lead { route, ..lead };
+                    match &place.root {
+                        Root::Value(op) => pending.push(Lead { op: *op, ..lead }),
+                        Root::Global(name) if code.is_constant(name) => {}
+                        Root::Global(_) => origins.push(Origin { place, lead }),
+                        Root::Variable(variable) => {
+                            let stores = code.stores(*variable).map(|(_, place, value)| (place, value));
+                            pending.extend(lead.through_stores(code, stores));
+                            origins.push(Origin { place, lead });
+                        }
+                    }
+                }
+                OpKind::Make(_) => {
+                    // A name of unknown type, such as `corev1.PodRunning`, is taken for a constant.
+                    let is_constant = |value: OpId| {
+                        code.ir[value].ty.is_unknown()
+                            && code.place(value).is_some_and(|place| matches!(place.root, Root::Global(_)))
+                    };
+                    let elements = code.elements(lead.op).filter(|(_, value)| !is_constant(*value));
+                    pending.extend(lead.through_stores(code, elements));
+                }
+                OpKind::Convert(op) | OpKind::Key(op) => pending.push(Lead { op: *op, ..lead }),
+                OpKind::Call(_) => self.through_call(code, lead, 0, &mut pending, &mut origins),
+                OpKind::Result(op, position) => {
+                    self.through_call(code, Lead { op: *op, ..lead }, *position, &mut pending, &mut origins);
+                }
+                _ => {}
             }
         }
-        Ok(())
+        origins
+    }
+
+    /// From the result at `position` of the call that `lead` is, to its arguments.
+    fn through_call(
+        &mut self,
+        code: Code<'p>,
+        lead: Lead<'p>,
+        position: usize,
+        pending: &mut Vec<Lead<'p>>,
+        origins: &mut Vec<Origin<'p>>,
+    ) {
+        let Some(call) = code.call(lead.op) else { return };
+        let arguments = call.arguments.iter().copied();
+        if let Some(callee) = code.callee(lead.op)
+            && let Some(inner) = self.of_result(callee, position, &lead.route)
+        {
+            for Origin { place, lead: own } in inner.iter() {
+                let outer =
+                    Lead { op: lead.op, may_be_copy: lead.may_be_copy || own.may_be_copy, ..own.clone() };
+                match place.root {
+                    Root::Variable(variable) => pending.extend(outer.to_arguments(call, callee, variable)),
+                    _ => origins.push(Origin { place, lead: outer }),
+                }
+            }
+        } else if code.calls_builtin(lead.op, "append") {
+            for (position, op) in arguments.enumerate() {
+                let is_element: bool = position > 0 && !call.is_spread;
+                let route: Route<'p> = if is_element { lead.route.in_element() } else { lead.route.clone() };
+                pending.push(Lead { op, route, ..lead });
+            }
+        } else if !code.is_reading_method(lead.op) {
+            pending.extend(arguments.map(|op| Lead { op, route: Route::default(), may_be_copy: true }));
+        }
+    }
+
+    fn of_result(&mut self, code: Code<'p>, position: usize, route: &Route<'p>) -> Option<Rc<[Origin<'p>]>> {
+        let key = (code.ir.id, position, route.clone());
+        if self.depth < DEEPEST_CALL && !self.of_results.contains_key(&key) {
+            let returned = code.returns().filter_map(|(_, values)| values.get(position));
+            let leads = returned.map(|&op| Lead { op, route: route.clone(), may_be_copy: false }).collect();
+            self.of_results.insert(key.clone(), None);
+            self.depth += 1;
+            let origins: Vec<Origin<'p>> = self.of(code, leads);
+            self.depth -= 1;
+            self.of_results.insert(key.clone(), Some(origins.into()));
+        }
+        self.of_results.get(&key)?.clone()
     }
 }
 
-/// What `statement` gives to the target that has `name` in it.
-fn value_for<'f>(statement: &'f Stmt, name: &Span) -> Option<&'f Expr> {
-    match &statement.kind {
-        StmtKind::Assign { targets, values, .. } | StmtKind::Define { targets, values } => values
-            .get(targets.iter().position(|target| target.span.contains(&name.start))?)
-            .or(values.first()),
-        _ => None,
+impl<'p> Lead<'p> {
+    /// The stored values that may lead to the object, where this one is what they are stored in.
+    fn through_stores(&self, code: Code<'p>, stores: impl Iterator<Item = (&'p Place, OpId)>) -> Vec<Self> {
+        let lead = |(place, op): (&'p Place, OpId)| {
+            let (mut route, _) = self.route.after(&place.steps, code)?;
+            // What is stored at an address is copied there.
+            route.is_addressed &= !route.is_empty();
+            Some(Self { op, route, ..*self })
+        };
+        stores.filter(|(place, _)| !code.is_flat_library_field(place)).filter_map(lead).collect()
+    }
+
+    /// What `call` passes for `variable` of `callee`, where the route starts at that. Nothing, if it is no parameter.
+    pub fn to_arguments(&self, call: &Call, callee: Code<'p>, variable: VariableId) -> Vec<Self> {
+        let is_passed =
+            |position: usize| callee.parameter_for(call, position).filter(|(it, _)| *it == variable);
+        let lead = |(position, op): (usize, &OpId)| {
+            let (_, part): (VariableId, Option<Part<'p>>) = is_passed(position)?;
+            let route: Route<'p> = if part.is_some() { self.route.in_element() } else { self.route.clone() };
+            Some(Self { op: *op, route, ..*self })
+        };
+        call.arguments.iter().enumerate().filter_map(lead).collect()
+    }
+}
+
+impl<'p> Code<'p> {
+    /// The parameter that gets the argument of `call` at `position`, with the part of it if it is variadic.
+    pub fn parameter_for(self, call: &Call, position: usize) -> Option<(VariableId, Option<Part<'p>>)> {
+        let function = self.ir.function();
+        let last: usize = function.parameters.len().checked_sub(1)?;
+        let is_gathered: bool = function.is_variadic && !call.is_spread && position >= last;
+        Some((function.parameters[position.min(last)], is_gathered.then_some(Part::Element)))
+    }
+
+    /// The `return`s of the function itself, with their values.
+    pub fn returns(self) -> impl Iterator<Item = (OpId, &'p [OpId])> {
+        self.ops().filter_map(move |op| match self.kind(op) {
+            OpKind::Return(values) if self.ir.routine_of(op) == RoutineId::FUNCTION => {
+                Some((op, &values[..]))
+            }
+            _ => None,
+        })
     }
 }

@@ -6,11 +6,15 @@ use camino::Utf8PathBuf;
 
 use super::body::Body;
 use super::edited::EditedRanges;
-use super::locals::{Local, Role};
+use super::locals::Local;
 use super::{layout, tree};
 use crate::base::fix::{Patch, TextEdit};
 use crate::base::source::Span;
-use crate::golang::syntax::{Block, Declaration, Expr, ExprKind, GoFile, IfArm, Operator, Stmt, StmtKind};
+use crate::golang::ir::library::Effect;
+use crate::golang::ir::{OpId, OpKind, Root};
+use crate::golang::syntax::{
+    Block, Declaration, Expr, ExprKind, GoFile, IfArm, Node, Operator, Stmt, StmtKind,
+};
 use crate::golang::typed::GoType;
 
 /// The variables that were read before the removals: each one's file, function and name.
@@ -44,17 +48,36 @@ fn identity(body: &Body<'_>, local: &Local<'_>) -> (Utf8PathBuf, Option<String>,
     (body.file.source.path.clone(), body.name().map(str::to_owned), body.text(&local.name).to_owned())
 }
 
-/// Filling a variable or appending to it is no use of it, if it was made here and so is no other's.
-fn is_unread<'f>(body: &Body<'f>, local: &Local<'f>) -> bool {
-    let is_own_append = |statement: Option<&'f Stmt>| {
-        statement.and_then(tree::assignment).is_some_and(|(target, value)| {
-            body.locals.named_by(target).is_some_and(|own| own.name == local.name)
-                && body.calls(value, "", "append")
-        })
+/// `n += 1` is no use of `n`. Nor is filling a variable, if its value was made here and so is no other's.
+fn is_unread(body: &Body<'_>, local: &Local<'_>) -> bool {
+    let (code, Some(variable), Some(_)) = (body.code, local.variable, local.statement) else { return false };
+    let is_own_store =
+        |op: OpId| matches!(code.kind(op), OpKind::Store(place, _) if place.root == Root::Variable(variable));
+    let is_update = |op: OpId| {
+        (matches!(code.kind(op), OpKind::Compute { .. }) || code.calls_builtin(op, "append"))
+            && code.users(op).next().is_some_and(is_own_store)
     };
-    local.statement.is_some()
-        && local.mentions_as(Role::Read).all(|mention| is_own_append(mention.statement))
-        && (body.is_made_here(local) || local.mentions_as(Role::Filled).next().is_none())
+    code.accesses(variable).all(|op| match code.kind(op) {
+        OpKind::Store(place, _) => place.steps.is_empty() || code.is_made_here(variable),
+        _ => code.users(op).next().is_some_and(is_update),
+    })
+}
+
+/// The outermost parts of `expr` that are not idle, in order.
+pub fn acting_parts<'f>(body: &Body<'f>, expr: &'f Expr) -> Vec<&'f Expr> {
+    let mut parts: Vec<&Expr> = Vec::new();
+    Node::Expr(expr).walk(&mut |node| {
+        let Node::Expr(part) = node else { return false };
+        if body.code.is_idle(&part.span) {
+            return false;
+        }
+        // Not every operand of `&&` is evaluated.
+        let is_whole = matches!(part.kind, ExprKind::Binary { .. })
+            || body.code.ir.op_at(&part.span).is_some_and(|op| body.code.effect(op) > Effect::Varies);
+        parts.extend(is_whole.then_some(part));
+        !is_whole
+    });
+    parts
 }
 
 /// Statements that do what evaluating `values` does, and drop the results. Empty if they do nothing.
@@ -63,20 +86,24 @@ pub fn acts_of<'f>(body: &Body<'f>, values: impl IntoIterator<Item = &'f Expr>) 
         let lead = if matches!(part.kind, ExprKind::Call { .. }) { "" } else { "_ = " };
         format!("{lead}{}", layout::dedented(&body.file.source, &part.span))
     };
-    values.into_iter().flat_map(|value| body.acting_parts(value)).map(statement).collect()
+    values.into_iter().flat_map(|value| acting_parts(body, value)).map(statement).collect()
 }
 
 /// The edits that take out `local`, with each statement that sets it.
 fn without<'f>(body: &Body<'f>, local: &Local<'f>) -> Option<Vec<TextEdit>> {
-    let changes = local.mentions.iter().filter(|mention| mention.role != Role::Read);
-    let settings = changes.map(|mention| (mention.statement, &mention.span));
-    let all = std::iter::once((local.statement, &local.name)).chain(settings);
-    all.map(|(statement, name)| without_target(body, statement?, name)).collect()
+    let statement_of = |op: OpId| body.ancestry_of(body.code.span(op)).statements().last();
+    let mut statements: Vec<&Stmt> =
+        body.code.stores(local.variable?).map(|(op, ..)| statement_of(op)).collect::<Option<_>>()?;
+    statements.dedup_by_key(|statement| statement.span.start);
+    statements.into_iter().map(|statement| without_target(body, statement, local)).collect()
 }
 
-fn without_target<'f>(body: &Body<'f>, statement: &'f Stmt, name: &Span) -> Option<TextEdit> {
-    let file: &GoFile = body.file;
-    let is_blank = |target: &Expr| target.span.contains(&name.start) || file.text(&target.span) == "_";
+fn without_target<'f>(body: &Body<'f>, statement: &'f Stmt, local: &Local<'f>) -> Option<TextEdit> {
+    let (file, name): (&GoFile, &Span) = (body.file, &local.name);
+    let is_blank = |target: &Expr| {
+        file.text(&target.span) == "_"
+            || tree::root(target).and_then(|root| body.variable(root)) == local.variable
+    };
     let keeping =
         |values: &'f [Expr]| match acts_of(body, tree::targets(statement).iter().chain(values)).join("\n") {
             acts if acts.is_empty() => Some(layout::removal(file, &statement.span)),
@@ -91,8 +118,7 @@ fn without_target<'f>(body: &Body<'f>, statement: &'f Stmt, name: &Span) -> Opti
             if targets.iter().all(is_blank) {
                 return keeping(values);
             }
-            let is_new =
-                |target: &Expr| body.locals.named_by(target).is_some_and(|other| other.name == target.span);
+            let is_new = |target: &Expr| body.local(target).is_some_and(|other| other.name == target.span);
             let declares = targets.iter().any(|target| !is_blank(target) && is_new(target));
             let kept =
                 targets.iter().map(|target| if is_blank(target) { "_" } else { file.text(&target.span) });
@@ -144,7 +170,7 @@ fn emptied<'f>(body: &Body<'f>, edited_ranges: &EditedRanges, statement: &'f Stm
         StmtKind::Range(range) if is_emptied(&range.body) && (range.defines || range.targets.is_empty()) => {
             // A range over a channel or a function does something.
             let acts = matches!(body.underlying(&range.subject), GoType::Channel(_) | GoType::Function(_));
-            (!acts && body.is_idle(&range.subject)).then(whole)
+            (!acts && body.code.is_idle(&range.subject.span)).then(whole)
         }
         StmtKind::If { arms, otherwise } => {
             let (last, earlier) = arms.split_last()?;
@@ -165,8 +191,9 @@ fn emptied<'f>(body: &Body<'f>, edited_ranges: &EditedRanges, statement: &'f Stm
 }
 
 fn is_idle_header<'f>(body: &Body<'f>, arm: &'f IfArm) -> bool {
-    let is_idle_init = |init: &'f Stmt| tree::definition(init).is_some_and(|(_, value)| body.is_idle(value));
-    body.is_idle(&arm.condition) && arm.init.as_deref().is_none_or(is_idle_init)
+    let is_idle_init =
+        |init: &'f Stmt| tree::definition(init).is_some_and(|(_, value)| body.code.is_idle(&value.span));
+    body.code.is_idle(&arm.condition.span) && arm.init.as_deref().is_none_or(is_idle_init)
 }
 
 fn negation(file: &GoFile, condition: &Expr) -> TextEdit {

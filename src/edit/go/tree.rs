@@ -3,11 +3,7 @@
 use std::sync::Arc;
 
 use crate::base::source::Location;
-use crate::base::source::Span;
-use crate::golang::syntax::{
-    Block, Expr, ExprKind, GoFile, IfArm, Node, Operator, Parameter, Stmt, StmtKind,
-};
-use crate::golang::typed::{Basic, GoType};
+use crate::golang::syntax::{Element, Expr, ExprKind, GoFile, IfArm, Node, Operator, Stmt, StmtKind};
 
 /// The names that `node` mentions.
 pub fn names_in(node: Node<'_>) -> Vec<&Expr> {
@@ -25,19 +21,13 @@ pub fn names_in(node: Node<'_>) -> Vec<&Expr> {
 pub struct Call<'f> {
     /// What stands before the dot.
     pub operand: Option<&'f Expr>,
-    pub name: &'f str,
     pub arguments: &'f [Expr],
 }
 
-pub fn call<'f>(file: &'f GoFile, expr: &'f Expr) -> Option<Call<'f>> {
+pub fn call(expr: &Expr) -> Option<Call<'_>> {
     let ExprKind::Call { callee, arguments, .. } = &expr.bare().kind else { return None };
-    match &callee.kind {
-        ExprKind::Name => Some(Call { operand: None, name: file.text(&callee.span), arguments }),
-        ExprKind::Selector { operand, name } => {
-            Some(Call { operand: Some(operand), name: file.text(name), arguments })
-        }
-        _ => None,
-    }
+    let operand = if let ExprKind::Selector { operand, .. } = &callee.kind { Some(&**operand) } else { None };
+    Some(Call { operand, arguments })
 }
 
 /// The `x` of `&x`.
@@ -46,6 +36,13 @@ pub fn addressed(expr: &Expr) -> Option<&Expr> {
         ExprKind::Unary { operator: Operator::Ampersand, operand } => Some(operand),
         _ => None,
     }
+}
+
+/// The element of `literal` that `offset` is in.
+pub fn element_at(literal: &Expr, offset: usize) -> Option<&Element> {
+    let ExprKind::Composite { elements, .. } = &literal.kind else { return None };
+    let next: usize = elements.partition_point(|element| element.value.span.end <= offset);
+    elements.get(next).filter(|element| element.span().start <= offset)
 }
 
 /// The two sides of a binary expression that has only two.
@@ -82,11 +79,6 @@ pub fn arms(statement: &Stmt) -> &[IfArm] {
     if let StmtKind::If { arms, .. } = &statement.kind { arms } else { &[] }
 }
 
-/// Whether the code after `block` is never reached from within it.
-pub fn leaves(block: &Block) -> bool {
-    matches!(block.statements.last(), Some(Stmt { kind: StmtKind::Return(_) | StmtKind::Jump(..), .. }))
-}
-
 fn one_of_each<'f>(targets: &'f [Expr], values: &'f [Expr]) -> Option<(&'f Expr, &'f Expr)> {
     let ([target], [value]) = (targets, values) else { return None };
     Some((target, value))
@@ -113,23 +105,9 @@ pub fn is_zero(file: &GoFile, expr: &Expr) -> bool {
         || ["nil", "0", "0.0", "\"\"", "false"].contains(&file.text(&expr.span))
 }
 
-/// Whether a value of this type can share no memory that may change.
-pub fn is_plain(ty: &GoType) -> bool {
-    match ty {
-        GoType::Basic(basic) => *basic != Basic::Error,
-        GoType::Named(name, _) => name.is("time", "Time") || name.is("time", "Duration"),
-        _ => false,
-    }
-}
-
 /// The function that `location` is in, by its text from `func` to its name.
 pub fn function_at(location: &Location) -> Option<String> {
     let file = GoFile::outline(Arc::clone(&location.source)).ok()?;
     let function = file.functions.iter().find(|function| function.span.contains(&location.span.start))?;
     Some(file.text(&(function.span.start..function.name.end)).to_owned())
-}
-
-/// One entry for each parameter, with its name if it has one.
-pub fn parameter_names(parameters: &[Parameter]) -> impl Iterator<Item = Option<&Span>> {
-    parameters.iter().flat_map(Parameter::each)
 }

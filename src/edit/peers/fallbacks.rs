@@ -5,12 +5,12 @@ use std::collections::HashSet;
 
 use super::encoding::{Coder, zero_of};
 use super::migration::{Container, Form};
-use super::presence::{self, Test};
 use super::uses::{Action, Function, Use, Uses};
-use super::{gaps, known, readers};
+use super::{gaps, known, presence, readers};
 use crate::base::fix::{Patch, TextEdit};
 use crate::base::source::Span;
-use crate::edit::go::{Body, Called, Draft, Role, branches, layout, tidy, tree};
+use crate::edit::go::{Body, Draft, branches, layout, tidy, tree};
+use crate::golang::ir::{Make, OpId, OpKind, VariableId};
 use crate::golang::syntax::{Expr, IfArm, Stmt, StmtKind};
 use crate::golang::typed::Access;
 
@@ -69,7 +69,7 @@ impl<'f> Remover<'_, 'f> {
         let removal = |span: &Span| layout::removal_keeping_comments(body.file, span);
         let mut draft = Draft::new(body, write.anchor.clone());
         if let Action::Element(element) = write.action {
-            for part in body.acting_parts(&element.value) {
+            for part in tidy::acting_parts(body, &element.value) {
                 draft.hoisted(part);
             }
             acts.into_iter().for_each(|act| draft.prepare_always(act));
@@ -77,7 +77,7 @@ impl<'f> Remover<'_, 'f> {
             draft.edit(span, text);
         } else {
             let statement: &Stmt = write.anchor.as_ref()?.statement;
-            let is_own = write.place.statements().last().is_some_and(|own| own.span == statement.span);
+            let is_own = write.at.statements().last().is_some_and(|own| own.span == statement.span);
             if !is_own || !matches!(statement.kind, StmtKind::Assign { .. } | StmtKind::Expr(_)) {
                 return None;
             } else if acts.is_empty() {
@@ -94,21 +94,21 @@ impl<'f> Remover<'_, 'f> {
         let (body, statement) = (self.body, read.anchor.as_ref()?.statement);
         if body.is_test()
             && gaps::is_assertion(body, statement)
-            && !presence::is_fallback(body, self.uses, read)
+            && !presence::is_fallback(body.code, self.uses, read)
         {
             return Some(self.patch(vec![self.removal(&statement.span)]));
         }
-        if !body.is_idle(read.receiver?) {
+        if !body.code.is_idle(&read.receiver?.span) {
             return None;
         }
         let is_in_header = read
-            .place
+            .at
             .stmt(2)
             .is_some_and(|outer| outer.span == statement.span && !tree::arms(outer).is_empty());
-        let through_variable =
-            || presence::indirect_tests(body, read).into_iter().next().filter(|_| is_in_header);
-        if let Some(Test { at, if_unset }) = presence::direct_test(body, read).or_else(through_variable) {
-            return branches::settle(body, &at, if_unset).map(|edits| self.patch(edits));
+        let through_variable = || presence::indirect_test(body.code, read).filter(|_| is_in_header);
+        if let Some(test) = presence::direct_test(body.code, read).or_else(through_variable) {
+            let at = body.ancestry_of(body.code.span(test.op));
+            return branches::settle(body, &at, test.if_unset).map(|edits| self.patch(edits));
         }
         let mut coder: Option<Coder<'_, 'f>> = self.uses.migration.encoding.as_ref().map(|encoding| Coder {
             draft: Draft::new(body, read.anchor.clone()),
@@ -117,11 +117,11 @@ impl<'f> Remover<'_, 'f> {
         });
         let plain: Option<&Expr> =
             coder.as_ref().and_then(|coder| readers::plain_part(body, &coder.encoding.form, read));
-        let value: &Expr = plain.or(read.place.expr(0))?;
+        let value: &Expr = plain.or(read.at.expr(0))?;
         // The read itself, or a part of what it gives.
         let is_all_of = |whole: &'f Expr| {
             whole.span == value.span
-                || read.place.expr(read.place.parts_taken()).is_some_and(|part| part.span == whole.span)
+                || read.at.expr(read.at.parts_taken()).is_some_and(|part| part.span == whole.span)
         };
         let given = tree::assignment(statement).filter(|(_, given)| is_all_of(given));
         match &statement.kind {
@@ -135,20 +135,16 @@ impl<'f> Remover<'_, 'f> {
         }
     }
 
-    /// Whether `target` is a variable that only the other branches around `read` have set.
+    /// Whether `target` is a variable that nothing has used on the way to `read`.
     fn is_still_zero(&self, target: &Expr, read: &Use<'f>) -> bool {
-        let Some(local) = self.body.locals.named_by(target) else { return false };
-        let branching =
-            read.place.statements().filter(|it| matches!(it.kind, StmtKind::If { .. } | StmtKind::Switch(_)));
-        let start: usize = branching.last().map_or(target.span.start, |statement| statement.span.start);
-        let own_block: Option<&Span> = read.anchor.as_ref().map(|anchor| anchor.scope);
-        let is_earlier = |span: &Span| {
-            span.start < start
-                || (span.start < target.span.start && own_block.is_some_and(|it| it.contains(&span.start)))
-        };
-        (local.starts_as_zero || self.body.is_result(local))
-            && read.place.loop_without(local.name.start).is_none()
-            && !local.mentions.iter().any(|mention| is_earlier(&mention.span))
+        self.declared_without_value(target)
+            .is_some_and(|variable| self.body.code.accesses_before(variable, read.op).next().is_none())
+    }
+
+    /// The variable that `name` is, if that is a named result or declared as `var name T`.
+    fn declared_without_value(&self, name: &Expr) -> Option<VariableId> {
+        let (code, variable) = (self.body.code, self.body.variable(name)?);
+        matches!(code.kind(code.initial(variable)?), OpKind::Make(Make::Zero)).then_some(variable)
     }
 
     /// Puts zero in the place of `value`, which is `read` or its plain part. `x := value` becomes `var x T`.
@@ -202,13 +198,14 @@ impl<'f> Remover<'_, 'f> {
         let [setting] = &branch.statements[..] else { return None };
         let ((peer, getter), (target, value)) = (tree::definition(init)?, tree::assignment(setting)?);
         let (peer, form) = (body.text(&peer.span), &self.uses.migration.encoding.as_ref()?.form);
-        let local =
-            body.locals.named_by(target).filter(|local| local.starts_as_zero && body.is_plain(target))?;
+        let (code, local) = (body.code, body.local(target)?);
+        let variable =
+            self.declared_without_value(target).filter(|it| code.is_flat_type(&code.ir[*it].ty))?;
         let declaration: &Stmt = local.statement?;
-        let whole: String = match tree::call(body.file, value) {
+        let whole: String = match tree::call(value) {
             None if body.text(&value.span) == peer => body.text(&getter.span).to_owned(),
             Some(tree::Call { arguments: [only], .. })
-                if matches!(body.called(value), Some(Called::Conversion))
+                if matches!(code.kind(body.op(value)?), OpKind::Convert(_))
                     && body.text(&only.span) == peer =>
             {
                 format!("{}{})", body.text(&(value.span.start..only.span.start)), body.text(&getter.span))
@@ -229,14 +226,14 @@ impl<'f> Remover<'_, 'f> {
             return None;
         }
         let both: Span = declaration.span.start..anchor.statement.span.end;
-        let only_use = match &local.mentions[..] {
-            [_, only] if only.role == Role::Read && !local.is_exposed => body.ancestry_of(&only.span).expr(0),
+        let only_use: Option<OpId> = match code.accesses(variable).collect::<Vec<OpId>>()[..] {
+            [_, only] if code.loaded_variable(only).is_some() && !code.is_exposed(variable) => Some(only),
             _ => None,
         };
-        Some(self.patch(match only_use.filter(|only| known::means_the_same_at(body, getter, only)) {
+        Some(self.patch(match only_use.filter(|only| known::means_the_same_at(body, getter, *only)) {
             Some(only) => vec![
                 layout::removal_keeping_comments(body.file, &both),
-                TextEdit::new(only.span.clone(), whole),
+                TextEdit::new(code.span(only).clone(), whole),
             ],
             None => vec![TextEdit::new(both, format!("{} := {whole}", body.text(&local.name)))],
         }))

@@ -10,10 +10,13 @@ use super::uses::{Action, Function, Use, Uses};
 use super::{merges, outdated, presence, readers, writers};
 use crate::base::allow::Allow;
 use crate::base::source::Location;
-use crate::edit::go::{Body, Called, Edit, tree};
-use crate::golang::syntax::{self, Expr, ExprKind, Stmt, StmtKind};
+use crate::edit::go::{Body, Edit, tree};
+use crate::golang::ir::library::Fact;
+use crate::golang::ir::{OpId, Target};
+use crate::golang::syntax::{Stmt, StmtKind};
+use crate::golang::typed::UnitId;
 use crate::kubernetes::Replacement;
-use crate::schema::{Field, FullName};
+use crate::schema::FullName;
 
 #[derive(Clone, Copy, Eq, PartialEq)]
 pub enum Stage {
@@ -29,14 +32,10 @@ pub fn find<'f>(
     stage: Stage,
     allows: &[Allow],
 ) -> Vec<Gap> {
-    let mut bridges: HashSet<(Side, *const Field, *const syntax::Function)> = HashSet::new();
+    let mut bridges: HashSet<(Side, &FullName, UnitId)> = HashSet::new();
     for Function { body, uses } in functions.iter().filter(|_| stage == Stage::Both) {
         let bridge = |uses: &Uses<'f>| {
-            Some((
-                bridged_side(body, uses)?,
-                ptr::from_ref(uses.migration.old),
-                ptr::from_ref(body.function?),
-            ))
+            Some((bridged_side(body, uses)?, &uses.migration.old.full_name, body.code.ir.id))
         };
         bridges.extend(uses.iter().filter_map(bridge));
     }
@@ -46,7 +45,7 @@ pub fn find<'f>(
         let copies: HashSet<usize> = copied_reads(function);
         for uses in &function.uses {
             let is_bridged = |side: Side| {
-                callees.iter().any(|callee| bridges.contains(&(side, uses.migration.old, *callee)))
+                callees.iter().any(|callee| bridges.contains(&(side, &uses.migration.old.full_name, *callee)))
             };
             let mut lone: Vec<&Use<'f>> = Vec::new();
             if !is_bridged(Side::Reader) {
@@ -90,16 +89,12 @@ fn sources<'f>(function: &Function<'f>, uses: &Uses<'f>, has_reads: bool, stage:
 
 /// The fields whose peers `function` uses while it turns a Kubernetes value into JSON or YAML, or back.
 fn other_encodings<'f>(function: &Function<'f>) -> Vec<(&'f FullName, Location)> {
-    let body: &Body<'f> = &function.body;
-    let mut codec: Option<Location> = None;
-    body.walk(&mut |at| {
-        if let Some(call @ Expr { kind: ExprKind::Call { arguments, .. }, .. }) = at.expr(0)
-            && body.is_text_codec(call)
-            && arguments.last().is_some_and(|value| body.is_library_value(value))
-        {
-            codec.get_or_insert_with(|| body.file.at(&call.span));
-        }
-    });
+    let code = function.body.code;
+    let codes_library_value = |op: &OpId| {
+        let value: Option<&OpId> = code.call(*op).and_then(|call| call.arguments.last());
+        code.has_fact(*op, Fact::CodesText) && value.is_some_and(|value| code.is_library_value(*value))
+    };
+    let codec: Option<Location> = code.ops().find(codes_library_value).map(|op| code.at(op));
     let is_encoded = |uses: &&Uses<'f>| {
         let form: Option<&Form> = uses.migration.encoding.as_ref().map(|encoding| &encoding.form);
         !uses.peer.is_empty() && matches!(form, Some(Form::Rest(Replacement::Bytes | Replacement::String, _)))
@@ -111,8 +106,9 @@ fn other_encodings<'f>(function: &Function<'f>) -> Vec<(&'f FullName, Location)>
 /// A bridge fills one of the two fields from the other. This is the side that need not know of the peer
 /// if it calls the function.
 fn bridged_side<'f>(body: &Body<'f>, uses: &Uses<'f>) -> Option<Side> {
-    let reads =
-        |all: &[Use<'f>]| all.iter().any(|one| one.is_read() && presence::direct_test(body, one).is_none());
+    let reads = |all: &[Use<'f>]| {
+        all.iter().any(|one| one.is_read() && presence::direct_test(body.code, one).is_none())
+    };
     let writes = |all: &[Use<'f>]| all.iter().any(|one| !one.is_read() && one.receiver.is_some());
     match (reads(&uses.old), writes(&uses.old), reads(&uses.peer), writes(&uses.peer)) {
         (true, false, false, true) => Some(Side::Writer),
@@ -121,14 +117,11 @@ fn bridged_side<'f>(body: &Body<'f>, uses: &Uses<'f>) -> Option<Side> {
     }
 }
 
-fn callees(body: &Body<'_>) -> Vec<*const syntax::Function> {
-    let mut callees: Vec<*const syntax::Function> = Vec::new();
-    body.walk(&mut |at| {
-        if let Some(Called::Function(callee)) = at.expr(0).and_then(|call| body.called(call)) {
-            callees.push(callee.function);
-        }
-    });
-    callees
+fn callees(body: &Body<'_>) -> Vec<UnitId> {
+    let calls = body.code.ops().filter_map(|op| body.code.call(op));
+    calls
+        .filter_map(|call| if let Target::Function(callee) = call.target { Some(callee) } else { None })
+        .collect()
 }
 
 /// Where the reads are that only hand a value on to another old field.
@@ -141,8 +134,9 @@ pub fn copied_reads<'f>(function: &Function<'f>) -> HashSet<usize> {
 
 /// Whether the peer is set where `write` sets the old field.
 fn sets_peer<'f>(body: &Body<'f>, uses: &Uses<'f>, write: &Use<'f>) -> bool {
-    let is_in_time =
-        |other: &Use<'f>| !matches!(write.action, Action::Change) || other.name.start > write.name.start;
+    let is_in_time = |other: &Use<'f>| {
+        !matches!(write.action, Action::Change) || body.code.ir.comes_before(write.op, other.op)
+    };
     presence::partners(body, uses, write).iter().any(|other| is_in_time(other))
 }
 
@@ -150,7 +144,7 @@ fn sets_peer<'f>(body: &Body<'f>, uses: &Uses<'f>, write: &Use<'f>) -> bool {
 pub fn can_go<'f>(body: &Body<'f>, uses: &Uses<'f>, read: &Use<'f>) -> bool {
     let is_assertion =
         || body.is_test() && read.anchor.as_ref().is_some_and(|anchor| is_assertion(body, anchor.statement));
-    presence::is_fallback(body, uses, read)
+    presence::is_fallback(body.code, uses, read)
         || ((uses.migration.is_choice() || is_assertion()) && minds_peer(body, uses, read))
 }
 
@@ -158,7 +152,7 @@ fn minds_peer<'f>(body: &Body<'f>, uses: &Uses<'f>, read: &Use<'f>) -> bool {
     // The cases of a oneof stand side by side.
     uses.peer
         .iter()
-        .any(|other| other.is_read() && (uses.migration.is_choice() || other.goes_with(read, body)))
+        .any(|other| other.is_read() && (uses.migration.is_choice() || other.goes_with(read, body.code)))
 }
 
 fn is_lone<'f>(body: &Body<'f>, uses: &Uses<'f>, read: &Use<'f>, stage: Stage) -> bool {
@@ -166,7 +160,7 @@ fn is_lone<'f>(body: &Body<'f>, uses: &Uses<'f>, read: &Use<'f>, stage: Stage) -
     let fills_peer = uses
         .peer
         .iter()
-        .any(|other| !other.is_read() && other.receiver.is_some() && other.goes_with(read, body));
+        .any(|other| !other.is_read() && other.receiver.is_some() && other.goes_with(read, body.code));
     let is_served =
         || if stage == Stage::Both { minds_peer(body, uses, read) } else { can_go(body, uses, read) };
     read.is_read() && !fills_peer && !is_served()
@@ -174,18 +168,13 @@ fn is_lone<'f>(body: &Body<'f>, uses: &Uses<'f>, read: &Use<'f>, stage: Stage) -
 
 /// `assert.Equal(…)`, or an `if` that only fails the test.
 pub fn is_assertion<'f>(body: &Body<'f>, statement: &'f Stmt) -> bool {
-    let is_call_of = |statement: &'f Stmt, packages: &str| {
-        let StmtKind::Expr(call @ Expr { kind: ExprKind::Call { .. }, .. }) = &statement.kind else {
-            return false;
-        };
-        matches!(body.called(call), Some(Called::External(package, _)) if package.starts_with(packages))
-    };
+    let is_call = |statement: &Stmt, fact: Fact| matches!(&statement.kind, StmtKind::Expr(call) if body.op(call).is_some_and(|op| body.code.has_fact(op, fact)));
     match &statement.kind {
         StmtKind::If { otherwise: None, .. } => tree::arms(statement)
             .iter()
             .flat_map(|arm| &arm.body.statements)
-            .all(|inner| is_call_of(inner, "testing")),
-        _ => is_call_of(statement, "github.com/stretchr/testify/"),
+            .all(|it| is_call(it, Fact::Fails)),
+        _ => is_call(statement, Fact::Asserts),
     }
 }
 
@@ -197,7 +186,8 @@ fn writer_gaps<'f>(function: &Function<'f>, uses: &Uses<'f>, ownership: &Ownersh
     let gap = |write: &Use<'f>| {
         let edit: Option<Edit> = writers::edit(function, uses, write, ownership);
         let gap = Gap::new(Side::Writer, body, migration, write, edit);
-        let is_seen = matches!(write.action, Action::Change) || !ownership::is_on_new_message(body, write);
+        let is_seen =
+            matches!(write.action, Action::Change) || !ownership::is_on_new_message(body.code, write);
         Gap { outdating: is_seen.then(|| gap.location.clone()), ..gap }
     };
     lone.map(gap).collect()
@@ -217,7 +207,7 @@ fn reader_gaps<'f>(
             run.first()?,
             readers::edit(body, uses.migration, run),
         );
-        gap.outdating = ownership.change_through(body, uses.migration.old, run);
+        gap.outdating = ownership.change_through(body.code, run);
         if let Some(change) = &gap.outdating {
             gap.patch =
                 Err(format!("{change} may change the value, and the change would go to a decoded copy"));

@@ -2,126 +2,100 @@
 //! one that no edit can follow with a write of the peer.
 
 use std::collections::{HashMap, HashSet};
-use std::ptr;
 
 use super::ownership::Ownership;
-use crate::base::source::{Location, Span};
-use crate::edit::go::{Body, Called, Local, tree};
-use crate::golang::syntax::{Expr, ExprKind, Function};
-use crate::golang::typed::{Callable, GoType, Program, TypeName};
+use crate::base::source::Location;
+use crate::edit::go::Code;
+use crate::golang::Header;
+use crate::golang::ir::library::{self, Fact};
+use crate::golang::ir::{Call, OpId, OpKind, Root, Target, VariableId};
+use crate::golang::typed::{GoType, Program, TypeName, Unit, UnitId};
 use crate::schema::{FullName, Message, Schema};
-
-/// The generated methods that write to their message without emptying it first, or let reflection do so.
-const MERGING_METHODS: [&str; 7] = [
-    "ProtoReflect",
-    "Unmarshal",
-    "UnmarshalJSON",
-    "UnmarshalVT",
-    "UnmarshalVTUnsafe",
-    "XXX_Merge",
-    "XXX_Unmarshal",
-];
 
 /// For each message, the first call in the checkout's code that may merge into one.
 pub fn find(ownership: &Ownership<'_>) -> HashMap<FullName, Location> {
+    let program: &Program<'_> = ownership.model.program;
+    let sources = (ownership.index)().words.sources();
+    let written: Vec<_> = sources
+        .filter(|it| !it.path.as_str().ends_with("_test.go") && Header::parse(&it.text).is_none())
+        .collect();
+    program.adopt_outlines(written.iter().copied());
     let mut merges: HashMap<FullName, Location> = HashMap::new();
-    for body in ownership.callers.all_bodies().filter(|body| !body.is_test()) {
-        body.walk(&mut |at| {
-            let Some(call) = at.expr(0).filter(|it| matches!(it.kind, ExprKind::Call { .. })) else { return };
-            for target in targets(ownership, &body, call) {
-                for message in messages_behind(&body, ownership.schema, target) {
-                    merges.entry(message.name.clone()).or_insert_with(|| body.file.at(&call.span));
+    for unit in written.iter().filter_map(|source| program.file(&source.path)).flat_map(Unit::all_in) {
+        let code: Code<'_> = ownership.model.code(unit);
+        for (op, call) in code.ops().filter_map(|op| Some((op, code.call(op)?))) {
+            for (position, argument) in call.arguments.iter().enumerate() {
+                let target: OpId = behind_interface(code, *argument);
+                let is_pointer: bool = matches!(code.underlying(target), GoType::Pointer(_));
+                if (is_pointer || code.receiver(op) == Some(*argument))
+                    && may_merge(ownership, code, op, position)
+                    && !is_empty(code, *argument)
+                {
+                    for message in messages_in(program, ownership.schema, &code.ir[target].ty) {
+                        merges.entry(message.name.clone()).or_insert_with(|| code.at(op));
+                    }
                 }
             }
-        });
+        }
     }
     merges
 }
 
-/// The receiver and the arguments of `call` that hold messages which it may merge into.
-fn targets<'f>(ownership: &Ownership<'f>, body: &Body<'f>, call: &'f Expr) -> Vec<&'f Expr> {
-    let ExprKind::Call { arguments, .. } = &call.kind else { return Vec::new() };
-    let mut targets: Vec<&'f Expr> = Vec::new();
-    if let Some(receiver) = body.receiver_of(call)
-        && tree::call(body.file, call).is_some_and(|call| MERGING_METHODS.contains(&call.name))
-        && !matches!(body.called(call), Some(Called::Function(_)))
-    {
-        targets.push(receiver);
-    }
-    for (index, argument) in arguments.iter().enumerate() {
-        let is_pointer = matches!(body.underlying(uncovered(body, argument)), GoType::Pointer(_));
-        if is_pointer
-            && !messages_behind(body, ownership.schema, argument).is_empty()
-            && (Search { ownership, entered: HashSet::new() }).may_merge(body, call, index)
+/// Whether `call` may merge into its argument at `position`. That is followed into the functions whose parameter
+/// hides its type. One that takes it by its own type is searched in its turn.
+fn may_merge<'f>(ownership: &Ownership<'f>, code: Code<'f>, call: OpId, position: usize) -> bool {
+    let mut pending: Vec<(Code<'f>, OpId, usize)> = vec![(code, call, position)];
+    let mut entered: HashSet<(UnitId, VariableId)> = HashSet::new();
+    while let Some((code, op, position)) = pending.pop() {
+        let Some(call) = code.call(op) else { continue };
+        let Some(callee) = code.callee(op) else {
+            if !ownership.sends(code, op) && unread_call_may_merge(code, op, call, position) {
+                return true;
+            }
+            continue;
+        };
+        if let Some((parameter, _)) = callee.parameter_for(call, position)
+            && hides_type(code.model.program, &callee.ir[parameter].ty)
+            && entered.insert((callee.ir.id, parameter))
         {
-            targets.push(argument);
+            for (end, operand) in callee.destinations_from(parameter) {
+                let position =
+                    callee.call(end).and_then(|call| call.arguments.iter().position(|it| *it == operand));
+                pending.extend(position.map(|position| (callee, end, position)));
+            }
         }
     }
-    targets.retain(|target| !is_empty(body, target));
-    targets
+    false
 }
 
-struct Search<'o, 'f> {
-    ownership: &'o Ownership<'f>,
-    /// The variables that it has followed a value into.
-    entered: HashSet<(*const Function, usize)>,
-}
-
-impl<'f> Search<'_, 'f> {
-    /// A function of the checkout that takes the message by its own type is searched in its turn.
-    fn may_merge(&mut self, body: &Body<'f>, call: &'f Expr, index: usize) -> bool {
-        let ExprKind::Call { callee, .. } = &call.kind else { return false };
-        match (body.called(call), body.underlying(callee)) {
-            (Some(Called::Conversion | Called::Builtin(_) | Called::Accessor(_)), _) => false,
-            (Some(Called::Function(callable)), _) => self.may_merge_within(callable, index),
-            _ if self.ownership.sends(body, call) => false,
-            // A method of an interface, or a function value. One that takes any number of values prints them.
-            (Some(Called::Unknown), GoType::Function(signature)) => {
-                let is_variadic = signature.is_variadic && index + 1 >= signature.parameters.len();
-                !is_variadic && signature.parameters.get(index).is_some_and(|ty| hides_type(body.program, ty))
-            }
-            _ => body.library_may_merge(call, index),
-        }
+fn unread_call_may_merge(code: Code<'_>, op: OpId, call: &Call, position: usize) -> bool {
+    let Some(position) = position.checked_sub(usize::from(call.has_receiver)) else {
+        return library::is_merging_method(code.ir.text(&call.name));
+    };
+    let signature: GoType = match &call.target {
+        Target::Builtin(_) => return false,
+        Target::Interface { signature, .. } => signature.clone(),
+        Target::Value(function) => code.underlying(*function),
+        Target::Function(_) | Target::External => GoType::Unknown,
+    };
+    if let GoType::Function(signature) = signature {
+        // One that takes any number of values prints them.
+        let is_variadic: bool = signature.is_variadic && position + 1 >= signature.parameters.len();
+        return !is_variadic
+            && signature.parameters.get(position).is_some_and(|ty| hides_type(code.model.program, ty));
     }
-
-    fn may_merge_within(&mut self, callable: Callable<'f>, index: usize) -> bool {
-        let names: Vec<Option<&Span>> =
-            tree::parameter_names(&callable.function.signature.parameters).collect();
-        let Some(name) = names.get(index).or(names.last()).copied().flatten() else { return false };
-        let body = self.ownership.callers.body(callable);
-        hides_type(body.program, body.typing.type_at(name))
-            && body.locals.at(name.start).is_some_and(|parameter| self.may_merge_by(&body, parameter))
-    }
-
-    /// Whether `local`, whose type does not show the message, is handed to a call that may merge into it.
-    fn may_merge_by(&mut self, body: &Body<'f>, local: &Local<'f>) -> bool {
-        if !self.entered.insert((body.function.map_or(ptr::null(), ptr::from_ref), local.name.start)) {
-            return false;
-        }
-        local.mentions.iter().any(|mention| {
-            let mut at = body.ancestry_of(&mention.span);
-            while at.expr(1).is_some_and(|outer| {
-                matches!(outer.kind, ExprKind::Paren(_) | ExprKind::Assert { .. } | ExprKind::Index { .. })
-                    || tree::addressed(outer).is_some()
-            }) {
-                at = at.parent();
-            }
-            match (at.expr(0), at.expr(1)) {
-                (Some(value), Some(call @ Expr { kind: ExprKind::Call { arguments, .. }, .. })) => {
-                    let index: Option<usize> = arguments.iter().position(|it| ptr::eq(it, value));
-                    index.is_some_and(|index| self.may_merge(body, call, index))
-                }
-                (_, Some(Expr { kind: ExprKind::Selector { name, .. }, .. })) => {
-                    MERGING_METHODS.contains(&body.text(name))
-                }
-                // The variables that its statement declares may take it over.
-                _ => body.locals.all().any(|other| {
-                    other.statement.zip(at.stmt(1)).is_some_and(|(one, two)| ptr::eq(one, two))
-                        && self.may_merge_by(body, other)
-                }),
-            }
-        })
-    }
+    // `proto.UnmarshalOptions` has a `Merge`, which only a literal shows to be unset.
+    let lacks_merge = |options: OpId| {
+        matches!(code.kind(options), OpKind::Make(_))
+            && code
+                .elements(options)
+                .all(|(place, _)| place.fields().any(|(field, _)| *field.name != *"Merge"))
+    };
+    let has_options: bool = code.has_fact(op, Fact::Is(library::Role::Wire));
+    let never_merges: bool =
+        code.has_fact(op, Fact::NeverMerges) && (!has_options || code.receiver(op).is_none_or(lacks_merge));
+    let is_source: bool = position > 0 && code.has_fact(op, Fact::MergesIntoFirst);
+    !never_merges && !is_source && code.listed_effect(op).is_none()
 }
 
 /// An interface or a type parameter, or a list of them.
@@ -137,34 +111,30 @@ fn hides_type(program: &Program<'_>, ty: &GoType) -> bool {
 }
 
 /// The pointer that `value` is, also behind `any(…)` or a variable of an interface type.
-fn uncovered<'f>(body: &Body<'f>, value: &'f Expr) -> &'f Expr {
-    let inner: Option<&Expr> = match (&value.bare().kind, body.called(value)) {
-        _ if matches!(body.underlying(value), GoType::Pointer(_)) => None,
-        (ExprKind::Call { arguments, .. }, Some(Called::Conversion)) => arguments.first(),
-        _ => body.locals.named_by(value).and_then(|local| local.value),
+fn behind_interface(code: Code<'_>, value: OpId) -> OpId {
+    let inner = |op: &OpId| match code.kind(*op) {
+        _ if matches!(code.underlying(*op), GoType::Pointer(_)) => None,
+        OpKind::Convert(inner) => Some(*inner),
+        _ => code.initial(code.loaded_variable(*op)?),
     };
-    inner.map_or(value, |inner| uncovered(body, inner))
+    std::iter::successors(Some(value), inner).last().unwrap_or(value)
 }
 
 /// Whether `value` is a new, empty one that nothing has seen yet.
-fn is_empty<'f>(body: &Body<'f>, value: &'f Expr) -> bool {
-    let is_new = |made: &'f Expr| {
-        body.calls(made, "", "new") || tree::is_zero(body.file, tree::addressed(made).unwrap_or(made))
-    };
-    let Some((name, local)) = tree::root(value).and_then(|name| Some((name, body.locals.named_by(name)?)))
-    else {
-        return is_new(value);
-    };
-    let at = body.ancestry_of(&name.span);
-    (local.starts_as_zero || local.value.is_some_and(is_new))
-        && local.mentions.first().is_some_and(|first| first.span == name.span)
-        && at.loop_without(local.name.start).is_none()
-        && at.closure().is_none_or(|closure| closure.contains(&local.name.start))
+fn is_empty(code: Code<'_>, value: OpId) -> bool {
+    let is_blank = |op: OpId| code.made(op).is_some_and(|made| code.elements(made).next().is_none());
+    match code.place(value).map(|place| &place.root) {
+        Some(&Root::Variable(variable)) => {
+            code.initial(variable).is_some_and(is_blank)
+                && code.accesses_before(variable, value).next().is_none()
+        }
+        _ => is_blank(value),
+    }
 }
 
-/// The messages that reflection can reach from `value`.
-fn messages_behind<'f>(body: &Body<'f>, schema: &'f Schema, value: &'f Expr) -> Vec<&'f Message> {
-    let mut types: Vec<GoType> = vec![body.typing.type_of(uncovered(body, value)).clone()];
+/// The messages that reflection can reach from a value of the type `start`.
+fn messages_in<'f>(program: &Program<'f>, schema: &'f Schema, start: &GoType) -> Vec<&'f Message> {
+    let mut types: Vec<GoType> = vec![start.clone()];
     let (mut seen, mut messages): (HashSet<TypeName>, Vec<&'f Message>) = Default::default();
     while let Some(ty) = types.pop() {
         match ty {
@@ -176,9 +146,9 @@ fn messages_behind<'f>(body: &Body<'f>, schema: &'f Schema, value: &'f Expr) -> 
                 types.extend(open.map(|field| field.ty.clone()));
             }
             GoType::Named(ref name, _) if seen.insert(name.clone()) => {
-                match body.program.generated.message(name) {
+                match program.generated.message(name) {
                     Some((_, message)) => messages.push(message),
-                    None => types.extend([body.program.unaliased(&ty), body.program.underlying(&ty)]),
+                    None => types.extend([program.unaliased(&ty), program.underlying(&ty)]),
                 }
             }
             _ => {}
@@ -187,7 +157,7 @@ fn messages_behind<'f>(body: &Body<'f>, schema: &'f Schema, value: &'f Expr) -> 
     let mut next: usize = 0;
     while let Some(&outer) = messages.get(next) {
         for (_, inner) in outer.fields.iter().filter_map(|field| schema.message_of(&field.ty)) {
-            if !messages.iter().any(|known| ptr::eq(*known, inner)) {
+            if messages.iter().all(|known| known.name != inner.name) {
                 messages.push(inner);
             }
         }

@@ -7,9 +7,8 @@ use super::uses::Function;
 use crate::base::allow::Allow;
 use crate::base::names::folded;
 use crate::base::source::Location;
-use crate::edit::go::Body;
-use crate::golang::syntax::{Expr, ExprKind};
-use crate::golang::typed::Member;
+use crate::edit::go::{Body, FieldAccess};
+use crate::golang::ir::{OpId, OpKind, Target};
 use crate::schema::FullName;
 
 /// Why nothing that depends on a field is edited.
@@ -66,23 +65,21 @@ pub fn withhold(
 
 /// The fields, by their folded names, that `body` sets in a value of unknown type or through an interface.
 fn unresolved_writes(body: &Body<'_>) -> Vec<(String, Location)> {
-    let mut writes: Vec<(String, Location)> = Vec::new();
-    body.walk(&mut |at| {
-        let Some(selector @ Expr { kind: ExprKind::Selector { operand, name }, .. }) = at.expr(0) else {
-            return;
-        };
-        let is_unresolved = match body.typing.selection(selector) {
-            Some(selection) => matches!(selection.member, Member::InterfaceMethod),
-            None => {
-                body.typing.callee(selector).is_none()
-                    && body.typing.type_of(operand).is_unknown()
-                    && !body.is_library_value(operand)
-            }
-        };
-        let text: &str = body.text(name);
-        let member: Option<&str> =
-            if at.is_callee(0) { text.strip_prefix("Set") } else { at.is_assigned_within().then_some(text) };
-        writes.extend(member.filter(|_| is_unresolved).map(|member| (folded(member), body.file.at(name))));
-    });
-    writes
+    let code = body.code;
+    let assigned = |mention: FieldAccess<'_>| {
+        let (place, written) = (mention.place(), mention.selector);
+        let is_unresolved = matches!(code.kind(mention.op), OpKind::Store(..))
+            && code.literal_of(mention.op).is_none()
+            && body.typing.type_at(&written.operand).is_unknown()
+            && !code.is_in_library_value(&place.root, &place.steps);
+        is_unresolved.then(|| (folded(&mention.field.name), body.file.at(&written.name)))
+    };
+    let set = |op: OpId| {
+        let (call, receiver) = (code.call(op)?, code.receiver(op)?);
+        let member: &str = body.text(&call.name).strip_prefix("Set")?;
+        let is_unresolved = matches!(call.target, Target::Interface { .. })
+            || (code.ir[receiver].ty.is_unknown() && !code.is_library_value(receiver));
+        is_unresolved.then(|| (folded(member), body.file.at(&call.name)))
+    };
+    code.field_accesses().filter_map(assigned).chain(code.ops().filter_map(set)).collect()
 }

@@ -4,231 +4,180 @@
 use std::collections::HashSet;
 
 use super::uses::Use;
-use crate::base::source::{Location, Span};
-use crate::edit::go::{Ancestry, Body, Called, Callers, Local, Period, Place, Role, Sharing, Step, tree};
+use crate::base::source::Location;
+use crate::edit::go::route::{Part, overlap, parts};
+use crate::edit::go::{Code, End, Model, Sharing, Snapshot};
 use crate::golang::go_name;
-use crate::golang::syntax::{Expr, ExprKind, StmtKind};
-use crate::golang::typed::{GoType, Member};
-use crate::schema::{Field, ProtoFile, Schema};
-
-/// The packages whose `Marshal` and `Unmarshal` keep no reference to the message.
-const CODECS: [&str; 5] = [
-    "encoding/json",
-    "github.com/gogo/protobuf/proto",
-    "github.com/golang/protobuf/proto",
-    "google.golang.org/protobuf/encoding/protojson",
-    "google.golang.org/protobuf/proto",
-];
+use crate::golang::ir::{Index, OpId, OpKind, Place, Root, RoutineId, Step, Target, VariableId, library};
+use crate::golang::typed::{GoType, TypeName};
+use crate::schema::{ProtoFile, Schema};
 
 pub struct Ownership<'f> {
-    pub callers: Callers<'f>,
     pub schema: &'f Schema,
+    pub model: &'f Model<'f>,
+    /// Of the files that can touch a message. It is built when it is first asked for.
+    pub index: &'f dyn Fn() -> &'f Index<'f>,
     /// The Go names of the RPCs.
     rpcs: HashSet<String>,
 }
 
 impl<'f> Ownership<'f> {
-    pub fn new(schema: &'f Schema, callers: Callers<'f>) -> Self {
+    pub fn new(schema: &'f Schema, model: &'f Model<'f>, index: &'f dyn Fn() -> &'f Index<'f>) -> Self {
         let methods = schema.files().flat_map(ProtoFile::methods);
-        Self { callers, schema, rpcs: methods.map(|method| go_name(method.name.last())).collect() }
+        Self { schema, model, index, rpcs: methods.map(|method| go_name(method.name.last())).collect() }
     }
 
     /// A place that may change `value` after `write` has put it in a message, and before that is sent.
-    pub fn change_after(&self, body: &Body<'f>, write: &Use<'f>, value: &'f Expr) -> Option<Location> {
-        let start: usize = write.anchor.as_ref().map_or(0, |anchor| anchor.statement.span.start);
-        let period = Period { start, end: self.last_sight(body, write).map(|end| end + 1) };
-        Sharing::new(&self.callers, &|body, call| self.sends(body, call)).change_behind(body, value, &period)
+    pub fn change_after(&self, code: Code<'f>, write: &Use<'f>, value: OpId) -> Option<Location> {
+        let end: End = self.last_uses(code, write).unwrap_or(End::Never);
+        let sharing = Sharing { index: self.index, only_reads: &|code, call| self.sends(code, call) };
+        sharing.change_behind(code, Snapshot { value, start: write.start(code), end })
     }
 
-    /// A place that may change the message's `field` through what one of `reads` gives, while the message
-    /// can still be seen. The reads share one decoded copy.
-    pub fn change_through(&self, body: &Body<'f>, field: &'f Field, reads: &[&Use<'f>]) -> Option<Location> {
-        let place: Option<Place<'f>> = reads.first()?.field_place(body, field);
-        if place.is_some_and(|place| self.is_spent(body, place, reads)) {
+    /// A place that may change the field through what one of `reads` gives, while the message can still be
+    /// seen. The reads share one decoded copy.
+    pub fn change_through(&self, code: Code<'f>, reads: &[&Use<'f>]) -> Option<Location> {
+        if self.is_last_look(code, reads) {
             return None;
         }
-        let sends = |body: &Body<'f>, call: &'f Expr| self.sends(body, call);
-        reads.iter().find_map(|read| Sharing::new(&self.callers, &sends).change_through(body, &read.place))
+        let sharing = Sharing { index: self.index, only_reads: &|code, call| self.sends(code, call) };
+        reads.iter().find_map(|read| sharing.change_through(code, read.op, read.field.steps.len()))
     }
 
-    /// The call of an RPC, of a stream's `Send`, or of a codec's `Marshal`.
-    pub fn sends(&self, body: &Body<'f>, call: &'f Expr) -> bool {
-        ["Send", "SendAndClose"].iter().any(|name| self.is_rpc(body, call, name))
-            || CODECS.iter().any(|codec| body.calls(call, codec, "Marshal"))
+    /// Whether `op` calls an RPC, a stream's `Send`, or an encoder.
+    pub fn sends(&self, code: Code<'_>, op: OpId) -> bool {
+        self.is_rpc(code, op, &["Send", "SendAndClose"])
+            || code.called(op).is_some_and(|(package, name)| library::encodes(package, name))
     }
 
-    /// The call of an RPC, or of the method `on_stream` of one's stream.
-    fn is_rpc(&self, body: &Body<'f>, call: &'f Expr, on_stream: &str) -> bool {
-        let (ExprKind::Call { callee, .. }, Some(tree::Call { name, .. })) =
-            (&call.kind, tree::call(body.file, call))
-        else {
-            return false;
+    /// Whether `op` calls an RPC, or one of `stream_methods` on the stream of one.
+    fn is_rpc(&self, code: Code<'_>, op: OpId, stream_methods: &[&str]) -> bool {
+        let Some((call, name)) = code.call(op).zip(code.called_name(op)) else { return false };
+        // grpc-go's generator calls the streams of `Watch` `Service_WatchServer` and `Service_WatchClient`.
+        let is_stream = |ty: &TypeName| {
+            let end: Option<&str> = ty.name.rsplit_once('_').map(|(_, end)| end);
+            let rpc: Option<&str> =
+                end.and_then(|end| end.strip_suffix("Server").or(end.strip_suffix("Client")));
+            *ty.package == *"google.golang.org/grpc" || rpc.is_some_and(|rpc| self.rpcs.contains(rpc))
         };
-        let is_stream = |receiver: &Expr| {
-            body.underlying(receiver).name().or(body.typing.type_of(receiver).name()).is_some_and(|ty| {
-                *ty.package == *"google.golang.org/grpc"
-                    || ty.name.rsplit_once('_').is_some_and(|(_, end)| {
-                        end.strip_suffix("Server")
-                            .or(end.strip_suffix("Client"))
-                            .is_some_and(|rpc| self.rpcs.contains(rpc))
-                    })
-            })
+        let is_on_stream = |receiver: OpId| {
+            code.underlying(receiver).name().or(code.ir[receiver].ty.name()).is_some_and(is_stream)
         };
-        let is_of_interface =
-            body.typing.selection(callee).is_some_and(|it| matches!(it.member, Member::InterfaceMethod));
-        (is_of_interface && self.rpcs.contains(name))
-            || (name == on_stream && body.receiver_of(call).is_some_and(is_stream))
+        (matches!(call.target, Target::Interface { .. }) && self.rpcs.contains(name))
+            || (stream_methods.contains(&name) && code.receiver(op).is_some_and(is_on_stream))
     }
 
-    /// Whether the function serves an RPC, so that its request is its own and its response is sent at once.
-    fn is_handler(&self, body: &Body<'f>) -> bool {
-        let takes_context = |ty: &GoType| ty.name().is_some_and(|name| name.is("context", "Context"));
-        body.function.is_some_and(|function| {
-            function.receiver.is_some()
-                && self.rpcs.contains(body.text(&function.name))
-                && function
-                    .signature
-                    .parameters
-                    .first()
-                    .is_some_and(|first| takes_context(body.typing.type_of(&first.ty)))
-        })
+    /// Whether `op` is in a method that serves an RPC, whose request is its own and whose response is sent at once.
+    fn is_in_handler(&self, code: Code<'_>, op: OpId) -> bool {
+        let Some(method) = self.model.program.function(code.ir.id) else { return false };
+        let GoType::Function(signature) = self.model.program.signature(method) else { return false };
+        let first: Option<&TypeName> = signature.parameters.first().and_then(GoType::name);
+        code.ir.routine_of(op) == RoutineId::FUNCTION
+            && method.function.receiver.is_some()
+            && self.rpcs.contains(code.ir.text(&method.function.name))
+            && first.is_some_and(|ty| ty.is("context", "Context"))
     }
 
-    /// Where the message of `write` is seen for the last time. `None` if it may outlive the function.
-    fn last_sight(&self, body: &Body<'f>, write: &Use<'f>) -> Option<usize> {
-        let local: &Local<'f> = match write.receiver {
-            Some(receiver) => {
-                body.local_of(&body.place_of(receiver)?).filter(|local| body.is_made_here(local))?
-            }
+    /// `None` unless the function makes the message of `write`, and only fills it, looks at it and sends it.
+    fn last_uses(&self, code: Code<'f>, write: &Use<'f>) -> Option<End> {
+        let (made, ends): (OpId, Vec<(OpId, OpId)>) = match code.literal_of(write.op) {
+            Some(literal) => (literal, code.destinations(literal)),
             None => {
-                let whole: Ancestry<'f> = outermost_literal(body, write.place.parent());
-                if self.is_sent(body, &whole) {
-                    return Some(whole.above(1)?.span().end);
+                let variable: VariableId = new_message(code, write)?;
+                (code.declaration(variable)?, code.destinations_from(variable))
+            }
+        };
+        let keeps_nothing = |user: OpId| {
+            matches!(code.kind(user), OpKind::Compute { .. } | OpKind::Presence(_))
+                || code.call(user).is_some_and(|call| matches!(call.target, Target::Builtin(_)))
+        };
+        let stays_here = |&(op, operand): &(OpId, OpId)| match code.kind(op) {
+            _ if [op, made].iter().any(|it| code.ir.routine_of(*it) != code.ir.routine_of(write.op)) => false,
+            OpKind::Store(_, stored) => *stored != operand,
+            OpKind::Load(_) => code.is_flat(op) || code.users(op).all(keeps_nothing),
+            OpKind::Return(_) => self.is_in_handler(code, op),
+            _ => keeps_nothing(op) || (self.sends(code, op) && !code.is_put_off(op)),
+        };
+        let uses = ends.iter().map(|(op, _)| *op).chain([write.op]).collect();
+        ends.iter().all(stays_here).then_some(End::Uses { made, uses })
+    }
+
+    /// Whether the function alone has the message, and looks at the field only through `reads` from then on.
+    fn is_last_look(&self, code: Code<'f>, reads: &[&Use<'f>]) -> bool {
+        let Some(first) = reads.first() else { return false };
+        let mut looks: Vec<OpId> = reads.iter().map(|read| read.op).collect();
+        let (mut root, mut route): (&Root, Vec<Part<'_>>) =
+            (&first.field.root, parts(&first.field.steps).collect());
+        // From `item` in `for _, item := range request.Items`, back to `request`.
+        loop {
+            let origin: OpId = match *root {
+                Root::Variable(variable) if is_left_alone(code, variable, &route, &looks) => {
+                    let Some(initial) = code.initial(variable) else {
+                        return self.is_in_handler(code, first.op);
+                    };
+                    if code.made(initial).is_some() {
+                        return is_only_decoded(code, variable);
+                    }
+                    initial
                 }
-                body.locals.named_by(whole.stmt(1).and_then(tree::definition)?.0)?
-            }
-        };
-        let mut end: usize = write.span().end;
-        for mention in &local.mentions {
-            let at: Ancestry<'f> = outermost_literal(body, body.ancestry_of(&mention.span));
-            let is_sent = self.is_sent(body, &at);
-            if !(is_sent || stays_inside(body, &at)) || at.closure() != write.place.closure() {
-                return None;
-            }
-            let seen: Option<&Span> = if is_sent {
-                at.above(1).map(|call| call.span())
-            } else {
-                mention.statement.map(|it| &it.span)
+                Root::Value(value) => value,
+                _ => return false,
             };
-            end = end.max(at.loop_without(local.name.start).or(seen)?.end);
+            match code.kind(origin) {
+                OpKind::Load(place) | OpKind::Address { of: place, .. } => {
+                    (root, route) = (&place.root, parts(&place.steps).chain(route).collect());
+                    looks.push(origin);
+                }
+                OpKind::Result(call, _) => return self.is_rpc(code, *call, &["Recv"]),
+                _ => return self.is_rpc(code, origin, &["Recv"]),
+            }
         }
-        Some(end)
     }
+}
 
-    fn is_sent(&self, body: &Body<'f>, at: &Ancestry<'f>) -> bool {
-        let is_returned = at.stmt(1).is_some_and(|statement| matches!(statement.kind, StmtKind::Return(_)));
-        let is_put_off = at
-            .stmt(2)
-            .is_some_and(|statement| matches!(statement.kind, StmtKind::Go(_) | StmtKind::Defer(_)));
-        (is_returned && at.closure().is_none() && self.is_handler(body))
-            || (!is_put_off && at.expr(1).is_some_and(|call| self.sends(body, call)))
-    }
+/// Whether, after the first of `looks`, no other operation comes to `route` in `variable`.
+fn is_left_alone(code: Code<'_>, variable: VariableId, route: &[Part<'_>], looks: &[OpId]) -> bool {
+    let (ir, first, declaration) = (code.ir, looks[0], code.declaration(variable));
+    let later: HashSet<OpId> =
+        ir.paths().after(first, |op| Some(op) == declaration).passed.into_iter().collect();
+    let is_harmless = |op: OpId| {
+        looks.contains(&op)
+            || (ir.routine_of(op) == ir.routine_of(first) && !later.contains(&op))
+            || code.place(op).is_some_and(|place| !overlap(parts(&place.steps), route.iter().copied()))
+            || code.test_of(op).is_some()
+    };
+    // A loop over the message's own list comes to each element once.
+    let repeats: bool = later.contains(&first) && !route.contains(&Part::Element);
+    ir[variable].routine == ir.routine_of(first)
+        && !repeats
+        && !code.is_reassigned(variable)
+        && code.accesses(variable).all(is_harmless)
+}
 
-    /// Whether the function alone has the message, and looks at `place` only through `reads` from then on.
-    fn is_spent(&self, body: &Body<'f>, place: Place<'f>, reads: &[&Use<'f>]) -> bool {
-        let (Some(local), Some(first)) = (body.local_of(&place), reads.first()) else { return false };
-        let (start, closure) = (first.span().start, first.place.closure());
-        let is_harmless = |span: &Span| {
-            let at: Ancestry<'f> = body.ancestry_of(span);
-            reads.iter().any(|read| read.span().contains(&span.start))
-                || (span.start < start && at.closure() == closure)
-                || body.place_around(&at).is_some_and(|other| !other.overlaps(&place))
-                || at.expr(1).and_then(tree::sides).is_some()
-        };
-        // A loop over the message's own list comes to each element once.
-        let repeats =
-            first.place.loop_without(local.name.start).is_some() && !place.steps.contains(&Step::Element);
-        if repeats
-            || local.mentions_as(Role::Assigned).next().is_some()
-            || !local.mentions.iter().all(|it| is_harmless(&it.span))
-        {
-            return false;
+/// Whether a decoder fills `variable`, and nothing else gets all of it.
+fn is_only_decoded(code: Code<'_>, variable: VariableId) -> bool {
+    let decodes = |op: OpId| code.called(op).is_some_and(|(package, name)| library::decodes(package, name));
+    let ends: Vec<(OpId, OpId)> = code.destinations_from(variable);
+    ends.iter().any(|(op, _)| decodes(*op)) && ends.iter().all(|(op, operand)| decodes(*op) || op == operand)
+}
+
+/// The variable that is the message of `write`, if that was made here.
+fn new_message(code: Code<'_>, write: &Use<'_>) -> Option<VariableId> {
+    match write.message {
+        Place { root: Root::Variable(variable), ref steps } if parts(steps).next().is_none() => {
+            (code.is_made_here(variable) && !code.is_reassigned(variable)).then_some(variable)
         }
-        let given: Option<&Expr> = local.statement.and_then(|statement| match &statement.kind {
-            StmtKind::Define { values, .. } => local.value.or(values.first()),
-            _ => local.value.or(local.ranges_over()),
-        });
-        match (given, given.and_then(|given| body.place_of(given))) {
-            (_, Some(mut outer)) => {
-                outer.steps.extend(local.ranges_over().map(|_| Step::Element).into_iter().chain(place.steps));
-                self.is_spent(body, outer, reads)
-            }
-            _ if local.statement.is_none() => {
-                self.is_handler(body) && closure.is_none() && !body.is_result(local)
-            }
-            (Some(call), _) if self.is_rpc(body, call, "Recv") => true,
-            _ => {
-                let is_decoded = |span: &Span| {
-                    let at: Ancestry<'f> = outermost_literal(body, body.ancestry_of(span));
-                    at.expr(1)
-                        .is_some_and(|call| CODECS.iter().any(|codec| body.calls(call, codec, "Unmarshal")))
-                };
-                let is_part = |span: &Span| body.ancestry_of(span).parts_taken() > 0;
-                body.is_made_here(local)
-                    && local.mentions.iter().any(|mention| is_decoded(&mention.span))
-                    && local
-                        .mentions
-                        .iter()
-                        .all(|mention| is_decoded(&mention.span) || is_part(&mention.span))
-            }
-        }
+        _ => None,
     }
 }
 
 /// Whether `write` is to a message that this function made, and that no other code can have filled.
-pub fn is_on_new_message<'f>(body: &Body<'f>, write: &Use<'f>) -> bool {
-    let Some(receiver) = write.receiver else { return true };
-    body.locals.named_by(receiver).is_some_and(|local| {
-        let end: usize = write.place.loop_without(local.name.start).unwrap_or(write.span()).end;
-        let is_kept_here = |span: &Span| {
-            let at: Ancestry<'f> = body.ancestry_of(span);
-            let is_member = at.expr(1).is_some_and(|selector| {
-                matches!(body.typing.selection(selector).map(|it| &it.member), Some(Member::Message(_)))
-            });
-            is_member || at.stmt(1).is_some_and(|statement| matches!(statement.kind, StmtKind::Return(_)))
-        };
-        body.is_made_here(local)
-            && local.mentions.iter().all(|mention| mention.span.start > end || is_kept_here(&mention.span))
-    })
-}
-
-/// The literals, `&`s and builders around `at`, which all hold its value.
-fn outermost_literal<'f>(body: &Body<'f>, mut at: Ancestry<'f>) -> Ancestry<'f> {
-    while let Some(parent) = at.expr(1) {
-        let is_built = at.is_callee(1)
-            && at.expr(2).is_some_and(|call| matches!(body.called(call), Some(Called::Conversion)));
-        if is_built {
-            at = at.parent();
-        } else if !matches!(parent.kind, ExprKind::Composite { .. } | ExprKind::Paren(_))
-            && tree::addressed(parent).is_none()
-        {
-            break;
-        }
-        at = at.parent();
-    }
-    at
-}
-
-/// Whether the mention of a message at `at` only fills it, or takes a plain value from it.
-fn stays_inside<'f>(body: &Body<'f>, at: &Ancestry<'f>) -> bool {
-    let parts: usize = at.parts_taken();
-    let is_accessor =
-        at.expr(parts + 1).is_some_and(|call| matches!(body.called(call), Some(Called::Accessor(_))));
-    let is_own_append =
-        at.expr(parts + 1).is_some_and(|call| body.calls(call, "", "append") || body.calls(call, "", "len"));
-    parts > 0
-        && (at.is_assigned_within()
-            || is_accessor
-            || is_own_append
-            || at.expr(parts).is_some_and(|part| body.is_plain(part)))
+pub fn is_on_new_message(code: Code<'_>, write: &Use<'_>) -> bool {
+    let is_to_member = |op: OpId| {
+        let first: Option<&Step> = code.place(op).and_then(|place| place.steps.first());
+        matches!(first, Some(Step::Field(field, _)) if field.is_in_message())
+    };
+    write.receiver.is_none()
+        || new_message(code, write)
+            .is_some_and(|variable| code.accesses_before(variable, write.op).all(is_to_member))
 }

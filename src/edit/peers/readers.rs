@@ -5,8 +5,9 @@ use super::migration::{Container, Form, Migration};
 use super::uses::{Action, Use};
 use super::widening;
 use crate::edit::go::layout::block;
-use crate::edit::go::{Body, Called, Draft, Edit, Local, Timing, tree};
+use crate::edit::go::{Body, Code, Draft, Edit, Evaluation, Local, tree};
 use crate::golang::GoField;
+use crate::golang::ir::{OpKind, Root, Step};
 use crate::golang::syntax::{Expr, ExprKind, Operator};
 use crate::golang::typed::{Access, GoType};
 
@@ -14,8 +15,7 @@ use crate::golang::typed::{Access, GoType};
 pub fn runs<'a, 'f>(body: &Body<'f>, mut reads: Vec<&'a Use<'f>>) -> Vec<Vec<&'a Use<'f>>> {
     let mut runs: Vec<Vec<&Use<'f>>> = Vec::new();
     while let Some(&first) = reads.first() {
-        let shares =
-            |read: &&Use<'f>| read.name == first.name || can_serve(body, first, read).unwrap_or(false);
+        let shares = |read: &&Use<'f>| read.name == first.name || can_serve(body, first, read);
         let (run, rest) = reads.into_iter().partition(shares);
         runs.push(run);
         reads = rest;
@@ -24,27 +24,17 @@ pub fn runs<'a, 'f>(body: &Body<'f>, mut reads: Vec<&'a Use<'f>>) -> Vec<Vec<&'a
 }
 
 /// Whether the value that `first` reads in front of its statement is the one that `later` would read.
-fn can_serve<'f>(body: &Body<'f>, first: &Use<'f>, later: &Use<'f>) -> Option<bool> {
-    let anchor = first.anchor.as_ref()?;
-    Some(
-        anchor.scope.contains(&later.name.start)
-            && body.is_same(first.receiver?, later.receiver?)
-            && gives_pointer(body, first) == gives_pointer(body, later)
-            && body.holds(field_of(first)?, anchor.statement.span.start, later.span()),
-    )
-}
-
-/// The expression that stands for the field: `m.F`, `m.GetF()`, or the `m.HasF` of a call.
-fn field_of<'f>(read: &Use<'f>) -> Option<&'f Expr> {
-    match &read.place.expr(0)?.kind {
-        ExprKind::Call { callee, .. } => Some(callee),
-        _ => read.place.expr(0),
-    }
+fn can_serve<'f>(body: &Body<'f>, first: &Use<'f>, later: &Use<'f>) -> bool {
+    let code: Code<'f> = body.code;
+    first.anchor.as_ref().is_some_and(|anchor| anchor.scope.contains(&later.name.start))
+        && code.is_same_place(&first.message, &later.message)
+        && gives_pointer(body, first) == gives_pointer(body, later)
+        && code.stay(&first.inputs(code), first.start(code), later.op)
 }
 
 /// Whether `read` is of a scalar's pointer, which a getter would not give.
 pub fn gives_pointer<'f>(body: &Body<'f>, read: &Use<'f>) -> bool {
-    let ty: Option<&GoType> = read.place.expr(0).map(|expr| body.typing.type_of(expr));
+    let ty: Option<&GoType> = read.at.expr(0).map(|expr| body.typing.type_of(expr));
     read.access == Access::Field
         && matches!(ty, Some(GoType::Pointer(target)) if matches!(**target, GoType::Basic(_)))
 }
@@ -53,15 +43,15 @@ pub fn edit<'f>(body: &Body<'f>, migration: &Migration<'_>, run: &[&Use<'f>]) ->
     let (first, encoding) = (*run.first()?, migration.encoding.as_ref()?);
     let receiver: &Expr = first.receiver?;
     let mut draft = Draft::new(body, first.anchor.clone());
-    let start: usize = first.anchor.as_ref().map_or(0, |anchor| anchor.statement.span.start);
-    let is_guarded = first.anchor.as_ref().is_some_and(|anchor| anchor.timing == Timing::Perhaps);
+    let code: Code<'f> = body.code;
+    let is_guarded = first.anchor.as_ref().is_some_and(|anchor| anchor.evaluation == Evaluation::Sometimes);
     let is_pointer: bool = gives_pointer(body, first);
     let is_scalar = matches!(encoding.form, Form::Cast(..));
-    if !body.is_repeatable(receiver) {
+    if !code.is_repeatable(&receiver.span) {
         draft.doubt("a call in it would run twice");
-    } else if is_guarded && (is_pointer || !body.cannot_panic(receiver) || is_embedded(body, first)) {
+    } else if is_guarded && (is_pointer || !takes_nil(body, first)) {
         draft.doubt("its statement does not always evaluate it");
-    } else if !body.is_undisturbed(field_of(first)?, &(start..first.span().start)) {
+    } else if !code.stay(&first.inputs(code), first.start(code), first.op) {
         draft.doubt("its statement may change the message first");
     } else if migration.is_choice() && run.iter().any(|read| read.access == Access::Field) {
         draft.doubt("the peer needs a case of its own");
@@ -85,7 +75,7 @@ pub fn edit<'f>(body: &Body<'f>, migration: &Migration<'_>, run: &[&Use<'f>]) ->
         is_pointer,
     };
     let part = |read: &&Use<'f>| match plain_part(body, &encoding.form, read) {
-        None if widening::takes_any_width(body, &encoding.form, read) => read.place.expr(0),
+        None if widening::takes_any_width(body, &encoding.form, read) => read.at.expr(0),
         part => part,
     };
     let parts: Option<Vec<&Expr>> = run.iter().map(part).collect();
@@ -99,22 +89,26 @@ pub fn edit<'f>(body: &Body<'f>, migration: &Migration<'_>, run: &[&Use<'f>]) ->
     Some(reader.coder.draft.finish())
 }
 
-/// Whether the message is reached through an embedded field, which a nil struct does not have.
-fn is_embedded<'f>(body: &Body<'f>, read: &Use<'f>) -> bool {
-    field_of(read)
-        .and_then(|selector| body.typing.selection(selector))
-        .is_some_and(|it| !it.through.is_empty())
+/// Whether the message of `read` is a variable, or comes from one by generated getters alone, which take nil.
+fn takes_nil<'f>(body: &Body<'f>, read: &Use<'f>) -> bool {
+    let is_getter = |step: &Step| {
+        matches!(step, Step::Field(field, written) if field.is_in_message()
+            && body.typing.message_field(&written.name).is_some_and(|member| member.access == Access::Get))
+    };
+    // A place does not show the type assertions on its way.
+    let is_asserted: bool = read.receiver.is_some_and(|message| tree::root(message).is_none());
+    !matches!(read.message.root, Root::Value(_)) && read.message.steps.iter().all(is_getter) && !is_asserted
 }
 
 /// `read.Time`, `read.Duration`, or `read` converted to the peer's type, if that is all that is wanted of it.
 pub fn plain_part<'f>(body: &Body<'f>, form: &Form, read: &Use<'f>) -> Option<&'f Expr> {
-    let part: &Expr = read.place.expr(1)?;
+    let part: &Expr = read.at.expr(1)?;
     let is_plain = match (&part.kind, form) {
         (ExprKind::Selector { name, .. }, _) => {
-            form.plain_member() == Some(body.text(name)) && !read.place.parent().is_addressed()
+            form.plain_member() == Some(body.text(name)) && !read.at.parent().is_addressed()
         }
         (ExprKind::Call { callee, .. }, Form::Cast(_, to)) => {
-            matches!(body.called(part), Some(Called::Conversion))
+            body.op(part).is_some_and(|op| matches!(body.code.kind(op), OpKind::Convert(_)))
                 && body.text(&callee.span) == *to
                 && *to != "[]byte"
         }
@@ -140,7 +134,7 @@ impl<'f> Reader<'_, 'f> {
         let body: &Body<'f> = self.coder.draft.body;
         let (name, _) = tree::definition(run.first()?.anchor.as_ref()?.statement)
             .filter(|(_, whole)| whole.span == value.span)?;
-        let local: &Local<'_> = body.locals.named_by(name)?;
+        let local: &Local<'_> = body.local(name)?;
         let text: &str = body.text(&name.span);
         let is_seen = |read: &&Use<'_>| {
             body.locals.visible(text, read.name.start).is_some_and(|seen| seen.name == local.name)
@@ -149,8 +143,9 @@ impl<'f> Reader<'_, 'f> {
             .old
             .split(|letter: char| !letter.is_alphanumeric() && letter != '_')
             .any(|word| word == text);
+        let (code, variable) = (body.code, local.variable?);
         let serves_others =
-            local.constant_value().is_some() && !local.is_exposed && run[1..].iter().all(is_seen);
+            code.only_value(variable).is_some() && !code.is_exposed(variable) && run[1..].iter().all(is_seen);
         (!hides_message && (run.len() == 1 || serves_others)).then_some(text)
     }
 
@@ -201,7 +196,7 @@ impl<'f> Reader<'_, 'f> {
     fn whole(&mut self, run: &[&Use<'f>]) {
         let is_value = |read: &&&Use<'f>| matches!(read.action, Action::Read);
         let defined: Option<&str> =
-            run.first().filter(is_value).and_then(|first| self.defined_as(run, first.place.expr(0)?));
+            run.first().filter(is_value).and_then(|first| self.defined_as(run, first.at.expr(0)?));
         let name: String = defined.map_or_else(|| self.new_variable(), str::to_owned);
         let preference: String = self.preference(&name);
         if defined.is_some() {
@@ -210,8 +205,8 @@ impl<'f> Reader<'_, 'f> {
             self.coder.draft.prepare(format!("{name} := {}\n{preference}", self.old));
         }
         for read in &run[usize::from(defined.is_some())..] {
-            let Some(expr) = read.place.expr(0) else { continue };
-            match (read.action, read.place.expr(1)) {
+            let Some(expr) = read.at.expr(0) else { continue };
+            match (read.action, read.at.expr(1)) {
                 (Action::Read, _) => self.replace(expr, &name),
                 (_, Some(not @ Expr { kind: ExprKind::Unary { operator: Operator::Not, .. }, .. })) => {
                     self.replace(not, &format!("{name} == nil"))

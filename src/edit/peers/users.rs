@@ -7,17 +7,19 @@ use std::sync::Arc;
 use aho_corasick::AhoCorasick;
 use anyhow::{Error, Result};
 use camino::Utf8PathBuf;
+use rayon::prelude::*;
 
 use super::migration::Migration;
 use super::ownership::Ownership;
-use super::uses::{Function, Index};
+use super::uses::{Function, Migrations};
 use crate::base::allow::{Allow, MARKER};
 use crate::base::source::{Source, Span};
-use crate::edit::go::{Body, Callers, EditedFiles, EditedRanges};
+use crate::edit::go::{Body, EditedFiles, EditedRanges, Model};
 use crate::edit::reach::Reach;
 use crate::golang::go_name;
+use crate::golang::ir::Index;
 use crate::golang::syntax::GoFile;
-use crate::golang::typed::{Locator, PackageFile, Program};
+use crate::golang::typed::{Locator, PackageFile, Program, Unit};
 use crate::schema::Schema;
 use crate::toolchain::Toolchain;
 use crate::workspace::{GoTree, Tests, Workspace};
@@ -91,18 +93,16 @@ impl<'a> Users<'a> {
         examine: impl for<'f> FnOnce(&[Function<'f>], &Ownership<'f>) -> T,
     ) -> Result<T> {
         let program: Program<'_> = self.tree.program(self.schema);
-        let index = Index::new(self.migrations);
-        let bodies = self.bodies(&program, |file, span| self.names.is_match(file.text(span)))?;
+        let (model, migrations) = (Model::new(&program), Migrations::new(self.migrations));
+        let bodies = self.bodies(&model, |file, span| self.names.is_match(file.text(span)))?;
         let functions: Vec<Function<'_>> =
-            bodies.into_iter().map(|body| Function::new(body, &index)).collect();
-        let reached: OnceCell<Option<Vec<Arc<Source>>>> = OnceCell::new();
+            bodies.into_iter().map(|body| Function::new(body, &migrations)).collect();
         // The search for users has reported a file that cannot be read.
-        let read = || {
-            reached
-                .get_or_init(|| self.reach.iter().map(|path| self.tree.read(path).ok()).collect())
-                .as_deref()
-        };
-        Ok(examine(&functions, &Ownership::new(self.schema, Callers::new(&program, &read))))
+        let sources = || self.reach.par_iter().filter_map(|path| self.tree.read(path).ok());
+        let built: OnceCell<Index<'_>> = OnceCell::new();
+        let index =
+            || built.get_or_init(|| Index::of_sources(&program, &model.bodies, sources(), &self.tree));
+        Ok(examine(&functions, &Ownership::new(self.schema, &model, &index)))
     }
 
     /// What `work` makes of each function that an edit has touched.
@@ -113,7 +113,8 @@ impl<'a> Users<'a> {
     ) -> Result<Vec<T>> {
         let program: Program<'_> = self.tree.program(self.schema);
         let edited_ranges = |file: &GoFile| edited.edited_ranges(&file.source.path);
-        let bodies = self.bodies(&program, |file, span| {
+        let model = Model::new(&program);
+        let bodies = self.bodies(&model, |file, span| {
             edited_ranges(file).is_some_and(|edited_ranges| edited_ranges.touch(span))
         })?;
         Ok(bodies.iter().filter_map(|body| Some(work(body, edited_ranges(body.file)?))).flatten().collect())
@@ -121,15 +122,14 @@ impl<'a> Users<'a> {
 
     fn bodies<'p>(
         &self,
-        program: &'p Program<'p>,
+        model: &'p Model<'p>,
         matters: impl Fn(&GoFile, &Span) -> bool,
     ) -> Result<Vec<Body<'p>>> {
         let parsed =
-            self.sources.values().map(|source| Ok(program.adopt(GoFile::parse(Arc::clone(source))?)));
+            self.sources.values().map(|source| Ok(model.program.adopt(GoFile::parse(Arc::clone(source))?)));
         let files: Vec<&PackageFile> = parsed.collect::<Result<_>>()?;
-        Ok(files
-            .into_iter()
-            .flat_map(|file| Body::all_in(program, file, |span| matters(&file.syntax, span)))
-            .collect())
+        let units = files.into_iter().flat_map(Unit::all_in);
+        let wanted = units.filter(|unit| matters(&unit.file().syntax, unit.span()));
+        Ok(wanted.map(|unit| Body::of(model, unit)).collect())
     }
 }

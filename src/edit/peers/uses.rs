@@ -1,14 +1,13 @@
 //! What one function does with old fields and their peers.
 
-use std::collections::HashMap;
-use std::ptr;
+use rustc_hash::FxHashMap;
 
 use super::migration::Migration;
 use crate::base::source::Span;
-use crate::edit::go::{Ancestry, Anchor, Body, Place, Step, tree};
+use crate::edit::go::{Ancestry, Anchor, Body, Code, FieldAccess, Inputs, tree};
+use crate::golang::ir::{self, MessageId, OpId, OpKind, Owner, Place, Step};
 use crate::golang::syntax::{Element, Expr, ExprKind, Node};
 use crate::golang::typed::Access;
-use crate::schema::Field;
 
 #[derive(Clone, Copy)]
 pub enum Action<'f> {
@@ -35,9 +34,13 @@ pub enum Action<'f> {
 }
 
 pub struct Use<'f> {
+    /// The load, the store or the address that names the field. It may go on into the field's value.
+    pub op: OpId,
+    pub message: Place,
+    pub field: Place,
     pub name: &'f Span,
     /// Of the selector, with the call if it is a method; or of the key.
-    pub place: Ancestry<'f>,
+    pub at: Ancestry<'f>,
     pub anchor: Option<Anchor<'f>>,
     /// The message. `None` in a literal.
     pub receiver: Option<&'f Expr>,
@@ -65,37 +68,46 @@ pub struct Function<'f> {
 }
 
 /// The migrations that each field has a part in.
-pub struct Index<'f>(HashMap<*const Field, Vec<&'f Migration<'f>>>);
+pub struct Migrations<'f> {
+    all: &'f [Migration<'f>],
+    /// Positions in `all`.
+    by_field: FxHashMap<ir::Field, Vec<usize>>,
+}
 
-impl<'f> Index<'f> {
+impl<'f> Migrations<'f> {
     pub fn new(all: &'f [Migration<'f>]) -> Self {
-        let mut migrations: HashMap<*const Field, Vec<&Migration<'_>>> = HashMap::new();
-        for migration in all {
+        let mut by_field: FxHashMap<ir::Field, Vec<usize>> = FxHashMap::default();
+        for (position, migration) in all.iter().enumerate() {
             for field in std::iter::once(migration.old).chain(migration.peer) {
-                migrations.entry(field).or_default().push(migration);
+                let owner = Owner::Message(MessageId::of(migration.message));
+                let field = ir::Field { owner, name: field.name().into(), is_transparent: false };
+                by_field.entry(field).or_default().push(position);
             }
         }
-        Self(migrations)
+        Self { all, by_field }
     }
 }
 
 impl<'f> Function<'f> {
-    pub fn new(body: Body<'f>, index: &Index<'f>) -> Self {
-        let mut uses: Vec<Uses<'f>> = Vec::new();
-        let mut positions: HashMap<*const Migration<'_>, usize> = HashMap::new();
-        body.walk(&mut |at| {
-            let Some(name) = member_name(at) else { return };
-            let Some(member) = body.typing.message_field(name) else { return };
-            for &migration in index.0.get(&ptr::from_ref(member.field)).into_iter().flatten() {
-                let Some(found) = Use::at(&body, at.clone(), name, member.access) else { continue };
-                let position: usize = *positions.entry(migration).or_insert(uses.len());
+    pub fn new(body: Body<'f>, migrations: &Migrations<'f>) -> Self {
+        let mut mentions: Vec<FieldAccess<'f>> =
+            body.code.field_accesses().filter(|it| migrations.by_field.contains_key(it.field)).collect();
+        // `m.F++` loads the field and then stores it, and counts as the store.
+        mentions.sort_by_key(|mention| (mention.selector.name.start, std::cmp::Reverse(mention.op)));
+        mentions.dedup_by_key(|mention| mention.selector.name.start);
+        let (mut uses, mut positions): (Vec<Uses<'f>>, FxHashMap<usize, usize>) = Default::default();
+        for mention in mentions {
+            for &index in &migrations.by_field[mention.field] {
+                let Some(found) = Use::of(&body, mention) else { continue };
+                let (migration, position) =
+                    (&migrations.all[index], *positions.entry(index).or_insert(uses.len()));
                 if position == uses.len() {
                     uses.push(Uses { migration, old: Vec::new(), peer: Vec::new() });
                 }
                 let Uses { old, peer, .. } = &mut uses[position];
-                if ptr::eq(member.field, migration.old) { old } else { peer }.push(found);
+                if *mention.field.name == *migration.old.name() { old } else { peer }.push(found);
             }
-        });
+        }
         Self { body, uses }
     }
 
@@ -108,44 +120,54 @@ impl<'f> Function<'f> {
     }
 }
 
-/// The name that `at` may give a member by: a selector's, or a literal's key.
-fn member_name<'f>(at: &Ancestry<'f>) -> Option<&'f Span> {
-    let expr: &Expr = at.expr(0)?;
-    match &expr.kind {
-        ExprKind::Selector { name, .. } => Some(name),
-        ExprKind::Name => at.keyed_element().map(|_| &expr.span),
-        _ => None,
-    }
-}
-
 impl<'f> Use<'f> {
     /// `None` for the second mention in `m.F = append(m.F, value)`.
-    fn at(body: &Body<'f>, place: Ancestry<'f>, name: &'f Span, access: Access) -> Option<Self> {
-        let expr: &Expr = place.expr(0)?;
-        let ExprKind::Selector { operand, .. } = &expr.kind else {
-            let action = Action::Element(place.keyed_element()?);
-            return Some(Self { name, anchor: place.anchor(body), place, receiver: None, action, access });
-        };
-        let arguments: Option<&[Expr]> = place.expr(1).and_then(|parent| match &parent.kind {
-            ExprKind::Call { callee, arguments, .. } if callee.span == expr.span => {
-                Some(arguments.as_slice())
-            }
+    fn of(body: &Body<'f>, mention: FieldAccess<'f>) -> Option<Self> {
+        let (op, name) = (mention.op, &mention.selector.name);
+        let (mut at, access) = (body.ancestry_of(name), body.typing.message_field(name)?.access);
+        let expr: &Expr = at.expr(0)?;
+        let arguments: Option<&[Expr]> = match at.expr(1).map(|parent| &parent.kind) {
+            Some(ExprKind::Call { callee, arguments, .. }) if callee.span == expr.span => Some(arguments),
             _ => None,
-        });
-        let place: Ancestry<'f> = if arguments.is_some() { place.parent() } else { place };
+        };
+        if arguments.is_some() {
+            at = at.parent();
+        }
+        let receiver =
+            if let ExprKind::Selector { operand, .. } = &expr.kind { Some(&**operand) } else { None };
         let action: Action<'f> = match (access, arguments) {
-            (Access::Field, _) | (Access::Get, Some([])) => action_on_value(body, &place)?,
-            (Access::Set, Some([value])) if place.stmt(1).is_some() => Action::Set(value),
+            _ if body.code.literal_of(op).is_some() => Action::Element(at.keyed_element()?),
+            (Access::Field, _) | (Access::Get, Some([])) => action_on_value(body, mention)?,
+            (Access::Set, Some([value])) if at.stmt(1).is_some() => Action::Set(value),
             (Access::Has, Some([])) => Action::Has,
             (Access::Clear, Some([])) => Action::Clear,
             // A method that is handed on, and not called here.
             _ => Action::Overwrite,
         };
-        Some(Self { name, anchor: place.anchor(body), place, receiver: Some(operand), action, access })
+        let (message, field, anchor) = (mention.owner(), mention.place(), at.anchor(body));
+        Some(Self { op, message, field, name, at, anchor, receiver, action, access })
     }
 
     pub fn span(&self) -> &'f Span {
-        self.place.above(0).map_or(self.name, Node::span)
+        self.at.above(0).map_or(self.name, Node::span)
+    }
+
+    /// The first operation of its statement.
+    pub fn start(&self, code: Code<'_>) -> OpId {
+        self.anchor.as_ref().and_then(|anchor| code.first_op(&anchor.statement.span)).unwrap_or(self.op)
+    }
+
+    /// The operation that gives the field's value, unless the code takes only a part of that.
+    pub fn whole(&self, code: Code<'_>) -> Option<OpId> {
+        (code.place(self.op)?.steps.len() == self.field.steps.len()).then_some(self.op)
+    }
+
+    /// What decides the value that the field has here.
+    pub fn inputs<'u>(&'u self, code: Code<'u>) -> Inputs<'u> {
+        let mut inputs: Inputs<'u> =
+            self.receiver.map(|message| code.inputs(&message.span)).unwrap_or_default();
+        inputs.places.push(&self.field);
+        inputs
     }
 
     pub fn is_read(&self) -> bool {
@@ -169,56 +191,50 @@ impl<'f> Use<'f> {
         matches!(self.action, Action::Element(element) if body.text(&element.value.span) == "nil")
     }
 
-    /// The field, as a place in a variable.
-    pub fn field_place(&self, body: &Body<'f>, field: &'f Field) -> Option<Place<'f>> {
-        let mut place: Place<'f> = body.place_of(self.receiver?)?;
-        place.steps.push(Step::Member(field.name()));
-        Some(place)
-    }
-
-    /// Whether the two can be about the same message: one's block holds the other, and they name no
-    /// two messages.
-    pub fn goes_with(&self, other: &Self, body: &Body<'f>) -> bool {
+    /// Whether the two belong together: one's block holds the other, and they name no two messages. Where only
+    /// one is in a literal, that may be the other's message.
+    pub fn goes_with(&self, other: &Self, code: Code<'_>) -> bool {
         let holds = |outer: &Self, inner: &Self| {
             outer.anchor.as_ref().is_some_and(|anchor| anchor.scope.contains(&inner.name.start))
         };
         match (self.receiver, other.receiver) {
-            (None, None) => self.place.above(1).map(Node::span) == other.place.above(1).map(Node::span),
-            (Some(one), Some(two)) if !body.is_same(one, two) => false,
+            (None, None) => self.message.root == other.message.root,
+            (Some(_), Some(_)) if !code.is_same_place(&self.message, &other.message) => false,
             _ => holds(self, other) || holds(other, self),
         }
     }
 }
 
-fn action_on_value<'f>(body: &Body<'f>, place: &Ancestry<'f>) -> Option<Action<'f>> {
-    let (value, depth) = (place.expr(0)?, place.parts_taken());
-    if !place.is_target(depth) {
-        let assigned = place.stmt(2).and_then(tree::assignment);
-        if assigned
-            .is_some_and(|(target, new)| appended(body, target, new).is_some() && body.is_same(target, value))
-        {
-            return None;
+fn action_on_value<'f>(body: &Body<'f>, mention: FieldAccess<'f>) -> Option<Action<'f>> {
+    let (code, op) = (body.code, mention.op);
+    let is_whole: bool = mention.rest().is_empty();
+    match code.kind(op) {
+        OpKind::Store(..) => {}
+        OpKind::Address { is_implied: false, .. } if is_whole => return Some(Action::Change),
+        _ => {
+            let mut stores = code.users(op).flat_map(|call| code.users(call));
+            return (!is_whole || !stores.any(|store| extended_list(code, store) == Some(op)))
+                .then_some(Action::Read);
         }
-        return Some(if place.is_addressed() { Action::Change } else { Action::Read });
     }
-    let new: Option<&Expr> = place.stmt(depth + 1).and_then(tree::assignment).map(|(_, new)| new);
-    Some(match (new, &place.expr(depth)?.kind) {
-        (Some(new), _) if depth == 0 => match appended(body, value, new) {
-            Some(([element], false)) => Action::Append(element),
-            Some(_) => Action::Change,
-            None => Action::Assign(new),
-        },
-        (Some(new), ExprKind::Index { indices, .. }) if depth == 1 => {
-            Action::Insert { key: indices.first()?, value: new }
+    let Some((target, value)) = body.ancestry_of(code.span(op)).stmt(0).and_then(tree::assignment) else {
+        return Some(if is_whole { Action::Overwrite } else { Action::Change });
+    };
+    Some(match (mention.rest(), &target.kind, &value.bare().kind) {
+        ([], ..) if extended_list(code, op).is_none() => Action::Assign(value),
+        ([], _, ExprKind::Call { arguments, is_spread: false, .. }) if let [_, element] = &arguments[..] => {
+            Action::Append(element)
         }
-        _ if depth == 0 => Action::Overwrite,
+        ([Step::Element { .. }], ExprKind::Index { indices, .. }, _) => {
+            Action::Insert { key: indices.first()?, value }
+        }
         _ => Action::Change,
     })
 }
 
-/// The elements, and whether the last is spread, if `new` is `append(target, …)`.
-fn appended<'f>(body: &Body<'f>, target: &'f Expr, new: &'f Expr) -> Option<(&'f [Expr], bool)> {
-    let ExprKind::Call { arguments, is_spread, .. } = &new.kind else { return None };
-    let (list, elements) = arguments.split_first()?;
-    (body.calls(new, "", "append") && body.is_same(list, target)).then_some((elements, *is_spread))
+/// The load of `list`, if `store` is `list = append(list, …)`.
+fn extended_list(code: Code<'_>, store: OpId) -> Option<OpId> {
+    let OpKind::Store(target, value) = code.kind(store) else { return None };
+    let list: OpId = *code.call(*value)?.arguments.first()?;
+    (code.calls_builtin(*value, "append") && code.is_same_place(code.place(list)?, target)).then_some(list)
 }

@@ -2,7 +2,9 @@
 
 use super::migration::Form;
 use super::uses::Use;
-use crate::edit::go::{Ancestry, Body, Called, tree};
+use crate::edit::go::{Body, tree};
+use crate::golang::ir::library::Fact;
+use crate::golang::ir::{OpId, OpKind};
 use crate::golang::syntax::{Expr, ExprKind, Operator};
 use crate::golang::typed::{Basic, GoType};
 
@@ -19,24 +21,23 @@ pub fn takes_any_width<'f>(body: &Body<'f>, form: &Form, read: &Use<'f>) -> bool
     if !form.is_wider() || matches!(form, Form::Cast("float32", _)) {
         return false;
     }
-    let at: Ancestry<'f> = read.place.outside_parentheses();
+    let code = body.code;
     // Half of the values of a `uint64` would become negative.
     let fits_signed: bool = matches!(form, Form::Cast(_, "int64"));
-    let is_wide_call = |call: &'f Expr| match (body.called(call), body.underlying(call)) {
-        _ if body.calls(call, "time", "Duration") => fits_signed,
-        (Some(Called::Conversion), GoType::Basic(Basic::Integer { bits: Some(64), is_signed })) => {
+    let is_wide = |user: OpId| match (code.kind(user), code.underlying(user)) {
+        (OpKind::Convert(_), GoType::Basic(Basic::Integer { bits: Some(64), is_signed })) => {
             fits_signed || !is_signed
         }
-        (Some(Called::Conversion), GoType::Basic(Basic::Float { bits: 64 })) => true,
-        _ => body.formats(call),
+        (OpKind::Convert(_), GoType::Basic(Basic::Float { bits: 64 })) => true,
+        _ => code.has_fact(user, Fact::Prints),
     };
-    at.expr(1).is_some_and(is_wide_call) || limit_of(body, read).is_some()
+    read.whole(code).is_some_and(|value| code.users(value).any(is_wide)) || limit_of(body, read).is_some()
 }
 
 /// The literal, the constant or the variable that `read` is compared with.
 pub fn limit_of<'f>(body: &Body<'f>, read: &Use<'f>) -> Option<&'f Expr> {
     let (left, Operator::Equal | Operator::NotEqual | Operator::Order, right) =
-        tree::sides(read.place.outside_parentheses().expr(1)?)?
+        tree::sides(read.at.outside_parentheses().expr(1)?)?
     else {
         return None;
     };

@@ -7,9 +7,10 @@ use super::known;
 use super::migration::{Container, Form, Migration};
 use super::ownership::{self, Ownership};
 use super::uses::{Action, Function, Use, Uses};
-use crate::edit::go::layout::block;
-use crate::edit::go::{Body, Called, Draft, Edit, tree};
+use crate::edit::go::layout::{self, block};
+use crate::edit::go::{Body, Draft, Edit, tree};
 use crate::golang::GoField;
+use crate::golang::ir::{OpId, OpKind, Root};
 use crate::golang::syntax::{Expr, ExprKind, Stmt, StmtKind};
 use crate::golang::typed::{Access, Basic, GoType};
 
@@ -26,7 +27,7 @@ pub fn edit<'f>(
     let mut writer = Writer { coder, function, body, uses, write };
     writer.check_statement();
     let given = write.value().filter(|_| copied(function, migration, write).is_none());
-    if let Some(change) = given.and_then(|value| ownership.change_after(body, write, value)) {
+    if let Some(change) = given.and_then(|value| ownership.change_after(body.code, write, body.op(value)?)) {
         writer.coder.draft.doubt(format!("{change} may change the value after it is put in the message"));
     }
     writer.set_peer();
@@ -45,7 +46,8 @@ pub fn copied<'a, 'f>(
     let gives_pointer = theirs.peer_go.is_pointer && read.access == Access::Field;
     let is_alike = ours.form == theirs.form
         && gives_pointer == (ours.peer_go.is_pointer && write.access == Access::Field);
-    let is_plain = !from.is_choice() && !migration.is_choice() && function.body.is_repeatable(read.receiver?);
+    let is_plain =
+        !from.is_choice() && !migration.is_choice() && function.body.code.is_repeatable(&read.receiver?.span);
     (is_whole && is_alike && is_plain).then_some((from, read))
 }
 
@@ -63,8 +65,7 @@ impl<'f> Writer<'_, 'f> {
         let message: &str = self.write.receiver.map_or("", |receiver| self.body.text(&receiver.span));
         let statement: String = match self.write.action {
             Action::Element(element) => {
-                let is_builder =
-                    self.write.place.expr(1).is_some_and(|literal| self.body.is_builder(literal));
+                let is_builder = self.write.at.expr(1).is_some_and(|literal| self.body.is_builder(literal));
                 let value: String = self.whole(&element.value);
                 return self.coder.draft.add_element(
                     element,
@@ -96,7 +97,7 @@ impl<'f> Writer<'_, 'f> {
     fn check_statement(&mut self) {
         let (body, write, draft) = (self.body, self.write, &mut self.coder.draft);
         let Some(receiver) = write.receiver else { return };
-        let statement: Option<&Stmt> = write.place.statements().last();
+        let statement: Option<&Stmt> = write.at.statements().last();
         let is_in_block = write
             .anchor
             .as_ref()
@@ -109,12 +110,12 @@ impl<'f> Writer<'_, 'f> {
                 .is_some_and(|statement| matches!(statement.kind, StmtKind::Go(_) | StmtKind::Defer(_)))
         {
             draft.doubt("no statement can follow it");
-        } else if !body.is_repeatable(receiver)
-            || key.is_some_and(|key| !body.is_repeatable(key) || self.uses.reads_within(key))
+        } else if !body.code.is_repeatable(&receiver.span)
+            || key.is_some_and(|key| !body.code.is_repeatable(&key.span) || self.uses.reads_within(key))
         {
             draft.doubt("a part of it would be evaluated twice");
         } else if matches!(write.action, Action::Append(_) | Action::Insert { .. })
-            && (!ownership::is_on_new_message(body, write) || self.uses.old.iter().any(is_copied))
+            && (!ownership::is_on_new_message(body.code, write) || self.uses.old.iter().any(is_copied))
         {
             draft.doubt("the message may have come with the old field alone");
         }
@@ -138,13 +139,15 @@ impl<'f> Writer<'_, 'f> {
                     .to_owned()
             }
             _ if is_single => {
-                self.single(value, !self.is_nullable() || known::is_set(self.body, self.write, value))
+                let is_set = |op: OpId| known::is_set(self.body.code, op);
+                self.single(value, !self.is_nullable() || self.body.op(value).is_some_and(is_set))
             }
             ExprKind::Composite { elements, .. } if elements.is_empty() => {
                 format!("{}{{}}", self.coder.peer_type())
             }
             ExprKind::Call { arguments, .. }
-                if self.body.calls(value, "", "make")
+                if matches!(self.kind(value), Some(OpKind::Make(_)))
+                    && !arguments.is_empty()
                     && arguments.iter().all(|size| self.can_repeat(size)) =>
             {
                 let sizes: &str =
@@ -166,7 +169,7 @@ impl<'f> Writer<'_, 'f> {
     fn single(&mut self, value: &'f Expr, is_set: bool) -> String {
         let form: &Form = &self.coder.encoding.form;
         if let Some(plain) =
-            form.plain_member().and_then(|member| known::plain_value(self.body, value, member))
+            form.plain_member().and_then(|member| known::plain_value(self.body, self.write, value, member))
         {
             let plain: String = self.repeated(plain);
             return self.coder.well_known(&plain);
@@ -185,9 +188,8 @@ impl<'f> Writer<'_, 'f> {
 
     /// `value` as a `to`. In `int32(n)` the peer gets all of `n`, which is what it is for.
     fn widened(&mut self, value: &'f Expr, from: &str, to: &str) -> String {
-        let is_cut = from == "int32" && matches!(self.body.called(value), Some(Called::Conversion));
-        let uncut =
-            tree::call(self.body.file, value).filter(|_| is_cut).and_then(|call| call.arguments.first());
+        let is_cut = from == "int32" && matches!(self.kind(value), Some(OpKind::Convert(_)));
+        let uncut = tree::call(value).filter(|_| is_cut).and_then(|call| call.arguments.first());
         match uncut.map(|inner| (inner, self.body.typing.type_of(inner))) {
             Some((inner, GoType::Basic(Basic::Integer { bits, is_signed: true }))) if to == "int64" => {
                 cast(&self.repeated(inner), if *bits == Some(64) { to } else { from }, to)
@@ -272,6 +274,10 @@ impl<'f> Writer<'_, 'f> {
         name
     }
 
+    fn kind(&self, value: &Expr) -> Option<&'f OpKind> {
+        self.body.op(value).map(|op| self.body.code.kind(op))
+    }
+
     fn peer_variable(&mut self) -> String {
         self.coder.draft.variable(&[&self.coder.encoding.peer_go.name])
     }
@@ -288,7 +294,7 @@ impl<'f> Writer<'_, 'f> {
 
     /// Whether `value` is the same once the old field is set.
     fn can_repeat(&self, value: &'f Expr) -> bool {
-        self.body.is_repeatable(value) && !self.uses.reads_within(value)
+        self.body.code.is_repeatable(&value.span) && !self.uses.reads_within(value)
     }
 
     /// Text that gives `value` again, beside the write.
@@ -300,18 +306,20 @@ impl<'f> Writer<'_, 'f> {
     /// Text that gives `value`, or what it points to, again and at no cost, also in front of the statement.
     fn named(&mut self, value: &'f Expr) -> String {
         let target: &Expr = tree::addressed(value).unwrap_or(value).bare();
-        let is_path = self.body.place_of(target).is_some() && !matches!(target.kind, ExprKind::Unary { .. });
-        if !is_path || !self.can_repeat(target) {
+        let is_in_variable =
+            self.kind(value).and_then(OpKind::place).is_some_and(|it| !matches!(it.root, Root::Value(_)));
+        if !is_in_variable || matches!(target.kind, ExprKind::Unary { .. }) || !self.can_repeat(value) {
             return self.in_variable(value);
         }
         // Go reads a variable after the calls of its statement, even after those that stand to its right.
-        let literal = self.write.place.expr(1).filter(|_| self.write.receiver.is_none());
-        if literal
-            .is_some_and(|literal| !self.body.is_undisturbed(target, &(value.span.end..literal.span.end)))
-        {
+        let code = self.body.code;
+        let literal =
+            code.literal_of(self.write.op).into_iter().flat_map(|it| code.ir.ops_within(code.span(it)));
+        if !code.leave_alone(literal.filter(|op| *op > self.write.op), &code.inputs(&value.span)) {
             self.coder.draft.doubt("a call beside it may change the value");
         }
-        self.coder.draft.hoisted(target)
+        self.coder.draft.hoisted(value);
+        layout::dedented(&self.body.file.source, &target.span)
     }
 
     /// Evaluates `value` once, in front of the statement.

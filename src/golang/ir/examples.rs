@@ -82,6 +82,7 @@ fn place(body: &Body, place: &Place) -> String {
     place.steps.iter().fold(root, |text, step| match step {
         Step::Field(field, _) => format!("{text}.{}", field.name),
         Step::Element { .. } => format!("{text}[]"),
+        Step::Slice => format!("{text}[:]"),
         Step::Pointee => format!("*{text}"),
     })
 }

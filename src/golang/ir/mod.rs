@@ -40,7 +40,7 @@ mod words;
 pub use bodies::Bodies;
 pub use body::{Block, Body, Branch, Guard, Routine, Variable};
 pub use ids::{BlockId, GuardId, OpId, RoutineId, VariableId};
-pub use index::{Index, Site};
+pub use index::Index;
 pub use mentions::{Meaning, Mention, Usage, mentions};
 pub use operation::{Call, Constant, Make, Op, OpKind, Target, Timing};
 pub use paths::Walk;

@@ -33,6 +33,8 @@ pub enum Step {
     },
     /// `*pointer`
     Pointee,
+    /// `list[low:high]`, with at least one bound.
+    Slice,
 }
 
 #[derive(Clone, Copy, Eq, PartialEq)]
@@ -105,6 +107,11 @@ impl Place {
 }
 
 impl Step {
+    /// Whether it is the step of a `range` or of `copy`, which take all elements.
+    pub fn is_any_element(&self) -> bool {
+        matches!(self, Self::Element { index: None, container: Container::List })
+    }
+
     pub fn index(&self) -> Option<OpId> {
         if let Self::Element { index, .. } = self { *index } else { None }
     }

@@ -49,6 +49,10 @@ impl Words {
         Self { files, by_package, commands, in_programs }
     }
 
+    pub fn sources(&self) -> impl Iterator<Item = &Arc<Source>> {
+        self.files.iter().map(|file| &file.source)
+    }
+
     /// Whether a package of the checkout is one that other modules can import.
     pub fn is_importable(&self, package: &str) -> bool {
         self.has_package(package)
@@ -78,7 +82,10 @@ impl Words {
             let wanted: u32 = file_words::hash(name.as_bytes());
             self.files.iter().filter(|file| file.may_have_exported(wanted)).collect()
         } else {
-            self.by_package.get(package).into_iter().flatten().map(|index| &self.files[*index]).collect()
+            // The external tests of a package are in its folder.
+            let folder =
+                self.by_package.get(package).or_else(|| self.by_package.get(package.strip_suffix("_test")?));
+            folder.into_iter().flatten().map(|index| &self.files[*index]).collect()
         };
         let found = files.into_iter().map(|file| (&file.source, file.find(name.as_bytes())));
         found.filter(|(_, offsets)| !offsets.is_empty()).collect()

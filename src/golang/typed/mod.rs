@@ -26,7 +26,7 @@ mod unit;
 pub use generated::Generated;
 pub use package::{Callable, PackageFile};
 pub use program::{Locator, Program};
-pub use selection::{Access, Member, MessageField, Selection};
+pub use selection::{Access, Member, Selection};
 pub use types::{Basic, GoType, StructField, StructType, TypeName};
 pub use typing::{Builtin, Callee, Typing};
 pub use unit::{Unit, UnitId};

@@ -47,6 +47,24 @@ fn a_read_is_edited_only_if_nothing_changes_the_value_through_it() {
 }
 
 #[test]
+fn a_handler_may_change_its_request_if_it_does_not_look_again() {
+    for (parameter, last, is_edited) in [("ctx", "nil", true), ("_", "nil", true), ("_", "job", false)] {
+        let project = project(&format!(
+            "type server struct{{ admit func(*corev1.Pod) }}\n\n\
+             func (s server) Put({parameter} context.Context, job *pb.Job) (*pb.Job, error) {{\n\
+             \ts.admit(job.Pod)\n\treturn {last}, nil\n}}\n"
+        ));
+        project.edit("app.go", "(\n", "(\n\t\"context\"\n");
+        project.edit(
+            "pb/job.proto",
+            "message Job",
+            "service Queue { rpc Put(Job) returns (Job); }\nmessage Job",
+        );
+        assert_eq!(after(&project, FIX).contains("GetPodBytes()"), is_edited, "{parameter}, {last}");
+    }
+}
+
+#[test]
 fn a_write_is_edited_only_if_the_value_stays_until_the_message_is_sent() {
     let writer = |steps: &str| {
         format!(
@@ -68,6 +86,8 @@ fn a_write_is_edited_only_if_the_value_stays_until_the_message_is_sent() {
         "alias := pod; New(pod); alias.Name = \"a\"",
         "for range 2 { pod.Name += \"a\"; New(pod) }",
         "defer func() { pod.Name = \"a\" }(); New(pod)",
+        "again: pod.Name += \"a\"; New(pod); goto again",
+        "New(named(pod)); b.hold(pod)",
     ] {
         is_left(&writer(steps), "may change the value after it is put in the message");
     }
@@ -180,6 +200,22 @@ fn widened(fields: &str, code: &str) -> Project {
         ("pb/job.proto", &schema),
         ("app.go", &format!("package app\n\nimport (\n\t\"example.com/app/pb\"\n)\n\n{code}")),
     ])
+}
+
+#[test]
+fn a_write_is_retired_only_if_every_path_sets_the_peer() {
+    let is_retired = |steps: &str| {
+        let code =
+            format!("func Fill(job *pb.Job, n int32, on bool) error {{\n\t{steps}\n\treturn nil\n}}\n");
+        let project = widened(SIZE, &code);
+        project.run(&format!("{RETIRE} --force Job.size"));
+        !project.read("app.go").contains("job.Size =")
+    };
+    assert!(is_retired("job.Size = n\n\tif n != 0 {\n\t\tjob.SizeV2 = int64(n)\n\t}"));
+    assert!(is_retired("job.Size = n\n\tif on {\n\t\tjob.SizeV2 = 1\n\t} else {\n\t\tjob.SizeV2 = 2\n\t}"));
+    assert!(is_retired("job.Size = n\n\tfor on {\n\t\tbreak\n\t}\n\tjob.SizeV2 = int64(n)"));
+    assert!(!is_retired("job.Size = n\n\tif n > 0 {\n\t\tjob.SizeV2 = int64(n)\n\t}"));
+    assert!(!is_retired("job.Size = n\n\tif on {\n\t\treturn nil\n\t}\n\tjob.SizeV2 = int64(n)"));
 }
 
 const SIZE: &str = "int32 size = 1 [deprecated = true];\nint64 size_v2 = 2;";

@@ -1,29 +1,41 @@
 //! The form of a copy: the one expression that converts, and the test and the loop around it.
 
-use super::{Assignment, BOXES, MOST_VARIABLES, Reader};
+use super::{Assignment, Reader};
 use crate::base::source::Span;
 use crate::drift::Direction;
 use crate::edit::cure::form::{Form, Level};
 use crate::edit::cure::helpers::takes_nil;
 use crate::edit::cure::types;
-use crate::edit::go::{Called, Local, tree};
+use crate::edit::go::tree;
 use crate::edit::peers::Container;
-use crate::golang::syntax::{Expr, ExprKind, Operator, Stmt, StmtKind};
+use crate::golang::ir::library::Fact;
+use crate::golang::ir::{OpId, OpKind, Place, Root, Step, VariableId};
+use crate::golang::syntax::{Expr, Stmt, StmtKind};
 
 impl<'f> Reader<'_, 'f> {
     /// Follows `last` back through variables to the one expression that converts.
-    pub(super) fn form(&self, mut last: Assignment<'f>) -> Option<Form> {
+    pub(super) fn form(&self, mut last: Assignment) -> Option<Form> {
         let (body, is_sent) = (self.body, self.conversion.direction == Direction::ToProto);
         let (mut around, mut is_addressed): (Vec<(&Stmt, Span)>, bool) = (Vec::new(), false);
-        for _ in 0..MOST_VARIABLES {
+        let mut passed: Vec<VariableId> = Vec::new();
+        loop {
             around.extend(self.own_statements_around(&last.place).map(|outer| (outer, last.place.clone())));
             last.value = self.appended(last.value).unwrap_or(last.value);
             if let Some(value) = self.boxed(last.value) {
                 (last.value, is_addressed) = (value, true);
             }
-            let local: Option<&Local<'f>> = body.locals.named_by(last.value);
-            let Some(local) = local.filter(|local| local.ranges_over().is_none()) else { break };
-            [last] = self.assignments(local)?.try_into().ok()?;
+            let Some(variable) = self.variable(last.value).filter(|it| self.ranged(*it).is_none()) else {
+                break;
+            };
+            if passed.contains(&variable) {
+                return None;
+            }
+            passed.push(variable);
+            [last] = self.assignments(variable)?.try_into().ok()?;
+        }
+        let mut value: &Expr = body.expr(last.value)?;
+        if self.variable(last.value).is_some() {
+            value = tree::addressed(value).unwrap_or(value);
         }
         around.sort_by_key(|(outer, _)| outer.span.start);
         around.dedup_by_key(|(outer, _)| outer.span.start);
@@ -35,7 +47,7 @@ impl<'f> Reader<'_, 'f> {
                     guards.push(&arms.first()?.condition);
                 }
                 // A test around the loop is of the whole list, and the new loop has its own.
-                StmtKind::Range(range) if each.is_none() && self.is_plain(&range.subject, 1) => {
+                StmtKind::Range(range) if each.is_none() && self.is_plain(body.op(&range.subject)?) => {
                     (each, guards) = (Some(outer), Vec::new());
                 }
                 _ => return None,
@@ -47,7 +59,7 @@ impl<'f> Reader<'_, 'f> {
             Some(_) => Level::of(program, &types::element_of(program, own)?, Container::None)?,
             None => self.wire.level(program, &self.go_field().go)?,
         };
-        let mut form = Form::new(level, self.template(last.value, each)?, &body.home.package);
+        let mut form = Form::new(level, self.template(value, each)?, &body.home.package);
         form.guard = match guards[..] {
             [] => None,
             [only] => Some(self.template(only, each)?),
@@ -60,7 +72,7 @@ impl<'f> Reader<'_, 'f> {
         (form.is_addressed, form.is_fallible) = (is_addressed, last.is_fallible);
         form.is_cast = self.is_cast(last.value);
         form.takes_nil = form.value.spelling() == "$"
-            || matches!(body.called(last.value), Some(Called::Function(function)) if takes_nil(function))
+            || body.code.callee(last.value).is_some_and(takes_nil)
                 && !form.value.spelling().contains(['*', '&']);
         Some(form)
     }
@@ -82,22 +94,29 @@ impl<'f> Reader<'_, 'f> {
         })
     }
 
-    /// The `x` of `&x`, where that is a variable, and of `proto.Int64(x)` or `x.Enum()`.
-    fn boxed(&self, expr: &'f Expr) -> Option<&'f Expr> {
-        let enumerated = || match tree::call(self.body.file, expr)? {
-            call if call.name == "Enum" && self.wire.go.is_pointer => call.operand,
-            _ => None,
-        };
-        let variable = tree::addressed(expr).filter(|name| self.body.locals.named_by(name).is_some());
-        variable.or_else(|| self.argument_of(expr, &BOXES)).or_else(enumerated)
+    /// The variable that `op` loads, or takes the address of.
+    fn variable(&self, op: OpId) -> Option<VariableId> {
+        self.body.code.place(op)?.variable()
     }
 
-    fn is_cast(&self, expr: &'f Expr) -> bool {
-        match &expr.kind {
-            ExprKind::Name => true,
-            ExprKind::Unary { operator: Operator::Star, operand } => self.is_cast(operand),
-            _ if let Some(value) = self.cast_value(expr) => self.is_cast(value),
-            _ => self.is_source(expr),
+    /// The `x` of `proto.Int64(x)` or `x.Enum()`. For the address of a variable, it is that operation itself.
+    fn boxed(&self, op: OpId) -> Option<OpId> {
+        let code = self.body.code;
+        match code.kind(op) {
+            OpKind::Address { of, .. } => of.variable().map(|_| op),
+            _ if code.called_name(op) == Some("Enum") && self.wire.go.is_pointer => code.receiver(op),
+            _ => code.argument_if(op, Fact::Boxes),
         }
+    }
+
+    fn is_cast(&self, mut op: OpId) -> bool {
+        while let Some(inner) = self.cast_value(op) {
+            op = inner;
+        }
+        let is_variable = |place: &Place| {
+            !matches!(place.root, Root::Value(_))
+                && place.steps.iter().all(|step| matches!(step, Step::Pointee))
+        };
+        self.reads_source(op) || self.body.code.place(op).is_some_and(is_variable)
     }
 }

@@ -8,23 +8,10 @@ mod variables;
 use self::variables::Assignment;
 use super::form::Form;
 use super::wire::Wire;
-use crate::base::names::lists;
 use crate::drift::{ComparedField, Comparison, Conversion, Direction, Outcome};
-use crate::edit::go::{Body, Called, tree};
-use crate::golang::syntax::{Expr, ExprKind};
+use crate::edit::go::Body;
+use crate::golang::ir::{OpId, OpKind, Selector};
 use crate::golang::typed::{Access, GoType, TypeName};
-
-/// A value is followed back through this many variables.
-const MOST_VARIABLES: usize = 8;
-
-/// Packages, and their functions that put a value behind a pointer.
-const BOXES: [(&str, &str); 4] = [
-    ("google.golang.org/protobuf/proto", BOXED_SCALARS),
-    ("github.com/golang/protobuf/proto", BOXED_SCALARS),
-    ("github.com/gogo/protobuf/proto", BOXED_SCALARS),
-    ("k8s.io/utils/ptr", "To"),
-];
-const BOXED_SCALARS: &str = "Bool Float32 Float64 Int32 Int64 String Uint32 Uint64";
 
 /// What one conversion does to the value of one struct field.
 #[derive(Clone)]
@@ -43,19 +30,19 @@ pub struct Reader<'r, 'f> {
     pub wire: &'r Wire,
 }
 
-impl<'f> Reader<'_, 'f> {
+impl Reader<'_, '_> {
     pub fn read(&self) -> Reading {
         let copies = self.conversion.copies.iter().filter(|copy| copy.go_field == self.index);
-        let assignments: Option<Vec<Assignment<'f>>> = copies
+        let assignments: Option<Vec<Assignment>> = copies
             .map(|copy| {
-                let value: &Expr = self.body.ancestry_of(&copy.value).expr(0)?;
-                let is_fallible = matches!(self.body.typing.type_of(value), GoType::Tuple(_));
+                let value: OpId = self.body.code.ir.op_at(&copy.value)?;
+                let is_fallible = matches!(self.body.code.ir[value].ty, GoType::Tuple(_));
                 Some(Assignment { place: copy.statement.clone(), value, is_fallible })
             })
             .collect();
         match assignments.map(|all| self.without_blanks(all)) {
             Some(all) if !all.is_empty() => Reading {
-                is_plain: all.iter().all(|it| self.is_plain(it.value, MOST_VARIABLES)),
+                is_plain: all.iter().all(|it| self.is_plain(it.value)),
                 form: if let [only] = &all[..] { self.form(only.clone()) } else { None },
             },
             // The copy is in another function.
@@ -72,58 +59,41 @@ impl<'f> Reader<'_, 'f> {
         matches!(self.conversion.outcomes[self.index], Outcome::Copied { scale: Some(1.0) })
     }
 
-    /// Whether `expr` reads the struct field, or in the other direction its field.
-    fn is_source(&self, expr: &'f Expr) -> bool {
+    /// Whether `operand.name` reads the struct field, or in the other direction its field.
+    fn is_source(&self, Selector { operand, name }: &Selector) -> bool {
         let (body, go_field) = (self.body, self.go_field());
         if self.conversion.direction == Direction::ToProto {
-            let ExprKind::Selector { operand, name } = &expr.kind else { return false };
             let is_owner = |owner: TypeName| {
                 owner == self.comparison.go || go_field.promoted_from.iter().any(|it| **it == *owner.name)
             };
             return *body.text(name) == *go_field.go.name
-                && (self.conversion.site.source.as_deref() == Some(body.text(&operand.span))
-                    || body.program.name_of(body.typing.type_of(operand)).is_some_and(is_owner));
+                && (self.conversion.site.source.as_deref() == Some(body.text(operand))
+                    || body.program.name_of(body.typing.type_at(operand)).is_some_and(is_owner));
         }
-        let (selector, access) = match &expr.kind {
-            ExprKind::Call { callee, .. } => (&**callee, Access::Get),
-            _ => (expr, Access::Field),
-        };
-        let ExprKind::Selector { name, .. } = &selector.kind else { return false };
         let mut fields = go_field.field.iter().chain(&go_field.superseded);
         body.typing.message_field(name).is_some_and(|member| {
-            member.access == access && fields.any(|field| field.full_name == member.field.full_name)
+            matches!(member.access, Access::Field | Access::Get)
+                && fields.any(|field| field.full_name == member.field.full_name)
         })
     }
 
     /// The `x` of `append(list, x)`.
-    fn appended(&self, expr: &'f Expr) -> Option<&'f Expr> {
-        match &expr.kind {
-            ExprKind::Call { arguments, is_spread: false, .. } if self.body.calls(expr, "", "append") => {
-                if let [_, element] = &arguments[..] {
-                    Some(element)
-                } else {
-                    None
-                }
-            }
-            _ => None,
-        }
-    }
-
-    /// The one argument of a call to a function in `table`.
-    fn argument_of(&self, expr: &'f Expr, table: &[(&str, &str)]) -> Option<&'f Expr> {
-        let call = tree::call(self.body.file, expr)?;
-        let package = self.body.program.import_called(self.body.home, self.body.text(&call.operand?.span))?;
-        let is_listed = table.iter().any(|(own, names)| **own == *package && lists(names, call.name));
-        if is_listed { call.arguments.first() } else { None }
+    fn appended(&self, op: OpId) -> Option<OpId> {
+        let call = self.body.code.call(op)?;
+        let [_, element] = call.arguments[..] else { return None };
+        (self.body.code.calls_builtin(op, "append") && !call.is_spread).then_some(element)
     }
 
     /// The `x` of `T(x)`. A type of a package that is not read looks like a function, but two are known.
-    fn cast_value(&self, expr: &'f Expr) -> Option<&'f Expr> {
-        let ExprKind::Call { arguments, .. } = &expr.kind else { return None };
+    fn cast_value(&self, op: OpId) -> Option<OpId> {
         let mut known = self.wire.go_names.iter().chain(self.go_field().go.ty.core_name());
-        match self.body.called(expr)? {
-            Called::Conversion => arguments.first(),
-            Called::External(package, name) if known.any(|ty| ty.is(&package, name)) => arguments.first(),
+        match (self.body.code.kind(op), self.body.code.called(op)) {
+            (OpKind::Convert(value), _) => Some(*value),
+            (OpKind::Call(call), Some((package, name)))
+                if !call.has_receiver && known.any(|ty| ty.is(package, name)) =>
+            {
+                call.arguments.first().copied()
+            }
             _ => None,
         }
     }

@@ -1,19 +1,21 @@
 //! An expression of a copy with a gap for the value, if it would suit any field of that type.
 
-use super::{MOST_VARIABLES, Reader, lists};
+use super::Reader;
+use crate::base::names::lists;
 use crate::drift::Direction;
 use crate::edit::cure::form::{Piece, Template};
-use crate::edit::cure::helpers::calls_panic;
 use crate::edit::cure::{source, types};
-use crate::edit::go::{Body, Called, Local, tree};
+use crate::edit::go::{Body, Code, Local, tree};
+use crate::golang::ir::library::{self, Fact};
+use crate::golang::ir::{OpId, OpKind, Selector, Target};
 use crate::golang::syntax::{Expr, ExprKind, Node, Stmt};
 use crate::golang::typed::{GoType, TypeName};
 
+/// Bounds the size of a template, which doubles with each variable that is named twice.
+const MOST_VARIABLES: usize = 8;
+
 const PREDECLARED: &str = "append bool byte false float32 float64 int int8 int16 int32 int64 len nil rune string \
                            true uint uint8 uint16 uint32 uint64";
-
-/// A constant that goes into these is a unit or a format. Elsewhere it may be one field's default.
-const FORMAT_PACKAGES: [&str; 2] = ["strconv", "time"];
 
 impl<'f> Reader<'_, 'f> {
     /// In the loop `each`, the gap is for its element.
@@ -32,27 +34,31 @@ impl<'f> Reader<'_, 'f> {
     ) -> Option<()> {
         let (body, text) = (self.body, self.body.text(&expr.span));
         let loop_position = |name: &Expr| {
-            let local: &Local<'f> = body.locals.named_by(name)?;
+            let local: &Local<'f> = body.local(name)?;
             tree::targets(each?).iter().position(|target| target.span == local.name)
         };
         let piece: Piece = match &expr.kind {
             ExprKind::Name if loop_position(expr) == Some(1) => Piece::Value,
             ExprKind::Index { operand, indices }
-                if self.is_source(operand) && indices.iter().all(|index| loop_position(index) == Some(0)) =>
+                if self.names_source(operand)
+                    && indices.iter().all(|index| loop_position(index) == Some(0)) =>
             {
                 Piece::Value
             }
-            _ if self.is_source(expr) => {
+            _ if self.names_source(expr) => {
                 // The gap is for what the getter gives.
                 let is_pointer = self.conversion.direction == Direction::ToGo
                     && self.wire.go.is_pointer
                     && matches!(expr.kind, ExprKind::Selector { .. });
                 (each.is_none() && !is_pointer).then_some(Piece::Value)?
             }
-            ExprKind::Name => match body.locals.named_by(expr) {
+            ExprKind::Name => match body.local(expr) {
                 Some(local) if local.statement.is_none() => self.parameter(local)?,
                 Some(local) => {
-                    let value: &Expr = local.constant_value()?;
+                    let value: OpId = body.code.only_value(local.variable?)?;
+                    let is_its_own = local.ranges_over().is_none() && body.code.users(value).count() == 1;
+                    let value: &Expr =
+                        body.expr(value).filter(|it| is_its_own && body.op(it) == Some(value))?;
                     let is_operand = !matches!(value.kind, ExprKind::Binary { .. } | ExprKind::Unary { .. });
                     return self.add_pieces(
                         is_operand.then_some(value)?,
@@ -66,7 +72,7 @@ impl<'f> Reader<'_, 'f> {
             },
             ExprKind::Selector { operand, name }
                 if matches!(operand.kind, ExprKind::Name)
-                    && body.locals.named_by(operand).is_none()
+                    && body.local(operand).is_none()
                     && let Some(package) =
                         body.program.import_called(body.home, body.text(&operand.span)) =>
             {
@@ -87,6 +93,18 @@ impl<'f> Reader<'_, 'f> {
         Some(())
     }
 
+    fn names_source(&self, expr: &Expr) -> bool {
+        match &expr.kind {
+            ExprKind::Selector { operand, name } => {
+                self.is_source(&Selector { operand: operand.span.clone(), name: name.clone() })
+            }
+            ExprKind::Call { callee, .. } => {
+                self.conversion.direction == Direction::ToGo && self.names_source(callee)
+            }
+            _ => false,
+        }
+    }
+
     /// One that is not the value being converted, whose other members belong to other copies.
     fn parameter(&self, local: &Local<'f>) -> Option<Piece> {
         let ty: &TypeName = self.body.typing.type_at(&local.name).name()?;
@@ -100,22 +118,22 @@ impl<'f> Reader<'_, 'f> {
         let body: &Body<'f> = self.body;
         let is_constant = |argument: &Expr| {
             let mut names = tree::names_in(Node::Expr(argument)).into_iter();
-            names.all(|name| body.locals.named_by(name).is_none()) && !self.is_empty_list(argument)
+            names.all(|name| body.local(name).is_none()) && !self.is_empty_list(argument)
         };
         match &expr.kind {
             ExprKind::Closure(_) | ExprKind::Assert { .. } => false,
             ExprKind::Slice { bounds, .. } => bounds.is_empty(),
             ExprKind::Index { operand, .. } => matches!(body.underlying(operand), GoType::Map(..)),
-            ExprKind::Call { callee, arguments, .. } => match body.called(expr) {
-                Some(Called::Conversion) => !self.may_be_array(body.typing.type_of(callee), callee),
-                Some(Called::External(package, _)) if FORMAT_PACKAGES.contains(&&*package) => true,
-                // A type that was not read may be an array.
-                _ if self.cast_value(expr).is_some() => !self.wire.is_bytes(),
-                // Go's name for a function that panics where another gives an error.
-                _ if tree::call(body.file, expr).is_some_and(|call| call.name.starts_with("Must")) => false,
-                Some(Called::Function(function)) if calls_panic(function) => false,
-                _ => !arguments.iter().any(is_constant),
-            },
+            ExprKind::Call { callee, arguments, .. } if let Some(op) = body.op(expr) => {
+                match body.code.kind(op) {
+                    OpKind::Convert(_) => !self.may_be_array(body.typing.type_of(callee), callee),
+                    _ if body.code.has_fact(op, Fact::TakesFormat) => true,
+                    // A type that was not read may be an array.
+                    _ if self.cast_value(op).is_some() => !self.wire.is_bytes(),
+                    // A constant may be one field's default.
+                    _ => !may_panic(body.code, op) && !arguments.iter().any(is_constant),
+                }
+            }
             _ => true,
         }
     }
@@ -130,6 +148,26 @@ impl<'f> Reader<'_, 'f> {
         types::is_named_array(self.body.program, ty.pointee())
             || types::spells_array(self.body.text(&written.span))
     }
+}
+
+/// Whether the call `op` may panic on a value that it cannot convert: it comes to a `panic`, or its result is that
+/// of a library function which has no error to give.
+fn may_panic(code: Code<'_>, op: OpId) -> bool {
+    let Some(callee) = code.callee(op) else {
+        return code.has_fact(op, Fact::Panics) || cannot_refuse(code, op);
+    };
+    callee.reaches(|code, op| match code.kind(op) {
+        OpKind::Return(results) => results.iter().any(|result| cannot_refuse(code, code.resolved(*result))),
+        _ => code.has_fact(op, Fact::Panics),
+    })
+}
+
+/// Whether `op` calls an unknown library function with one result, as `uuid.MustParse` would be if it were not listed.
+fn cannot_refuse(code: Code<'_>, op: OpId) -> bool {
+    let Some((call, (package, name))) = code.call(op).zip(code.called(op)) else { return false };
+    let is_known: bool = library::is_listed(package, name) || library::has_values(package);
+    let has_argument: bool = call.arguments.len() > usize::from(call.has_receiver);
+    matches!(call.target, Target::External) && has_argument && call.result_count < 2 && !is_known
 }
 
 /// The expressions within `expr`. The key of a struct's literal is none.

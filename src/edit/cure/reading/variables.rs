@@ -2,71 +2,74 @@
 
 use super::Reader;
 use crate::base::source::Span;
-use crate::edit::go::{Local, Role, tree};
-use crate::golang::syntax::{Expr, ExprKind, Stmt, StmtKind};
+use crate::golang::ir::{Make, OpId, OpKind, Step, VariableId};
 
 /// A value that a member, a variable or an element of either is given.
 #[derive(Clone)]
-pub(super) struct Assignment<'f> {
+pub(super) struct Assignment {
     pub place: Span,
-    pub value: &'f Expr,
+    pub value: OpId,
     /// An error comes with the value.
     pub is_fallible: bool,
 }
 
-impl<'f> Reader<'_, 'f> {
-    /// All that `local` is given, but for what only starts it off. `None` if it changes in another way.
-    pub(super) fn assignments(&self, local: &Local<'f>) -> Option<Vec<Assignment<'f>>> {
-        let mut all: Vec<Assignment<'f>> = Vec::new();
-        let changes = local.mentions.iter().filter(|mention| mention.role != Role::Read);
-        for (name, statement) in
-            changes.map(|it| (&it.span, it.statement)).chain([(&local.name, local.statement)])
-        {
-            let statement: &Stmt = statement?;
-            let place: Span = statement.span.clone();
-            let (targets, values) = match &statement.kind {
-                StmtKind::Define { targets, values }
-                | StmtKind::Assign { targets, operator: None, values } => (targets, values),
-                StmtKind::Declare(_) if local.starts_as_zero => continue,
-                StmtKind::Declare(_) => {
-                    all.push(Assignment { place, value: local.value?, is_fallible: false });
-                    continue;
-                }
+impl Reader<'_, '_> {
+    /// All that `variable` is given, but for what only starts it off. `None` if it changes in another way.
+    pub(super) fn assignments(&self, variable: VariableId) -> Option<Vec<Assignment>> {
+        let code = self.body.code;
+        code.initial(variable)?;
+        let mut all: Vec<Assignment> = Vec::new();
+        for (op, target, stored) in code.stores(variable) {
+            match target.steps[..] {
+                [] => {}
+                [Step::Element { index: Some(index), .. }] if self.is_position(index) => {}
                 _ => return None,
+            }
+            let (value, is_fallible): (OpId, bool) = match *code.kind(stored) {
+                OpKind::Result(call, 0) if self.gives_error(call) => (call, true),
+                // Of `v, ok := f()`, `v, ok := m[k]` or `v += x`, no one expression tells it all.
+                _ if code.ir.op_at(code.span(stored)) != Some(stored) => return None,
+                _ if code.users(stored).any(|user| matches!(code.kind(user), OpKind::Presence(_))) => {
+                    return None;
+                }
+                _ => (stored, false),
             };
-            let position: usize = targets.iter().position(|target| match &target.kind {
-                ExprKind::Index { operand, indices } => {
-                    operand.span == *name && indices.iter().all(|index| self.is_plain(index, 1))
-                }
-                _ => target.span == *name,
-            })?;
-            all.push(match (&targets[..], &values[..]) {
-                _ if targets.len() == values.len() => {
-                    Assignment { place, value: &values[position], is_fallible: false }
-                }
-                ([_, error], [call @ Expr { kind: ExprKind::Call { .. }, .. }])
-                    if position == 0 && self.is_error(error) =>
-                {
-                    Assignment { place, value: call, is_fallible: true }
-                }
-                _ => return None,
-            });
+            all.push(Assignment { place: code.span(op).clone(), value, is_fallible });
         }
         Some(self.without_blanks(all))
     }
 
-    /// The result of a function that is not read has no type, but only an error is compared with nil.
-    fn is_error(&self, target: &'f Expr) -> bool {
-        let mut reads =
-            self.body.locals.named_by(target).into_iter().flat_map(|it| it.mentions_as(Role::Read));
-        reads.any(|read| {
-            let test = self.body.ancestry_of(&read.span).expr(1).and_then(tree::sides);
-            test.is_some_and(|(_, _, other)| self.body.text(&other.span) == "nil")
-        })
+    /// What the `range` that declares `variable` goes over.
+    pub(super) fn ranged(&self, variable: VariableId) -> Option<OpId> {
+        let local = self.body.locals.declared_at(&self.body.code.ir[variable].declaration)?;
+        self.body.op(local.ranges_over()?)
     }
 
-    pub(super) fn without_blanks(&self, mut all: Vec<Assignment<'f>>) -> Vec<Assignment<'f>> {
-        all.retain(|it| !tree::is_zero(self.body.file, it.value) && !self.body.calls(it.value, "", "make"));
+    /// Whether `index` is the position, or the key, of an element of the value that is copied.
+    fn is_position(&self, index: OpId) -> bool {
+        let key: OpId = self.cast_value(index).unwrap_or(index);
+        let list: Option<OpId> =
+            self.body.code.loaded_variable(key).and_then(|variable| self.ranged(variable));
+        list.map_or_else(
+            || self.is_traced_unchanged(),
+            |list| self.reads_source(self.body.code.resolved(list)),
+        )
+    }
+
+    /// Whether `call` has two results, and the second goes into an error variable.
+    fn gives_error(&self, call: OpId) -> bool {
+        let code = self.body.code;
+        let [_, second] = code.ir.users(call)[..] else { return false };
+        code.users(second)
+            .filter_map(|store| code.place(store)?.variable())
+            .any(|variable| code.is_error(variable))
+    }
+
+    pub(super) fn without_blanks(&self, mut all: Vec<Assignment>) -> Vec<Assignment> {
+        let code = self.body.code;
+        all.retain(|it| {
+            !code.is_zero(it.value) && !matches!(code.kind(it.value), OpKind::Make(Make::Allocation))
+        });
         all
     }
 }

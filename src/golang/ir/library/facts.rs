@@ -14,11 +14,13 @@ pub enum Fact {
     Shares,
     /// It only reads a message that it is given, or else empties it first.
     NeverMerges,
+    /// It merges into its first argument, and only reads the others.
+    MergesIntoFirst,
     /// It turns a value into JSON or YAML, or back.
     CodesText,
     /// A constant that it takes is a unit or a format, and so suits any value.
     TakesFormat,
-    /// It takes any value of its parameter's type, and has no error to give.
+    /// It takes any value of its parameter's type. An unlisted one with no error to give may panic instead.
     NeverFails,
     /// It panics where another function would give an error.
     Panics,

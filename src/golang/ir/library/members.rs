@@ -51,7 +51,7 @@ pub fn is_reading_method(name: &str, is_result_used: bool) -> bool {
 }
 
 /// Whether this field of a library value holds a string, a number or a time.
-pub fn is_plain_field(name: &str) -> bool {
+pub fn is_flat_field(name: &str) -> bool {
     lists(
         "Duration GenerateName Generation IntVal Name Namespace Nanos ResourceVersion Seconds StrVal Time UID",
         name,

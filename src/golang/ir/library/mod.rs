@@ -55,6 +55,10 @@ impl Role {
     }
 }
 
+pub fn is_listed(package: &str, name: &str) -> bool {
+    facts(package, name).next().is_some()
+}
+
 pub fn encodes(package: &str, name: &str) -> bool {
     Role::of(package, name).is_some_and(Role::is_codec) && lists(ENCODERS, name)
 }

@@ -1,8 +1,8 @@
 //! The functions and methods that something is known of.
 
 use super::facts::Fact::{
-    self, Asserts, Boxes, CodesText, Does, Exits, Fails, Is, NeverFails, NeverMerges, Panics, Prints, Shares,
-    TakesFormat, Wraps,
+    self, Asserts, Boxes, CodesText, Does, Exits, Fails, Is, MergesIntoFirst, NeverFails, NeverMerges,
+    Panics, Prints, Shares, TakesFormat, Wraps,
 };
 use super::facts::{Effect, Role};
 
@@ -69,6 +69,7 @@ pub(super) const TABLE: &[Row] = &[
     // Protobuf and its RPCs.
     (PROTO, "Bool Float32 Float64 Int32 Int64 String Uint32 Uint64", &[PURE, Boxes]),
     (PROTO, "Clone CloneOf Equal Marshal Size", &[VARIES]),
+    (PROTO, "Merge", &[MergesIntoFirst]),
     (PROTO, "GetExtension HasExtension MessageName Reset Unmarshal", &[NeverMerges]),
     (
         PROTO,

@@ -54,6 +54,9 @@ impl<'p> Lowering<'_, 'p> {
             (ExprKind::Unary { operator: Operator::Ampersand, operand }, _) => {
                 OpKind::Address { of: self.place(operand), is_implied: false }
             }
+            (ExprKind::Unary { operator: Operator::Arrow, operand }, _) => {
+                OpKind::Load(self.place(operand).then(Step::IN_CHANNEL))
+            }
             (ExprKind::Unary { operator, operand }, _) => {
                 OpKind::Compute { operands: vec![self.value(operand)], operators: vec![*operator] }
             }

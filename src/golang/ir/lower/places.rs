@@ -55,15 +55,11 @@ impl<'p> Lowering<'_, 'p> {
             }
             ExprKind::Slice { operand, bounds } => {
                 let whole: Place = self.place(operand);
-                self.values(bounds, 1);
-                Some(whole)
+                Some(if self.values(bounds, 1).is_empty() { whole } else { whole.then(Step::Slice) })
             }
             ExprKind::Assert { operand, .. } => Some(self.place(operand)),
             ExprKind::Unary { operator: Operator::Star, operand } => {
                 Some(self.place(operand).then(Step::Pointee))
-            }
-            ExprKind::Unary { operator: Operator::Arrow, operand } => {
-                Some(self.place(operand).then(Step::IN_CHANNEL))
             }
             _ => None,
         }
