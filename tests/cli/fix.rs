@@ -5,6 +5,7 @@ mod named;
 mod peers;
 mod plugins;
 mod programs;
+mod rewrites;
 mod safety;
 mod undoing;
 mod verify;
