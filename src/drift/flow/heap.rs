@@ -1,5 +1,6 @@
 //! The places of one function, and all that was stored in each.
 
+use std::borrow::Cow;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -34,10 +35,13 @@ pub(super) enum Root<'p> {
     Function(Callable<'p>),
 }
 
+/// A field that the code names, or one that stands for a captured variable.
+pub(super) type MemberName<'p> = Cow<'p, Field>;
+
 #[derive(Clone)]
 pub(super) enum PlaceKind<'p> {
     Root(Root<'p>),
-    Member(PlaceId, Field),
+    Member(PlaceId, MemberName<'p>),
 }
 
 /// A declaration of the top level, within which code is run.
@@ -108,7 +112,7 @@ pub(super) struct Contents<'p> {
 pub(super) struct Heap<'p> {
     pub places: Vec<PlaceKind<'p>>,
     contents: Vec<Contents<'p>>,
-    members: FxHashMap<(PlaceId, Field), PlaceId>,
+    members: FxHashMap<(PlaceId, MemberName<'p>), PlaceId>,
     pub has_messages: bool,
     pub effect_count: usize,
     /// How often a member was looked up.
@@ -146,7 +150,7 @@ impl<'p> Heap<'p> {
         PlaceId(self.places.len() - 1)
     }
 
-    pub fn member(&mut self, owner: PlaceId, step: &Field) -> PlaceId {
+    pub fn member(&mut self, owner: PlaceId, step: &MemberName<'p>) -> PlaceId {
         self.lookups += 1;
         let key = (owner, step.clone());
         if let Some(known) = self.members.get(&key) {
@@ -254,7 +258,7 @@ impl<'p> Heap<'p> {
     }
 
     /// `value.step`. If `value` is `f(x)`, then `x` may possibly be in the member.
-    pub fn select(&mut self, value: &Value<'p>, step: &Field, purpose: Purpose) -> Value<'p> {
+    pub fn select(&mut self, value: &Value<'p>, step: &MemberName<'p>, purpose: Purpose) -> Value<'p> {
         let mut selected = Value::default();
         for part in self.opened(value, purpose) {
             match part.role {

@@ -1,5 +1,6 @@
 //! Loads from the places that the code names, and stores into them.
 
+use std::borrow::Cow;
 use std::rc::Rc;
 
 use super::frame::Frame;
@@ -34,7 +35,7 @@ impl<'p> Frame<'_, 'p> {
                 }
                 Step::Field(field, Selector { operand, name }) => {
                     let read = Some(Read { body: self.body, operand, name });
-                    let selected: Value<'p> = self.heap.select(&value, field, purpose);
+                    let selected: Value<'p> = self.heap.select(&value, &Cow::Borrowed(field), purpose);
                     selected.map(|part| if part.is_same() { Part { read, ..part } } else { part })
                 }
                 Step::Element { index: Some(index), container } if purpose == Purpose::Read => {

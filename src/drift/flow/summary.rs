@@ -1,6 +1,8 @@
 //! What a function does to its parameters and results, which each caller replays.
 
-use super::heap::{PlaceKind, Root, Store};
+use std::borrow::Cow;
+
+use super::heap::{MemberName, PlaceKind, Root, Store};
 use super::value::{PlaceId, Value};
 use crate::drift::transfer::{Field, Owner};
 use crate::golang::ir::{Op, VariableId};
@@ -43,8 +45,8 @@ pub(super) struct Capture {
 }
 
 /// From a closure to a variable that it captures.
-pub(super) fn capture_step(variable: VariableId) -> Field {
-    Field { owner: Owner::Unknown, name: variable.0.to_string().into(), is_transparent: false }
+pub(super) fn capture_step(variable: VariableId) -> MemberName<'static> {
+    Cow::Owned(Field { owner: Owner::Unknown, name: variable.0.to_string().into(), is_transparent: false })
 }
 
 impl<'p> Argument<'p> {

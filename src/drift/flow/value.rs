@@ -1,5 +1,7 @@
 //! A value, as the places that it may come from.
 
+use smallvec::{SmallVec, smallvec};
+
 use crate::base::source::Span;
 use crate::drift::transfer::Role;
 use crate::golang::ir::Body;
@@ -7,9 +9,9 @@ use crate::golang::ir::Body;
 #[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
 pub(super) struct PlaceId(pub usize);
 
-/// A constant comes from no place.
+/// A constant comes from no place, and most other values from one.
 #[derive(Clone, Default)]
-pub(super) struct Value<'p>(Vec<Part<'p>>);
+pub(super) struct Value<'p>(SmallVec<[Part<'p>; 1]>);
 
 #[derive(Clone, Copy)]
 pub(super) struct Part<'p> {
@@ -66,7 +68,7 @@ impl<'p> Part<'p> {
 
 impl<'p> Value<'p> {
     pub fn of(place: PlaceId) -> Self {
-        Self(vec![Part::of(place)])
+        Self(smallvec![Part::of(place)])
     }
 
     pub fn parts(&self) -> &[Part<'p>] {

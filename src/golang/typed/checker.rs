@@ -14,6 +14,8 @@ use crate::golang::syntax::{
 
 /// How many of a package's variables may take their type from the next. Each nests a whole check.
 const LONGEST_CHAIN: usize = 4;
+/// A guess, which saves the table of types from growing step by step.
+const BYTES_PER_EXPRESSION: usize = 24;
 
 pub(super) struct Checker<'p> {
     pub program: &'p Program<'p>,
@@ -42,6 +44,7 @@ impl Program<'_> {
         let Callable { file, function } = callable;
         let mut checker = Checker::new(self, file, callable.type_parameters());
         checker.constraints = self.constraints(callable);
+        checker.typing.types.reserve(function.span.len() / BYTES_PER_EXPRESSION);
         if let Some(body) = file.syntax.body_as_typed(function) {
             checker.function(function.receiver.as_ref(), &function.signature, body);
         }
