@@ -14,8 +14,6 @@ const SCANS_PER_SORT: usize = 200;
 
 pub(super) struct FileWords {
     pub source: Arc<Source>,
-    /// The hashes of its exported names, sorted.
-    exported: Vec<u32>,
     scans: AtomicUsize,
     /// The hash and the start of each word, sorted. Few files are asked often enough to need them.
     sorted: OnceLock<Vec<(u32, usize)>>,
@@ -23,17 +21,18 @@ pub(super) struct FileWords {
 
 impl FileWords {
     pub fn new(source: Arc<Source>) -> Self {
-        let names =
-            words(source.text.as_bytes()).filter(|word| word.first().is_some_and(u8::is_ascii_uppercase));
-        let mut exported: Vec<u32> = names.map(hash).collect();
-        exported.sort_unstable();
-        exported.dedup();
-        exported.shrink_to_fit();
-        Self { source, exported, scans: AtomicUsize::new(0), sorted: OnceLock::new() }
+        Self { source, scans: AtomicUsize::new(0), sorted: OnceLock::new() }
     }
 
-    pub fn may_have_exported(&self, name_hash: u32) -> bool {
-        self.exported.binary_search(&name_hash).is_ok()
+    /// The hashes of its exported names, sorted.
+    pub fn exported_names(&self) -> Vec<u32> {
+        let names = words(self.source.text.as_bytes())
+            .filter(|word| word.first().is_some_and(u8::is_ascii_uppercase));
+        let mut hashes: Vec<u32> = names.map(hash).collect();
+        hashes.sort_unstable();
+        hashes.dedup();
+        hashes.shrink_to_fit();
+        hashes
     }
 
     /// Where `word` starts, in the order of the text.

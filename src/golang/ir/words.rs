@@ -1,6 +1,6 @@
 //! What the checkout's Go files show without being parsed: where a name occurs, and what each imports.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use memchr::memmem;
 use rayon::prelude::*;
@@ -13,6 +13,8 @@ use crate::golang::{self, typed::Locator};
 
 pub struct Words {
     files: Vec<FileWords>,
+    /// Those of each file. A search for a name that is not exported needs none.
+    exported_names: OnceLock<Vec<Vec<u32>>>,
     by_package: FxHashMap<String, Vec<usize>>,
     commands: FxHashSet<String>,
     /// The commands, and all that they import.
@@ -46,7 +48,7 @@ impl Words {
                 }),
             );
         }
-        Self { files, by_package, commands, in_programs }
+        Self { files, exported_names: OnceLock::new(), by_package, commands, in_programs }
     }
 
     pub fn sources(&self) -> impl Iterator<Item = &Arc<Source>> {
@@ -80,7 +82,12 @@ impl Words {
     pub(super) fn find(&self, name: &str, package: &str) -> Vec<(&Arc<Source>, Vec<usize>)> {
         let files: Vec<&FileWords> = if name.starts_with(|letter: char| letter.is_ascii_uppercase()) {
             let wanted: u32 = file_words::hash(name.as_bytes());
-            self.files.iter().filter(|file| file.may_have_exported(wanted)).collect()
+            let names: &[Vec<u32>] = self
+                .exported_names
+                .get_or_init(|| self.files.par_iter().map(FileWords::exported_names).collect());
+            let holders =
+                self.files.iter().zip(names).filter(|(_, names)| names.binary_search(&wanted).is_ok());
+            holders.map(|(file, _)| file).collect()
         } else {
             // The external tests of a package are in its folder.
             let folder =
