@@ -10,6 +10,7 @@ All times are processor time, with that of the programs that are started.
 import json
 import os
 import queue
+import re
 import resource
 import statistics
 import subprocess
@@ -115,13 +116,13 @@ def whole_drift():
 
 
 def type_go(files):
-    """Each edit changes a function at the end of a file, and the whole project is checked before the next."""
+    """Each edit changes a statement in the first function of a file, and the whole project is checked before the next."""
     drift = statistics.median(whole_drift() for _ in range(5))
     server, costs, memory = Server(["protowarden", "lsp", "--against", "HEAD"]), [], []
     texts = {file: file.read_text() for file in files}
 
     def edit(file):
-        server.change(file, texts[file] + f"\nfunc typed() int {{ return {server.count} }}\n")
+        server.change(file, re.sub(r"(?m)^func .*\{$", rf"\g<0>\n\t_ = {server.count}", texts[file], count=1))
 
     for file, text in texts.items():
         server.open(file, text)
