@@ -80,9 +80,12 @@ fn code_that_did_not_build_before_cannot_be_checked() {
 #[ignore = "needs Go"]
 fn go_settles_the_names_that_the_checker_cannot_and_refuses_a_clash() {
     let project = project();
+    // This need not build, as its only `Name` is known to be another type's.
+    let namesake = "package other\n\nimport \"example.com/app\"\n\nvar _ int = app.Job{}.Name\n";
+    project.write("other/other.go", namesake);
     project.run("rename Job.name title").exits(0);
     assert!(project.read("app.go").contains("[0].Title }"));
-    project.program("go", "vet ./...").exits(0);
+    project.program("go", "vet . ./pb").exits(0);
     project.write("pb/own.go", "package pb\n\nfunc (j *Job) Label() {}\n");
     project.refuses("rename Job.title label", "Go would report:");
 }
