@@ -18,7 +18,7 @@ fn each_statement_has_its_own_error() {
     let wanted = [
         "3: expected a number, found `;`",
         "4: this statement is not finished",
-        "6: expected `;`, found `Odd`",
+        "5: expected `;`, found `Odd`",
         "8: expected `=`, found `0`",
         "6: `Odd` is not defined",
         "6: the number 2 of field `c` is also that of `b`",
@@ -30,7 +30,7 @@ fn each_statement_has_its_own_error() {
 fn a_block_that_is_not_closed_ends_where_the_indentation_does() {
     let body =
         "message A {\n  B b = 1;\n\nmessage B {\n  A a = 1;\n}\nservice S { rpc Get(B) returns (A); }\n";
-    assert_eq!(mistakes(body), ["5: expected `}`, found `message`"]);
+    assert_eq!(mistakes(body), ["2: this `{` has no `}`"]);
 }
 
 #[test]

@@ -161,6 +161,7 @@ impl Parser<'_> {
             if !self.cursor.is_past_statement() {
                 return Err(error);
             }
+            let error: Problem = self.cursor.at_end_of_line(error);
             self.recovery.report(&mut self.cursor, error);
         }
         Ok(start..self.cursor.end())

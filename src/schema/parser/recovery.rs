@@ -50,6 +50,8 @@ impl Recovery {
         // In `Window` above `string id = 1;`, it is not `id` that is wrong.
         if failed_at > cursor.next {
             error = cursor.error(start..cursor.end(), "this statement is not finished");
+        } else if failed_at == cursor.next {
+            error = cursor.at_end_of_line(error);
         }
         self.damage.unread.push(start);
         self.note_losses(cursor, first);
@@ -99,7 +101,7 @@ impl Recovery {
         let has_ended: bool = cursor.kind().is_none() || (self.unclosed > 0 && cursor.is_outside_of(brace));
         if has_ended {
             self.unclosed = self.unclosed.saturating_sub(1);
-            let error: Problem = cursor.expected("`}`");
+            let error: Problem = cursor.error(brace..brace + 1, "this `{` has no `}`");
             self.report(cursor, error);
         }
         has_ended
@@ -114,6 +116,17 @@ impl Cursor<'_> {
             || (self.kind() == Some(Token::Word) && self.starts_line())
     }
 
+    /// Moves an error back from the first token of a line to the last one read, where something is missing.
+    pub fn at_end_of_line(&self, error: Problem) -> Problem {
+        let is_innocent: bool = self.kind().is_some_and(|next| next != Token::Invalid) && self.starts_line();
+        match self.tokens[..self.next].last() {
+            Some((_, last)) if is_innocent && self.source.conflict().is_none() => {
+                error.at(self.source.at(last.clone()))
+            }
+            _ => error,
+        }
+    }
+
     /// Whether the next token is indented as one that follows the block whose `{` is at `brace`.
     fn is_outside_of(&self, brace: usize) -> bool {
         if !self.starts_line() {
@@ -122,7 +135,7 @@ impl Cursor<'_> {
         let (outer, own) = (self.indent_at(brace), self.indent_at(self.start()));
         match self.peek(0) {
             "}" => own < outer,
-            "message" | "enum" | "service" | "extend" => own <= outer,
+            "message" | "enum" | "service" | "extend" | "import" | "package" => own <= outer,
             // Some files indent nothing.
             _ => own <= outer && outer > 0,
         }
