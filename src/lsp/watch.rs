@@ -10,6 +10,7 @@ use crate::toolchain::git;
 use crate::workspace::Workspace;
 
 pub const SHORTEST_PAUSE: Duration = Duration::from_secs(1);
+const LONGEST_PAUSE: Duration = Duration::from_secs(10);
 /// A pause is this many times as long as a look takes, so that a large checkout costs no larger share of a core.
 const PAUSE_PER_LOOK: u32 = 200;
 
@@ -38,7 +39,7 @@ impl Watch {
     pub fn has_seen_change(&mut self) -> bool {
         let start = Instant::now();
         let has_changed: bool = self.stamps.iter().any(|(path, known)| stamp(path) != *known);
-        self.pause = SHORTEST_PAUSE.max(start.elapsed() * PAUSE_PER_LOOK);
+        self.pause = (start.elapsed() * PAUSE_PER_LOOK).clamp(SHORTEST_PAUSE, LONGEST_PAUSE);
         has_changed
     }
 }
