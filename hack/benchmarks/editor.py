@@ -1,8 +1,8 @@
 """Types into a language server in the working folder, and prints what that costs it. Linux only.
 
     editor.py schema FILE SERVER...   ms to the first diagnostics, ms for one edit, peak MiB
-    editor.py go FILE...              ms for one edit in the median and in the slowest file, ms for a whole `drift`,
-                                      MiB after a tenth of the edits and after all of them (EDITS, default 1000)
+    editor.py go FILE...              ms for an edit to a function, in the median and in the slowest file; the same for a
+                                      type; ms for a whole `drift`; MiB after 100 and after 1,000 edits
 
 All times are processor time, with that of the programs that are started.
 """
@@ -70,9 +70,6 @@ class Server:
     def wait_for_word(self, word):
         self.wait_for(lambda message: message.get("method") == "textDocument/publishDiagnostics" and word in str(message))
 
-    def wait_for_version(self):
-        self.wait_for(lambda message: message.get("params", {}).get("version") == self.count)
-
     def milliseconds(self):
         """So far. It first waits until the server is idle, so that what it has put off counts too."""
         clock = ~self.process.pid << 3 | 2  # what clock_getcpuclockid gives
@@ -115,38 +112,52 @@ def whole_drift():
     return 1000 * (after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime)
 
 
+def with_statement(text, number):
+    """In the first function."""
+    return re.sub(r"(?m)^func .*\{$", rf"\g<0>\n\t_ = {number}", text, count=1)
+
+
+def with_type(text, number):
+    return f"{text}\ntype typed [{number}]int\n"
+
+
 def type_go(files):
-    """Each edit changes a statement in the first function of a file, and the whole project is checked before the next."""
+    """The whole project is checked after each edit."""
     drift = statistics.median(whole_drift() for _ in range(5))
-    server, costs, memory = Server(["protowarden", "lsp", "--against", "HEAD"]), [], []
+    server = Server(["protowarden", "lsp", "--against", "HEAD"])
     texts = {file: file.read_text() for file in files}
-
-    def edit(file):
-        server.change(file, re.sub(r"(?m)^func .*\{$", rf"\g<0>\n\t_ = {server.count}", texts[file], count=1))
-
     for file, text in texts.items():
         server.open(file, text)
-        edit(file)
-        server.wait_for_version()
-        before = server.milliseconds()
-        for _ in range(3):
-            edit(file)
-            server.wait_for_version()
-        costs.append((server.milliseconds() - before) / 3)
-        server.change(file, text)
 
-    edits = int(os.environ.get("EDITS", 1000))
-    for number in range(1, edits + 1):
-        file = files[number % len(files)]
-        edit(file)
-        # Asking for quick fixes starts the check without the pause.
-        start = {"line": 0, "character": 0}
-        context = {"diagnostics": [], "triggerKind": 1}
-        server.ask("textDocument/codeAction", textDocument={"uri": file.as_uri()}, range={"start": start, "end": start}, context=context)
-        if number in (edits // 10, edits):
+    def type_into(file, edited, edits):
+        for _ in range(edits):
+            server.change(file, edited(texts[file], server.count))
+            # Asking for quick fixes starts the check without the pause.
+            start, context = {"line": 0, "character": 0}, {"diagnostics": [], "triggerKind": 1}
+            server.ask("textDocument/codeAction", textDocument={"uri": file.as_uri()}, range={"start": start, "end": start}, context=context)
+
+    def cost(file, edited):
+        type_into(file, edited, 1)
+        before = server.milliseconds()
+        type_into(file, edited, 3)
+        after = server.milliseconds()
+        server.change(file, texts[file])
+        return (after - before) / 3
+
+    results = []
+    for edited in (with_statement, with_type):
+        costs = [cost(file, edited) for file in files]
+        results += [statistics.median(costs), max(costs)]
+    results.append(drift)
+    for burst in range(1, 101):
+        file = files[burst % len(files)]
+        type_into(file, with_statement, 9)
+        type_into(file, with_type, 1)
+        server.change(file, texts[file])
+        if burst in (10, 100):
             server.milliseconds()
-            memory.append(server.mib("VmRSS"))
-    print(statistics.median(costs), max(costs), drift, *memory)
+            results.append(server.mib("VmRSS"))
+    print(*results)
     server.end()
 
 
