@@ -1,6 +1,6 @@
 mod discovered;
 mod enums;
-mod foreign;
+pub mod foreign;
 mod gate;
 mod rebuilt;
 mod records;

@@ -11,6 +11,7 @@ use crate::engine::{Diagnostic, Outcome, Run};
 use crate::rules::{Check, Rule};
 use crate::schema::{self, Schema};
 use crate::workspace::config::breaking::Level;
+use crate::workspace::inventory::Inventory;
 use crate::workspace::{Base, Workspace, repository_root};
 
 /// Asked between the steps of an examination, which ends once the answer is no.
@@ -120,10 +121,12 @@ impl EditorState {
         Run::new(self.workspace(), self.toolchain(), &self.disk.policy)
     }
 
-    /// `check` has nothing to say about Go that has neither a schema nor a configured pair.
+    /// Editors start the server for any Go. A project whose schema is elsewhere shows by its generated code or
+    /// its configured pairs that it has drift to find.
     fn has_contract(&self) -> bool {
-        let workspace: &Workspace = self.workspace();
-        !workspace.inventory().protos.is_empty() || workspace.config.drift.iter().flatten().next().is_some()
+        let Inventory { protos, generated, .. } = &**self.workspace().inventory();
+        let has_pairs: bool = self.workspace().config.drift.as_ref().is_some_and(|pairs| !pairs.is_empty());
+        has_pairs || !protos.is_empty() || !generated.is_empty()
     }
 
     /// A folder without git has no change to judge, and that is no failure.

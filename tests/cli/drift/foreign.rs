@@ -23,7 +23,7 @@ func show(m *pb.Job) { println(decode(m).Zone, decode(m).Note) }
 ";
 
 /// Only as much of a `.pb.go` file as shows its schema.
-fn generated_code() -> String {
+pub fn generated_code() -> String {
     let folder = tempfile::tempdir().unwrap();
     let schema =
         "syntax = 'proto3'; package jobs; message Job { string id = 1; string owner = 2; string zone = 3; }

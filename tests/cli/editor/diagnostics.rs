@@ -1,6 +1,7 @@
 use serde_json::{Value, json};
 
 use super::{GO, GO_TEXT, JOB, JOB_TEXT, WINDOW, WINDOW_TEXT, shop};
+use crate::drift::foreign::generated_code;
 use crate::support::Project;
 use crate::support::editor::abilities;
 
@@ -29,10 +30,52 @@ fn a_half_typed_line_hides_no_other_mistake_and_looks_like_no_deletion() {
     let project = shop();
     let mut editor = project.editor();
     editor.open(JOB).replace(JOB, "note = 3;", "note =").replace(JOB, "(Job)", "(Jab)");
-    editor.shows(JOB, &["invalid-schema }", "invalid-schema Jab"]);
+    editor.shows(JOB, &["invalid-schema =", "invalid-schema Jab"]);
     // The whole project is checked for a file that is opened, and Go is marked only by that check.
     editor.open(GO).shows(GO, &[]);
-    editor.shows(JOB, &["invalid-schema }", "invalid-schema Jab"]);
+    editor.shows(JOB, &["invalid-schema =", "invalid-schema Jab"]);
+}
+
+#[test]
+fn a_statement_that_is_typed_key_by_key_is_marked_only_on_its_own_line() {
+    let statements = [
+        ("package shop;", "import \"google/protobuf/any.proto\";"),
+        ("package shop;", "option java_package = \"a.b\";"),
+        ("package shop;", "enum Size { SIZE_UNSPECIFIED = 0; }"),
+        ("  reserved 5;", "  repeated shop.Window windows = 6 [deprecated = true];"),
+        ("  reserved 5;", "  oneof choice { bool is_set = 6; }"),
+        ("  reserved 5;", "  reserved 7 to 9, 61;"),
+        ("  string note = 3;", "  map<string, State> states = 6 [(a.b) = { c: [1, 2] }];"),
+        ("  string note = 3;", "  message Step { bool is_done = 1; }"),
+        ("service Jobs {", "  rpc Get(Job) returns (stream Plan) { option deprecated = true; }"),
+    ];
+    let project = shop();
+    let mut editor = project.editor();
+    editor.open(JOB);
+    let mut elsewhere: Vec<String> = Vec::new();
+    for (above, statement) in statements {
+        let line: usize = JOB_TEXT.lines().position(|line| line == above).unwrap() + 1;
+        for typed in (1..=statement.len()).map(|count| &statement[..count]) {
+            editor.replace_all(JOB, &JOB_TEXT.replacen(above, &format!("{above}\n{typed}"), 1));
+            let shown = editor.diagnostics(JOB).into_iter().filter(|it| it["code"] == "invalid-schema");
+            let misplaced = shown.filter(|it| it["range"]["start"]["line"] != line);
+            elsewhere.extend(misplaced.map(|it| format!("{typed}: {}", it["message"])));
+        }
+    }
+    assert!(elsewhere.is_empty(), "{}", elsewhere.join("\n"));
+}
+
+#[test]
+fn drift_is_found_where_the_schema_is_known_only_by_its_code() {
+    let code: &str = "package app\n\nimport \"example.com/app/pb\"\n\ntype Job struct{ ID, Owner, Zone string }\n\n\
+                      func encode(j Job) *pb.Job { return &pb.Job{Id: j.ID, Owner: j.Owner, Zone: j.Zone} }\n";
+    let project = Project::new(&[
+        ("go.mod", "module example.com/app\n"),
+        (GO, code),
+        ("pb/jobs.pb.go", &generated_code()),
+    ]);
+    project.commit();
+    project.editor().open(GO).replace(GO, ", Zone: j.Zone", "").shows(GO, &["drift-unassigned pb.Job"]);
 }
 
 #[test]

@@ -160,6 +160,15 @@ impl Editor {
         }
     }
 
+    /// Waits for the first diagnostics of what the file now holds.
+    #[track_caller]
+    pub fn diagnostics(&mut self, path: &str) -> Vec<Value> {
+        while !self.diagnostics.contains_key(path) {
+            self.receive(path);
+        }
+        self.diagnostics[path].clone()
+    }
+
     /// Waits for a request or a notification of the server's, and returns its parameters.
     #[track_caller]
     pub fn hears(&mut self, method: &str) -> Value {
