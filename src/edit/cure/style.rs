@@ -38,8 +38,8 @@ impl<'f> Style<'f> {
                 };
                 let is_setter = |span: &Span| {
                     let place = body.code.ir.op_at(span).and_then(|store| body.code.place(store));
-                    let last =
-                        place.and_then(|place| body.typing.message_field(&place.fields().last()?.1.name));
+                    let last = place
+                        .and_then(|place| body.typing.message_field(&place.fields().next_back()?.1.name));
                     last.is_some_and(|member| member.access == Access::Set)
                 };
                 Style::Statements {

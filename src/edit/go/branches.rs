@@ -5,7 +5,7 @@ use super::body::Body;
 use super::{layout, tree};
 use crate::base::fix::TextEdit;
 use crate::base::source::Span;
-use crate::golang::syntax::{Block, Expr, ExprKind, IfArm, Operator, Stmt, StmtKind};
+use crate::golang::syntax::{Block, Expr, ExprKind, IfArm, Node, Operator, Stmt, StmtKind};
 
 /// `None` if the test is in no condition, or other code needs it.
 pub fn settle<'f>(body: &Body<'f>, test: &Ancestry<'f>, outcome: bool) -> Option<Vec<TextEdit>> {
@@ -95,7 +95,7 @@ impl<'f> Branches<'_, 'f> {
         let inner: Span = layout::start_of_comments(file, first.span.start)
             ..layout::end_of_line(file, last.span.end).unwrap_or(last.span.end);
         if declared.any(|local| locals.called(file.text(&local.name)).count() > 1)
-            || file.text(&inner).contains('`')
+            || tree::has_node(block.statements.iter().map(Node::Stmt), |node| tree::is_raw_lines(file, node))
         {
             return None;
         }

@@ -12,7 +12,7 @@ use crate::base::fix::{Patch, TextEdit};
 use crate::base::source::Span;
 use crate::golang::Header;
 use crate::golang::ir::{OpId, OpKind};
-use crate::golang::syntax::{Element, Expr, Node};
+use crate::golang::syntax::{Element, Expr, Jump, Node, StmtKind};
 use crate::golang::typed::Access;
 
 /// Keywords, predeclared names, and packages that an edit may import.
@@ -115,11 +115,10 @@ impl<'b, 'f> Draft<'b, 'f> {
         if !self.can_go_first(&expr.span) {
             self.doubt("it would move in front of a call or an assignment in its statement");
         }
-        let text: String = layout::dedented(&self.body.file.source, &expr.span);
-        if text.contains('\n') && text.contains('`') {
+        if tree::has_node([Node::Expr(expr)], |node| tree::is_raw_lines(self.body.file, node)) {
             self.doubt("moving it would change a raw string");
         }
-        text
+        layout::dedented(&self.body.file.source, &expr.span)
     }
 
     /// Whether the expression at `span` can be evaluated before what precedes it in the anchor.
@@ -217,9 +216,12 @@ impl<'b, 'f> Draft<'b, 'f> {
 
     fn place_preamble(&mut self) {
         let Some(anchor) = self.anchor.clone() else { return self.doubt("it stands outside any function") };
-        if anchor.evaluation == Evaluation::Unprepared
-            || self.body.text(&anchor.function.1.span).contains("goto ")
-        {
+        // Go lets no `goto` jump over a declaration. The search for the word spares most functions the walk.
+        let (_, function) = anchor.function;
+        let is_goto = |node: Node<'_>| matches!(node, Node::Stmt(it) if matches!(it.kind, StmtKind::Jump(Jump::Goto, _)));
+        let has_goto: bool = self.body.text(&function.span).contains("goto")
+            && tree::has_node(function.statements.iter().map(Node::Stmt), is_goto);
+        if anchor.evaluation == Evaluation::Unprepared || has_goto {
             self.doubt("no statement can go in front of it");
         }
         let indent: String = self.open_block(&anchor);

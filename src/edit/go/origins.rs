@@ -28,10 +28,13 @@ pub(super) struct Origin<'p> {
     pub lead: Lead<'p>,
 }
 
+/// A function, the position of one of its results, and the route from that.
+type Returned<'p> = (UnitId, usize, Route<'p>);
+
 #[derive(Default)]
 pub(super) struct Origins<'p> {
-    /// By function, result and route. `None` while it is being worked out.
-    of_results: FxHashMap<(UnitId, usize, Route<'p>), Option<Rc<[Origin<'p>]>>>,
+    /// `None` while it is being worked out.
+    of_results: FxHashMap<Returned<'p>, Option<Rc<[Origin<'p>]>>>,
     depth: usize,
 }
 

@@ -17,6 +17,23 @@ pub fn names_in(node: Node<'_>) -> Vec<&Expr> {
     names
 }
 
+/// Whether `is_sought` accepts one of `roots`, or a node under one.
+pub fn has_node<'f>(roots: impl IntoIterator<Item = Node<'f>>, is_sought: impl Fn(Node<'f>) -> bool) -> bool {
+    let mut is_found = false;
+    for root in roots {
+        root.walk(&mut |node| {
+            is_found |= is_sought(node);
+            !is_found
+        });
+    }
+    is_found
+}
+
+/// Whether `node` is a raw string of several lines, which another indentation would change.
+pub fn is_raw_lines(file: &GoFile, node: Node<'_>) -> bool {
+    matches!(node, Node::Expr(Expr { kind: ExprKind::Literal, span }) if file.text(span).contains('\n'))
+}
+
 /// A call of a function or a method.
 pub struct Call<'f> {
     /// What stands before the dot.

@@ -124,7 +124,7 @@ impl<'p> Code<'p> {
     }
 
     fn destinations_of(self, mut pending: Vec<(OpId, OpId)>) -> Vec<(OpId, OpId)> {
-        let (mut ends, mut seen): (Vec<(OpId, OpId)>, FxHashSet<(OpId, OpId)>) = Default::default();
+        let (mut ends, mut seen) = (Vec::new(), FxHashSet::default());
         while let Some((op, operand)) = pending.pop() {
             let holder: OpId = match self.kind(op) {
                 _ if !seen.insert((op, operand)) => continue,

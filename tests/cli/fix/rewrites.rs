@@ -72,7 +72,7 @@ const NAMED: [&str; 19] = [
 ];
 /// Words that Go programmers give a meaning to.
 const STEMS: [&str; 8] = ["Must", "DeepCopy", "Send", "Get", "New", "Fatal", "err", "x"];
-const PADDING: &str = "\tprintln(1 + 2) // Deprecated: the old Pod is never changed.\n";
+const PADDING: &str = "\tprintln(1 + 2) // Deprecated: goto `Pod`, which is never changed.\n";
 
 /// The declarations after `fix`, with their placeholders and without padding or layout.
 fn fixed(declarations: &[&str], stems: &[&str], padding: usize) -> BTreeSet<String> {
