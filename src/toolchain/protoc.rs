@@ -32,9 +32,15 @@ impl ProtocPin {
         self.version.clone().unwrap_or_default()
     }
 
-    /// The archive's address, without the mirror's password or token.
+    /// The archive's address, without the mirror's user, password and query.
     pub fn url(&self, platform: Platform) -> String {
         self.archive_below(&secrets::public_address(&self.base()), platform)
+    }
+
+    /// For a message, which may end up in a public log.
+    fn shown_url(&self, platform: Platform) -> String {
+        let base: String = self.base();
+        self.archive_below(&if base == RELEASES { base } else { secrets::without_path(&base) }, platform)
     }
 
     fn base(&self) -> String {
@@ -56,7 +62,7 @@ impl ProtocPin {
         self.sha256.get(&platform).copied().or_else(published).ok_or_else(|| {
             Problem::new(format!("no checksum is known for protoc {release} on {platform}")).help(format!(
                 "add this line under `[protoc]` in protowarden.toml:\nsha256.{platform} = \"<the SHA-256 of {}>\"",
-                self.url(platform)
+                self.shown_url(platform)
             ))
         })
     }
@@ -85,7 +91,7 @@ impl Toolchain {
     pub fn install_protoc(&self, pin: &ProtocPin) -> Result<Utf8PathBuf> {
         let platform = Platform::host()?;
         let folder = self.cache.install(&pin.cache_entry(platform)?, |folder| {
-            let url = pin.url(platform);
+            let url = pin.shown_url(platform);
             let unpacked = archive::unpack(&self.verified_archive(pin, platform)?, folder).and_then(|()| {
                 ensure!(program_in(folder).is_file(), "it holds no bin/protoc");
                 Ok(())
@@ -99,7 +105,7 @@ impl Toolchain {
     }
 
     fn verified_archive(&self, pin: &ProtocPin, platform: Platform) -> Result<Vec<u8>> {
-        let (release, url, expected) = (pin.release(), pin.url(platform), pin.checksum(platform)?);
+        let (release, url, expected) = (pin.release(), pin.shown_url(platform), pin.checksum(platform)?);
         let local = format!("set PROTOC to a local protoc {release}");
         if self.offline {
             let message = format!("protoc {release} is not installed, and --offline forbids the download");

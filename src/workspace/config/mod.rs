@@ -17,7 +17,7 @@ use self::generate::{AfterConfig, TargetConfig};
 use self::lint::LintConfig;
 use crate::base::problem::Problem;
 use crate::base::source::Source;
-use crate::base::{names, paths};
+use crate::base::{names, paths, secrets};
 use crate::toolchain::ProtocPin;
 
 pub const FILE_NAME: &str = "protowarden.toml";
@@ -49,9 +49,10 @@ impl Config {
         let explain = |error: toml::de::Error| {
             let (cause, help) =
                 with_suggestion(error.message(), "correct it; docs/configuration.md describes every key");
-            source
+            let shown = Source::new(&source.path, secrets::with_paths_masked(&source.text));
+            shown
                 .conflict()
-                .unwrap_or_else(|| invalid(&cause).at(source.at(error.span().unwrap_or(0..0))).help(help))
+                .unwrap_or_else(|| invalid(&cause).at(shown.at(error.span().unwrap_or(0..0))).help(help))
         };
 
         // Checked first, as a later format's keys would otherwise be reported as mistakes.

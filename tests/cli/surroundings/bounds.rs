@@ -107,7 +107,22 @@ fn a_mistake_in_the_mirror_s_line_is_shown_without_its_password() {
 fn what_another_program_says_is_passed_on_without_secrets() {
     let project = Project::with_plugin(Vec::new());
     project.script("plugin", "echo 'reading https://hush@proxy.test/m/@v/list: 401' >&2; exit 1");
-    project.refuses("generate", "reading https://***@proxy.test/m/@v/list: 401");
+    project.refuses("generate", "reading https://***@proxy.test/***/@v/list: 401");
+}
+
+#[test]
+fn a_token_in_the_path_of_a_mirror_is_in_no_error() {
+    let is_silent = |run: crate::support::Run| assert!(!run.to_string().contains("hush"), "{run}");
+    let line = "mirror = \"http://127.0.0.1:9/hush/protoc\"";
+    let project = Project::new(&[("protowarden.toml", &format!("[protoc]\n{line}\n"))]);
+    let project = project.env("PROTOWARDEN_PROTOC_MIRROR", "");
+    is_silent(project.refuses("protoc install", "cannot download http://127.0.0.1:9/***/v33.0/protoc-33.0-"));
+    project.edit("protowarden.toml", "mirror", "miror");
+    is_silent(project.refuses("protoc install", "miror = "));
+
+    let project = Project::with_plugin(Vec::new()).env("npm_config_registry", "https://npm.test/hush/");
+    project.script("plugin", "echo 'GET https://npm.test/hush/left-pad: 401' >&2; exit 1");
+    is_silent(project.refuses("generate", "GET https://npm.test/***/left-pad: 401"));
 }
 
 #[test]
