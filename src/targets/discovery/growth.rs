@@ -70,19 +70,23 @@ impl<'a> Discovery<'a> {
         if pending.is_empty() {
             return false;
         }
-        let importers = self
-            .sources
-            .values()
-            .flat_map(|known| known.file.schema.imports.iter().map(|import| (known.file, import)));
-        let imported: Vec<(&Utf8Path, &String)> = importers
-            .filter_map(|(file, import)| Some((self.learner.imports.find(&file.path, import)?, import)))
-            .collect();
+        let imports_of = |importers: Vec<&'a Proto>| -> Vec<(&Utf8Path, &String)> {
+            let imports =
+                importers.into_iter().flat_map(|file| file.schema.imports.iter().map(move |it| (file, it)));
+            imports
+                .filter_map(|(file, import)| Some((self.learner.imports.find(&file.path, import)?, import)))
+                .collect()
+        };
+        let needed = imports_of(self.sources.values().map(|known| known.file).collect());
+        // An import fixes the name of a file, also where both are new.
+        let imported = [needed.clone(), imports_of(pending.clone())].concat();
         let mut adopted: Vec<(&Proto, Recipe)> = Vec::new();
         pending.retain(|file| {
             let name = imported.iter().find(|(path, _)| *path == file.path).map(|(_, name)| name.as_str());
+            let is_needed = needed.iter().any(|(path, _)| *path == file.path);
             let is_new = is_first_run || self.history.is_new(&file.path) || self.is_renamed(file);
             let is_wanted = self.is_like_its_neighbours(file, is_new)
-                || ((is_new || (name.is_some() && !self.has_go_package_on_disk(file)))
+                || ((is_new || (is_needed && !self.has_go_package_on_disk(file)))
                     && self.belongs_to_own_module(file));
             let recipe = is_wanted.then(|| self.recipe_for(file, name)).flatten();
             let stays = recipe.is_none();
@@ -92,7 +96,6 @@ impl<'a> Discovery<'a> {
         let has_adopted = !adopted.is_empty();
         let is_imported: HashSet<Utf8PathBuf> = imported.iter().map(|(path, _)| path.to_path_buf()).collect();
         for (file, mut recipe) in adopted {
-            // An import fixes the name.
             if !is_imported.contains(&file.path) {
                 self.avoid_taken_name(file, &mut recipe);
             }

@@ -114,3 +114,19 @@ fn a_grpc_that_is_too_old_for_its_plugin_is_not_called_absent() {
     let project = Project::new(&[("go.mod", go_mod), ("till.proto", schema)]).with_real_tools();
     project.run("generate").says("needs google.golang.org/grpc v1.32.0 or later, and go.mod has v1.31.1");
 }
+
+#[test]
+#[ignore = "needs Go"]
+fn a_new_schema_is_compiled_under_the_name_that_another_new_one_imports() {
+    let project = Project::new(&[
+        ("go.mod", GO_MOD),
+        (
+            "api/shop/job.proto",
+            &proto("api/shop", "import \"shop/window.proto\"; message Job { Window window = 1; }"),
+        ),
+        ("api/shop/window.proto", &proto("api/shop", "message Window {}")),
+    ])
+    .with_real_tools();
+    generates(&project, &["api/shop/job.pb.go", "api/shop/window.pb.go"]);
+    assert!(project.read("api/shop/window.pb.go").contains("// source: shop/window.proto\n"));
+}
