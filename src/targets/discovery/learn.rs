@@ -70,7 +70,7 @@ impl<'a> Learner<'a> {
         if let Some(refuted) = self.corrections.refuted.iter().find(|refuted| refuted.path == output.path) {
             return Err(refuted.reason.clone());
         }
-        if file.is_some_and(|file| file.is_from_go_to_protobuf()) {
+        if output.is_go() && file.is_some_and(|file| file.is_from_go_to_protobuf()) {
             return Err("it comes from Kubernetes' go-to-protobuf".to_owned());
         }
         if output.has_lost_header() {
