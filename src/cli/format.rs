@@ -1,21 +1,26 @@
 //! `format`: lays out the project's `.proto` files, or says which ones are not laid out.
 
-use anyhow::{Result, bail};
+use std::io::{self, Read};
+
+use anyhow::{Context as _, Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::Context;
 use crate::base::change::Change;
 use crate::base::problem::Problem;
-use crate::base::{names, paths};
+use crate::base::{limits, names, paths};
 use crate::edit::format;
 use crate::report::{self, Format, Verdict, terminal};
 use crate::workspace::Workspace;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Files and folders [default: the whole project]
+    /// Files and folders, or `-` for standard input [default: the whole project]
     #[arg(value_name = "PATH")]
     paths: Vec<Utf8PathBuf>,
+    /// Format standard input as if it were this file, and print the result
+    #[arg(long, value_name = "PATH", conflicts_with = "paths")]
+    stdin_filepath: Option<Utf8PathBuf>,
     /// Write nothing; list the files that would change, and exit 1 if there are any
     #[arg(long)]
     check: bool,
@@ -25,8 +30,13 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Verdict> {
-    let protos = select(&context.workspace, &args.paths)?;
-    let plan = format::plan(&context.workspace, &protos)?;
+    let input: Option<(Utf8PathBuf, Vec<u8>)> = standard_input(args)?;
+    let plan = match &input {
+        Some((path, text)) => {
+            format::plan(&context.workspace.replacing(&[(path, Some(text))]), std::slice::from_ref(path))?
+        }
+        None => format::plan(&context.workspace, &select(&context.workspace, &args.paths)?)?,
+    };
     for problem in &plan.problems {
         report::print_error(problem);
     }
@@ -36,6 +46,12 @@ pub fn run(args: &Args, context: &Context) -> Result<Verdict> {
         return Ok(Verdict::CouldNotRun);
     }
 
+    if writes && let Some((_, text)) = &input {
+        // An editor puts the output in the place of its text, so a file that is skipped comes back as it was.
+        let formatted = plan.change.files().first().and_then(|file| file.new.as_ref());
+        terminal::out_exactly(formatted.unwrap_or(text))?;
+        return Ok(Verdict::Clean);
+    }
     if writes {
         plan.change.apply(&context.workspace.root)?;
     }
@@ -53,6 +69,22 @@ pub fn run(args: &Args, context: &Context) -> Result<Verdict> {
     } else {
         Verdict::Clean
     })
+}
+
+/// The file that it stands for, and its content. `None` unless it is asked for.
+fn standard_input(args: &Args) -> Result<Option<(Utf8PathBuf, Vec<u8>)>> {
+    let name: &Utf8Path = match (&args.stdin_filepath, args.paths.as_slice()) {
+        (Some(name), _) => name,
+        (None, [only]) if only == "-" => "stdin.proto".into(),
+        (None, _) => return Ok(None),
+    };
+    let mut text: Vec<u8> = Vec::new();
+    // One byte more, so that the limit on a source refuses it.
+    io::stdin()
+        .take(limits::SOURCE_BYTES + 1)
+        .read_to_end(&mut text)
+        .context("cannot read standard input")?;
+    Ok(Some((paths::join(&paths::working_folder()?, name), text)))
 }
 
 fn listed(change: &Change) -> String {

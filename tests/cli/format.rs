@@ -49,8 +49,30 @@ fn the_comment_of_a_removed_mark_stays() {
     assert_eq!(formatted("message A {}; // Done.\n"), "message A {} // Done.\n");
     assert_eq!(
         formatted("option (a) = {\nb: -1, // One.\n// Two.\nc: 2 /* Three. */;\n};"),
-        "option (a) = {\n  b: -1 /* One. */\n  // Two.\n  c: 2\n  /* Three. */\n};\n"
+        "option (a) = {\n  b: -1 // One.\n  // Two.\n  c: 2\n  /* Three. */\n};\n"
     );
+}
+
+#[test]
+fn a_comment_apart_keeps_its_place_while_imports_are_sorted() {
+    assert_eq!(
+        formatted("// Licence.\n\n// Of b.\nimport 'b.proto';\nimport 'a.proto';\n// Of A.\nmessage A {}\n"),
+        "// Licence.\n\nimport 'a.proto';\n// Of b.\nimport 'b.proto';\n// Of A.\nmessage A {}\n"
+    );
+}
+
+#[test]
+fn standard_input_is_formatted_to_standard_output() {
+    let project = Project::new(&[("a.proto", LOOSE), ("protowarden.toml", "exclude = ['old/**']")]);
+    project.write("../broken", "message {");
+    let piped = |arguments: &str| project.run_limited(&[], &format!("format {arguments}"));
+    assert_eq!(piped("- <a.proto").exits(0).stdout, TIDY);
+    assert_eq!(piped("--stdin-filepath new/b.proto <a.proto").exits(0).stdout, TIDY);
+    assert_eq!(piped("--stdin-filepath old/b.proto <a.proto").exits(0).stdout, LOOSE);
+    assert_eq!(piped("--check --stdin-filepath b.proto <a.proto").exits(1).stdout, "b.proto\n");
+    piped("--diff --stdin-filepath b.proto <a.proto").exits(0).says("+  int32 a = 1;");
+    assert_eq!(piped("--stdin-filepath a.proto <../broken").exits(2).says("a.proto:1:9").stdout, "");
+    assert_eq!(project.read("a.proto"), LOOSE);
 }
 
 #[test]

@@ -8,7 +8,7 @@ const END: &str = "*/";
 pub fn within_line(comment: &str) -> Option<String> {
     match comment.strip_prefix("//") {
         Some(text) if text.contains("/*") || text.contains(END) => None,
-        Some(text) => Some(format!("/* {} */", text.trim())),
+        Some(text) => Some(format!("/*{} */", text.trim_end())),
         None => Some(comment.split('\n').map(str::trim).collect::<Vec<&str>>().join(" ")),
     }
 }

@@ -1,21 +1,18 @@
 //! The order of a file: its syntax, package, imports and options, and then the rest as it was written.
 
-use super::page::{Page, Placement};
-use super::statements;
-use super::tokens::{Token, Tokens};
-use super::tree::{End, Statement};
-use crate::base::escapes::unescape;
+use super::tokens::{Comment, Gap, Tokens};
+use super::tree::Statement;
 use crate::schema::Token as Kind;
 
 /// Sorts in the order in which statements are written.
 #[derive(Eq, Ord, PartialEq, PartialOrd)]
-enum Rank {
+enum Rank<'a> {
     Syntax,
     Package,
     /// protoc wants each `import option` after the other imports.
     Import {
         is_for_options: bool,
-        path: Vec<u8>,
+        quoted_path: &'a str,
     },
     Option {
         is_custom: bool,
@@ -24,14 +21,17 @@ enum Rank {
     Definition,
 }
 
-impl Rank {
-    fn of(statement: &Statement, tokens: &Tokens<'_>) -> Self {
+impl<'a> Rank<'a> {
+    fn of(statement: &Statement, tokens: &Tokens<'a>) -> Self {
         let [keyword, rest @ ..] = tokens.run(&statement.head) else { return Self::Definition };
         let second = rest.first().map_or("", |token| token.text);
         match keyword.text {
             "syntax" | "edition" => Self::Syntax,
             "package" => Self::Package,
-            "import" => Self::Import { is_for_options: second == "option", path: joined_strings(rest) },
+            "import" => {
+                let quoted_path = rest.iter().find(|token| token.kind == Kind::Text).map_or("", |it| it.text);
+                Self::Import { is_for_options: second == "option", quoted_path }
+            }
             "option" => {
                 let name = rest.iter().map(|token| token.text).take_while(|text| *text != "=").collect();
                 Self::Option { is_custom: second == "(", name }
@@ -39,40 +39,46 @@ impl Rank {
             _ => Self::Definition,
         }
     }
-}
 
-fn joined_strings(tokens: &[Token<'_>]) -> Vec<u8> {
-    let strings = tokens.iter().filter(|token| token.kind == Kind::Text);
-    strings.flat_map(|quoted| unescape(&quoted.text[1..quoted.text.len() - 1])).collect()
-}
-
-pub fn write_file(page: &mut Page<'_>, statements: &[Statement]) {
-    let mut ranked: Vec<(Rank, &Statement)> =
-        statements.iter().map(|statement| (Rank::of(statement, page.tokens), statement)).collect();
-    let after_syntax = match ranked.first() {
-        Some((Rank::Syntax, Statement { end: End::Semicolon(semicolon), .. })) => semicolon + 1,
-        _ => 0,
-    };
-    // Stable, so that the values of a repeated option keep their order.
-    ranked.sort_by(|(one, _), (other, _)| one.cmp(other));
-
-    let mut previous: Option<&Rank> = None;
-    for (rank, statement) in &ranked {
-        let first_token = &page.tokens[statement.head.start];
-        let (place, stands_apart) = match (previous, rank) {
-            (_, Rank::Syntax | Rank::Package) => (Placement::Paragraph, false),
-            (Some(Rank::Import { .. }), Rank::Import { .. }) => (Placement::Packed, false),
-            (Some(Rank::Option { .. }), Rank::Option { .. }) => (Placement::Packed, false),
-            (_, Rank::Import { .. } | Rank::Option { .. }) => (Placement::Paragraph, true),
-            (_, Rank::Definition) => (
-                Placement::Paragraph,
-                statement.head.start == after_syntax || !first_token.leading.is_empty(),
-            ),
-        };
-        if stands_apart && !first_token.follows_blank_line() {
-            page.blank_line();
+    /// The gap between the two statements, unless the one that was written stays.
+    fn gap_after(&self, previous: &Self) -> Option<Gap> {
+        match (previous, self) {
+            (Self::Import { .. }, Self::Import { .. }) | (Self::Option { .. }, Self::Option { .. }) => {
+                Some(Gap::LineBreak)
+            }
+            (_, Self::Import { .. } | Self::Option { .. }) | (Self::Syntax, Self::Definition) => {
+                Some(Gap::BlankLine)
+            }
+            _ => None,
         }
-        statements::write(page, statement, place);
+    }
+}
+
+/// Sorts the statements of a file, and sets the gap above each. A statement takes along the comments that touch it.
+/// Those that a blank line sets apart, such as a licence, come before all statements that they were above.
+pub fn sorted(statements: Vec<Statement>, tokens: &mut Tokens<'_>) -> Vec<Statement> {
+    let mut ranked: Vec<(Rank<'_>, Gap, Statement)> = Vec::new();
+    let mut apart: Vec<(usize, Comment<'_>)> = Vec::new();
+    for statement in statements {
+        let first: usize = statement.head.start;
+        let written_gap: Gap = *tokens[first].first_gap();
+        apart.extend(tokens[first].take_comments_apart().into_iter().map(|comment| (first, comment)));
+        ranked.push((Rank::of(&statement, tokens), written_gap, statement));
+    }
+    // Stable, so that the values of a repeated option keep their order.
+    ranked.sort_by(|(one, ..), (other, ..)| one.cmp(other));
+
+    let (mut apart, mut previous) = (apart.into_iter().peekable(), None);
+    for (rank, written_gap, statement) in &ranked {
+        let token = &mut tokens[statement.head.start];
+        let due = std::iter::from_fn(|| apart.next_if(|(below, _)| *below <= statement.head.start));
+        let due: Vec<Comment<'_>> = due.map(|(_, comment)| comment).collect();
+        if !due.is_empty() {
+            *token.first_gap() = Gap::BlankLine;
+            token.leading.splice(0..0, due);
+        }
+        *token.first_gap() = previous.and_then(|previous| rank.gap_after(previous)).unwrap_or(*written_gap);
         previous = Some(rank);
     }
+    ranked.into_iter().map(|(.., statement)| statement).collect()
 }

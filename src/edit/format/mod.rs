@@ -1,7 +1,7 @@
 //! Lays out `.proto` files as `buf format` does. `docs/format.md` lists the few places where it does not.
 //!
-//! `tokens` gives each comment to a token, `tree` groups the tokens, `statements` and `values` choose
-//! each token's place, and `page` writes it there.
+//! `tokens` gives each comment to a token, `tree` groups the tokens, `header` sorts them, `statements` and `values`
+//! choose each token's place, and `page` writes it there.
 
 mod comment;
 mod header;
@@ -109,7 +109,10 @@ fn settled_layout(source: &Arc<Source>) -> Result<String, Problem> {
 fn layout(source: &Arc<Source>) -> Result<String, Problem> {
     let mut tokens = Tokens::of(&source.text);
     let statements = tree::parse(source, &mut tokens)?;
+    let statements = header::sorted(statements, &mut tokens);
     let mut page = Page::new(&tokens, source.text.len());
-    header::write_file(&mut page, &statements);
+    for statement in &statements {
+        statements::write(&mut page, statement);
+    }
     Ok(page.finish())
 }

@@ -14,8 +14,8 @@ pub enum Placement {
     Paragraph,
     /// On a new line directly below its comments, which keep a blank line in front of them.
     NewLine,
-    /// As `NewLine`, but with no blank line in front of the comments either.
-    Packed,
+    /// As `Paragraph`, but a block comment that was in front of it on its line stays there.
+    Element,
 }
 
 /// What follows a token, which decides the form of the comment behind it.
@@ -36,9 +36,8 @@ pub struct Page<'a> {
     wants_space: bool,
     /// The line ends in a `//` comment, though the statement goes on.
     wants_break: bool,
-    /// A comment behind an opening bracket gets no space. buf has it so for a token within a line, and
-    /// from the start of an option's value up to the first such token.
-    pub hugs_comments: bool,
+    /// There a `(` opens a type, and elsewhere an option's name, which a comment may touch.
+    pub is_in_signature: bool,
 }
 
 impl<'a> Page<'a> {
@@ -51,12 +50,12 @@ impl<'a> Page<'a> {
             is_block_start: false,
             wants_space: false,
             wants_break: false,
-            hugs_comments: false,
+            is_in_signature: false,
         }
     }
 
     pub fn finish(mut self) -> String {
-        self.comments_above(&self.tokens[self.tokens.end_of_file()].leading, true);
+        self.comments_above(&self.tokens[self.tokens.end_of_file()].leading);
         self.text
     }
 
@@ -71,41 +70,47 @@ impl<'a> Page<'a> {
     /// Writes `text` with the comments of the token `id`.
     pub fn token_as(&mut self, text: &str, id: TokenId, place: Placement, then: Then) {
         let token = &self.tokens[id];
-        let is_within_line = place == Placement::SameLine && then == Then::MoreCode;
         let (opens, closes) = (matches!(text, "{" | "[" | "(" | "<"), matches!(text, "}" | "]" | ")" | ">"));
-        self.hugs_comments |= is_within_line;
 
-        if place == Placement::SameLine {
-            for comment in &token.leading {
-                self.comment_within_line(comment);
+        let (above, beside): (&[Comment<'_>], &[Comment<'_>]) = match (place, token.leading.as_slice()) {
+            (Placement::SameLine, all) => (&[], all),
+            (Placement::Element, all @ [first, ..])
+                if first.gap >= Gap::LineBreak && token.gap < Gap::LineBreak =>
+            {
+                all.split_at(all.len() - 1)
             }
-            self.wants_space |= !token.leading.is_empty() && token.gap != Gap::None;
-        } else {
-            self.comments_above(&token.leading, place != Placement::Packed);
-            let is_first_in_block = self.is_block_start && token.leading.is_empty();
-            if place == Placement::Paragraph && token.gap == Gap::BlankLine && !is_first_in_block {
+            (_, all) => (all, &[]),
+        };
+        if place != Placement::SameLine {
+            self.comments_above(above);
+            let gap: Gap = beside.first().map_or(token.gap, |comment| comment.gap);
+            let is_first_in_block = self.is_block_start && above.is_empty();
+            if place != Placement::NewLine && gap == Gap::BlankLine && !is_first_in_block {
                 self.blank_line();
             }
             self.indent(self.level.saturating_sub(usize::from(closes)));
         }
+        let is_spaced: bool = self.wants_space || place == Placement::Element || text == ":";
+        for comment in beside {
+            self.wants_space |= is_spaced || closes || matches!(text, ";" | ",") || comment.gap != Gap::None;
+            self.comment_within_line(comment);
+        }
+        self.wants_space |= !beside.is_empty() && (is_spaced || token.gap != Gap::None);
 
         self.write(text);
         self.balance += isize::from(opens) - isize::from(closes);
         self.is_block_start = opens;
 
-        match (then, &token.trailing) {
-            (Then::MoreCode, Some(comment)) => self.comment_within_line(comment),
-            (Then::LineEnd, Some(comment)) => {
-                if comment.gap != Gap::None || (place == Placement::SameLine && !opens && !closes) {
-                    self.space_before_comment();
-                }
-                self.comment(comment.text);
-                self.end_line();
+        if let Some(comment) = &token.trailing {
+            self.space();
+            match then {
+                Then::MoreCode => self.comment_within_line(comment),
+                Then::LineEnd => self.comment(comment.text),
             }
-            (Then::LineEnd, None) => self.end_line(),
-            (Then::MoreCode, None) => {}
         }
-        self.hugs_comments &= !is_within_line;
+        if then == Then::LineEnd {
+            self.end_line();
+        }
     }
 
     /// Asks for a space, which is left out where the line ends or punctuation follows.
@@ -132,12 +137,12 @@ impl<'a> Page<'a> {
         self.settle_level();
     }
 
-    pub fn is_at_line_start(&self) -> bool {
+    fn is_at_line_start(&self) -> bool {
         self.text.ends_with('\n')
     }
 
     /// A file starts with none.
-    pub fn blank_line(&mut self) {
+    fn blank_line(&mut self) {
         if !self.text.is_empty() {
             self.end_line();
         }
@@ -155,7 +160,7 @@ impl<'a> Page<'a> {
     }
 
     /// Indents the line, if it has not begun.
-    pub fn begin_line(&mut self) {
+    fn begin_line(&mut self) {
         self.indent(self.level);
     }
 
@@ -170,8 +175,8 @@ impl<'a> Page<'a> {
         (self.wants_space, self.wants_break) = (false, false);
     }
 
-    fn comments_above(&mut self, comments: &[Comment<'_>], keeps_first_gap: bool) {
-        let mut keeps_gap = keeps_first_gap && !self.is_block_start;
+    fn comments_above(&mut self, comments: &[Comment<'_>]) {
+        let mut keeps_gap = !self.is_block_start;
         for comment in comments {
             if keeps_gap && comment.gap == Gap::BlankLine {
                 self.blank_line();
@@ -196,18 +201,12 @@ impl<'a> Page<'a> {
     }
 
     fn comment_within_line(&mut self, comment: &Comment<'_>) {
-        if comment.gap != Gap::None || self.text.ends_with([';', '}']) || self.text.ends_with("*/") {
-            self.space_before_comment();
-        }
+        self.wants_space &= self.is_in_signature || !self.text.ends_with('(');
         if let Some(text) = comment::within_line(comment.text) {
             self.write(&text);
         } else {
             self.write(comment.text.trim_end());
             self.wants_break = true;
         }
-    }
-
-    fn space_before_comment(&mut self) {
-        self.wants_space |= !(self.hugs_comments && self.text.ends_with(['{', '[', '(', '<']));
     }
 }

@@ -6,10 +6,10 @@ use super::tree::{Bracketed, End, Listed, Setting, Statement, Value};
 use super::values;
 use crate::schema::Token as Kind;
 
-pub fn write(page: &mut Page<'_>, statement: &Statement, place: Placement) {
-    write_head(page, &statement.head, place);
+pub fn write(page: &mut Page<'_>, statement: &Statement) {
+    write_head(page, &statement.head, Placement::Paragraph);
     if let Some(value) = &statement.value {
-        values::write_before_punctuation(page, value);
+        values::write_assigned(page, value, Then::MoreCode);
     }
     if let Some(options) = &statement.options {
         page.space();
@@ -31,7 +31,7 @@ fn write_body(page: &mut Page<'_>, body: &Bracketed<Statement>) {
     }
     page.token(body.open, Placement::SameLine, Then::LineEnd);
     for statement in &body.items {
-        write(page, statement, Placement::Paragraph);
+        write(page, statement);
     }
     page.token(body.close, Placement::NewLine, Then::LineEnd);
 }
@@ -46,9 +46,9 @@ fn write_options(page: &mut Page<'_>, options: &Bracketed<Listed<Setting>>) {
             // The open bracket indents them.
             Value::Strings(strings) => {
                 page.end_line();
-                values::write_string_lines(page, strings, Then::MoreCode);
+                values::write_string_lines(page, strings, Placement::NewLine, Then::MoreCode);
             }
-            value => values::write_before_punctuation(page, value),
+            value => values::write_assigned(page, value, Then::MoreCode),
         }
         return page.inline(options.close);
     }
@@ -57,10 +57,10 @@ fn write_options(page: &mut Page<'_>, options: &Bracketed<Listed<Setting>>) {
     for Listed { item: setting, comma } in &options.items {
         write_head(page, &setting.head, Placement::Paragraph);
         if let Some(comma) = comma {
-            values::write_before_punctuation(page, &setting.value);
+            values::write_assigned(page, &setting.value, Then::MoreCode);
             page.token(*comma, Placement::SameLine, Then::LineEnd);
         } else {
-            values::write_to_line_end(page, &setting.value);
+            values::write_assigned(page, &setting.value, Then::LineEnd);
         }
     }
     page.token(options.close, Placement::NewLine, Then::MoreCode);
@@ -69,6 +69,7 @@ fn write_options(page: &mut Page<'_>, options: &Bracketed<Listed<Setting>>) {
 /// Writes the words and marks that start a statement or an option. `place` is that of the first.
 fn write_head(page: &mut Page<'_>, head: &Run, place: Placement) {
     let tokens = page.tokens.run(head);
+    page.is_in_signature = page.tokens[head.start].text == "rpc";
     page.token(head.start, place, Then::MoreCode);
     let mut written = 1;
     while let Some((before, rest @ [next, ..])) = tokens.split_at_checked(written) {

@@ -1,6 +1,6 @@
 //! The tokens of a file, each with the comments that belong to it.
 
-use std::ops::{Index, Range};
+use std::ops::{Index, IndexMut, Range};
 
 use crate::schema::{self, Token as Kind};
 
@@ -45,10 +45,33 @@ pub struct Token<'a> {
     pub trailing: Option<Comment<'a>>,
 }
 
-impl Token<'_> {
-    /// Whether there is a blank line anywhere between this token and the one before.
-    pub fn follows_blank_line(&self) -> bool {
-        self.gap == Gap::BlankLine || self.leading.iter().any(|comment| comment.gap == Gap::BlankLine)
+impl<'a> Token<'a> {
+    /// The one in front of its comments, if it has any.
+    pub fn first_gap(&mut self) -> &mut Gap {
+        self.leading.first_mut().map_or(&mut self.gap, |comment| &mut comment.gap)
+    }
+
+    /// How many of its comments a blank line sets apart from it.
+    fn comments_apart(&self) -> usize {
+        let gaps = self.leading.iter().map(|comment| comment.gap).chain([self.gap]).enumerate();
+        gaps.filter(|(_, gap)| *gap == Gap::BlankLine).last().map_or(0, |(count, _)| count)
+    }
+
+    /// Wherever they go, they stay a paragraph of their own.
+    pub fn take_comments_apart(&mut self) -> Vec<Comment<'a>> {
+        let mut apart: Vec<Comment<'a>> = self.leading.drain(..self.comments_apart()).collect();
+        if let Some(first) = apart.first_mut() {
+            first.gap = Gap::BlankLine;
+        }
+        apart
+    }
+
+    /// At the end of a body, buf keeps a blank line only above the comments that touch the `}`.
+    pub fn pack_comments_apart(&mut self) {
+        let count: usize = self.comments_apart();
+        for comment in &mut self.leading[..count] {
+            comment.gap = comment.gap.min(Gap::LineBreak);
+        }
     }
 }
 
@@ -93,6 +116,13 @@ impl<'a> Tokens<'a> {
         self[one].trailing.is_some() || !self[next].leading.is_empty()
     }
 
+    /// Puts the comment behind an opening bracket on a line of its own.
+    pub fn move_comment_inside(&mut self, open: TokenId) {
+        if let Some(comment) = self.0[open].trailing.take() {
+            self.0[open + 1].leading.insert(0, Comment { gap: Gap::LineBreak, ..comment });
+        }
+    }
+
     /// Hands the comments of a token that will not be written to its neighbours. `before` is the last
     /// token that will be.
     pub fn leave_out(&mut self, id: TokenId, before: Option<TokenId>) {
@@ -117,6 +147,12 @@ impl<'a> Index<TokenId> for Tokens<'a> {
 
     fn index(&self, id: TokenId) -> &Token<'a> {
         &self.0[id]
+    }
+}
+
+impl IndexMut<TokenId> for Tokens<'_> {
+    fn index_mut(&mut self, id: TokenId) -> &mut Self::Output {
+        &mut self.0[id]
     }
 }
 

@@ -70,17 +70,6 @@ impl Value {
     pub fn is_scalar(&self) -> bool {
         !matches!(self, Self::Message(_) | Self::List(_))
     }
-
-    pub fn tokens(&self) -> Run {
-        match self {
-            Self::Single(token) => *token..token + 1,
-            Self::Negative { minus, number } => *minus..number + 1,
-            Self::Strings(strings) => strings.clone(),
-            Self::Message(Bracketed { open, close, .. }) | Self::List(Bracketed { open, close, .. }) => {
-                *open..close + 1
-            }
-        }
-    }
 }
 
 /// Empty statements, and the separators in message values, are left out of the tree.
@@ -117,10 +106,21 @@ impl<'a> Parser<'_, 'a> {
         let head = self.run_until(&[";", "[", "{"]);
         let options = if self.peek() == "[" { Some(self.list(Self::setting)?) } else { None };
         let end = match self.eat("{") {
-            Some(open) => End::Body(Bracketed { open, items: self.statements("}")?, close: self.take() }),
+            Some(open) => End::Body(self.body(open)?),
             None => End::Semicolon(self.expect(";")?),
         };
         Ok(Statement { head, value: None, options, end })
+    }
+
+    fn body(&mut self, open: TokenId) -> Parsed<Bracketed<Statement>> {
+        let (items, close) = (self.statements("}")?, self.take());
+        if items.is_empty()
+            && let Some(comment) = self.tokens[open].trailing.take()
+        {
+            self.tokens[close].leading.insert(0, comment);
+        }
+        self.tokens[close].pack_comments_apart();
+        Ok(Bracketed { open, items, close })
     }
 
     fn setting(&mut self) -> Parsed<Setting> {
@@ -148,6 +148,7 @@ impl<'a> Parser<'_, 'a> {
 
     fn message(&mut self, closer: &str) -> Parsed<Bracketed<Entry>> {
         let open = self.take();
+        self.tokens.move_comment_inside(open);
         let mut items = Vec::new();
         while self.peek() != closer {
             items.push(self.entry()?);
