@@ -7,7 +7,7 @@ use super::options::{Entries, Options, Setting, Value};
 use crate::base::source::Span;
 
 /// An absent import can make these look like the name of a nearer package.
-const OUTERMOST_PACKAGES: [&str; 3] = ["google.", "buf.", "validate."];
+const OUTERMOST_PACKAGES: [&str; 4] = ["google.", "buf.", "pb.enumvalue.", "validate."];
 
 impl ProtoFile {
     /// All of `options` as one message, with the keys of each level in order.

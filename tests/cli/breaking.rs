@@ -30,6 +30,9 @@ const CHANGES: &str = r#"
     message M { reserved 1 to 5; } | message M { reserved 1 to 4; } | reserved-message-no-delete |
     enum E { Z = 0; Y = 1; } | enum E { Z = 0; } | enum-value-no-delete-unless-number-reserved | enum-value-no-delete-unless-name-reserved
     enum E { Z = 0; } | enum E { Y = 0; } | | enum-value-same-name
+    26 enum E { Z = 0 [(pb.enumvalue.json).string = "z"]; } | 26 enum E { Z = 0 [(pb.enumvalue.json) = {string: "y"}]; } | | enum-value-same-json-name
+    26 enum E { Z = 0 [(pb.enumvalue.json).string = "z"]; } | 26 enum E { Z = 0; } | | enum-value-same-json-name
+    26 enum E { Z = 0; } | 26 enum E { Y = 0 [(pb.enumvalue.json).string = "Z"]; } | | enum-value-same-name
     enum E { Z = 0; reserved "Y"; } | enum E { Z = 0; } | reserved-enum-no-delete |
     message M {} enum E { Z = 0; } | 2 message M {} enum E { Z = 0; } | | enum-same-json-format message-same-json-format
     2 message M { optional int32 a = 1 [default = 16]; } | 2 message M { optional int32 a = 1 [default = 0x10]; } | |
@@ -44,6 +47,12 @@ fn rows<const N: usize>(table: &str) -> impl Iterator<Item = [&str; N]> {
 }
 
 fn proto(text: &str) -> String {
+    if let Some(body) = text.strip_prefix("26 ") {
+        let import = "import option \"google/protobuf/json_enumvalue_options.proto\";";
+        // buf fails on such an import if it is unused.
+        let import = if body.contains("(pb.") { import } else { "" };
+        return format!("edition = \"2026\";\npackage p;\n{import}\n{body}\n");
+    }
     let (syntax, body) = text.strip_prefix("2 ").map_or(("proto3", text), |body| ("proto2", body));
     format!("syntax = \"{syntax}\";\npackage p;\n{body}\n")
 }

@@ -6,8 +6,25 @@ use crate::base::names;
 use crate::rules::Category::{Csr, File, Package, WireJson};
 use crate::rules::{Categories, Rule};
 use crate::schema::history::{History, Role};
+use crate::schema::{EnumValue, ProtoFile};
+
+/// Edition 2026 has it.
+const JSON_OF_VALUE: &str = "[pb.enumvalue.json]";
 
 pub static RULES: &[Rule] = &[
+    rule(
+        "enum-value-same-json-name",
+        Categories::of(&[File, Package, WireJson, Csr]),
+        of_values_in_json,
+        "The JSON name that an option gives an enum value changed.",
+        r#"Old clients and servers write and expect the old name. Restore the option.
+
+```diff
+-PAUSED = 2 [(pb.enumvalue.json).string = "paused"];
++PAUSED = 2 [(pb.enumvalue.json).string = "suspended"];
+```
+"#,
+    ),
     rule(
         "enum-value-same-name",
         Categories::of(&[File, Package, WireJson, Csr]),
@@ -67,6 +84,35 @@ fn of_values(history: &History<'_>) -> Vec<Finding> {
                     .label("old clients use the old name in JSON")
                     .help("restore the name; a new one can be added as an alias")
             }));
+        }
+    }
+    findings
+}
+
+fn of_values_in_json(history: &History<'_>) -> Vec<Finding> {
+    let given_name = |file: &ProtoFile, value: &EnumValue| {
+        Some(file.meaning(&value.options).at(&[JSON_OF_VALUE, "string"]).last()?.plain()?.to_owned())
+    };
+    let mut findings = Vec::new();
+    for (old, new) in &history.enums {
+        for (number, aliases) in &old.values {
+            // Of several aliases, JSON has the first.
+            let Some((was, is)) = aliases.first().zip(new.values.get(number).and_then(|it| it.first()))
+            else {
+                continue;
+            };
+            let given = (given_name(old.file, was), given_name(new.file, is));
+            let (before, after) =
+                (given.0.as_ref().unwrap_or(&was.name), given.1.as_ref().unwrap_or(&is.name));
+            if given == (None, None) || before == after {
+                continue;
+            }
+            let message = format!("value `{}` changed its JSON name from {before:?} to {after:?}", is.name);
+            findings.push(
+                Finding::new(&new.declared.name.join(&is.name), new.file.at(&is.name_span), message)
+                    .label("old clients use the old name in JSON")
+                    .help(format!("set `(pb.enumvalue.json).string = {before:?}`")),
+            );
         }
     }
     findings

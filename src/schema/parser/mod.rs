@@ -147,10 +147,11 @@ impl Parser<'_> {
             ("syntax", "proto3") => Ok(Syntax::Proto3),
             ("edition", "2023") => Ok(Syntax::Editions(2023)),
             ("edition", "2024") => Ok(Syntax::Editions(2024)),
+            ("edition", "2026") => Ok(Syntax::Editions(2026)),
             // An edition sets the defaults that every rule goes by.
-            ("edition", _) => {
-                Err(self.cursor.error(span, "this protowarden knows the editions \"2023\" and \"2024\""))
-            }
+            ("edition", _) => Err(self
+                .cursor
+                .error(span, "this protowarden knows the editions \"2023\", \"2024\" and \"2026\"")),
             _ => Err(self.cursor.error(span, "the syntax is \"proto2\" or \"proto3\"")),
         }
     }

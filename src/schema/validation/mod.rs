@@ -7,6 +7,7 @@ mod rules;
 mod scale;
 mod texts;
 mod tightening;
+mod times;
 
 pub use self::cel::fault_of_cel;
 pub use self::constraint::{Constraint, Test};

@@ -126,10 +126,10 @@ impl Managed {
         let flag =
             |option: &str, usual: &str, assumed: &str| word(option, usual, assumed).map(|it| it == "true");
         let mode = word("optimize_for", "SPEED", "SPEED").and_then(|it| OptimizeMode::from_str_name(&it));
-        // Edition 2024 has a feature in its place.
-        let java_multiple_files = match file.syntax {
-            Syntax::Editions(2024..) => None,
-            _ => flag("java_multiple_files", "true", "false"),
+        // An edition may have a feature in the place of an option, and then refuses the option.
+        let flag_until = |removed_in: u16, option: &str, assumed: &str| match file.syntax {
+            Syntax::Editions(year) if year >= removed_in => None,
+            _ => flag(option, "true", assumed),
         };
         let options = FileOptions {
             java_package: text("java_package"),
@@ -141,8 +141,8 @@ impl Managed {
             php_namespace: text("php_namespace"),
             php_metadata_namespace: text("php_metadata_namespace"),
             ruby_package: text("ruby_package"),
-            cc_enable_arenas: flag("cc_enable_arenas", "true", "true"),
-            java_multiple_files,
+            cc_enable_arenas: flag_until(2026, "cc_enable_arenas", "true"),
+            java_multiple_files: flag_until(2024, "java_multiple_files", "false"),
             java_string_check_utf8: flag("java_string_check_utf8", "false", "false"),
             optimize_for: mode.map(i32::from),
             ..FileOptions::default()

@@ -307,7 +307,7 @@ fn defined_only_tightens_when_an_enum_of_another_file_loses_a_value() {
 #[test]
 fn an_unknown_edition_is_refused() {
     let project = Project::new(&[("a.proto", "edition = '2027';\nmessage M {}\n")]);
-    project.refuses("lint", "knows the editions \"2023\" and \"2024\"");
+    project.refuses("lint", "knows the editions \"2023\", \"2024\" and \"2026\"");
 }
 
 #[test]

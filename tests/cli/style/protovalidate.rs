@@ -34,6 +34,14 @@ const FIELDS: &str = r#"
     google.protobuf.Duration | .duration.lt = {seconds: 1, nanos: -1} | out of range
     google.protobuf.Timestamp | .timestamp = {lt_now: true, gt_now: true} | nothing meets
     string | .cel_expression = "this.size() >" | CEL that does not parse
+    string | .cel_expression = "duration(this) < duration('-1h.5ms') + duration('0') && this.matches('^a')" |
+    string | .cel_expression = "timestamp(this) > timestamp('2024-02-29T23:59:59.25-07:00')" |
+    repeated string | .cel_expression = "this.all(it, duration(it) < duration('1d'))" | "1d", which is no duration
+    string | .cel_expression = "[{1: timestamp('2023-02-29T00:00:00Z')}].size() > 0" | which is no timestamp
+    string | .cel_expression = "timestamp(this) > timestamp('2023-02-01')" | which is no timestamp
+    string | .cel_expression = "this.matches('(a')" | a pattern that does not parse
+    double | .double.gt = nan | has `nan` in `gt`
+    float | .float = {not_in: [1, nan]} | has `nan` in `not_in`
     string | .cel = {id: "a b", expression: "true"} | malformed
 "#;
 
@@ -73,6 +81,20 @@ fn a_finding_points_at_the_key_and_can_be_ignored_as_in_buf() {
   string ignored = 2 [(buf.validate.field).bool.const = true];",
     );
     assert_snapshot!(project.run("lint --style").exits(1));
+}
+
+#[test]
+fn a_oneof_rule_lists_fields_of_its_message_once() {
+    let lint = |lists: &[&str]| {
+        let rules =
+            lists.iter().map(|list| format!("option (buf.validate.message).oneof = {{fields: [{list}]}};"));
+        with_body(&format!("{} string a = 1; string b = 2;", rules.collect::<String>())).run("lint --style")
+    };
+    lint(&["'a', 'b'"]).exits(0);
+    lint(&[""]).exits(1).says("with no fields");
+    lint(&["'a', 'c'"]).exits(1).says("the unknown field \"c\"");
+    lint(&["'a', 'a'"]).exits(1).says("lists \"a\" again");
+    lint(&["'a', 'b'", "'b'"]).exits(1).says("lists \"b\" again");
 }
 
 #[test]

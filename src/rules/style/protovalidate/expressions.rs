@@ -15,8 +15,8 @@ pub fn faults(site: &Site<'_>, rules: &Entries) -> Vec<Finding> {
         };
         if expression.trim().is_empty() {
             findings.push(fault("has a CEL rule with no expression").label(FAILS).help("write one"));
-        } else if let Some(cause) = fault_of_cel(expression) {
-            let finding = fault(&format!("has CEL that does not parse: {cause}"));
+        } else if let Some(clause) = fault_of_cel(expression) {
+            let finding = fault(&format!("has CEL that {clause}"));
             findings.push(finding.label(FAILS).help("correct the expression"));
         }
         let id_fault =

@@ -2,6 +2,7 @@
 
 mod expressions;
 mod fields;
+mod oneofs;
 mod site;
 mod values;
 
@@ -28,7 +29,9 @@ found, with no need for `validate.proto` on disk:
 - rules for another type than the field's;
 - bounds, sizes or texts that no value meets, and an `example` that breaks its own rules;
 - a pattern or a CEL expression that does not parse, and a CEL `id` that is malformed or repeated;
-- a duration or a timestamp that is none;
+- a duration or a timestamp that is none, also as the constant of CEL's `duration` or `timestamp`, and a bad pattern for `matches`;
+- a comparison with `nan`;
+- a message's `oneof` rule with no field, with an unknown one, or with one that such a rule already has;
 - `required` and `ignore` where they mean nothing, and rules that `const`, `len` or `ignore` make needless.
 
 Unlike buf, it does not check the names and types in a CEL expression, nor an `example` against CEL, a
@@ -52,6 +55,7 @@ fn in_file(schema: &Schema, file: &ProtoFile) -> Vec<Finding> {
         for rules in file.meaning(&message.options).messages(PROTOVALIDATE_MESSAGE) {
             let site = Site::of_message(file, message).inside(PROTOVALIDATE_MESSAGE);
             findings.extend(expressions::faults(&site, rules));
+            findings.extend(oneofs::faults(&site, message, rules));
         }
     }
     for (owner, field) in file.fields() {

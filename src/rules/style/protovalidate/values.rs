@@ -9,6 +9,7 @@ use crate::schema::{Entries, Enum, Value};
 /// An exact size or value, and the two bounds that it stands for.
 const EXACT: [[&str; 3]; 3] =
     [["len", "min_len", "max_len"], ["len_bytes", "min_bytes", "max_bytes"], ["const", "gte", "lte"]];
+const COMPARISONS: [&str; 7] = ["const", "lt", "lte", "gt", "gte", "in", "not_in"];
 /// In nanoseconds, as buf has it.
 const LONGEST_DURATION: i128 = 9_223_372_036_854_775_428;
 /// The years 1 to 9999.
@@ -21,6 +22,16 @@ pub fn faults(
     typed: &Entries,
     values: Option<&Enum>,
 ) -> Vec<Finding> {
+    let is_nan = |value: &Value| matches!(value, Value::Word(word) if word.trim_start_matches('-').eq_ignore_ascii_case("nan"));
+    let with_nan = typed.0.iter().filter(|(key, value)| COMPARISONS.contains(&key.as_str()) && is_nan(value));
+    let with_nan = with_nan.map(|(key, value)| {
+        let finding = site.fault_in(key, Some(value), &format!("has `nan` in `{key}`"));
+        finding.label("no comparison with it is true").help("give a number; `finite` refuses `nan`")
+    });
+    let with_nan: Vec<Finding> = with_nan.collect();
+    if matches!(scale, Scale::Float | Scale::Double) && !with_nan.is_empty() {
+        return with_nan;
+    }
     let rules = Rules::of_kind(kind, typed);
     let mut findings: Vec<Finding> = Vec::from_iter(needless(site, typed));
     findings.extend(contradiction(&rules, scale, typed).map(|(key, fact)| {
