@@ -31,6 +31,7 @@ use clap::{Parser, Subcommand};
 use self::context::Context;
 use crate::base::limits;
 use crate::report::{self, Format, Report, Verdict};
+use crate::workspace::catalogue;
 
 /// Keeps a Go repository's protobuf contracts honest
 #[derive(Parser)]
@@ -94,10 +95,12 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
+    let _ = rayon::ThreadPoolBuilder::new().stack_size(limits::STACK_BYTES).build_global();
+    // Most commands need it, and it is ready by the time the arguments and the configuration are.
+    rayon::spawn(|| _ = catalogue::all());
     let cli = Cli::parse();
     // A library that gives up on a schema is reported as an error, in one line.
     std::panic::set_hook(Box::new(|panic| report::terminal::note(&format!("internal error: {panic}"))));
-    let _ = rayon::ThreadPoolBuilder::new().stack_size(limits::STACK_BYTES).build_global();
     let thread = thread::Builder::new()
         .stack_size(limits::STACK_BYTES)
         .spawn(|| run(cli))

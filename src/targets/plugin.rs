@@ -132,6 +132,10 @@ impl PluginConfig {
 
     /// Its entry among the plugins of other languages.
     pub fn non_go(&self) -> Option<&'static NonGoPlugin> {
+        // A project that generates only Go then never reads that catalogue.
+        if self.known().is_some() {
+            return None;
+        }
         match (&self.package, &self.remote) {
             _ if self.program.is_some() || self.builtin.is_some() => None,
             (Some(_), _) => catalogue::non_go::all().iter().find(|it| it.go_package() == self.package),

@@ -1,6 +1,6 @@
 //! Finds a file or a package by its Go import path, downloading its module if need be.
 
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
 
 use anyhow::Result;
 use camino::Utf8PathBuf;
@@ -12,7 +12,8 @@ use crate::toolchain::Toolchain;
 
 pub struct GoImports<'a> {
     pub files: Files,
-    modules: Vec<Modules>,
+    go_mods: Vec<Utf8PathBuf>,
+    modules: OnceLock<Vec<Modules>>,
     toolchain: &'a Toolchain,
 }
 
@@ -33,22 +34,36 @@ pub enum OnDisk {
 impl<'a> GoImports<'a> {
     /// Earlier `go_mods` win over later ones.
     pub fn new(files: &Files, go_mods: &[Utf8PathBuf], toolchain: &'a Toolchain) -> Result<Self> {
-        Ok(Self {
-            modules: go_mods.iter().map(|path| Modules::read(files, path)).collect::<Result<_>>()?,
-            files: files.clone(),
-            toolchain,
-        })
+        let imports = Self::when_needed(files, go_mods, toolchain);
+        imports.modules()?;
+        Ok(imports)
+    }
+
+    /// The same, but a `go.mod` is read, and can fail, only once something is looked for.
+    pub fn when_needed(files: &Files, go_mods: &[Utf8PathBuf], toolchain: &'a Toolchain) -> Self {
+        Self { files: files.clone(), go_mods: go_mods.to_vec(), modules: OnceLock::new(), toolchain }
     }
 
     /// Adds modules to try last. One that cannot be read is someone else's concern.
-    pub fn with_fallbacks(mut self, go_mods: impl IntoIterator<Item = Utf8PathBuf>) -> Self {
-        self.modules.extend(go_mods.into_iter().filter_map(|path| Modules::read(&self.files, &path).ok()));
-        self
+    pub fn with_fallbacks(mut self, go_mods: impl IntoIterator<Item = Utf8PathBuf>) -> Result<Self> {
+        self.modules()?;
+        let mut modules: Vec<Modules> = self.modules.take().unwrap_or_default();
+        modules.extend(go_mods.into_iter().filter_map(|path| Modules::read(&self.files, &path).ok()));
+        Ok(Self { modules: modules.into(), ..self })
     }
 
-    /// The module that would hold `import`. Nothing is read or downloaded to tell.
+    fn modules(&self) -> Result<&[Modules]> {
+        if let Some(modules) = self.modules.get() {
+            return Ok(modules);
+        }
+        let read = self.go_mods.iter().map(|path| Modules::read(&self.files, path)).collect::<Result<_>>()?;
+        Ok(self.modules.get_or_init(|| read))
+    }
+
+    /// The module that would hold `import`. Nothing is downloaded to tell.
     pub fn module_of(&self, import: &str) -> Option<String> {
-        self.modules.iter().find_map(|modules| Some(modules.providers(import).first()?.module.to_owned()))
+        let mut all = self.modules().ok()?.iter();
+        all.find_map(|modules| Some(modules.providers(import).first()?.module.to_owned()))
     }
 
     pub fn find(&self, import: &str) -> Result<Lookup> {
@@ -85,7 +100,7 @@ impl<'a> GoImports<'a> {
         obtain: impl Fn(&ModuleVersion, &Modules) -> Result<Option<Utf8PathBuf>>,
     ) -> Result<Lookup> {
         let mut tried = Vec::new();
-        for modules in self.modules.iter().filter(|_| paths::stays_inside(import)) {
+        for modules in self.modules()?.iter().filter(|_| paths::stays_inside(import)) {
             for provider in modules.providers(import) {
                 let folder = match provider.origin {
                     Origin::Folder(folder) => Some(folder),

@@ -62,7 +62,8 @@ impl<'a> GoTree<'a> {
         }
         let go_mods = modules.iter().map(|module| module.folder.join("go.mod"));
         let others: Vec<Utf8PathBuf> = go_mods.filter(|path| Some(path) != nearest.as_ref()).collect();
-        let imports = GoImports::new(&workspace.files, nearest.as_slice(), toolchain)?.with_fallbacks(others);
+        let imports =
+            GoImports::new(&workspace.files, nearest.as_slice(), toolchain)?.with_fallbacks(others)?;
         Ok(Self { workspace: workspace.clone(), modules, imports, tests, found: Mutex::default() })
     }
 

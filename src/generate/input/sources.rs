@@ -119,7 +119,7 @@ impl Input {
 
 impl<'a> Inputs<'a> {
     pub fn load(target: &'a Target, view: &Files, past: &Descriptors, toolchain: &Toolchain) -> Result<Self> {
-        let modules = GoImports::new(view, &target.imports.go_mods, toolchain)?;
+        let modules = GoImports::when_needed(view, &target.imports.go_mods, toolchain);
         let resolver = Resolver::new(&target.imports, &modules);
         let own = target.files.iter().map(|path| (target.imports.name_of(path), Found::File(path.clone())));
         let mut unread: Vec<(String, Found)> = own.collect();

@@ -256,7 +256,8 @@ impl Output<'_> {
 }
 
 pub fn with_lf(content: &[u8]) -> Cow<'_, str> {
-    let text = String::from_utf8_lossy(content);
+    // The strict check is several times as fast.
+    let text = str::from_utf8(content).map_or_else(|_| String::from_utf8_lossy(content), Cow::Borrowed);
     if text.contains('\r') { text.replace("\r\n", "\n").into() } else { text }
 }
 

@@ -2,10 +2,9 @@
 //!
 //! A declaration that differs from the old one only in form keeps its old text, so form is never staleness.
 
-use std::collections::HashMap;
-
 use camino::Utf8Path;
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::files::{DescriptorChange, Output};
 use super::licence;
@@ -58,7 +57,7 @@ fn with_old_declarations(new: &str, old: &str, output: &Output<'_>) -> String {
     else {
         return new.to_owned();
     };
-    let old_texts: HashMap<_, &Declaration<'_>> =
+    let old_texts: FxHashMap<_, &Declaration<'_>> =
         old_rest.iter().map(|part| ((&part.code, part.comment_words()), part)).collect();
     let old_descriptor = old_rest
         .iter()
