@@ -84,21 +84,23 @@ impl Targets {
         corrections: &Corrections,
     ) -> Result<Self> {
         let mut targets = Self::written_down(workspace, toolchain)?;
-        let configured: HashSet<&Utf8Path> =
-            targets.managed.iter().flat_map(|target| &target.files).map(Utf8PathBuf::as_path).collect();
-        let leaves_any =
-            || workspace.inventory().protos.iter().any(|path| !configured.contains(path.as_path()));
-        let needs_discovery = match &workspace.config.generate {
-            Some(configs) => !configs.is_empty() && leaves_any(),
+        let leaves_room: bool = match &workspace.config.generate {
+            Some(configs) => !configs.is_empty(),
             None => !Self::are_written_down(workspace),
         };
-        if !needs_discovery {
+        if !leaves_room {
+            return Ok(targets);
+        }
+        targets.struct_folders = structs::struct_folders(workspace, &targets.managed);
+        let configured: HashSet<&Utf8Path> =
+            targets.managed.iter().flat_map(|target| &target.files).map(Utf8PathBuf::as_path).collect();
+        let is_configured = |path: &Utf8PathBuf| configured.contains(path.as_path());
+        if !configured.is_empty() && workspace.inventory().protos.iter().all(is_configured) {
             return Ok(targets);
         }
         let Discovered { drafts, unmanaged, obstacles, skipped, lacking_modules } =
             discovery::discover(workspace, toolchain, corrections, Aim::Run { configured: &configured })?;
         let corrections = corrections.clone();
-        targets.struct_folders = structs::struct_folders(workspace);
         targets = Self { unmanaged, obstacles, skipped, corrections, lacking_modules, ..targets };
         for Draft { config, evidence, is_dormant, .. } in &drafts {
             let resolution = Resolution { workspace, toolchain, config };

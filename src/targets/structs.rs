@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
 
+use super::Target;
 use crate::base::paths;
 use crate::base::source::Source;
 use crate::golang::generated::imported_packages;
@@ -18,7 +19,7 @@ use crate::workspace::inventory::is_hidden_from_go;
 pub const SCHEMA_FILE: &str = "generated.proto";
 const CODE_FILE: &str = "generated.pb.go";
 /// Only Kubernetes 1.35 writes it.
-const MARKERS_FILE: &str = "generated.protomessage.pb.go";
+pub const MARKERS_FILE: &str = "generated.protomessage.pb.go";
 pub const OUTPUT_FILES: [&str; 3] = [SCHEMA_FILE, CODE_FILE, MARKERS_FILE];
 
 const GENERATORS: &str = "k8s.io/code-generator";
@@ -66,13 +67,19 @@ pub struct StructTool {
     pub tree_flag: &'static str,
 }
 
-/// The folders that may hold a [`StructPackage`].
-pub fn struct_folders(workspace: &Workspace) -> Vec<Utf8PathBuf> {
+/// The folders that may hold a [`StructPackage`], but for those whose messages one of `configured` writes.
+pub fn struct_folders(workspace: &Workspace, configured: &[Target]) -> Vec<Utf8PathBuf> {
     let inventory = workspace.inventory();
     let outputs = inventory.protos.iter().chain(&inventory.generated).filter(|path| {
         matches!(path.file_name(), Some(SCHEMA_FILE | CODE_FILE)) && !is_hidden_from_go(&workspace.root, path)
     });
-    paths::sorted(outputs.map(|path| paths::folder_of(path)))
+    let is_taken = |folder: &Utf8Path| {
+        let mut naming = configured.iter().filter(|target| target.files.contains(&folder.join(SCHEMA_FILE)));
+        naming.any(|target| {
+            target.plugins.iter().any(|plugin| plugin.known.is_some_and(|it| it.holds_messages))
+        })
+    };
+    paths::sorted(outputs.map(|path| paths::folder_of(path)).filter(|folder| !is_taken(folder)))
 }
 
 impl StructPackage {

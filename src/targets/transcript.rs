@@ -6,6 +6,7 @@ use anyhow::Result;
 use camino::Utf8PathBuf;
 
 use super::discovery::{self, Aim};
+use super::structs::MARKERS_FILE;
 use super::{Corrections, Unmanaged};
 use crate::base::paths;
 use crate::toolchain::Toolchain;
@@ -44,7 +45,9 @@ impl Transcript {
         let index = workspace.generated();
         transcript.unmanaged.retain(|file| {
             let source = index.file(&file.path).and_then(|output| index.source_of(output));
-            file.path.extension() != Some("proto") && !source.is_some_and(|it| it.is_from_go_to_protobuf())
+            let is_from_structs: bool =
+                file.path.ends_with(MARKERS_FILE) || source.is_some_and(|it| it.is_from_go_to_protobuf());
+            file.path.extension() != Some("proto") && !is_from_structs
         });
         Ok(transcript)
     }

@@ -55,7 +55,8 @@ fn search(workspace: &Workspace, toolchain: &Toolchain, (go_mod, import): &Quest
     }
     let others = workspace.inventory().go_mods.iter().filter(|other| Some(*other) != go_mod.as_ref());
     let go_mods: Vec<Utf8PathBuf> = go_mod.iter().chain(others).cloned().collect();
-    let modules = GoImports::new(&workspace.files, &[], toolchain).ok()?.with_fallbacks(go_mods.clone());
+    let modules =
+        GoImports::new(&workspace.files, &[], toolchain).ok()?.with_fallbacks(go_mods.clone()).ok()?;
     let path = ImportPath { root: workspace.root.clone(), go_mods, ..ImportPath::default() };
     match Resolver::new(&path, &modules).find(import).ok()?? {
         Found::File(path) => workspace.files.source(&path).ok(),

@@ -100,15 +100,26 @@ impl Stage<'_> {
 
     fn judge(&self, recipe: &StructRecipe, structs: &mut Structs) -> Result<()> {
         let job = Job::new(recipe, self.execution.workspace, self.execution);
-        let (job, written) = match job.and_then(|job| job.written().map(|written| (job, written))) {
-            Ok((job, Ok(written))) => (job, written),
+        let reason: String = match job.and_then(|job| job.written().map(|written| (job, written))) {
+            Ok((job, Ok(written))) => return self.compare(recipe, &job, &written, structs),
             Ok((job, Err(problem))) if self.worked_at_base(recipe, &job) => bail!(problem),
-            Ok((_, Err(problem))) => return Ok(structs.leave(recipe, &problem.to_string())),
-            Err(error) => return Ok(structs.leave(recipe, &format!("go-to-protobuf cannot run: {error:#}"))),
+            Ok((_, Err(problem))) => problem.to_string(),
+            Err(error) => format!("go-to-protobuf cannot run: {error:#}"),
         };
+        structs.leave(recipe, &reason);
+        Ok(())
+    }
+
+    fn compare(
+        &self,
+        recipe: &StructRecipe,
+        job: &Job<'_>,
+        written: &Written,
+        structs: &mut Structs,
+    ) -> Result<()> {
         let mut past = Past::default();
         for package in &recipe.packages {
-            let differences: Vec<Difference> = self.differences(package, &written)?;
+            let differences: Vec<Difference> = self.differences(package, written)?;
             let is_different = |path: &Utf8PathBuf| differences.iter().any(|it| it.file.path == *path);
             structs.checked.extend(package.outputs.keys().filter(|path| !is_different(path)).cloned());
             if differences.is_empty() {
@@ -119,7 +130,7 @@ impl Stage<'_> {
                 structs.withheld.extend(differences.into_iter().map(|it| it.withheld(&reason)));
                 continue;
             }
-            let mut files: Vec<FileChange> = self.retagged(package, &written);
+            let mut files: Vec<FileChange> = self.retagged(package, written);
             structs.causes.extend(files.iter().map(|file| (file.path.clone(), UNTAGGED.to_owned())));
             for Difference { file, staleness, .. } in differences {
                 structs.causes.extend(staleness.map(|clause| (file.path.clone(), clause)));

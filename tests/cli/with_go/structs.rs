@@ -87,4 +87,12 @@ fn the_outputs_are_named_where_the_tool_cannot_run() {
     project.commit();
     assert_eq!(project.findings("check --offline"), findings_of("unmanaged-generated"));
     project.run("check --offline").says("go-to-protobuf cannot run");
+
+    // A target for a document of the schema does not take the package from the tool.
+    project.script("describe", "cat >/dev/null");
+    project.write(
+        "protowarden.toml",
+        "[[generate]]\nfiles = ['v1/*.proto']\nplugins = [{ program = './describe' }]\n",
+    );
+    project.run("check --offline").says("go-to-protobuf cannot run");
 }
