@@ -44,7 +44,8 @@ impl EditorState {
 
         let mut cures: Vec<Cure> = Vec::new();
         if regenerates && finding.applicability != Applicability::Partial {
-            let title: String = format!("Fix `{name}` in the schema and in Go (runs the plugins)");
+            let places: &str = if adds_field { "the schema and in Go" } else { "Go" };
+            let title: String = format!("Fix `{name}` in {places} (runs the plugins)");
             cures.push(Cure { title, remedy: Remedy::OnRequest });
         }
         // A cure that cannot be planned is not offered. The finding's help still says what to do.

@@ -127,4 +127,10 @@ fn a_fix_that_regenerates_is_planned_when_it_is_picked() {
         editor.shows(GO, &[]);
         assert!(editor.text(JOB).contains("string tag = 6;") && editor.text(GO).contains("message.GetTag()"));
     }
+
+    let mut editor = project.editor();
+    editor.open(JOB).replace(JOB, "note = 3;", "note = 3;\n  string tag = 6;");
+    editor.open(GO).replace(GO, "\tNote  string\n", "\tNote  string\n\tTag   string\n");
+    editor.replace(GO, "(job.Owner)", "(job.Tag == \"\")").replace(GO, "Owner: \"me\"", "Tag: \"a\"");
+    assert_eq!(editor.quick_fixes(GO, "return |Job{")[0]["title"], "Fix `Tag` in Go (runs the plugins)");
 }
