@@ -150,6 +150,23 @@ fn the_code_of_services_is_stale_for_an_rpc_and_not_for_a_field() {
 }
 
 #[test]
+fn the_services_of_an_unknown_plugin_are_not_stale_for_a_field_that_they_spell_by_chance() {
+    let stub =
+        "// GENERATED CODE -- DO NOT EDIT!\n// Pays for an owner_id.\nTill.pay(Cart, Coin) || invalid()\n";
+    let project = committed(&[("web/shop/cart_grpc_pb.js", stub)]);
+    project.edit("shop/cart.proto", "service", "message Coin { string id = 1; }\nservice");
+    project.commit();
+    add_field(&project);
+    project.edit("shop/cart.proto", "string id = 1;", "string id = 1; int32 cents = 2;");
+    has_no_error(&project);
+    project.edit("shop/cart.proto", "  rpc", "  rpc Refund(Cart) returns (Cart);\n  rpc");
+    assert_eq!(
+        errors(&project, "generate --check --offline"),
+        ["web/shop/cart_grpc_pb.js is stale: it lacks the RPC `shop.Till.Refund`"]
+    );
+}
+
+#[test]
 fn a_merged_document_follows_each_of_its_sources_and_no_other_schema() {
     let document = r#"{ "swagger": "2.0", "paths": { "/shop.Till/Pay": { "description": "A successful response." } },
         "definitions": { "shopCart": { "ownerId": {} } } }"#;
@@ -176,7 +193,7 @@ fn a_document_keeps_the_description_of_a_type_whose_comments_are_not_at_hand() {
         ("openapi.yaml", &document("", "    description: A span of time.\n")),
         (
             "protowarden.toml",
-            "[[generate]]\nfiles = [\"shop/cart.proto\"]\nplugins = [{ name = \"gnostic-openapi\", overwrite = true }]\n",
+            "[[generate]]\nfiles = [\"shop/cart.proto\"]\nplugins = [\"gnostic-openapi\"]\n",
         ),
     ]);
     project.edit("shop/cart.proto", "message", "import \"google/protobuf/duration.proto\";\nmessage");

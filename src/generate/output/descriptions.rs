@@ -14,6 +14,7 @@ use crate::base::paths;
 use crate::generate::protocol::Request;
 use crate::schema::well_known;
 use crate::workspace::catalogue::Reads;
+use crate::workspace::generated::code_lines;
 
 /// The keys whose values come from comments.
 const PROSE: [&str; 2] = ["description", "title"];
@@ -35,7 +36,7 @@ pub fn keep(outputs: &mut [Output<'_>], request: &Request) {
         if is_document && output.plugin.reads == Reads::Comments {
             output.file.new = with_old_entries(&new, &old, &keys).into_bytes();
         } else if files.iter().any(|file| !has_own_comments(file) && is_for(file))
-            && code_of(&old).eq(code_of(&new))
+            && code_lines(&old).eq(code_lines(&new))
         {
             output.file.new = old.into_owned().into_bytes();
         }
@@ -46,13 +47,6 @@ pub fn keep(outputs: &mut [Output<'_>], request: &Request) {
 fn has_own_comments(file: &FileDescriptorProto) -> bool {
     file.source_code_info.as_ref().is_some_and(|info| !info.location.is_empty())
         && !well_known::is_file(file.name())
-}
-
-/// The lines of TypeScript or JavaScript that are neither blank nor comments.
-fn code_of(text: &str) -> impl Iterator<Item = &str> {
-    let is_comment =
-        |line: &str| ["//", "/*", "* ", "*/"].iter().any(|mark| line.starts_with(mark)) || line == "*";
-    text.lines().map(str::trim).filter(move |line| !line.is_empty() && !is_comment(line))
 }
 
 /// The keys that can stand only for a type of a file without comments.

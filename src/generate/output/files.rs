@@ -19,6 +19,7 @@ use crate::golang::Header;
 use crate::golang::generated::is_generated;
 use crate::targets::{Plugin, Target};
 use crate::workspace::catalogue::{self, Sample};
+use crate::workspace::generated::leading_comments;
 
 pub struct Output<'a> {
     pub target: &'a Target,
@@ -250,7 +251,11 @@ impl Output<'_> {
                     || generated_line(&self.file.new).is_some_and(|line| text.lines().any(|old| old == line))
             }
             Some(_) => catalogue::author_of("", &Sample { output: &text, ..Sample::default() }).is_some(),
-            None => generated_line(old).is_some(),
+            None => {
+                let (name, comments) = (self.file.path.as_str(), leading_comments(&text));
+                generated_line(old).is_some()
+                    || self.plugin.non_go.is_some_and(|plugin| plugin.is_author(name, comments, &text))
+            }
         }
     }
 }

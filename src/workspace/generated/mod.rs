@@ -20,7 +20,7 @@ use rustc_hash::FxHashMap;
 pub use self::documents::routes_of;
 pub use self::file::GeneratedFile;
 use self::file::has_plugin_suffix;
-pub use self::non_go_head::leading_comments;
+pub use self::non_go_head::{code_lines, leading_comments};
 pub use self::outline::{Outline, Proto};
 use super::inventory::{Inventory, is_test_data};
 use crate::base::files::Files;

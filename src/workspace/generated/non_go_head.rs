@@ -60,6 +60,13 @@ pub fn leading_comments(text: &str) -> &str {
     }
 }
 
+/// The lines that are neither blank nor plainly comments, without their indentation.
+pub fn code_lines(text: &str) -> impl Iterator<Item = &str> {
+    let is_comment =
+        |line: &str| ["//", "/*", "* ", "*/", "# "].iter().any(|mark| line.starts_with(mark)) || line == "*";
+    text.lines().map(str::trim).filter(move |line| !line.is_empty() && !is_comment(line))
+}
+
 fn source_in(comments: &str) -> Option<&str> {
     let after = |mark: &str| {
         comments.lines().find_map(|line| {

@@ -10,7 +10,7 @@ use crate::schema::descriptor::{Layouts, Printed};
 use crate::schema::{self, ProtoFile};
 use crate::workspace::Workspace;
 use crate::workspace::catalogue::Shows;
-use crate::workspace::generated::{GeneratedFile, Proto};
+use crate::workspace::generated::{GeneratedFile, Proto, code_lines};
 
 /// What is known of a file, beside an earlier state of its schema.
 #[derive(Clone, Copy, Eq, PartialEq)]
@@ -32,8 +32,14 @@ struct Reading<'a> {
 /// Each as a clause such as "it lacks the field `shop.Cart.id`".
 pub fn differences(file: &GeneratedFile, workspace: &Workspace, base: Option<&Workspace>) -> Vec<String> {
     let (index, text) = (workspace.generated(), file.text());
+    // A comment may name an RPC or a field that its file has no code for.
+    let code = if file.shows() == Shows::Api {
+        text.clone()
+    } else {
+        code_lines(&text).collect::<Vec<_>>().join("\n")
+    };
     let reading =
-        Reading { spelled: Spelled::in_text(&text), shows: file.shows(), sources: index.sources_of(file) };
+        Reading { spelled: Spelled::in_text(&code), shows: file.shows(), sources: index.sources_of(file) };
     let committed = base.and_then(|base| base.files.bytes(&file.path).ok());
     let since_base =
         if committed.is_some_and(|copy| with_lf(&copy) == text) { Since::Untouched } else { Since::Touched };
@@ -160,8 +166,16 @@ impl Reading<'_> {
             (Shows::Api, Kind::Value) => has_others && has_all,
             (Shows::Api, Kind::Route) => is_own && has_all,
             (Shows::Api, Kind::Rpc { .. }) => is_own && has_others && has_all,
+            (Shows::Unknown, Kind::Field | Kind::Value) if self.has_only_services(old) => false,
             _ => has_others && has_all && self.spelled.has_name(owner),
         }
+    }
+
+    /// Such a file may still have the fields of a small message by chance, as `invalid` has `id`.
+    fn has_only_services(&self, members: &BTreeMap<String, Member<'_>>) -> bool {
+        let mut rpcs = members.values().filter(|it| matches!(it.kind, Kind::Rpc { .. })).peekable();
+        let mut fields = members.values().filter(|it| it.kind == Kind::Field);
+        rpcs.peek().is_some() && rpcs.all(|it| self.spelled.has(it)) && !fields.all(|it| self.spelled.has(it))
     }
 
     fn is_request(&self, message: &str) -> bool {
