@@ -56,6 +56,14 @@ fn stale_outputs(workspace: &Workspace, schema: &Schema, schema_edits: &Change, 
     {
         reasons.insert(code.path.clone(), "no target writes it");
     }
+    // A document may be tied to its schema only by the very name that the edit changes.
+    let after = workspace.under(schema_edits);
+    for output in index.non_go_outputs().filter(|output| is_from_edited_source(&output.path)) {
+        let is_tied = after.generated().non_go_outputs().any(|it| it.path == output.path);
+        if !is_tied && !has(&plan.change, &output.path) {
+            reasons.insert(output.path.clone(), "no target writes it");
+        }
+    }
     let left_alone = plan.left_alone.iter().map(|file| (&file.path, &file.reason));
     for (path, reason) in left_alone.chain(plan.stuck.iter().map(|file| (&file.path, &file.reason))) {
         if is_from_edited_source(path) {
