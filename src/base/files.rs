@@ -23,7 +23,7 @@ pub struct Files {
     commit: Option<Arc<dyn Layer>>,
     boundary: Option<Arc<Boundary>>,
     /// The texts that were read from the disk, so that each is read once and a run sees one state of it.
-    read: Arc<FrozenMap<String, Box<Arc<Source>>>>,
+    read: Arc<FrozenMap<String, Arc<Source>>>,
 }
 
 /// Files that stand in for others. An answer of `None` leaves the question to what lies below.
@@ -64,11 +64,14 @@ impl Files {
         if let Some(laid) = self.in_layers(path) {
             return decoded(laid.and_then(|bytes| within(limits::SOURCE_BYTES, bytes)));
         }
-        if let Some(known) = self.read.get(path.as_str()) {
-            return Ok(Arc::clone(known));
+        let known = || self.read.map_get(path.as_str(), Arc::clone);
+        if let Some(source) = known() {
+            return Ok(source);
         }
         let source: Arc<Source> = decoded(self.read_from_disk(path, limits::SOURCE_BYTES))?;
-        Ok(Arc::clone(self.read.insert(path.to_string(), Box::new(source))))
+        self.read.insert(path.to_string(), Arc::clone(&source));
+        // Another thread may have been first.
+        Ok(known().unwrap_or(source))
     }
 
     /// A file of any kind, up to the limit for a generated one.

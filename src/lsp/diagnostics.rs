@@ -125,17 +125,15 @@ impl Board {
         for problem in found.problems() {
             let text: String = format!("not all is checked: {}", client::explained(problem));
             match ErrorParts::from(problem).location {
-                // Syntax errors: those of a schema are marked already, and those of Go are for gopls.
-                Some(place) if is_schema(place.path()) || is_go(place.path()) => {
-                    if snapshot.typed_in.is_none() && is_news(&text) {
-                        snapshot.client.log(MessageType::Warning, text);
-                    }
+                Some(place) if !is_schema(place.path()) && !is_go(place.path()) => {
+                    marks.push(Mark::of_error(problem, place));
                 }
-                Some(place) => marks.push(Mark::of_error(problem, place)),
                 // Half-typed text passes through states that nobody wants to hear of.
-                None if snapshot.typed_in.is_some() => _ = earlier.contains(&text) && is_news(&text),
-                None if is_news(&text) => snapshot.client.show(MessageType::Warning, text),
-                None => {}
+                _ if snapshot.typed_in.is_some() && !earlier.contains(&text) => {}
+                _ if !is_news(&text) => {}
+                // Syntax errors: those of a schema are marked already, and those of Go are for gopls.
+                Some(_) => snapshot.client.log(MessageType::Warning, text),
+                None => snapshot.client.show(MessageType::Warning, text),
             }
         }
         marks.dedup_by(|one, other| one.location == other.location && one.message == other.message);

@@ -30,6 +30,8 @@ enum Spelling {
     Variable(TypeName),
 }
 
+type ItemsBySlot = FxHashMap<Slot, Rc<[Item]>>;
+
 /// Where a search comes out when it leaves a function through one port.
 pub(super) struct Callers {
     /// Each call, with the caller's node for that port.
@@ -44,7 +46,7 @@ pub(super) struct Code<'p> {
     graphs: FrozenVec<Box<Graph<'p>>>,
     ids: RefCell<FxHashMap<UnitId, GraphId>>,
     edges: Memo<(GraphId, Node, Way), ByType<Edge>>,
-    accesses: Memo<(Spelling, Way), FxHashMap<Slot, Rc<[Item]>>>,
+    accesses: Memo<(Spelling, Way), ItemsBySlot>,
     accesses_anywhere: Memo<(Slot, Way), ByType<Item>>,
     callers: Memo<(UnitId, Port, Way), Callers>,
     receivers: Memo<(UnitId, OpId), ByType<Callable<'p>>>,
@@ -152,8 +154,8 @@ impl<'p> Code<'p> {
 
     pub fn callers(&self, function: Callable<'p>, port: Port, way: Way) -> Rc<Callers> {
         self.callers.get((function.id(), port, way), || {
-            let (mut nodes, mut is_used_as_value): (Vec<((Item, Node), PossibleTypes)>, bool) =
-                (Vec::new(), false);
+            let mut nodes: Vec<((Item, Node), PossibleTypes)> = Vec::new();
+            let mut is_used_as_value: bool = false;
             let sites = self.index.callers(function);
             for &(unit, op) in sites.iter() {
                 let id: GraphId = self.graph(unit);

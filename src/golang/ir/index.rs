@@ -21,14 +21,17 @@ pub type Site<'p> = (Unit<'p>, OpId);
 
 type Methods<'p> = Rc<[Callable<'p>]>;
 
+/// A name, with its package if it is not exported.
+type ScopedName = (String, String);
+
 pub struct Index<'p> {
     pub program: &'p Program<'p>,
     pub words: Words,
     pub bodies: &'p Bodies,
     callers: RefCell<FxHashMap<UnitId, Rc<[Site<'p>]>>>,
-    /// Where methods are called or taken as values. By name, and for an unexported one by package, as the next.
-    method_uses: RefCell<FxHashMap<(String, String), Rc<[Site<'p>]>>>,
-    methods: RefCell<FxHashMap<(String, String), Methods<'p>>>,
+    /// Where methods are called or taken as values.
+    method_uses: RefCell<FxHashMap<ScopedName, Rc<[Site<'p>]>>>,
+    methods: RefCell<FxHashMap<ScopedName, Methods<'p>>>,
     /// For each unit, its calls and function values by the function's name.
     function_ops: RefCell<FxHashMap<UnitId, FxHashMap<&'p str, Vec<OpId>>>>,
     implementations: RefCell<FxHashMap<(UnitId, OpId), Methods<'p>>>,
@@ -263,7 +266,7 @@ impl<'p> Index<'p> {
 }
 
 /// An unexported name means something else in each package.
-fn scoped(name: &str, package: &str) -> (String, String) {
+fn scoped(name: &str, package: &str) -> ScopedName {
     (name.to_owned(), if name.starts_with(char::is_uppercase) { String::new() } else { package.to_owned() })
 }
 
