@@ -184,6 +184,27 @@ fn a_merged_document_follows_each_of_its_sources_and_no_other_schema() {
 }
 
 #[test]
+#[ignore = "needs Go and protoc"]
+fn a_document_is_not_compiled_with_a_neighbour_that_imports_its_source_by_another_name() {
+    let document = r#"{ "swagger": "2.0", "info": { "title": "shop/cart.proto", "version": "version not set" },
+        "paths": { "/shop.Till/Pay": { "description": "A successful response.", "default": "An unexpected error response." } },
+        "definitions": { "rpcStatus": {}, "protobufAny": {}, "shopCart": { "ownerId": {} } } }"#;
+    let project = committed(&[
+        ("go.mod", "module example.com/shop\nrequire github.com/grpc-ecosystem/grpc-gateway/v2 v2.26.3\n"),
+        ("docs/api.swagger.json", document),
+        (
+            "shop/log.proto",
+            "syntax = \"proto3\";\npackage shop;\nimport \"cart.proto\";\nmessage Log { Cart cart = 1; }\n",
+        ),
+    ]);
+    add_field(&project);
+    assert_eq!(
+        errors(&project, "generate --check"),
+        ["docs/api.swagger.json is stale: it lacks the field `shop.Cart.item_count`"]
+    );
+}
+
+#[test]
 fn a_document_keeps_the_description_of_a_type_whose_comments_are_not_at_hand() {
     let document = |field: &str, prose: &str| {
         let head = "# Generated with protoc-gen-openapi\npaths:\n    /shop.Till/Pay: {}\n";

@@ -207,12 +207,26 @@ impl<'a> Discovery<'a> {
         if folders.iter().any(|folder| !folder.starts_with(&root.folder)) {
             return;
         }
-        let recipe = Recipe::new(root, Step { tool: tool.tweaked(self.tweaks_for(output)), place });
         let index = self.learner.index;
         let beside = index.proto_paths().filter(|path| folders.contains(paths::folder_of(path)));
-        for file in beside.filter_map(|path| index.proto(path)) {
+        let beside: Vec<&Proto> = beside.filter_map(|path| index.proto(path)).collect();
+        // One run cannot have a file under two names, so the script did not give it these together.
+        if beside.iter().any(|file| imports_by_other_name(file, &beside, &root)) {
+            return;
+        }
+        let recipe = Recipe::new(root, Step { tool: tool.tweaked(self.tweaks_for(output)), place });
+        for file in beside {
             self.add(file, recipe.clone());
         }
         self.note(output, sources);
     }
+}
+
+/// Whether `file` imports one of `others` by another name than the one that `root` gives it.
+fn imports_by_other_name(file: &Proto, others: &[&Proto], root: &ImportRoot) -> bool {
+    let is_misnamed = |import: &String, other: &Proto| {
+        let name: String = root.name_of(&other.path);
+        name != *import && (other.path.ends_with(import) || Utf8Path::new(import).ends_with(name))
+    };
+    file.schema.imports.iter().any(|import| others.iter().any(|other| is_misnamed(import, other)))
 }
