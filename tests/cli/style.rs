@@ -117,7 +117,7 @@ const CASES: &[Case] = &[
         "COMMENTS",
         &[(
             FILE,
-            "// Far.\n\nmessage M { // Beside.\n  oneof o {\n  /* Near. */ int32 a = 1; }\n}\n//\nenum E { Z = 0; }",
+            "// Far.\n\nmessage M { // Beside.\n  oneof o {\n  /* Near. */\n  int32 a = 1; }\n}\n//\nenum E { Z = 0; }",
         )],
         "comment-enum comment-enum-value comment-message comment-oneof",
     ),
@@ -156,6 +156,12 @@ fn each_schema_breaks_its_rules() {
     for (used, files, expected) in CASES {
         assert_eq!(rules(&project(used, files), "lint --style"), *expected, "{files:?}");
     }
+}
+
+#[test]
+fn a_comment_before_a_field_on_its_line_counts_as_it_does_for_protoc() {
+    let project = project("COMMENT_FIELD", &[(FILE, "message M {\n  /* Near. */ int32 a = 1;\n}")]);
+    assert_eq!(rules(&project, "lint --style"), "");
 }
 
 #[test]
