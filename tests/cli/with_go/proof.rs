@@ -122,10 +122,14 @@ fn a_committed_deletion_leaves_orphans_and_only_the_proven_ones_go() {
 fn a_file_that_a_target_has_let_go_of_is_an_error_and_is_not_deleted_for_a_namesake() {
     let project = generated_by_protoc(BESIDE);
     project.write("other/shop.proto", project.read(SOURCE).replace("gen/shoppb", "other"));
-    project.write(
-        "protowarden.toml",
-        "[[generate]]\nroot = \"other\"\nfiles = [\"shop.proto\"]\nplugins = [\"go\"]\n",
-    );
+    let namesake = "[[generate]]\nroot = \"other\"\nfiles = [\"shop.proto\"]\nplugins = [\"go\"]\n";
+    project.write("protowarden.toml", namesake);
+    project.run("generate").exits(0).says("registered-twice");
+    assert!(outputs(&project).contains(&OUTPUT.to_owned()));
+
+    let without_go =
+        "[[generate]]\nroot = \"proto\"\nfiles = [\"shop/shop.proto\"]\nplugins = [\"go-grpc\"]\n";
+    project.write("protowarden.toml", format!("{namesake}{without_go}"));
     project.run("generate").exits(1).says("shop.pb.go was checked at the base, and now is not");
     assert!(outputs(&project).contains(&OUTPUT.to_owned()));
 }
