@@ -147,10 +147,9 @@ impl Leftovers<'_> {
         let expected =
             targets.managed.iter().flat_map(|it| it.files.iter().flat_map(|file| it.known_outputs(file)));
         let expected = expected.map(|(_, path)| (path, "its plugin writes no such file for its source"));
-        let index = self.evidence.workspace.generated();
         let others = strays.iter().map(|stray| match stray {
             _ if stray.has_lost_header() => (&stray.path, "it has no header that names its plugin"),
-            _ if !stray.is_go() && index.sources_of(stray).is_empty() => {
+            _ if !stray.is_go() && self.evidence.workspace.generated().sources_of(stray).is_empty() => {
                 (&stray.path, "its source is not in the checkout")
             }
             _ => (&stray.path, "no target writes it"),

@@ -53,7 +53,7 @@ impl Judge<'_> {
         {
             self.prove_at(base, open);
         }
-        follow_go(&mut cases, &restored, execution.workspace.generated());
+        follow_go(&mut cases, &restored, execution.workspace);
         if let Some(ledger) = self.ledger {
             self.prove_from_history(&mut cases, ledger);
         }
@@ -199,13 +199,15 @@ impl<'o> Case<'o> {
 }
 
 /// Not every change shows in a file of another language. It is stale too if it differs while the Go of its source is.
-fn follow_go(cases: &mut [Case<'_>], restored: &HashSet<&Utf8Path>, index: &Index) {
+fn follow_go(cases: &mut [Case<'_>], restored: &HashSet<&Utf8Path>, workspace: &Workspace) {
     let is_behind =
         |case: &&Case<'_>| (case.staleness.is_some() || case.is_proven) && !restored.contains(case.path());
     let go = cases.iter().filter(|case| case.output.is_go()).filter(is_behind);
     let changed: HashSet<&Utf8Path> =
         go.filter_map(|case| case.output.source).map(|it| it.file.path()).collect();
     for case in cases.iter_mut().filter(|case| !case.output.is_go() && case.staleness.is_none()) {
+        // Asked for only here, as the index walks the checkout.
+        let index: &Index = workspace.generated();
         let inputs = index.file(case.path()).map(|file| index.inputs_of(file));
         let is_input =
             |source: &Utf8Path| inputs.as_ref().is_none_or(|all| all.iter().any(|it| it.path == source));
